@@ -1,0 +1,3 @@
+//! Execution contexts, softirqs and the FPU section that guards SIMD.
+
+#![no_std]
