@@ -1,0 +1,117 @@
+//! x86 feature detection as a pure function of CPUID and XCR0.
+
+use super::Features;
+
+/// XCR0 bits for the xmm registers and the upper halves of the ymm registers.
+pub(crate) const XCR0_YMM: u64 = 0b110;
+/// The same, with the mask registers, the upper halves of zmm0-15, and zmm16-31.
+pub(crate) const XCR0_ZMM: u64 = XCR0_YMM | 0b1110_0000;
+
+const LEAF1_OSXSAVE: u32 = 27;
+
+/// Intel family 6 models that lower their clock for zmm: Skylake-X with Cascade and Cooper Lake,
+/// Ice Lake in its five forms, and Tiger Lake.
+const SLOW_ZMM_MODELS: [u32; 8] = [0x55, 0x6a, 0x6c, 0x7d, 0x7e, 0x9d, 0x8c, 0x8d];
+
+/// The CPUID and XCR0 values that decide which x86 features can be used.
+///
+/// A confidential guest, which must not trust the `cpuid` instruction, fills this in from its
+/// validated CPUID page.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cpuid {
+    /// The vendor string of leaf 0, such as `GenuineIntel`.
+    pub vendor: [u8; 12],
+    /// Leaf 1, EAX: family and model.
+    pub leaf1_eax: u32,
+    /// Leaf 1, ECX.
+    pub leaf1_ecx: u32,
+    /// Leaf 7 subleaf 0, EBX, or zero if there is no such leaf.
+    pub leaf7_ebx: u32,
+    /// Leaf 7 subleaf 0, ECX, or zero if there is no such leaf.
+    pub leaf7_ecx: u32,
+    /// XCR0. It is ignored unless leaf 1 reports OSXSAVE.
+    pub xcr0: u64,
+}
+
+impl Cpuid {
+    /// Reads the values from this CPU.
+    #[cfg(target_arch = "x86_64")]
+    #[allow(unsafe_code)]
+    pub fn read() -> Self {
+        use core::arch::x86_64::{__cpuid, __cpuid_count};
+
+        let (leaf0, leaf1) = (__cpuid(0), __cpuid(1));
+        let mut values = Self {
+            leaf1_eax: leaf1.eax,
+            leaf1_ecx: leaf1.ecx,
+            ..Self::default()
+        };
+        let vendor = [leaf0.ebx, leaf0.edx, leaf0.ecx].map(u32::to_le_bytes);
+        values.vendor.copy_from_slice(vendor.as_flattened());
+        if leaf0.eax >= 7 {
+            let leaf7 = __cpuid_count(7, 0);
+            (values.leaf7_ebx, values.leaf7_ecx) = (leaf7.ebx, leaf7.ecx);
+        }
+        if bit(leaf1.ecx, LEAF1_OSXSAVE) {
+            let (low, high): (u32, u32);
+            // SAFETY: OSXSAVE says that XGETBV is enabled, and register 0 always exists.
+            unsafe {
+                core::arch::asm!("xgetbv", in("ecx") 0, out("eax") low, out("edx") high,
+                    options(nomem, nostack, preserves_flags));
+            }
+            values.xcr0 = u64::from(high) << 32 | u64::from(low);
+        }
+        values
+    }
+
+    /// The features that these values allow: those that the CPU has, whose registers the
+    /// operating system has turned on, and whose prerequisites are there too.
+    pub fn features(&self) -> Features {
+        let (leaf1, leaf7b, leaf7c) = (self.leaf1_ecx, self.leaf7_ebx, self.leaf7_ecx);
+        let enabled = |state: u64| self.enabled_state() & state == state;
+        let (aes, clmul) = (bit(leaf1, 25), bit(leaf1, 1));
+        let avx = bit(leaf1, 28) && enabled(XCR0_YMM);
+        let avx2 = avx && bit(leaf7b, 5);
+        let avx512 = avx2 && bit(leaf7b, 16) && enabled(XCR0_ZMM);
+        [
+            (Features::SSSE3, bit(leaf1, 9)),
+            (Features::SSE4_1, bit(leaf1, 19)),
+            (Features::SSE4_2, bit(leaf1, 20)),
+            (Features::AES, aes),
+            (Features::PCLMULQDQ, clmul),
+            (Features::AVX, avx),
+            (Features::AVX2, avx2),
+            (Features::BMI2, bit(leaf7b, 8)),
+            (Features::VAES, avx && aes && bit(leaf7c, 9)),
+            (Features::VPCLMULQDQ, avx && clmul && bit(leaf7c, 10)),
+            (Features::AVX512F, avx512),
+            (Features::AVX512BW, avx512 && bit(leaf7b, 30)),
+            (Features::AVX512VL, avx512 && bit(leaf7b, 31)),
+            (Features::AVX512IFMA, avx512 && bit(leaf7b, 21)),
+            (Features::PREFER_YMM, avx512 && self.slows_down_for_zmm()),
+        ]
+        .into_iter()
+        .filter(|&(_, present)| present)
+        .fold(Features::NONE, |set, (feature, _)| set.union(feature))
+    }
+
+    /// XCR0, or zero where XSAVE is off.
+    pub(crate) fn enabled_state(&self) -> u64 {
+        if bit(self.leaf1_ecx, LEAF1_OSXSAVE) {
+            self.xcr0
+        } else {
+            0
+        }
+    }
+
+    fn slows_down_for_zmm(&self) -> bool {
+        let family = self.leaf1_eax >> 8 & 0xf;
+        let model = (self.leaf1_eax >> 12 & 0xf0) | (self.leaf1_eax >> 4 & 0xf);
+        &self.vendor == b"GenuineIntel" && family == 6 && SLOW_ZMM_MODELS.contains(&model)
+    }
+}
+
+fn bit(register: u32, index: u32) -> bool {
+    register >> index & 1 != 0
+}

@@ -1,0 +1,119 @@
+//! The set of CPU features that drivers choose by.
+
+use core::fmt;
+
+/// A set of CPU features. Every constant exists on every architecture.
+///
+/// ```
+/// use kcrypt_core::cpu::Features;
+///
+/// let needed = Features::AES.union(Features::AVX2);
+/// assert_eq!(needed.difference(Features::AES).to_string(), "avx2");
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
+pub struct Features(u32);
+
+macro_rules! features {
+    ($($(#[$doc:meta])* $constant:ident = $bit:literal, $name:literal;)*) => {
+        impl Features {
+            $($(#[$doc])* pub const $constant: Self = Self(1 << $bit);)*
+
+            const NAMES: &[(Self, &str)] = &[$((Self::$constant, $name)),*];
+        }
+    };
+}
+
+features! {
+    /// x86 SSSE3.
+    SSSE3 = 0, "ssse3";
+    /// x86 SSE4.1.
+    SSE4_1 = 1, "sse4.1";
+    /// x86 SSE4.2, which includes the `crc32` instruction.
+    SSE4_2 = 2, "sse4.2";
+    /// The AES instructions of x86 or Arm.
+    AES = 3, "aes";
+    /// x86 carry-less multiplication.
+    PCLMULQDQ = 4, "pclmulqdq";
+    /// x86 AVX.
+    AVX = 5, "avx";
+    /// x86 AVX2.
+    AVX2 = 6, "avx2";
+    /// x86 BMI2.
+    BMI2 = 7, "bmi2";
+    /// x86 AES on wide vectors.
+    VAES = 8, "vaes";
+    /// x86 carry-less multiplication on wide vectors.
+    VPCLMULQDQ = 9, "vpclmulqdq";
+    /// x86 AVX-512 foundation.
+    AVX512F = 10, "avx512f";
+    /// x86 AVX-512 byte and word instructions.
+    AVX512BW = 11, "avx512bw";
+    /// x86 AVX-512 on 128- and 256-bit vectors.
+    AVX512VL = 12, "avx512vl";
+    /// x86 AVX-512 52-bit multiply-add.
+    AVX512IFMA = 13, "avx512ifma";
+    /// Arm Advanced SIMD.
+    NEON = 14, "neon";
+    /// Arm 64-bit polynomial multiplication.
+    PMULL = 15, "pmull";
+    /// Arm CRC32 instructions.
+    CRC32 = 16, "crc32";
+    /// Not an ability but a hint: this CPU lowers its clock for 512-bit vectors.
+    PREFER_YMM = 17, "prefer-ymm";
+}
+
+impl Features {
+    /// The empty set.
+    pub const NONE: Self = Self(0);
+
+    /// The features in either set.
+    #[must_use]
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// The features in both sets.
+    #[must_use]
+    pub const fn intersection(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    /// The features in `self` that `other` lacks.
+    #[must_use]
+    pub const fn difference(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// Whether every feature of `other` is in this set.
+    pub const fn contains(self, other: Self) -> bool {
+        other.difference(self).is_empty()
+    }
+
+    /// Whether the set has no member.
+    pub const fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub(super) const fn to_bits(self) -> u32 {
+        self.0
+    }
+
+    pub(super) const fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+}
+
+/// Lists the names with commas between them, or prints `none`.
+impl fmt::Display for Features {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut present = Self::NAMES.iter().filter(|(one, _)| self.contains(*one));
+        f.write_str(present.next().map_or("none", |(_, name)| name))?;
+        present.try_for_each(|(_, name)| write!(f, ", {name}"))
+    }
+}
+
+impl fmt::Debug for Features {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Features({self})")
+    }
+}
