@@ -1,0 +1,28 @@
+//! `cargo xtask`: the checks that need more than cargo.
+//!
+//! Each task sets up what it needs or names the missing package, and fails rather than skips.
+
+mod kernel;
+
+use clap::Parser;
+
+/// Checks of kcrypt that need other targets, emulators or outside peers.
+#[derive(Debug, Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Boot the example kernel in QEMU and Bochs, and check what it reports
+    Kernel(kernel::Args),
+}
+
+fn main() -> std::process::ExitCode {
+    let result = match Task::parse() {
+        Task::Kernel(args) => kernel::run(&args),
+    };
+    match result {
+        Ok(()) => std::process::ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            std::process::ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Making sure that system packages are present.
+//!
+//! As root on Debian, what is missing is installed. Anywhere else the error names it.
+
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::command::Run;
+use crate::paths;
+
+/// Earlier versions compute VAES on ymm registers wrongly.
+const OLDEST_QEMU: u32 = 10;
+const BACKPORTS_LIST: &str = "/etc/apt/sources.list.d/kcrypt-backports.list";
+
+/// Whether `program` is on the `PATH`.
+pub fn have_program(program: &str) -> bool {
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&path).any(|folder| folder.join(program).is_file())
+}
+
+/// Makes sure of each `(program, Debian package)`. A program may also be any file's absolute path.
+pub fn ensure_programs(needs: &[(&str, &str)]) -> Result<()> {
+    let missing = needs.iter().filter(|(program, _)| !have_program(program));
+    install(&missing.map(|&(_, package)| package).collect::<Vec<_>>())?;
+    for (program, package) in needs {
+        ensure!(
+            have_program(program),
+            "{package} is installed, but {program} is not on the PATH"
+        );
+    }
+    Ok(())
+}
+
+/// Makes sure of Debian packages that have no program to look for.
+pub fn ensure_packages(packages: &[&str]) -> Result<()> {
+    let missing = packages.iter().copied().filter(|package| {
+        let mut query = Command::new("dpkg-query");
+        query.args(["--show", "--showformat=${db:Status-Status}", package]);
+        !query
+            .read()
+            .is_ok_and(|status| status.starts_with("installed"))
+    });
+    install(&missing.collect::<Vec<_>>())
+}
+
+/// Makes sure of `qemu-system-x86_64`, version 10 or later.
+pub fn ensure_qemu_system() -> Result<()> {
+    ensure_qemu("qemu-system-x86_64", "qemu-system-x86")
+}
+
+/// Makes sure of `qemu-x86_64`, `qemu-aarch64` and the other user-mode emulators, version 10 or later.
+pub fn ensure_qemu_user() -> Result<()> {
+    ensure_qemu("qemu-x86_64", "qemu-user")
+}
+
+fn ensure_qemu(program: &str, package: &str) -> Result<()> {
+    let recent = || {
+        let banner = Command::new(program).arg("--version").read();
+        banner.is_ok_and(|banner| major_version(&banner) >= Some(OLDEST_QEMU))
+    };
+    if recent() {
+        return Ok(());
+    }
+    let wanted =
+        format!("{package} {OLDEST_QEMU} or later (on Debian 12, from bookworm-backports)");
+    let _lock = prepare_apt(&wanted)?;
+    let mut install = apt_install(&[package]);
+    if let Some(suite) = enable_backports()? {
+        install.args(["--target-release", &suite]);
+    }
+    install.read()?;
+    ensure!(recent(), "{program} is too old: install {wanted}");
+    Ok(())
+}
+
+fn major_version(banner: &str) -> Option<u32> {
+    banner
+        .split_once("version ")?
+        .1
+        .split('.')
+        .next()?
+        .parse()
+        .ok()
+}
+
+/// On Debian 12, adds backports from the mirror that the machine already uses, and names the suite.
+fn enable_backports() -> Result<Option<String>> {
+    const SUITE: &str = "bookworm-backports";
+    let format = "$(LABEL)|$(CODENAME)|$(REPO_URI)";
+    let sources = apt_get()
+        .args(["indextargets", "--format", format])
+        .read()?;
+    let Some(mirror) = sources
+        .lines()
+        .find_map(|line| line.strip_prefix("Debian|bookworm|"))
+    else {
+        return Ok(None);
+    };
+    if !sources.contains(SUITE) {
+        fs::write(BACKPORTS_LIST, format!("deb {mirror} {SUITE} main\n"))
+            .with_context(|| format!("cannot write {BACKPORTS_LIST}"))?;
+        update_apt();
+    }
+    Ok(Some(SUITE.into()))
+}
+
+fn install(packages: &[&str]) -> Result<()> {
+    if !packages.is_empty() {
+        let _lock = prepare_apt(&packages.join(" "))?;
+        apt_install(packages).read()?;
+    }
+    Ok(())
+}
+
+/// Checks that we may install `wanted`, takes our turn at apt, and refreshes its lists.
+fn prepare_apt(wanted: &str) -> Result<fs::File> {
+    let root = Command::new("id")
+        .arg("-u")
+        .read()
+        .is_ok_and(|id| id.trim() == "0");
+    ensure!(
+        root && Path::new("/etc/debian_version").exists(),
+        "missing Debian packages: {wanted}. Install them or their equivalents, and run this again"
+    );
+    println!("installing {wanted}");
+    let lock = paths::lock("apt")?;
+    update_apt();
+    Ok(lock)
+}
+
+/// One unreachable source fails the update, but need not hold the package we want.
+fn update_apt() {
+    if let Err(error) = apt_get().arg("update").read() {
+        eprintln!("warning: {error:#}");
+    }
+}
+
+fn apt_install(packages: &[&str]) -> Command {
+    let mut apt = apt_get();
+    apt.args(["install", "--yes", "--no-install-recommends", "--no-remove"])
+        .args(packages);
+    apt
+}
+
+fn apt_get() -> Command {
+    let mut apt = Command::new("apt-get");
+    apt.env("DEBIAN_FRONTEND", "noninteractive");
+    apt.args(["-o", "DPkg::Lock::Timeout=600"]);
+    apt
+}
+
+#[cfg(test)]
+mod tests {
+    use super::major_version;
+
+    #[test]
+    fn qemu_banners_are_understood() {
+        assert_eq!(
+            major_version("QEMU emulator version 10.0.2 (Debian 1:10.0.2)"),
+            Some(10)
+        );
+        assert_eq!(major_version("qemu-x86_64 version 7.2.19"), Some(7));
+        assert_eq!(major_version("command not found"), None);
+    }
+}
