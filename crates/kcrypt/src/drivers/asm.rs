@@ -1,0 +1,63 @@
+//! How a `.s` file becomes a function.
+
+/// Declares a naked function whose body is one invocation of an assembler macro.
+///
+/// A naked function has a mangled name and a section of its own on every object format, so two
+/// versions of this crate can share a binary and the linker drops what is unused.
+///
+/// ```text
+/// assembly! {
+///     /// # Safety
+///     /// ...
+///     unsafe fn ecb_encrypt(key: *const RoundKeys, src: *const u8, dst: *mut u8, len: usize);
+///     body = "_ecb_encrypt 64",
+///     files = ["vector.s" as vector, "ecb.s" as ecb],
+///     rounds = const offset_of!(RoundKeys, rounds),
+/// }
+/// ```
+///
+/// The assembler keeps macros from one function to the next and refuses to define one twice. So a
+/// file called `NAME` here ends with a macro `_forget_NAME` that purges its others. The files are
+/// format strings: `{rounds}` is an operand, and a literal brace is doubled.
+macro_rules! assembly {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis unsafe fn $name:ident($($argument:ident: $type:ty),* $(,)?) $(-> $result:ty)?;
+        body = $body:expr,
+        files = [$($path:literal as $file:ident),+ $(,)?]
+        $(, $($operands:tt)*)?
+    ) => {
+        $crate::drivers::asm::naked! {
+            [$(#[$attribute])* $visibility] $name($($argument: $type),*) $(-> $result)?;
+            [
+                $(include_str!($path),)+
+                $body,
+                $(concat!("_forget_", stringify!($file), "\n.purgem _forget_", stringify!($file)),)+
+            ]
+            [$($($operands)*)?]
+        }
+    };
+}
+
+/// System V on every OS: there all vector registers are the caller's to save, Windows included.
+#[cfg(target_arch = "x86_64")]
+macro_rules! naked {
+    ([$($head:tt)*] $name:ident($($arguments:tt)*) $(-> $result:ty)?; [$($text:tt)*] [$($operands:tt)*]) => {
+        #[unsafe(naked)]
+        $($head)* unsafe extern "sysv64" fn $name($($arguments)*) $(-> $result)? {
+            core::arch::naked_asm!($($text)* options(att_syntax), $($operands)*)
+        }
+    };
+}
+
+#[cfg(target_arch = "aarch64")]
+macro_rules! naked {
+    ([$($head:tt)*] $name:ident($($arguments:tt)*) $(-> $result:ty)?; [$($text:tt)*] [$($operands:tt)*]) => {
+        #[unsafe(naked)]
+        $($head)* unsafe extern "C" fn $name($($arguments)*) $(-> $result)? {
+            core::arch::naked_asm!($($text)* $($operands)*)
+        }
+    };
+}
+
+pub(crate) use {assembly, naked};

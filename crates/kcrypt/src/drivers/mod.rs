@@ -1,0 +1,96 @@
+//! The drivers, and the table of each primitive that they implement.
+//!
+//! A new tier adds its key types under its architecture's folder and a line to each table here.
+
+#![allow(unsafe_code)]
+
+mod keyed;
+pub(crate) mod primitives;
+mod tier;
+mod work;
+
+#[cfg(all(target_arch = "aarch64", target_endian = "little", target_pointer_width = "64"))]
+mod aarch64;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod asm;
+mod generic;
+#[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+mod x86_64;
+
+pub(crate) use keyed::Keyed;
+pub(crate) use tier::{Detected, Init, Setup, Tier, Usable};
+pub(crate) use work::{Permit, SLICE, Work};
+
+/// Declares a primitive's table, best tier first, and the type that holds any of its keys.
+/// `fallback` is a generic driver that soft-float x86 has only with the `soft-fallback` feature.
+macro_rules! table {
+    (
+        $table:ident, $keyed:ident: $primitive:ty;
+        x86_64: [$($x86_64:ty),* $(,)?],
+        aarch64: [$($aarch64:ty),* $(,)?],
+        $(fallback: $fallback:ty,)?
+        $(generic: $generic:ty,)?
+    ) => {
+        pub(crate) const $table: &[Setup<$primitive>] = &[
+            $(
+                #[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+                Setup::of::<$x86_64>(),
+            )*
+            $(
+                #[cfg(all(target_arch = "aarch64", target_endian = "little", target_pointer_width = "64"))]
+                Setup::of::<$aarch64>(),
+            )*
+            $(
+                #[cfg(any(
+                    feature = "soft-fallback",
+                    target_feature = "sse2",
+                    not(any(target_arch = "x86", target_arch = "x86_64"))
+                ))]
+                Setup::of::<$fallback>(),
+            )?
+            $(Setup::of::<$generic>(),)?
+        ];
+
+        pub(crate) type $keyed = Keyed<$primitive, { Setup::room($table) }>;
+    };
+}
+
+table! {
+    AES_ENCRYPT, KeyedAesEncrypt: dyn primitives::AesEncrypt;
+    x86_64: [],
+
+    aarch64: [],
+    fallback: generic::aes::EncryptKey,
+}
+
+table! {
+    AES, KeyedAes: dyn primitives::Aes;
+    x86_64: [],
+
+    aarch64: [],
+    fallback: generic::aes::Key,
+}
+
+table! {
+    XTS, KeyedXts: dyn primitives::Xts;
+    x86_64: [],
+
+    aarch64: [],
+    fallback: generic::aes::XtsKey,
+}
+
+table! {
+    GCM, KeyedGcm: dyn primitives::Gcm;
+    x86_64: [],
+
+    aarch64: [],
+    fallback: generic::aes::GcmKey,
+}
+
+table! {
+    POLYVAL, KeyedPolyval: dyn primitives::Polyval;
+    x86_64: [],
+
+    aarch64: [],
+    fallback: generic::aes::PolyvalKey,
+}

@@ -1,0 +1,65 @@
+//! The block cipher, and the loops around it that only a driver can make fast.
+
+use super::{Block, Primitive};
+use crate::buffers::InOut;
+use crate::drivers::Permit;
+use crate::{Error, Lengths};
+
+/// An AES key of 16, 24 or 32 bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct AesKey<'k>(&'k [u8]);
+
+impl<'k> AesKey<'k> {
+    pub(crate) const LENGTHS: &'static Lengths = &Lengths::one_of(&[16, 24, 32]);
+
+    #[inline]
+    pub(crate) fn new(bytes: &'k [u8]) -> Result<Self, Error> {
+        Error::check_key(bytes.len(), Self::LENGTHS).map(|()| Self(bytes))
+    }
+
+    #[inline]
+    pub(crate) fn bytes(self) -> &'k [u8] {
+        self.0
+    }
+}
+
+/// AES in the forward direction only, which is all that counter modes and CBC-MAC need.
+///
+/// GCM-SIV sets one of these up for every message, so set-up has to be quick.
+pub(crate) trait AesEncrypt: Send + Sync {
+    /// Encrypts whole blocks, each on its own. A single block is a common case.
+    fn ecb_encrypt(&self, permit: Permit<'_>, blocks: InOut<'_>);
+
+    /// Encrypts whole blocks in CBC mode, and leaves the last ciphertext block in `iv`.
+    fn cbc_encrypt(&self, permit: Permit<'_>, iv: &mut Block, blocks: InOut<'_>);
+
+    /// For each whole block, `mac = AES(mac ^ block)`.
+    fn cbc_mac(&self, permit: Permit<'_>, mac: &mut Block, blocks: &[u8]);
+
+    /// XORs block `i` of the text with `AES(counter + i)`. The addition is on the last four
+    /// bytes, big-endian, and wraps without carrying; modes that carry split the text.
+    fn ctr_be32(&self, permit: Permit<'_>, counter: &Block, text: InOut<'_>);
+
+    /// XORs block `i` of the text with `AES((counter + i) ^ mask)`. The addition is on the first
+    /// four bytes, little-endian, and wraps without carrying. XCTR passes its IV as the mask.
+    fn ctr_le32(&self, permit: Permit<'_>, counter: &Block, mask: &Block, text: InOut<'_>);
+}
+
+/// AES in both directions.
+pub(crate) trait Aes: Send + Sync {
+    fn forward(&self) -> &dyn AesEncrypt;
+
+    /// Decrypts whole blocks, each on its own.
+    fn ecb_decrypt(&self, permit: Permit<'_>, blocks: InOut<'_>);
+
+    /// Decrypts whole blocks in CBC mode, and leaves the last ciphertext block in `iv`.
+    fn cbc_decrypt(&self, permit: Permit<'_>, iv: &mut Block, blocks: InOut<'_>);
+}
+
+impl Primitive for dyn AesEncrypt {
+    type Material<'k> = AesKey<'k>;
+}
+
+impl Primitive for dyn Aes {
+    type Material<'k> = AesKey<'k>;
+}

@@ -1,0 +1,93 @@
+//! GCM's counter and hash, in a single pass.
+
+use super::{AesKey, BLOCK, Block, Direction, OneShot, Primitive};
+use crate::buffers::InOut;
+use crate::drivers::Permit;
+
+/// The steps serve long, gathered and incremental messages; [`OneShot`] serves the rest.
+pub(crate) trait Gcm: OneShot {
+    /// Continues GHASH over `data`, padded with zeros to whole blocks.
+    fn absorb(&self, permit: Permit<'_>, hash: &mut Block, data: &[u8]);
+
+    /// Runs the counter over `text`, and continues GHASH over the ciphertext, padded with zeros.
+    /// The counter advances by the number of blocks, a partial one included.
+    fn crypt(&self, permit: Permit<'_>, direction: Direction, state: &mut GcmState, text: InOut<'_>);
+}
+
+impl Primitive for dyn Gcm {
+    type Material<'k> = AesKey<'k>;
+}
+
+/// A message in progress. Both fields are in the byte order of SP 800-38D.
+#[repr(C)]
+pub(crate) struct GcmState {
+    /// The next counter block. Its last four bytes count, big-endian, and wrap without carrying.
+    /// It is secret when the nonce is not 12 bytes long.
+    pub(crate) counter: Block,
+    pub(crate) hash: Block,
+}
+
+impl GcmState {
+    /// The block J0 of a 12-byte nonce.
+    #[inline]
+    pub(crate) fn first_counter(nonce: &[u8; 12]) -> Block {
+        let mut counter = 1u128.to_be_bytes();
+        counter[..12].copy_from_slice(nonce);
+        counter
+    }
+
+    /// The state before the AAD of the message whose J0 is `first_counter`.
+    #[inline]
+    pub(crate) fn start(first_counter: &Block) -> Self {
+        let first = u128::from_be_bytes(*first_counter);
+        let count = (first as u32).wrapping_add(1);
+        Self::at(&(first >> 32 << 32 | u128::from(count)).to_be_bytes())
+    }
+
+    #[inline]
+    pub(crate) fn at(counter: &Block) -> Self {
+        Self { counter: *counter, hash: [0; BLOCK] }
+    }
+
+    /// Hashes the lengths, and masks the hash to give the tag.
+    pub(crate) fn finish(
+        &mut self,
+        gcm: &(impl Gcm + ?Sized),
+        permit: Permit<'_>,
+        first_counter: &Block,
+        [aad_len, text_len]: [u64; 2],
+        tag: &mut Block,
+    ) {
+        let lengths = u128::from(aad_len) << 67 | u128::from(text_len) << 3;
+        gcm.absorb(permit, &mut self.hash, &lengths.to_be_bytes());
+        let masked = InOut::block(&self.hash, tag);
+        gcm.crypt(permit, Direction::Encrypt, &mut Self::at(first_counter), masked);
+    }
+}
+
+impl Drop for GcmState {
+    #[inline]
+    fn drop(&mut self) {
+        // A hash of known data gives the hash key away.
+        crate::secret::wipe(&mut self.counter);
+        crate::secret::wipe(&mut self.hash);
+    }
+}
+
+/// [`OneShot`] for a driver that has only the steps.
+pub(crate) fn crypt_in_steps(
+    gcm: &impl Gcm,
+    permit: Permit<'_>,
+    direction: Direction,
+    nonce: &[u8; 12],
+    aad: &[u8],
+    text: InOut<'_>,
+    tag: &mut Block,
+) {
+    let first_counter = GcmState::first_counter(nonce);
+    let lengths = [aad.len() as u64, text.len() as u64];
+    let mut state = GcmState::start(&first_counter);
+    gcm.absorb(permit, &mut state.hash, aad);
+    gcm.crypt(permit, direction, &mut state, text);
+    state.finish(gcm, permit, &first_counter, lengths, tag);
+}

@@ -1,0 +1,49 @@
+//! What a driver implements: a few operations over flat buffers.
+//!
+//! A driver is a key type that implements one of these traits, and [`Init`](super::Init). The key
+//! exists only on a CPU that has the driver's features, and each call takes a [`Permit`], so the
+//! traits are safe. Rules for every method:
+//!
+//! - Any alignment and any length, zero included, unless it says "whole blocks". A method that
+//!   wants whole blocks leaves a partial one alone.
+//! - No byte outside the given buffers is read or written. See [`InOut`] for how they may overlap.
+//! - No branch or address depends on a key, a text, a counter, a tweak or a hash.
+//! - No key material or plaintext stays in a register or on the stack.
+//!
+//! [`Permit`]: super::Permit
+//! [`InOut`]: crate::buffers::InOut
+
+mod aes;
+mod gcm;
+mod one_shot;
+mod polyval;
+mod xts;
+
+pub(crate) use aes::{Aes, AesEncrypt, AesKey};
+pub(crate) use gcm::{Gcm, GcmState, crypt_in_steps};
+pub(crate) use one_shot::{Job, OneShot};
+pub(crate) use polyval::{Polyval, times_x};
+pub(crate) use xts::{Xts, times_alpha};
+
+/// The size of an AES block, and of a GHASH or POLYVAL one.
+pub(crate) const BLOCK: usize = 16;
+
+pub(crate) type Block = [u8; BLOCK];
+
+/// Which way a cipher runs. For an AEAD, sealing and opening.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Direction {
+    Encrypt,
+    Decrypt,
+}
+
+/// The trait object of a primitive, such as `dyn Gcm`.
+pub(crate) trait Primitive: Send + Sync + 'static {
+    /// What its key is made from.
+    type Material<'k>;
+}
+
+#[inline]
+pub(crate) fn xor(a: &Block, b: &Block) -> Block {
+    (u128::from_ne_bytes(*a) ^ u128::from_ne_bytes(*b)).to_ne_bytes()
+}

@@ -1,0 +1,21 @@
+//! The hash of RFC 8452, under GCM-SIV and HCTR2.
+
+use super::{Block, Primitive};
+use crate::drivers::Permit;
+
+/// GCM-SIV sets one of these up for every message, so set-up has to be quick and the key small.
+pub(crate) trait Polyval: Send + Sync {
+    /// Continues the hash over `data`, padded with zeros to whole blocks.
+    fn absorb(&self, permit: Permit<'_>, hash: &mut Block, data: &[u8]);
+}
+
+impl Primitive for dyn Polyval {
+    type Material<'k> = &'k Block;
+}
+
+/// Multiplies by x in POLYVAL's field. GHASH is POLYVAL on byte-reversed blocks, under the
+/// byte-reversed key times x (RFC 8452, appendix A).
+#[inline]
+pub(crate) fn times_x(element: u128) -> u128 {
+    (element << 1) ^ (crate::secret::top_bit_spread(element) & (0xc2 << 120 | 1))
+}

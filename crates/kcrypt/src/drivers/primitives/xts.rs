@@ -1,0 +1,71 @@
+//! XTS over whole blocks. Ciphertext stealing belongs to the mode.
+
+use super::{AesKey, Block, Direction, Primitive};
+use crate::buffers::InOut;
+use crate::drivers::Permit;
+
+pub(crate) trait Xts: Send + Sync {
+    /// Encrypts `tweak` under the tweak key, which gives the mask of a data unit's first block.
+    fn first_mask(&self, permit: Permit<'_>, tweak: &Block, mask: &mut Block);
+
+    /// Runs whole blocks from the middle of a data unit, and leaves the next block's mask.
+    fn crypt(&self, permit: Permit<'_>, direction: Direction, mask: &mut Block, blocks: InOut<'_>);
+
+    /// Encrypts a data unit of whole blocks. This is the hot path.
+    fn encrypt_unit(&self, permit: Permit<'_>, tweak: &Block, blocks: InOut<'_>) {
+        unit_in_steps(self, permit, Direction::Encrypt, tweak, blocks);
+    }
+
+    /// Decrypts a data unit of whole blocks.
+    fn decrypt_unit(&self, permit: Permit<'_>, tweak: &Block, blocks: InOut<'_>) {
+        unit_in_steps(self, permit, Direction::Decrypt, tweak, blocks);
+    }
+
+    /// Runs the data units that `sectors` holds, each of `sector_len` bytes, a non-zero number of
+    /// whole blocks. Their tweaks are `first`, `first + stride` and so on, little-endian, and none
+    /// is past `u64::MAX`.
+    fn crypt_sectors(
+        &self,
+        permit: Permit<'_>,
+        direction: Direction,
+        first: u64,
+        stride: u64,
+        sector_len: usize,
+        mut sectors: InOut<'_>,
+    ) {
+        let mut number = first;
+        for _ in 0..sectors.len().checked_div(sector_len).unwrap_or(0) {
+            let tweak = u128::from(number).to_le_bytes();
+            let sector = sectors.split_to(sector_len);
+            match direction {
+                Direction::Encrypt => self.encrypt_unit(permit, &tweak, sector),
+                Direction::Decrypt => self.decrypt_unit(permit, &tweak, sector),
+            }
+            number = number.wrapping_add(stride);
+        }
+    }
+}
+
+impl Primitive for dyn Xts {
+    /// The data key and the tweak key, which have the same length.
+    type Material<'k> = [AesKey<'k>; 2];
+}
+
+fn unit_in_steps(
+    xts: &(impl Xts + ?Sized),
+    permit: Permit<'_>,
+    direction: Direction,
+    tweak: &Block,
+    blocks: InOut<'_>,
+) {
+    let mut mask = crate::secret::Secret::<16>::zeroed();
+    xts.first_mask(permit, tweak, &mut mask);
+    xts.crypt(permit, direction, &mut mask, blocks);
+}
+
+/// The mask of the next block: a multiplication by x modulo x^128 + x^7 + x^2 + x + 1.
+#[inline]
+pub(crate) fn times_alpha(mask: &Block) -> Block {
+    let mask = u128::from_le_bytes(*mask);
+    ((mask << 1) ^ (crate::secret::top_bit_spread(mask) & 0x87)).to_le_bytes()
+}
