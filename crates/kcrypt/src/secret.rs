@@ -1,5 +1,6 @@
 //! Wiping and constant-time helpers for the few secrets that Rust code holds.
 
+use core::mem::MaybeUninit;
 use core::ops::{Deref, DerefMut};
 
 use ctutils::CtEq;
@@ -8,6 +9,13 @@ use ctutils::CtEq;
 #[inline]
 pub(crate) fn wipe(bytes: &mut [u8]) {
     bytes.fill(0);
+    zeroize::optimization_barrier(bytes);
+}
+
+/// [`wipe`] for storage that may have gaps.
+#[inline]
+pub(crate) fn wipe_uninit(bytes: &mut [MaybeUninit<u8>]) {
+    bytes.fill(MaybeUninit::new(0));
     zeroize::optimization_barrier(bytes);
 }
 
@@ -55,8 +63,12 @@ pub(crate) fn top_bit_spread(value: u128) -> u128 {
 #[inline]
 pub(crate) fn tag_matches(computed: &[u8; 16], received: &[u8]) -> bool {
     match <[u8; 16]>::try_from(received) {
-        Ok(received) => u128::from_ne_bytes(*computed).ct_eq(&u128::from_ne_bytes(received)).into(),
-        Err(_) => computed.get(..received.len()).is_some_and(|start| equal(start, received)),
+        Ok(received) => u128::from_ne_bytes(*computed)
+            .ct_eq(&u128::from_ne_bytes(received))
+            .into(),
+        Err(_) => computed
+            .get(..received.len())
+            .is_some_and(|start| equal(start, received)),
     }
 }
 

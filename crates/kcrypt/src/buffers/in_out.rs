@@ -2,6 +2,8 @@
 
 use core::marker::PhantomData;
 
+use crate::Error;
+
 /// A flat source and destination of one length.
 ///
 /// They are the same bytes, or apart, or (only when an AEAD opens) overlap with the destination
@@ -21,7 +23,12 @@ impl<'a> InOut<'a> {
     /// else writes to either or reads `dst`. They overlap only as the type allows.
     #[inline]
     pub(super) unsafe fn from_raw(src: *const u8, dst: *mut u8, len: usize) -> Self {
-        Self { src, dst, len, buffers: PhantomData }
+        Self {
+            src,
+            dst,
+            len,
+            buffers: PhantomData,
+        }
     }
 
     #[inline]
@@ -29,6 +36,31 @@ impl<'a> InOut<'a> {
         let start = bytes.as_mut_ptr();
         // SAFETY: both pointers come from one exclusive borrow of that length.
         unsafe { Self::from_raw(start, start, bytes.len()) }
+    }
+
+    #[inline]
+    pub(crate) fn separate(src: &'a [u8], dst: &'a mut [u8]) -> Result<Self, Error> {
+        if src.len() != dst.len() {
+            return Err(Error::OutputLength {
+                input: src.len(),
+                output: dst.len(),
+            });
+        }
+        // SAFETY: the borrows are apart, and have the same length.
+        Ok(unsafe { Self::from_raw(src.as_ptr(), dst.as_mut_ptr(), src.len()) })
+    }
+
+    /// From `buffer[offset..]` to the start of `buffer`.
+    #[inline]
+    pub(crate) fn shifted(buffer: &'a mut [u8], offset: usize) -> Result<Self, Error> {
+        let got = buffer.len();
+        let len = got.checked_sub(offset).ok_or(Error::BufferTooShort {
+            got,
+            needed: offset,
+        })?;
+        let start = buffer.as_mut_ptr();
+        // SAFETY: both ranges lie in one exclusive borrow, the destination first.
+        Ok(unsafe { Self::from_raw(start.add(offset), start, len) })
     }
 
     #[inline]
@@ -74,7 +106,10 @@ impl<'a> InOut<'a> {
     /// Takes the first `len` bytes off, or all of them if there are fewer.
     #[inline]
     pub(crate) fn split_to(&mut self, len: usize) -> InOut<'_> {
-        let front = Self { len: len.min(self.len), ..*self };
+        let front = Self {
+            len: len.min(self.len),
+            ..*self
+        };
         self.src = self.src.wrapping_add(front.len);
         self.dst = self.dst.wrapping_add(front.len);
         self.len -= front.len;

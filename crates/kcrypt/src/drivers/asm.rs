@@ -27,7 +27,7 @@ macro_rules! assembly {
         files = [$($path:literal as $file:ident),+ $(,)?]
         $(, $($operands:tt)*)?
     ) => {
-        $crate::drivers::asm::naked! {
+        $crate::drivers::asm::naked_function! {
             [$(#[$attribute])* $visibility] $name($($argument: $type),*) $(-> $result)?;
             [
                 $(include_str!($path),)+
@@ -41,7 +41,7 @@ macro_rules! assembly {
 
 /// System V on every OS: there all vector registers are the caller's to save, Windows included.
 #[cfg(target_arch = "x86_64")]
-macro_rules! naked {
+macro_rules! naked_function {
     ([$($head:tt)*] $name:ident($($arguments:tt)*) $(-> $result:ty)?; [$($text:tt)*] [$($operands:tt)*]) => {
         #[unsafe(naked)]
         $($head)* unsafe extern "sysv64" fn $name($($arguments)*) $(-> $result)? {
@@ -51,7 +51,7 @@ macro_rules! naked {
 }
 
 #[cfg(target_arch = "aarch64")]
-macro_rules! naked {
+macro_rules! naked_function {
     ([$($head:tt)*] $name:ident($($arguments:tt)*) $(-> $result:ty)?; [$($text:tt)*] [$($operands:tt)*]) => {
         #[unsafe(naked)]
         $($head)* unsafe extern "C" fn $name($($arguments)*) $(-> $result)? {
@@ -60,4 +60,4 @@ macro_rules! naked {
     };
 }
 
-pub(crate) use {assembly, naked};
+pub(crate) use {assembly, naked_function};

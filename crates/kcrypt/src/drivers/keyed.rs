@@ -32,7 +32,10 @@ impl<P: Primitive + ?Sized, const ROOM: usize> Keyed<P, ROOM> {
     #[inline]
     pub(crate) const fn empty() -> Self {
         const { assert!(align_of::<Self>() == KEY_ALIGN) };
-        Self { storage: [MaybeUninit::uninit(); ROOM], object: None }
+        Self {
+            storage: [MaybeUninit::uninit(); ROOM],
+            object: None,
+        }
     }
 
     /// Wipes the old key, if any, and sets a new one up in place.
@@ -64,8 +67,7 @@ impl<P: Primitive + ?Sized, const ROOM: usize> Keyed<P, ROOM> {
     #[inline]
     fn wipe(&mut self) {
         if self.object.take().is_some() {
-            self.storage.fill(MaybeUninit::new(0));
-            zeroize::optimization_barrier(&self.storage);
+            crate::secret::wipe_uninit(&mut self.storage);
         }
     }
 }

@@ -9,7 +9,11 @@ pub(crate) mod primitives;
 mod tier;
 mod work;
 
-#[cfg(all(target_arch = "aarch64", target_endian = "little", target_pointer_width = "64"))]
+#[cfg(all(
+    target_arch = "aarch64",
+    target_endian = "little",
+    target_pointer_width = "64"
+))]
 mod aarch64;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod asm;

@@ -47,7 +47,11 @@ pub(crate) struct Setup<P: Primitive + ?Sized> {
 impl<P: Primitive + ?Sized> Setup<P> {
     pub(super) const fn of<K: Init<P>>() -> Self {
         assert!(align_of::<K>() <= KEY_ALIGN);
-        Self { tier: K::TIER, size: size_of::<K>(), init: Self::init_erased::<K> }
+        Self {
+            tier: K::TIER,
+            size: size_of::<K>(),
+            init: Self::init_erased::<K>,
+        }
     }
 
     /// # Safety
@@ -76,7 +80,9 @@ impl<P: Primitive + ?Sized> Setup<P> {
     /// The line of `table` that serves `driver`: that of its tier, or else the next one down.
     #[inline]
     pub(crate) fn select(table: &'static [Self], driver: &Driver) -> Result<Usable<P>, Error> {
-        let setup = table.iter().find(|setup| setup.tier.priority <= driver.base_priority());
+        let setup = table
+            .iter()
+            .find(|setup| setup.tier.priority <= driver.base_priority());
         let setup = setup.ok_or(Error::NoSuchDriver)?;
         Error::check_features(setup.tier.requires.difference(cpu::features()))?;
         Ok(Usable(setup))

@@ -30,10 +30,16 @@ impl<'s> Work<'s> {
         request: impl FnOnce(&mut Work<'_>) -> R,
     ) -> Result<R, Error> {
         if held.is_some() || driver.requires().is_empty() {
-            return Ok(request(&mut Work { own_section: None, since_yield: 0 }));
+            return Ok(request(&mut Work {
+                own_section: None,
+                since_yield: 0,
+            }));
         }
         fpu::with_section(|section| {
-            request(&mut Work { own_section: Some(&section), since_yield: 0 })
+            request(&mut Work {
+                own_section: Some(&section),
+                since_yield: 0,
+            })
         })
         .map_err(Error::SimdUnusable)
     }

@@ -11,7 +11,13 @@ pub(crate) trait Gcm: OneShot {
 
     /// Runs the counter over `text`, and continues GHASH over the ciphertext, padded with zeros.
     /// The counter advances by the number of blocks, a partial one included.
-    fn crypt(&self, permit: Permit<'_>, direction: Direction, state: &mut GcmState, text: InOut<'_>);
+    fn crypt(
+        &self,
+        permit: Permit<'_>,
+        direction: Direction,
+        state: &mut GcmState,
+        text: InOut<'_>,
+    );
 }
 
 impl Primitive for dyn Gcm {
@@ -39,14 +45,15 @@ impl GcmState {
     /// The state before the AAD of the message whose J0 is `first_counter`.
     #[inline]
     pub(crate) fn start(first_counter: &Block) -> Self {
-        let first = u128::from_be_bytes(*first_counter);
-        let count = (first as u32).wrapping_add(1);
-        Self::at(&(first >> 32 << 32 | u128::from(count)).to_be_bytes())
+        Self::at(&super::add_be32(first_counter, 1))
     }
 
     #[inline]
     pub(crate) fn at(counter: &Block) -> Self {
-        Self { counter: *counter, hash: [0; BLOCK] }
+        Self {
+            counter: *counter,
+            hash: [0; BLOCK],
+        }
     }
 
     /// Hashes the lengths, and masks the hash to give the tag.
@@ -61,7 +68,12 @@ impl GcmState {
         let lengths = u128::from(aad_len) << 67 | u128::from(text_len) << 3;
         gcm.absorb(permit, &mut self.hash, &lengths.to_be_bytes());
         let masked = InOut::block(&self.hash, tag);
-        gcm.crypt(permit, Direction::Encrypt, &mut Self::at(first_counter), masked);
+        gcm.crypt(
+            permit,
+            Direction::Encrypt,
+            &mut Self::at(first_counter),
+            masked,
+        );
     }
 }
 

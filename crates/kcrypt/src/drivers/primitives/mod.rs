@@ -47,3 +47,20 @@ pub(crate) trait Primitive: Send + Sync + 'static {
 pub(crate) fn xor(a: &Block, b: &Block) -> Block {
     (u128::from_ne_bytes(*a) ^ u128::from_ne_bytes(*b)).to_ne_bytes()
 }
+
+/// Adds to the last four bytes, big-endian, without carrying into the others.
+#[inline]
+pub(crate) fn add_be32(counter: &Block, blocks: u32) -> Block {
+    add_low32(u128::from_be_bytes(*counter), blocks).to_be_bytes()
+}
+
+/// Adds to the first four bytes, little-endian, without carrying into the others.
+#[inline]
+pub(crate) fn add_le32(counter: &Block, blocks: u32) -> Block {
+    add_low32(u128::from_le_bytes(*counter), blocks).to_le_bytes()
+}
+
+#[inline]
+fn add_low32(counter: u128, blocks: u32) -> u128 {
+    counter >> 32 << 32 | u128::from((counter as u32).wrapping_add(blocks))
+}

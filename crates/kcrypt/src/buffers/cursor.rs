@@ -1,0 +1,128 @@
+//! A position in a flat buffer or a list of segments.
+
+use core::ptr::{self, NonNull};
+
+/// It does not know where the bytes end: its owner counts them, and keeps them borrowed.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor {
+    pub(super) at: *mut u8,
+    /// The bytes from `at` to the end of its segment.
+    pub(super) run: usize,
+    next_segment: *const *mut [u8],
+}
+
+impl Cursor {
+    #[inline]
+    pub(super) fn flat(at: *mut u8, len: usize) -> Self {
+        Self {
+            at,
+            run: len,
+            next_segment: ptr::null(),
+        }
+    }
+
+    /// The start of `segments`, a list of `&[u8]` or `&mut [u8]`, and the bytes in it.
+    #[inline]
+    pub(super) fn over<S: Segment>(segments: &[S]) -> Option<(Self, usize)> {
+        let len = segments
+            .iter()
+            .try_fold(0usize, |sum, segment| sum.checked_add(segment.len()))?;
+        let next_segment = segments.as_ptr().cast();
+        let mut cursor = Self {
+            at: NonNull::dangling().as_ptr(),
+            run: 0,
+            next_segment,
+        };
+        if len > 0 {
+            // SAFETY: a byte is left, and a `Segment` is laid out as a `*mut [u8]`.
+            unsafe { cursor.find_byte() };
+        }
+        Some((cursor, len))
+    }
+
+    /// Passes over spent and empty segments.
+    ///
+    /// # Safety
+    /// At least one byte is left.
+    #[inline]
+    pub(super) unsafe fn find_byte(&mut self) {
+        while self.run == 0 {
+            // SAFETY: the byte that is left is in a later segment.
+            let segment = unsafe { self.next_segment.read() };
+            let next_segment = self.next_segment.wrapping_add(1);
+            *self = Self {
+                at: segment.cast(),
+                run: segment.len(),
+                next_segment,
+            };
+        }
+    }
+
+    /// Advances by `len` bytes, showing `visit` each flat piece and its offset among them.
+    ///
+    /// # Safety
+    /// At least `len` bytes are left.
+    #[inline]
+    pub(super) unsafe fn advance(
+        &mut self,
+        len: usize,
+        mut visit: impl FnMut(*mut u8, usize, usize),
+    ) {
+        let mut done = 0;
+        while done < len {
+            // SAFETY: `len - done` bytes are left.
+            unsafe { self.find_byte() };
+            let piece = self.run.min(len - done);
+            visit(self.at, piece, done);
+            self.at = self.at.wrapping_add(piece);
+            self.run -= piece;
+            done += piece;
+        }
+    }
+
+    /// Advances by `len` bytes, or to the end of the `left` that there are, and says how far.
+    ///
+    /// # Safety
+    /// `left` bytes are left.
+    #[inline]
+    pub(super) unsafe fn skip(&mut self, len: usize, left: usize) -> usize {
+        let len = len.min(left);
+        // SAFETY: `len` is at most `left`, and a byte follows if it is less.
+        unsafe {
+            self.advance(len, |_, _, _| ());
+            if len < left {
+                self.find_byte();
+            }
+        }
+        len
+    }
+}
+
+/// A reference with the layout of `*mut [u8]`.
+pub(super) trait Segment {
+    fn len(&self) -> usize;
+}
+
+impl Segment for &[u8] {
+    fn len(&self) -> usize {
+        <[u8]>::len(self)
+    }
+}
+
+impl Segment for &mut [u8] {
+    fn len(&self) -> usize {
+        <[u8]>::len(self)
+    }
+}
+
+/// How much of the `left` bytes to take straight from a flat `run`: all of them if they fit, or
+/// else whole granules, and at most a slice. Zero means that a granule straddles segments.
+#[inline]
+pub(super) fn direct_len<const GRANULE: usize>(run: usize, left: usize) -> usize {
+    let run = run.min(crate::drivers::SLICE);
+    if left <= run {
+        left
+    } else {
+        run - run % GRANULE
+    }
+}

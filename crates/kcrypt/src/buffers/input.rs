@@ -1,0 +1,109 @@
+//! Bytes that are only read: AAD, and text that is being hashed.
+
+use core::marker::PhantomData;
+
+use super::cursor::{Cursor, direct_len};
+use crate::Error;
+use crate::drivers::{Permit, Work};
+use crate::secret::Secret;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Input<'a> {
+    /// On a byte, unless `len` is zero. `len` bytes from there are readable for `'a`.
+    cursor: Cursor,
+    len: usize,
+    bytes: PhantomData<&'a [u8]>,
+}
+
+impl<'a> Input<'a> {
+    /// # Safety
+    /// `cursor` is on the first of `len` bytes that are readable and unchanged for `'a`.
+    #[inline]
+    pub(super) unsafe fn from_raw(cursor: Cursor, len: usize) -> Self {
+        Self {
+            cursor,
+            len,
+            bytes: PhantomData,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
+        // SAFETY: the borrow covers the bytes, and an `Input` never writes.
+        unsafe {
+            Self::from_raw(
+                Cursor::flat(bytes.as_ptr().cast_mut(), bytes.len()),
+                bytes.len(),
+            )
+        }
+    }
+
+    #[inline]
+    pub(crate) fn gathered(segments: &'a [&'a [u8]]) -> Result<Self, Error> {
+        let (cursor, len) = Cursor::over(segments).ok_or(Error::SegmentsTooLong)?;
+        // SAFETY: the borrow covers the list and its segments.
+        Ok(unsafe { Self::from_raw(cursor, len) })
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The bytes, if they lie in one piece.
+    #[inline]
+    pub(crate) fn flat(&self) -> Option<&'a [u8]> {
+        // SAFETY: the cursor's run covers all `len` bytes.
+        let bytes = || unsafe { core::slice::from_raw_parts(self.cursor.at, self.len) };
+        (self.cursor.run >= self.len).then(bytes)
+    }
+
+    /// Takes the first `len` bytes off, or all of them if there are fewer.
+    #[inline]
+    pub(crate) fn split_to(&mut self, len: usize) -> Self {
+        let cursor = self.cursor;
+        // SAFETY: `self.len` bytes are left.
+        let len = unsafe { self.cursor.skip(len, self.len) };
+        self.len -= len;
+        Self {
+            cursor,
+            len,
+            bytes: PhantomData,
+        }
+    }
+
+    /// Copies to the start of `out`, as much as fits.
+    #[inline]
+    pub(crate) fn copy_to(mut self, out: &mut [u8]) {
+        let to = out.as_mut_ptr();
+        // SAFETY: both sides have that many bytes, and an exclusive borrow overlaps nothing.
+        unsafe {
+            self.cursor
+                .advance(self.len.min(out.len()), |piece, len, offset| {
+                    piece.copy_to_nonoverlapping(to.add(offset), len);
+                });
+        }
+    }
+
+    /// Shows `step` all the bytes in order, in flat pieces of at most a slice. Each piece but the
+    /// last is a whole number of granules.
+    #[inline]
+    pub(crate) fn absorb<const GRANULE: usize>(
+        mut self,
+        work: &mut Work<'_>,
+        mut step: impl FnMut(Permit<'_>, &[u8]),
+    ) {
+        while self.len > 0 {
+            let direct = direct_len::<GRANULE>(self.cursor.run, self.len);
+            let piece = self.split_to(direct.max(GRANULE));
+            let permit = work.spend(piece.len);
+            if let Some(bytes) = piece.flat() {
+                step(permit, bytes);
+            } else {
+                let mut granule = Secret::<GRANULE>::zeroed();
+                piece.copy_to(&mut *granule);
+                step(permit, &granule[..piece.len.min(GRANULE)]);
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Turns any [`Buffers`] into the flat, bounded pieces that drivers take.
+
+use core::mem::MaybeUninit;
+
+use super::cursor::direct_len;
+use super::{Buffers, InOut};
+use crate::drivers::{Permit, SLICE, Work};
+use crate::secret::{self, Secret};
+
+/// A scattered text up to this long is copied together: for an Ethernet packet two copies cost
+/// less than a driver call for each segment and each block that straddles two.
+const BOUNCE: usize = 1504;
+
+impl Buffers<'_> {
+    /// Runs `step` over the text in order, in flat pieces of at most a slice. Each piece but the
+    /// last is a whole number of granules.
+    #[inline]
+    pub(super) fn each_piece<const GRANULE: usize>(mut self, mut step: impl FnMut(InOut<'_>)) {
+        while self.len > 0 {
+            let direct = direct_len::<GRANULE>(self.flat_len(), self.len);
+            let mut piece = self.split_to(direct.max(GRANULE));
+            if let Some(text) = piece.flat() {
+                step(text);
+            } else {
+                piece.edit::<GRANULE>(|granule| step(InOut::in_place(granule)));
+            }
+        }
+    }
+
+    /// [`Self::each_piece`], with each piece counted as work.
+    #[inline]
+    pub(crate) fn crypt<const GRANULE: usize>(
+        self,
+        work: &mut Work<'_>,
+        mut step: impl FnMut(Permit<'_>, InOut<'_>),
+    ) {
+        self.each_piece::<GRANULE>(|piece| step(work.spend(piece.len()), piece));
+    }
+
+    /// Rewrites a text of at most `N` bytes through a copy on the stack.
+    #[inline]
+    pub(crate) fn edit<const N: usize>(mut self, edit: impl FnOnce(&mut [u8])) {
+        let mut copy = Secret::<N>::zeroed();
+        let copy = &mut copy[..self.len.min(N)];
+        self.source().copy_to(copy);
+        edit(copy);
+        self.store(copy);
+    }
+
+    /// XORs a text of at most 64 bytes with the start of `keystream`.
+    pub(crate) fn xor_with(self, keystream: &[u8]) {
+        self.edit::<64>(|text| {
+            text.iter_mut()
+                .zip(keystream)
+                .for_each(|(byte, key)| *byte ^= key)
+        });
+    }
+
+    /// Whether [`Self::in_one_piece`] can take this text.
+    #[inline]
+    pub(crate) fn fits_one_piece(&self) -> bool {
+        self.len <= BOUNCE || (self.len <= SLICE && self.flat_len() == self.len)
+    }
+
+    /// Runs `step` once, on the whole text.
+    #[inline]
+    pub(crate) fn in_one_piece(mut self, step: impl FnOnce(InOut<'_>)) {
+        if let Some(text) = self.flat() {
+            return step(text);
+        }
+        if self.dst.run < self.len {
+            return self.bounce(step);
+        }
+        // SAFETY: the destination is flat. The source is not, so it lies apart from it.
+        let output = unsafe { core::slice::from_raw_parts_mut(self.dst.at, self.len) };
+        self.source().copy_to(output);
+        step(InOut::in_place(output));
+    }
+
+    /// Never inlined, so that only this path has the copy in its frame.
+    #[inline(never)]
+    fn bounce(mut self, step: impl FnOnce(InOut<'_>)) {
+        let mut copy = [MaybeUninit::<u8>::uninit(); BOUNCE];
+        let start = copy[..self.len].as_mut_ptr().cast::<u8>();
+        // SAFETY: the source has `len` bytes, which fill the first `len` of the copy.
+        let copy = unsafe {
+            self.src.advance(self.len, |piece, len, offset| {
+                piece.copy_to_nonoverlapping(start.add(offset), len);
+            });
+            core::slice::from_raw_parts_mut(start, self.len)
+        };
+        step(InOut::in_place(copy));
+        self.store(copy);
+        secret::wipe(copy);
+    }
+
+    /// Zeroes the destination.
+    pub(crate) fn wipe(mut self, work: &mut Work<'_>) {
+        self.output()
+            .crypt::<1>(work, |_, piece| secret::wipe(piece.into_slice()));
+    }
+}

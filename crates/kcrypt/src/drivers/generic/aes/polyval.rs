@@ -1,0 +1,49 @@
+//! POLYVAL, and GHASH on top of it.
+
+use polyval::universal_hash::UniversalHash;
+
+use super::init_by_new;
+use crate::drivers::Permit;
+use crate::drivers::primitives::{BLOCK, Block, Polyval, xor};
+use crate::secret::Secret;
+
+/// Blocks handed to `polyval` at once.
+const GROUP: usize = 8;
+
+pub(crate) struct PolyvalKey(polyval::Polyval);
+
+impl PolyvalKey {
+    pub(super) fn new(key: &Block) -> Self {
+        Self(polyval::Polyval::new(key.into()))
+    }
+
+    /// Continues `hash` over zero-padded `data`. `order` maps a block to POLYVAL's byte order,
+    /// and back.
+    pub(super) fn absorb_as(&self, hash: &mut Block, data: &[u8], order: impl Fn(Block) -> Block) {
+        if data.is_empty() {
+            return;
+        }
+        // The crate always starts from zero, so the hash so far goes into the first block.
+        let mut state = self.0.clone();
+        let mut carried = core::mem::take(hash);
+        let mut copy = Secret::<{ GROUP * BLOCK }>::zeroed();
+        for group in data.chunks(GROUP * BLOCK) {
+            let copy = &mut copy[..group.len().next_multiple_of(BLOCK)];
+            copy[..group.len()].copy_from_slice(group);
+            copy[group.len()..].fill(0);
+            for block in copy.as_chunks_mut().0 {
+                *block = order(xor(block, &core::mem::take(&mut carried)));
+            }
+            state.update_padded(copy);
+        }
+        *hash = order(state.finalize().into());
+    }
+}
+
+init_by_new!(PolyvalKey: dyn Polyval + 'static);
+
+impl Polyval for PolyvalKey {
+    fn absorb(&self, _: Permit<'_>, hash: &mut Block, data: &[u8]) {
+        self.absorb_as(hash, data, |block| block);
+    }
+}

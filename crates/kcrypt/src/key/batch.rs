@@ -1,0 +1,214 @@
+//! Many packets for one entry into the section.
+
+use core::fmt;
+
+use super::request::{one_shot, open_checked, reject, seal_checked};
+use super::{AfterBadTag, Request, on_key_and_within};
+use crate::Error;
+use crate::algorithms::AeadAlgorithm;
+use crate::buffers::{Buffers, InOut, Input};
+use crate::drivers::primitives::{BLOCK, Direction, Job};
+use crate::drivers::{SLICE, Work};
+use crate::modes::Header;
+use crate::secret::{self, tag_matches};
+
+/// The most packets that go to a driver together.
+const GROUP: usize = 8;
+
+/// One message of a batch, with its own nonce, AAD, text, tag and result.
+///
+/// ```
+/// use kcrypt::{AesGcm, Buffers, Packet};
+///
+/// let gcm = AesGcm::new(&[7; 32])?;
+/// let mut frames = [[1; 80], [2; 80]];
+/// let mut packets = Vec::new();
+/// for (number, frame) in frames.iter_mut().enumerate() {
+///     let (text, tag) = frame.split_last_chunk_mut().unwrap();
+///     packets.push(Packet::new([number as u8; 12], b"header", Buffers::in_place(text), tag));
+/// }
+/// gcm.seal_batch(&mut packets)?;
+/// assert!(packets.iter().all(|packet| packet.result().is_ok()));
+///
+/// assert_eq!(gcm.open_appended(&[1; 12], b"header", &mut frames[1])?, [2; 64]);
+/// # Ok::<(), kcrypt::Error>(())
+/// ```
+pub struct Packet<'a, Nonce> {
+    nonce: Nonce,
+    aad: &'a [u8],
+    text: Buffers<'a>,
+    tag: &'a mut [u8; 16],
+    result: Result<(), Error>,
+}
+
+impl<'a, Nonce> Packet<'a, Nonce> {
+    /// Describes a packet. Sealing writes `tag`, and opening only reads it.
+    #[inline]
+    #[must_use]
+    pub fn new(nonce: Nonce, aad: &'a [u8], text: Buffers<'a>, tag: &'a mut [u8; 16]) -> Self {
+        Self {
+            nonce,
+            aad,
+            text,
+            tag,
+            result: Err(Error::NotRun),
+        }
+    }
+
+    /// How its last batch went for this packet.
+    ///
+    /// # Errors
+    /// What sealing or opening it alone would have given, or [`Error::NotRun`].
+    #[inline]
+    pub fn result(&self) -> Result<(), Error> {
+        self.result
+    }
+}
+
+impl<Nonce> fmt::Debug for Packet<'_, Nonce> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut packet = f.debug_struct("Packet");
+        packet
+            .field("text", &self.text)
+            .field("result", &self.result)
+            .finish_non_exhaustive()
+    }
+}
+
+on_key_and_within! {
+    impl[A: AeadAlgorithm] A {
+        /// Seals each packet. See [`Packet::result`] for how each went.
+        ///
+        /// # Errors
+        /// [`Error::SimdUnusable`], and then no packet has run.
+        pub fn seal_batch(&self, packets: &mut [Packet<'_, A::Nonce>]) -> Result<(), Error> {
+            self.request().batch(Task::Seal, packets)
+        }
+
+        /// Opens each packet as [`open_buffers`](Self::open_buffers) would. One bad tag does not
+        /// affect the others, so **check each [`Packet::result`]**.
+        ///
+        /// # Errors
+        /// [`Error::SimdUnusable`], and then no packet has run.
+        pub fn open_batch(&self, packets: &mut [Packet<'_, A::Nonce>]) -> Result<(), Error> {
+            self.request().batch(Task::Open(AfterBadTag::Restore), packets)
+        }
+
+        /// Like [`open_batch`](Self::open_batch), but a forged packet is zeroed, not restored.
+        ///
+        /// # Errors
+        /// The same.
+        pub fn open_batch_or_wipe(&self, packets: &mut [Packet<'_, A::Nonce>]) -> Result<(), Error> {
+            self.request().batch(Task::Open(AfterBadTag::Wipe), packets)
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Task {
+    Seal,
+    Open(AfterBadTag),
+}
+
+impl<A: AeadAlgorithm> Request<'_, A> {
+    fn batch(self, task: Task, packets: &mut [Packet<'_, A::Nonce>]) -> Result<(), Error> {
+        let entered = self.run(|mode, work| {
+            let mut done = 0;
+            while done < packets.len() {
+                let grouped = run_group(mode, work, task, &mut packets[done..]);
+                if grouped == 0 {
+                    packets[done].result = run_alone(mode, work, task, &mut packets[done]);
+                }
+                done += grouped.max(1);
+            }
+        });
+        entered.inspect_err(|_| {
+            packets
+                .iter_mut()
+                .for_each(|packet| packet.result = Err(Error::NotRun))
+        })
+    }
+}
+
+/// Gives the driver the leading packets that are flat and fit in a slice, and counts them.
+#[inline(never)]
+fn run_group<A: AeadAlgorithm>(
+    mode: &A,
+    work: &mut Work<'_>,
+    task: Task,
+    packets: &mut [Packet<'_, A::Nonce>],
+) -> usize {
+    let mut jobs: [Job<'_>; GROUP] = core::array::from_fn(|_| Job {
+        nonce: [0; 12],
+        aad: &[],
+        text: InOut::in_place(&mut []),
+        tag: [0; BLOCK],
+    });
+    let (mut driver, mut count, mut bytes) = (None, 0, 0);
+    for (job, packet) in jobs.iter_mut().zip(&mut *packets) {
+        let Some(text) = packet.text.flat() else {
+            break;
+        };
+        let Some((one_shot, nonce)) = one_shot(mode, packet.nonce.as_ref(), packet.aad, text.len())
+        else {
+            break;
+        };
+        // Even an empty packet is work.
+        let size = (packet.aad.len() + text.len()).max(4 * BLOCK);
+        if bytes + size > SLICE {
+            break;
+        }
+        (job.nonce, job.aad, job.text) = (nonce, packet.aad, text);
+        (driver, count, bytes) = (Some(one_shot), count + 1, bytes + size);
+    }
+    let Some(driver) = driver else { return 0 };
+    let direction = if matches!(task, Task::Seal) {
+        Direction::Encrypt
+    } else {
+        Direction::Decrypt
+    };
+    driver.batch(work.spend(bytes), direction, &mut jobs[..count]);
+
+    let mut tags = jobs.each_ref().map(|job| job.tag);
+    jobs.iter_mut().for_each(|job| secret::wipe(&mut job.tag));
+    for (packet, computed) in packets.iter_mut().zip(&tags[..count]) {
+        packet.result = match task {
+            Task::Seal => {
+                *packet.tag = *computed;
+                Ok(())
+            }
+            Task::Open(_) if tag_matches(computed, packet.tag) => Ok(()),
+            Task::Open(after_bad_tag) => {
+                let (nonce, text) = (packet.nonce.as_ref(), packet.text.reborrow());
+                Err(reject(mode, work, nonce, text, packet.tag, after_bad_tag))
+            }
+        };
+    }
+    secret::wipe(tags.as_flattened_mut());
+    count
+}
+
+#[inline(never)]
+fn run_alone<A: AeadAlgorithm>(
+    mode: &A,
+    work: &mut Work<'_>,
+    task: Task,
+    packet: &mut Packet<'_, A::Nonce>,
+) -> Result<(), Error> {
+    let header = Header {
+        nonce: packet.nonce.as_ref(),
+        aad: Input::new(packet.aad),
+        tag_len: BLOCK,
+    };
+    let text = packet.text.reborrow();
+    A::check(&header, text.len() as u64)?;
+    match task {
+        Task::Seal => {
+            seal_checked(mode, work, &header, text, packet.tag);
+            Ok(())
+        }
+        Task::Open(after_bad_tag) => {
+            open_checked(mode, work, &header, text, packet.tag, after_bad_tag)
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The calls of every length-preserving cipher.
+
+use super::on_key_and_within;
+use crate::Error;
+use crate::algorithms::CipherAlgorithm;
+use crate::buffers::Buffers;
+use crate::drivers::primitives::Direction;
+
+on_key_and_within! {
+    impl[A: CipherAlgorithm] A {
+        /// Encrypts `buffer` in place under an IV or tweak. Nothing is authenticated.
+        ///
+        /// # Errors
+        /// [`Error::TextLength`] or [`Error::CounterExhausted`] outside the algorithm's limits, and
+        /// [`Error::SimdUnusable`].
+        #[inline]
+        pub fn encrypt(&self, iv: &A::Iv, buffer: &mut [u8]) -> Result<(), Error> {
+            self.encrypt_buffers(iv, Buffers::in_place(buffer))
+        }
+
+        /// Decrypts `buffer` in place.
+        ///
+        /// # Errors
+        /// As [`encrypt`](Self::encrypt).
+        #[inline]
+        pub fn decrypt(&self, iv: &A::Iv, buffer: &mut [u8]) -> Result<(), Error> {
+            self.decrypt_buffers(iv, Buffers::in_place(buffer))
+        }
+
+        /// Encrypts from `src` to `dst`.
+        ///
+        /// # Errors
+        /// [`Error::OutputLength`], and those of [`encrypt`](Self::encrypt).
+        #[inline]
+        pub fn encrypt_to(&self, iv: &A::Iv, src: &[u8], dst: &mut [u8]) -> Result<(), Error> {
+            self.encrypt_buffers(iv, Buffers::separate(src, dst)?)
+        }
+
+        /// Decrypts from `src` to `dst`.
+        ///
+        /// # Errors
+        /// As [`encrypt_to`](Self::encrypt_to).
+        #[inline]
+        pub fn decrypt_to(&self, iv: &A::Iv, src: &[u8], dst: &mut [u8]) -> Result<(), Error> {
+            self.decrypt_buffers(iv, Buffers::separate(src, dst)?)
+        }
+
+        /// Encrypts a text in any shape.
+        ///
+        /// # Errors
+        /// As [`encrypt`](Self::encrypt).
+        #[inline(always)]
+        pub fn encrypt_buffers(&self, iv: &A::Iv, text: Buffers<'_>) -> Result<(), Error> {
+            self.request().crypt(Direction::Encrypt, iv.as_ref(), text).map(drop)
+        }
+
+        /// Decrypts a text in any shape.
+        ///
+        /// # Errors
+        /// As [`encrypt`](Self::encrypt).
+        #[inline(always)]
+        pub fn decrypt_buffers(&self, iv: &A::Iv, text: Buffers<'_>) -> Result<(), Error> {
+            self.request().crypt(Direction::Decrypt, iv.as_ref(), text).map(drop)
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Typed keys: the choice of driver, and the calls that every algorithm of a kind shares.
+
+mod aead;
+mod batch;
+mod cipher;
+mod keystream;
+mod request;
+mod slot;
+mod within;
+
+use core::fmt;
+
+pub use batch::Packet;
+pub use keystream::Keystream;
+pub(crate) use request::{AfterBadTag, Request};
+pub use slot::KeySlot;
+pub use within::Within;
+pub(crate) use within::{on_key_and_within, on_stream_and_within};
+
+use crate::algorithms::Algorithm;
+use crate::drivers::Work;
+use crate::{Driver, Error, Section};
+
+/// A key for algorithm `A`, set up for one driver. Each algorithm has an alias, such as
+/// [`AesGcm`](crate::AesGcm).
+///
+/// Keys are `Send + Sync`, used through `&self` and wiped on drop. Moving one leaves copies that
+/// nothing wipes; [`KeySlot`] and [`rekey`](Self::rekey) leave none.
+pub struct Key<A> {
+    mode: A,
+    driver: &'static Driver,
+}
+
+impl<A: Algorithm> Key<A> {
+    /// Holds no key yet, so it must not reach a user before [`Self::set`] succeeds.
+    pub(crate) const UNKEYED: Self = Self {
+        mode: A::UNKEYED,
+        driver: &Driver::new("", "", 0),
+    };
+
+    /// Sets `key` up for the best driver on this CPU.
+    ///
+    /// # Errors
+    /// [`Error::KeyLength`], [`Error::EqualKeyHalves`] for XTS, [`Error::NoDriverForCpu`], and
+    /// [`Error::SimdUnusable`] wherever a request would get it.
+    #[inline]
+    pub fn new(key: &[u8]) -> Result<Self, Error> {
+        Self::for_driver(Self::best_driver()?, key)
+    }
+
+    /// Sets `key` up for the driver of this name, one of [`Self::drivers`].
+    ///
+    /// # Errors
+    /// [`Error::NoSuchDriver`], [`Error::MissingFeatures`], and those of [`Self::new`].
+    pub fn with_driver(name: &str, key: &[u8]) -> Result<Self, Error> {
+        Self::for_driver(Self::named_driver(name)?, key)
+    }
+
+    /// Replaces the key in place, on the same driver, and wipes the old one.
+    ///
+    /// # Errors
+    /// As [`Self::new`]. The old key then stays.
+    #[inline]
+    pub fn rekey(&mut self, key: &[u8]) -> Result<(), Error> {
+        self.set(self.driver, key)
+    }
+
+    /// The driver that this key runs on.
+    #[must_use]
+    pub fn driver(&self) -> &'static Driver {
+        self.driver
+    }
+
+    /// The algorithm's drivers in this build, whether or not they run on this CPU.
+    #[must_use]
+    pub fn drivers() -> &'static [Driver] {
+        A::DRIVERS
+    }
+
+    /// This key's calls, run in a section that the caller holds and decides when to yield.
+    #[inline]
+    #[must_use]
+    pub fn within<'a>(&'a self, section: &'a Section<'a>) -> Within<'a, &'a Self> {
+        Within::new(self, section)
+    }
+
+    #[inline]
+    fn best_driver() -> Result<&'static Driver, Error> {
+        let available = A::DRIVERS.iter().filter(|driver| driver.is_available());
+        let best = available.max_by_key(|driver| driver.priority());
+        best.ok_or(Error::NoDriverForCpu {
+            algorithm: A::ALGORITHM,
+        })
+    }
+
+    fn named_driver(name: &str) -> Result<&'static Driver, Error> {
+        A::DRIVERS
+            .iter()
+            .find(|driver| driver.name() == name)
+            .ok_or(Error::NoSuchDriver)
+    }
+
+    #[inline]
+    fn for_driver(driver: &'static Driver, key: &[u8]) -> Result<Self, Error> {
+        let mut this = Self::UNKEYED;
+        this.set(driver, key)?;
+        Ok(this)
+    }
+
+    /// `driver` is one of `A::DRIVERS`, perhaps renamed.
+    pub(crate) fn set(&mut self, driver: &'static Driver, key: &[u8]) -> Result<(), Error> {
+        Error::check_key(key.len(), A::KEY_LENGTHS)?;
+        Error::check_features(driver.missing_features())?;
+        Work::enter(driver, None, |work| {
+            self.mode.set_key(work.spend(0), driver, key)
+        })??;
+        self.driver = driver;
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn request(&self) -> Request<'_, A> {
+        self.request_in(None)
+    }
+
+    #[inline]
+    pub(crate) fn request_in<'r>(&'r self, held: Option<&'r Section<'r>>) -> Request<'r, A> {
+        Request::new(&self.mode, self.driver, held)
+    }
+}
+
+impl<A> fmt::Debug for Key<A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Key")
+            .field("driver", &self.driver.name())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,245 @@
+//! The way down from a call to its mode: checks first, then one entry into the section.
+
+use crate::buffers::{Buffers, InOut, Input};
+use crate::drivers::primitives::{BLOCK, Block, Direction, OneShot};
+use crate::drivers::{SLICE, Work};
+use crate::modes::{AeadMode, CipherMode, Header};
+use crate::secret::{Secret, tag_matches};
+use crate::{Driver, Error, Section};
+
+/// A key, and the section that the caller holds, if any.
+pub(crate) struct Request<'r, A> {
+    mode: &'r A,
+    driver: &'r Driver,
+    held: Option<&'r Section<'r>>,
+}
+
+/// What becomes of a forged message that was opened in place. A separate output is always wiped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum AfterBadTag {
+    Restore,
+    Wipe,
+}
+
+impl<'r, A> Request<'r, A> {
+    #[inline]
+    pub(super) fn new(mode: &'r A, driver: &'r Driver, held: Option<&'r Section<'r>>) -> Self {
+        Self { mode, driver, held }
+    }
+
+    /// A request on the mode that this one wraps.
+    #[inline]
+    pub(crate) fn of_part<P>(self, part: impl FnOnce(&A) -> &P) -> Request<'r, P> {
+        Request::new(part(self.mode), self.driver, self.held)
+    }
+
+    #[inline(always)]
+    pub(crate) fn run<R>(&self, request: impl FnOnce(&A, &mut Work<'_>) -> R) -> Result<R, Error> {
+        Work::enter(self.driver, self.held, |work| request(self.mode, work))
+    }
+}
+
+impl<A: CipherMode> Request<'_, A> {
+    #[inline(always)]
+    pub(crate) fn crypt(
+        self,
+        direction: Direction,
+        iv: &[u8],
+        text: Buffers<'_>,
+    ) -> Result<Option<Block>, Error> {
+        A::check(iv, text.len() as u64)?;
+        self.run(|mode, work| mode.crypt(work, direction, iv, text))
+    }
+}
+
+impl<A: AeadMode> Request<'_, A> {
+    /// Seals with a full tag. Inlined, a packet costs one indirect call.
+    #[inline(always)]
+    pub(crate) fn seal_flat(
+        self,
+        nonce: &[u8],
+        aad: &[u8],
+        text: InOut<'_>,
+    ) -> Result<Block, Error> {
+        let mut tag = [0; BLOCK];
+        if let Some((driver, nonce)) = one_shot(self.mode, nonce, aad, text.len()) {
+            self.run(|_, work| driver.seal(work.spend(0), &nonce, aad, text, &mut tag))?;
+        } else {
+            self.seal(nonce, Input::new(aad), Buffers::from_flat(text), &mut tag)?;
+        }
+        Ok(tag)
+    }
+
+    #[inline(always)]
+    pub(crate) fn open_flat(
+        self,
+        nonce: &[u8],
+        aad: &[u8],
+        mut text: InOut<'_>,
+        tag: &Block,
+        after_bad_tag: AfterBadTag,
+    ) -> Result<(), Error> {
+        let Some((driver, full_nonce)) = one_shot(self.mode, nonce, aad, text.len()) else {
+            return self.open(
+                nonce,
+                Input::new(aad),
+                Buffers::from_flat(text),
+                tag,
+                after_bad_tag,
+            );
+        };
+        self.run(|mode, work| {
+            let mut computed = Secret::<BLOCK>::zeroed();
+            let permit = work.spend(aad.len() + text.len());
+            driver.open(permit, &full_nonce, aad, text.reborrow(), &mut computed);
+            if tag_matches(&computed, tag) {
+                return Ok(());
+            }
+            Err(reject(
+                mode,
+                work,
+                nonce,
+                Buffers::from_flat(text),
+                tag,
+                after_bad_tag,
+            ))
+        })?
+    }
+
+    /// Seals a message of any shape, with a tag as long as `tag`.
+    #[inline(never)]
+    pub(crate) fn seal(
+        self,
+        nonce: &[u8],
+        aad: Input<'_>,
+        text: Buffers<'_>,
+        tag: &mut [u8],
+    ) -> Result<(), Error> {
+        let header = Header {
+            nonce,
+            aad,
+            tag_len: tag.len(),
+        };
+        A::check(&header, text.len() as u64)?;
+        self.run(|mode, work| seal_checked(mode, work, &header, text, tag))
+    }
+
+    #[inline(never)]
+    pub(crate) fn open(
+        self,
+        nonce: &[u8],
+        aad: Input<'_>,
+        text: Buffers<'_>,
+        tag: &[u8],
+        after_bad_tag: AfterBadTag,
+    ) -> Result<(), Error> {
+        let header = Header {
+            nonce,
+            aad,
+            tag_len: tag.len(),
+        };
+        A::check(&header, text.len() as u64)?;
+        self.run(|mode, work| open_checked(mode, work, &header, text, tag, after_bad_tag))?
+    }
+}
+
+/// The driver and its nonce, if one call can do a flat message of this size.
+#[inline(always)]
+pub(super) fn one_shot<'m>(
+    mode: &'m impl AeadMode,
+    nonce: &[u8],
+    aad: &[u8],
+    text_len: usize,
+) -> Option<(&'m dyn OneShot, [u8; 12])> {
+    mode.one_shot(nonce)
+        .filter(|_| aad.len().saturating_add(text_len) <= SLICE)
+}
+
+/// Seals, or opens if there is a `received` tag, and writes the right tag to `computed`.
+#[inline]
+fn crypt(
+    mode: &impl AeadMode,
+    work: &mut Work<'_>,
+    header: &Header<'_>,
+    text: Buffers<'_>,
+    received: Option<&[u8]>,
+    computed: &mut Block,
+) {
+    if text.fits_one_piece()
+        && let Some(aad) = header.aad.flat()
+        && let Some((driver, nonce)) = one_shot(mode, header.nonce, aad, text.len())
+    {
+        let permit = work.spend(aad.len() + text.len());
+        return text.in_one_piece(|text| match received {
+            None => driver.seal(permit, &nonce, aad, text, computed),
+            Some(_) => driver.open(permit, &nonce, aad, text, computed),
+        });
+    }
+    match received {
+        None => mode.seal(work, header, text, computed),
+        Some(received) => mode.open(work, header, text, received, computed),
+    }
+}
+
+pub(super) fn seal_checked(
+    mode: &impl AeadMode,
+    work: &mut Work<'_>,
+    header: &Header<'_>,
+    text: Buffers<'_>,
+    tag: &mut [u8],
+) {
+    if let Ok(tag) = <&mut Block>::try_from(&mut *tag) {
+        return crypt(mode, work, header, text, None, tag);
+    }
+    let mut full = Secret::<BLOCK>::zeroed();
+    crypt(mode, work, header, text, None, &mut full);
+    tag.copy_from_slice(&full[..tag.len()]);
+}
+
+pub(super) fn open_checked(
+    mode: &impl AeadMode,
+    work: &mut Work<'_>,
+    header: &Header<'_>,
+    mut text: Buffers<'_>,
+    tag: &[u8],
+    after_bad_tag: AfterBadTag,
+) -> Result<(), Error> {
+    let mut computed = Secret::<BLOCK>::zeroed();
+    crypt(
+        mode,
+        work,
+        header,
+        text.reborrow(),
+        Some(tag),
+        &mut computed,
+    );
+    if tag_matches(&computed, tag) {
+        return Ok(());
+    }
+    Err(reject(mode, work, header.nonce, text, tag, after_bad_tag))
+}
+
+/// Removes the unverified plaintext that opening left in `text`.
+#[cold]
+#[inline(never)]
+pub(super) fn reject(
+    mode: &impl AeadMode,
+    work: &mut Work<'_>,
+    nonce: &[u8],
+    text: Buffers<'_>,
+    tag: &[u8],
+    after_bad_tag: AfterBadTag,
+) -> Error {
+    if after_bad_tag == AfterBadTag::Restore && text.is_in_place() {
+        // No mode's keystream depends on the AAD, except through the tag.
+        let header = Header {
+            nonce,
+            aad: Input::new(&[]),
+            tag_len: tag.len(),
+        };
+        mode.undo_open(work, &header, text, tag);
+    } else {
+        text.wipe(work);
+    }
+    Error::BadTag
+}

@@ -1,0 +1,60 @@
+//! Synchronous SIMD cryptography that is safe in interrupt context.
+//!
+//! ```
+//! use kcrypt::AesGcm;
+//!
+//! # let (key, nonce) = ([7; 32], [0; 12]);
+//! let gcm = AesGcm::new(&key)?;
+//! let mut packet = *b"attack at dawn";
+//! let tag = gcm.seal(&nonce, b"header", &mut packet)?;
+//! gcm.open(&nonce, b"header", &mut packet, &tag)?;
+//! println!("{}", gcm.driver().name());
+//! # Ok::<(), kcrypt::Error>(())
+//! ```
+//!
+//! A key picks the best driver for the CPU when it is set up. Each call then opens an FPU section,
+//! which holds softirqs back so that they too can use the vector registers, and runs to its end:
+//! it does not allocate, lock, sleep or panic. Under an OS there is nothing to set up. A kernel
+//! binds a platform once, through [`kcrypt_core`].
+//!
+//! | To | Use |
+//! |---|---|
+//! | protect packets or records | [`AesGcm`], [`AesGcmEsp`], [`AesGcmSiv`], [`AesCcm`] |
+//! | encrypt a disk or file names | [`AesXts`], [`AesHctr2`], [`AesCbcCts`] |
+//! | pass segments, or many packets at once | [`Buffers`], [`Packet`] |
+//! | cover many calls with one section | [`with_section`], [`Within`] |
+//! | keep key copies off the stack | [`KeySlot`] |
+//! | find an algorithm by name, or add a driver | [`registry`] |
+//!
+//! # Features
+//! - `alloc`: the registry can keep a key in a box.
+//! - `soft-fallback`: on soft-float x86 targets, adds the generic AES driver for CPUs without
+//!   AES-NI. It needs `--cfg aes_backend="soft" --cfg polyval_backend="soft"`.
+
+#![no_std]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+pub mod algorithms;
+mod aliases;
+mod buffers;
+mod driver;
+mod drivers;
+mod error;
+mod key;
+mod lengths;
+mod modes;
+pub mod registry;
+mod secret;
+
+pub use aliases::*;
+pub use buffers::Buffers;
+pub use driver::{Driver, Flags};
+pub use error::Error;
+pub use kcrypt_core;
+pub use kcrypt_core::cpu::Features;
+pub use kcrypt_core::fpu::{Section, SimdUnusable, simd_usable, with_section};
+pub use key::{Key, KeySlot, Keystream, Packet, Within};
+pub use lengths::Lengths;
+pub use modes::gcm::incremental::{GcmSealer, GcmUnverifiedOpener};

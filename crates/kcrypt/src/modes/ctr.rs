@@ -1,0 +1,130 @@
+//! Counter modes with a 128-bit counter: big-endian (SP 800-38A), little-endian, and XCTR.
+
+use super::{CipherMode, StreamMode, aes_mode, sized};
+use crate::Lengths;
+use crate::algorithms::{CipherAlgorithm, StreamAlgorithm};
+use crate::buffers::Buffers;
+use crate::drivers::Work;
+use crate::drivers::primitives::{AesEncrypt, BLOCK, Block, Direction};
+
+aes_mode! {
+    /// The algorithm of [`AesCtr`](crate::AesCtr).
+    Ctr(KeyedAesEncrypt): "ctr(aes)", "ctr-aes", AES_ENCRYPT
+}
+
+aes_mode! {
+    /// The algorithm of [`AesCtrLe`](crate::AesCtrLe).
+    CtrLe(KeyedAesEncrypt): "ctr-le(aes)", "ctr-le-aes", AES_ENCRYPT
+}
+
+aes_mode! {
+    /// The algorithm of [`AesXctr`](crate::AesXctr).
+    Xctr(KeyedAesEncrypt): "xctr(aes)", "xctr-aes", AES_ENCRYPT
+}
+
+/// A count, which is public, and how it becomes the block that is encrypted.
+#[derive(Clone, Copy)]
+pub(super) enum Counter<'a> {
+    BigEndian(u128),
+    LittleEndian(u128),
+    /// Little-endian, XORed with an IV that may be secret.
+    Masked(u128, &'a Block),
+}
+
+impl<'a> Counter<'a> {
+    #[inline]
+    pub(super) fn big_endian(iv: &Block) -> Self {
+        Self::BigEndian(u128::from_be_bytes(*iv))
+    }
+
+    #[inline]
+    fn little_endian(iv: &Block) -> Self {
+        Self::LittleEndian(u128::from_le_bytes(*iv))
+    }
+
+    #[inline]
+    pub(super) fn xctr(iv: &'a Block) -> Self {
+        Self::Masked(1, iv)
+    }
+
+    #[inline]
+    fn count(&mut self) -> &mut u128 {
+        let (Self::BigEndian(count) | Self::LittleEndian(count) | Self::Masked(count, _)) = self;
+        count
+    }
+
+    #[inline]
+    fn skip(&mut self, blocks: u64) {
+        *self.count() = self.count().wrapping_add(blocks.into());
+    }
+
+    /// The IV that starts here. XCTR has none.
+    #[inline]
+    fn as_iv(self) -> Option<Block> {
+        match self {
+            Self::BigEndian(count) => Some(count.to_be_bytes()),
+            Self::LittleEndian(count) => Some(count.to_le_bytes()),
+            Self::Masked(..) => None,
+        }
+    }
+
+    /// Applies the keystream, and moves past the blocks used, a partial one included.
+    #[inline]
+    pub(super) fn apply(&mut self, aes: &dyn AesEncrypt, work: &mut Work<'_>, text: Buffers<'_>) {
+        text.crypt::<BLOCK>(work, |permit, mut text| {
+            while text.len() > 0 {
+                // Drivers count in 32 bits, so a carry out of those starts another call.
+                let until_carry = (u64::from(!(*self.count() as u32)) + 1) * BLOCK as u64;
+                let run = text.split_to(usize::try_from(until_carry).unwrap_or(usize::MAX));
+                let blocks = run.len().div_ceil(BLOCK);
+                match *self {
+                    Self::BigEndian(count) => aes.ctr_be32(permit, &count.to_be_bytes(), run),
+                    Self::LittleEndian(count) => {
+                        aes.ctr_le32(permit, &count.to_le_bytes(), &[0; BLOCK], run)
+                    }
+                    Self::Masked(count, iv) => aes.ctr_le32(permit, &count.to_le_bytes(), iv, run),
+                }
+                self.skip(blocks as u64);
+            }
+        });
+    }
+}
+
+/// Implements a counter mode, given the [`Counter`] that its IV starts.
+macro_rules! counter_mode {
+    ($mode:ident, $start:path) => {
+        impl CipherAlgorithm for $mode {
+            type Iv = [u8; 16];
+        }
+
+        impl StreamAlgorithm for $mode {}
+
+        impl CipherMode for $mode {
+            const TEXT_LENGTHS: &'static Lengths = &Lengths::ANY;
+
+            fn crypt(
+                &self,
+                work: &mut Work<'_>,
+                _: Direction,
+                iv: &[u8],
+                text: Buffers<'_>,
+            ) -> Option<Block> {
+                let mut counter = $start(sized(iv));
+                counter.apply(self.0.get(), work, text);
+                counter.as_iv()
+            }
+        }
+
+        impl StreamMode for $mode {
+            fn apply_at(&self, work: &mut Work<'_>, iv: &Block, offset: u64, text: Buffers<'_>) {
+                let mut counter = $start(iv);
+                counter.skip(offset / BLOCK as u64);
+                counter.apply(self.0.get(), work, text);
+            }
+        }
+    };
+}
+
+counter_mode!(Ctr, Counter::big_endian);
+counter_mode!(CtrLe, Counter::little_endian);
+counter_mode!(Xctr, Counter::xctr);

@@ -1,0 +1,118 @@
+//! GCM (SP 800-38D).
+
+pub(crate) mod gmac;
+pub(crate) mod incremental;
+
+use super::esp::EspTransform;
+use super::{AeadMode, Header, aes_mode};
+use crate::algorithms::AeadAlgorithm;
+use crate::buffers::{Buffers, Input};
+use crate::driver::drivers_of;
+use crate::drivers::primitives::{BLOCK, Block, Direction, GcmState, OneShot};
+use crate::drivers::{GCM, Work};
+use crate::secret::Secret;
+use crate::{Driver, Error, Lengths};
+
+aes_mode! {
+    /// The algorithm of [`AesGcm`](crate::AesGcm).
+    Gcm(KeyedGcm): "gcm(aes)", "gcm-aes", GCM
+}
+
+/// The hash takes lengths in bits, as 64-bit numbers.
+const MAX_HASHED: u64 = u64::MAX / 8;
+const NONCE_LENGTHS: &Lengths = &Lengths::between(1, MAX_HASHED);
+const AAD_LENGTHS: &Lengths = &Lengths::between(0, MAX_HASHED);
+/// Any longer, and the 32-bit counter would come round to the block that masks the tag.
+const TEXT_LENGTHS: &Lengths = &Lengths::between(0, (1 << 36) - 32);
+pub(crate) const TAG_LENGTHS: &Lengths = &Lengths::one_of(&[4, 8, 12, 13, 14, 15, 16]);
+const SALTED_KEY_LENGTHS: &Lengths = &Lengths::one_of(&[20, 28, 36]);
+
+impl Gcm {
+    fn absorb(&self, work: &mut Work<'_>, hash: &mut Block, data: Input<'_>) {
+        data.absorb::<BLOCK>(work, |permit, data| self.0.get().absorb(permit, hash, data));
+    }
+
+    fn crypt_text(
+        &self,
+        work: &mut Work<'_>,
+        direction: Direction,
+        state: &mut GcmState,
+        text: Buffers<'_>,
+    ) {
+        text.crypt::<BLOCK>(work, |permit, text| {
+            self.0.get().crypt(permit, direction, state, text)
+        });
+    }
+
+    /// Writes the block J0 over the zeros in `counter`.
+    fn first_counter(&self, work: &mut Work<'_>, nonce: &[u8], counter: &mut Block) {
+        if let Ok(nonce) = nonce.try_into() {
+            *counter = GcmState::first_counter(nonce);
+        } else {
+            self.absorb(work, counter, Input::new(nonce));
+            self.absorb(
+                work,
+                counter,
+                Input::new(&(nonce.len() as u128 * 8).to_be_bytes()),
+            );
+        }
+    }
+
+    fn crypt(
+        &self,
+        work: &mut Work<'_>,
+        direction: Direction,
+        header: &Header<'_>,
+        text: Buffers<'_>,
+        tag: &mut Block,
+    ) {
+        let lengths = [header.aad.len() as u64, text.len() as u64];
+        let mut first_counter = Secret::<BLOCK>::zeroed();
+        self.first_counter(work, header.nonce, &mut first_counter);
+        let mut state = GcmState::start(&first_counter);
+        self.absorb(work, &mut state.hash, header.aad);
+        self.crypt_text(work, direction, &mut state, text);
+        state.finish(self.0.get(), work.spend(0), &first_counter, lengths, tag);
+    }
+}
+
+impl AeadAlgorithm for Gcm {
+    type Nonce = [u8; 12];
+}
+
+impl AeadMode for Gcm {
+    #[inline]
+    fn check(header: &Header<'_>, text_len: u64) -> Result<(), Error> {
+        Error::check_nonce(header.nonce.len(), NONCE_LENGTHS)?;
+        Error::check_tag(header.tag_len, TAG_LENGTHS)?;
+        Error::check_aad(header.aad.len() as u64, AAD_LENGTHS)?;
+        Error::check_text(text_len, TEXT_LENGTHS)
+    }
+
+    fn seal(&self, work: &mut Work<'_>, header: &Header<'_>, text: Buffers<'_>, tag: &mut Block) {
+        self.crypt(work, Direction::Encrypt, header, text, tag);
+    }
+
+    fn open(
+        &self,
+        work: &mut Work<'_>,
+        header: &Header<'_>,
+        text: Buffers<'_>,
+        _: &[u8],
+        tag: &mut Block,
+    ) {
+        self.crypt(work, Direction::Decrypt, header, text, tag);
+    }
+
+    #[inline]
+    fn one_shot(&self, nonce: &[u8]) -> Option<(&dyn OneShot, [u8; 12])> {
+        Some((self.0.get(), nonce.try_into().ok()?))
+    }
+}
+
+impl EspTransform for Gcm {
+    const ESP_ALGORITHM: &'static str = "rfc4106(gcm(aes))";
+    const ESP_DRIVERS: &'static [Driver] = drivers_of!("rfc4106(gcm(aes))", "rfc4106-gcm-aes", GCM);
+    const SALTED_KEY_LENGTHS: &'static Lengths = SALTED_KEY_LENGTHS;
+    const ESP_TAG_LENGTHS: &'static Lengths = &Lengths::one_of(&[8, 12, 16]);
+}

@@ -1,0 +1,156 @@
+//! The modes: safe Rust, written once for all drivers.
+//!
+//! A mode checks lengths, walks the buffers, and asks [`Work`] before each driver call, which is
+//! what slices long requests. It never opens a section itself.
+
+pub(crate) mod cbc;
+pub(crate) mod ccm;
+pub(crate) mod ctr;
+pub(crate) mod ecb;
+pub(crate) mod esp;
+pub(crate) mod gcm;
+pub(crate) mod gcm_siv;
+pub(crate) mod hctr2;
+pub(crate) mod polyval;
+pub(crate) mod xts;
+
+use crate::buffers::{Buffers, Input};
+use crate::drivers::primitives::{BLOCK, Block, Direction, OneShot};
+use crate::drivers::{Permit, Work};
+use crate::secret::Secret;
+use crate::{Driver, Error, Lengths};
+
+pub(crate) const FULL_TAG: &Lengths = &Lengths::one_of(&[BLOCK]);
+
+/// An algorithm's key, without its choice of driver.
+pub(crate) trait Mode: Send + Sync + Sized + 'static {
+    const ALGORITHM: &'static str;
+    /// Best tier first.
+    const DRIVERS: &'static [Driver];
+    const KEY_LENGTHS: &'static Lengths;
+    const UNKEYED: Self;
+
+    /// Sets a key of an accepted length up in place, or fails without changing anything.
+    fn set_key(&mut self, permit: Permit<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error>;
+}
+
+/// A length-preserving cipher. The IV that it is given has a length that it accepts.
+pub(crate) trait CipherMode: Mode {
+    /// The IV of its registry entry.
+    const IV_LENGTHS: &'static Lengths = &Lengths::one_of(&[BLOCK]);
+    const TEXT_LENGTHS: &'static Lengths;
+
+    /// Checks that a text of `len` bytes may go with `iv`.
+    #[inline]
+    fn check(_iv: &[u8], len: u64) -> Result<(), Error> {
+        Error::check_text(len, Self::TEXT_LENGTHS)
+    }
+
+    /// Returns the IV that would continue the message, where Linux's convention is to update it.
+    fn crypt(
+        &self,
+        work: &mut Work<'_>,
+        direction: Direction,
+        iv: &[u8],
+        text: Buffers<'_>,
+    ) -> Option<Block>;
+}
+
+/// A cipher that XORs a keystream, and so can start anywhere in it.
+pub(crate) trait StreamMode: CipherMode {
+    /// Applies the keystream from byte `offset` on, a multiple of 64.
+    fn apply_at(&self, work: &mut Work<'_>, iv: &Block, offset: u64, text: Buffers<'_>);
+}
+
+/// Everything about an AEAD message but its text.
+#[derive(Clone, Copy)]
+pub(crate) struct Header<'a> {
+    pub(crate) nonce: &'a [u8],
+    pub(crate) aad: Input<'a>,
+    pub(crate) tag_len: usize,
+}
+
+/// An AEAD. The other methods are given only what `check` has passed.
+pub(crate) trait AeadMode: Mode {
+    fn check(header: &Header<'_>, text_len: u64) -> Result<(), Error>;
+
+    fn seal(&self, work: &mut Work<'_>, header: &Header<'_>, text: Buffers<'_>, tag: &mut Block);
+
+    /// Decrypts, and writes the tag that `received` should be the start of. The destination may
+    /// overlap the source at a lower address.
+    fn open(
+        &self,
+        work: &mut Work<'_>,
+        header: &Header<'_>,
+        text: Buffers<'_>,
+        received: &[u8],
+        tag: &mut Block,
+    );
+
+    /// Turns what `open` left in place back into the ciphertext. The AAD is left out.
+    fn undo_open(
+        &self,
+        work: &mut Work<'_>,
+        header: &Header<'_>,
+        text: Buffers<'_>,
+        _received: &[u8],
+    ) {
+        self.seal(work, header, text, &mut Secret::zeroed());
+    }
+
+    /// The driver and its nonce, if one call can do a message of up to a slice under `nonce`.
+    /// Such a message with a full tag is within the mode's limits.
+    #[inline]
+    fn one_shot(&self, _nonce: &[u8]) -> Option<(&dyn OneShot, [u8; 12])> {
+        None
+    }
+}
+
+/// A nonce or IV whose length its type or a check has already settled.
+#[inline]
+pub(crate) fn sized<const N: usize>(checked: &[u8]) -> &[u8; N] {
+    checked.try_into().expect("the length was checked")
+}
+
+/// Declares a mode whose key is one primitive under an AES key.
+macro_rules! aes_mode {
+    ($(#[$doc:meta])* $name:ident($keyed:ident): $algorithm:literal, $stem:literal, $table:ident) => {
+        $(#[$doc])*
+        pub struct $name($crate::drivers::$keyed);
+
+        $crate::modes::opaque_debug!($name);
+
+        impl $crate::modes::Mode for $name {
+            const ALGORITHM: &'static str = $algorithm;
+            const DRIVERS: &'static [$crate::Driver] =
+                $crate::driver::drivers_of!($algorithm, $stem, $crate::drivers::$table);
+            const KEY_LENGTHS: &'static $crate::Lengths = $crate::drivers::primitives::AesKey::LENGTHS;
+            const UNKEYED: Self = Self($crate::drivers::Keyed::empty());
+
+            #[inline]
+            fn set_key(
+                &mut self,
+                permit: $crate::drivers::Permit<'_>,
+                driver: &$crate::Driver,
+                key: &[u8],
+            ) -> Result<(), $crate::Error> {
+                let driver = $crate::drivers::Setup::select($crate::drivers::$table, driver)?;
+                self.0.set(driver, permit, $crate::drivers::primitives::AesKey::new(key)?);
+                Ok(())
+            }
+        }
+    };
+}
+
+/// Implements `Debug` with the type's name alone.
+macro_rules! opaque_debug {
+    ($name:ident $(<$($parameter:tt),+>)?) => {
+        impl core::fmt::Debug for $name $(<$($parameter),+>)? {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    };
+}
+
+pub(crate) use {aes_mode, opaque_debug};

@@ -1,0 +1,136 @@
+//! XTS (IEEE 1619, SP 800-38E).
+
+mod sectors;
+
+use super::{CipherMode, Mode, sized};
+use crate::algorithms::CipherAlgorithm;
+use crate::buffers::{Buffers, InOut};
+use crate::driver::drivers_of;
+use crate::drivers::primitives::{self, AesKey, BLOCK, Block, Direction, times_alpha};
+use crate::drivers::{Keyed, KeyedXts, Permit, SLICE, Setup, Work, XTS};
+use crate::secret::{self, Secret};
+use crate::{Driver, Error, Lengths};
+
+/// The algorithm of [`AesXts`](crate::AesXts) and of
+/// [`AesXtsAllowingEqualHalves`](crate::AesXtsAllowingEqualHalves).
+pub struct Xts<const ALLOW_EQUAL_HALVES: bool = false>(KeyedXts);
+
+impl<const ALLOW_EQUAL_HALVES: bool> core::fmt::Debug for Xts<ALLOW_EQUAL_HALVES> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Xts").finish_non_exhaustive()
+    }
+}
+
+/// The standard allows a data unit at most 2^20 blocks.
+const UNIT_LENGTHS: &Lengths = &Lengths::between(BLOCK as u64, (BLOCK as u64) << 20);
+
+impl<const ALLOW_EQUAL_HALVES: bool> Mode for Xts<ALLOW_EQUAL_HALVES> {
+    const ALGORITHM: &'static str = "xts(aes)";
+    const DRIVERS: &'static [Driver] = drivers_of!("xts(aes)", "xts-aes", XTS);
+    const KEY_LENGTHS: &'static Lengths = &Lengths::one_of(&[32, 48, 64]);
+    const UNKEYED: Self = Self(Keyed::empty());
+
+    fn set_key(&mut self, permit: Permit<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
+        let (data, tweak) = key.split_at(key.len() / 2);
+        if !ALLOW_EQUAL_HALVES && secret::equal(data, tweak) {
+            return Err(Error::EqualKeyHalves);
+        }
+        self.0.set(
+            Setup::select(XTS, driver)?,
+            permit,
+            [AesKey::new(data)?, AesKey::new(tweak)?],
+        );
+        Ok(())
+    }
+}
+
+impl<const ALLOW_EQUAL_HALVES: bool> CipherAlgorithm for Xts<ALLOW_EQUAL_HALVES> {
+    type Iv = [u8; 16];
+}
+
+impl<const ALLOW_EQUAL_HALVES: bool> CipherMode for Xts<ALLOW_EQUAL_HALVES> {
+    const TEXT_LENGTHS: &'static Lengths = UNIT_LENGTHS;
+
+    #[inline]
+    fn crypt(
+        &self,
+        work: &mut Work<'_>,
+        direction: Direction,
+        tweak: &[u8],
+        text: Buffers<'_>,
+    ) -> Option<Block> {
+        crypt_unit(self.0.get(), work, direction, sized(tweak), text);
+        None
+    }
+}
+
+/// Whether one driver call can do a flat data unit of this length.
+#[inline]
+fn is_direct(len: usize) -> bool {
+    len <= SLICE && len.is_multiple_of(BLOCK)
+}
+
+#[inline]
+fn crypt_unit(
+    xts: &dyn primitives::Xts,
+    work: &mut Work<'_>,
+    direction: Direction,
+    tweak: &Block,
+    mut text: Buffers<'_>,
+) {
+    if is_direct(text.len())
+        && let Some(blocks) = text.flat()
+    {
+        let permit = work.spend(blocks.len());
+        return match direction {
+            Direction::Encrypt => xts.encrypt_unit(permit, tweak, blocks),
+            Direction::Decrypt => xts.decrypt_unit(permit, tweak, blocks),
+        };
+    }
+    crypt_unit_in_pieces(xts, work, direction, tweak, text);
+}
+
+#[inline(never)]
+fn crypt_unit_in_pieces(
+    xts: &dyn primitives::Xts,
+    work: &mut Work<'_>,
+    direction: Direction,
+    tweak: &Block,
+    mut text: Buffers<'_>,
+) {
+    let mut mask = Secret::<BLOCK>::zeroed();
+    xts.first_mask(work.spend(0), tweak, &mut mask);
+    let ends_len = match text.len() % BLOCK {
+        0 => 0,
+        partial => BLOCK + partial,
+    };
+    text.split_to(text.len() - ends_len)
+        .crypt::<BLOCK>(work, |permit, blocks| {
+            xts.crypt(permit, direction, &mut mask, blocks)
+        });
+    if ends_len > 0 {
+        let permit = work.spend(2 * BLOCK);
+        text.edit::<{ 2 * BLOCK }>(|ends| steal(xts, permit, direction, &mut mask, ends));
+    }
+}
+
+/// Runs the last whole block, trades its start for the partial block, and runs it again.
+/// Decryption uses the two masks in the other order.
+fn steal(
+    xts: &dyn primitives::Xts,
+    permit: Permit<'_>,
+    direction: Direction,
+    mask: &mut Block,
+    ends: &mut [u8],
+) {
+    let mut next_mask = Secret::<BLOCK>::zeroed();
+    *next_mask = times_alpha(mask);
+    let (first_mask, second_mask) = match direction {
+        Direction::Encrypt => (mask, &mut *next_mask),
+        Direction::Decrypt => (&mut *next_mask, mask),
+    };
+    let (whole, partial) = ends.split_at_mut(BLOCK);
+    xts.crypt(permit, direction, first_mask, InOut::in_place(whole));
+    whole[..partial.len()].swap_with_slice(partial);
+    xts.crypt(permit, direction, second_mask, InOut::in_place(whole));
+}
