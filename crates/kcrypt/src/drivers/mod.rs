@@ -61,7 +61,11 @@ macro_rules! table {
 
 table! {
     AES_ENCRYPT, KeyedAesEncrypt: dyn primitives::AesEncrypt;
-    x86_64: [],
+    x86_64: [
+        x86_64::aes::vaes_avx512::EncryptKey,
+        x86_64::aes::vaes_avx2::EncryptKey,
+        x86_64::aes::aesni::EncryptKey,
+    ],
 
     aarch64: [],
     fallback: generic::aes::EncryptKey,
@@ -69,7 +73,11 @@ table! {
 
 table! {
     AES, KeyedAes: dyn primitives::Aes;
-    x86_64: [],
+    x86_64: [
+        x86_64::aes::vaes_avx512::Key,
+        x86_64::aes::vaes_avx2::Key,
+        x86_64::aes::aesni::Key,
+    ],
 
     aarch64: [],
     fallback: generic::aes::Key,
@@ -77,7 +85,11 @@ table! {
 
 table! {
     XTS, KeyedXts: dyn primitives::Xts;
-    x86_64: [],
+    x86_64: [
+        x86_64::xts::vaes_avx512::Key,
+        x86_64::xts::vaes_avx2::Key,
+        x86_64::xts::aesni::Key,
+    ],
 
     aarch64: [],
     fallback: generic::aes::XtsKey,

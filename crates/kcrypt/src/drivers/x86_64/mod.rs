@@ -1,5 +1,8 @@
 //! x86-64 drivers, in assembly.
 
+pub(super) mod aes;
+pub(super) mod xts;
+
 use kcrypt_core::cpu::Features;
 
 use super::Tier;

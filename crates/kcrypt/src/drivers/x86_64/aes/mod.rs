@@ -1,0 +1,199 @@
+//! AES with ECB, CBC and the counter modes: one assembly body for each, at three vector widths.
+
+mod schedule;
+
+use core::mem::{MaybeUninit, offset_of};
+
+pub(super) use schedule::{RoundKeys, invert};
+
+use crate::buffers::InOut;
+use crate::drivers::asm::assembly;
+use crate::drivers::primitives::{Aes, AesEncrypt, AesKey, Block};
+use crate::drivers::{Detected, Init, Permit, Tier};
+
+#[repr(C, align(64))]
+struct Counting {
+    /// What each block of a pass adds to its first counter.
+    block_numbers: [u128; 32],
+    /// The blocks in a pass, in every lane, for 1, 2 and 4 lanes.
+    pass_lengths: [[u128; 4]; 3],
+    /// A shuffle that reverses a block.
+    reverse: Block,
+}
+
+static COUNTING: Counting = Counting {
+    block_numbers: [
+        0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24,
+        25, 26, 27, 28, 29, 30, 31,
+    ],
+    pass_lengths: [[8; 4], [16; 4], [32; 4]],
+    reverse: [15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0],
+};
+
+/// Declares a function of round keys, a source, a destination, a length and any more arguments.
+/// The operands that follow its files are for them.
+macro_rules! cipher_function {
+    (
+        fn $name:ident($($argument:ident: $type:ty),*) = $body:expr,
+        [$($path:literal as $file:ident),+] $(, $($operands:tt)*)?
+    ) => {
+        assembly! {
+            /// # Safety
+            /// The CPU has this tier's features and a section is open. `src`, `dst` and `len` are
+            /// those of an [`InOut`], and the other pointers are valid.
+            pub(in crate::drivers::x86_64) unsafe fn $name(
+                keys: *const RoundKeys, src: *const u8, dst: *mut u8, len: usize,
+                $($argument: $type),*
+            );
+            body = $body,
+            files = ["../vector.s" as vector, "rounds.s" as rounds, $($path as $file),+],
+            rounds = const RoundKeys::ROUNDS,
+            $($($operands)*)?
+        }
+    };
+}
+
+macro_rules! counter_function {
+    (fn $name:ident $arguments:tt = $body:expr) => {
+        cipher_function! {
+            fn $name $arguments = $body,
+            ["passes.s" as passes, "ctr.s" as ctr],
+            constants = sym COUNTING,
+            block_numbers = const offset_of!(Counting, block_numbers),
+            pass_lengths = const offset_of!(Counting, pass_lengths),
+            reverse = const offset_of!(Counting, reverse),
+        }
+    };
+}
+
+/// Declares the two key types of a tier whose vectors have `length` bytes.
+macro_rules! driver {
+    ($module:ident, $tier:ident, $length:literal) => {
+        pub(crate) mod $module {
+            use super::*;
+
+            cipher_function! {
+                fn ecb_encrypt() = concat!("_ecb ", $length, ", 0"),
+                ["passes.s" as passes, "ecb.s" as ecb]
+            }
+            cipher_function! {
+                fn ecb_decrypt() = concat!("_ecb ", $length, ", 1"),
+                ["passes.s" as passes, "ecb.s" as ecb]
+            }
+            cipher_function! {
+                fn cbc_encrypt(iv: *mut Block) = concat!("_cbc_encrypt ", $length, ", 1"),
+                ["cbc_encrypt.s" as cbc_encrypt]
+            }
+            cipher_function! {
+                fn cbc_mac(mac: *mut Block) = concat!("_cbc_encrypt ", $length, ", 0"),
+                ["cbc_encrypt.s" as cbc_encrypt]
+            }
+            cipher_function! {
+                fn cbc_decrypt(iv: *mut Block) = concat!("_cbc_decrypt ", $length),
+                ["passes.s" as passes, "cbc_decrypt.s" as cbc_decrypt]
+            }
+            counter_function! {
+                fn ctr_be32(counter: *const Block) = concat!("_ctr ", $length, ", 1")
+            }
+            counter_function! {
+                fn ctr_le32(counter: *const Block, mask: *const Block) =
+                    concat!("_ctr ", $length, ", 0")
+            }
+
+            #[repr(transparent)]
+            pub(crate) struct EncryptKey(RoundKeys);
+
+            pub(crate) struct Key {
+                forward: EncryptKey,
+                inverse: RoundKeys,
+            }
+
+            impl Init<dyn AesEncrypt> for EncryptKey {
+                const TIER: Tier = crate::drivers::x86_64::$tier;
+
+                fn init<'s>(
+                    slot: &'s mut MaybeUninit<Self>,
+                    _: Detected<Self>,
+                    _: Permit<'_>,
+                    key: AesKey<'_>,
+                ) -> &'s mut (dyn AesEncrypt + 'static) {
+                    // SAFETY: the tokens prove the features and the section, and the round keys
+                    // are the whole of `Self`.
+                    unsafe {
+                        RoundKeys::expand(slot.as_mut_ptr().cast(), key);
+                        slot.assume_init_mut()
+                    }
+                }
+            }
+
+            impl Init<dyn Aes> for Key {
+                const TIER: Tier = crate::drivers::x86_64::$tier;
+
+                fn init<'s>(
+                    slot: &'s mut MaybeUninit<Self>,
+                    _: Detected<Self>,
+                    _: Permit<'_>,
+                    key: AesKey<'_>,
+                ) -> &'s mut (dyn Aes + 'static) {
+                    let this = slot.as_mut_ptr();
+                    // SAFETY: the tokens prove the features and the section, and both fields are
+                    // written, the forward keys before they are read.
+                    unsafe {
+                        let forward = &raw mut (*this).forward.0;
+                        RoundKeys::expand(forward, key);
+                        invert(&raw mut (*this).inverse, forward);
+                        slot.assume_init_mut()
+                    }
+                }
+            }
+
+            impl AesEncrypt for EncryptKey {
+                fn ecb_encrypt(&self, _: Permit<'_>, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the permit the section.
+                    unsafe { ecb_encrypt(&self.0, text.src(), text.dst(), text.len()) }
+                }
+
+                fn cbc_encrypt(&self, _: Permit<'_>, iv: &mut Block, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the permit the section.
+                    unsafe { cbc_encrypt(&self.0, text.src(), text.dst(), text.len(), iv) }
+                }
+
+                fn cbc_mac(&self, _: Permit<'_>, mac: &mut Block, blocks: &[u8]) {
+                    let unused = core::ptr::null_mut();
+                    // SAFETY: as above, and the MAC does not touch its destination.
+                    unsafe { cbc_mac(&self.0, blocks.as_ptr(), unused, blocks.len(), mac) }
+                }
+
+                fn ctr_be32(&self, _: Permit<'_>, counter: &Block, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the permit the section.
+                    unsafe { ctr_be32(&self.0, text.src(), text.dst(), text.len(), counter) }
+                }
+
+                fn ctr_le32(&self, _: Permit<'_>, counter: &Block, mask: &Block, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the permit the section.
+                    unsafe { ctr_le32(&self.0, text.src(), text.dst(), text.len(), counter, mask) }
+                }
+            }
+
+            impl Aes for Key {
+                fn forward(&self) -> &dyn AesEncrypt {
+                    &self.forward
+                }
+
+                fn ecb_decrypt(&self, _: Permit<'_>, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the permit the section.
+                    unsafe { ecb_decrypt(&self.inverse, text.src(), text.dst(), text.len()) }
+                }
+
+                fn cbc_decrypt(&self, _: Permit<'_>, iv: &mut Block, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the permit the section.
+                    unsafe { cbc_decrypt(&self.inverse, text.src(), text.dst(), text.len(), iv) }
+                }
+            }
+        }
+    };
+}
+
+driver!(aesni, AESNI, 16);
+driver!(vaes_avx2, VAES_AVX2, 32);
+driver!(vaes_avx512, VAES_AVX512, 64);

@@ -1,0 +1,86 @@
+//! The AES key schedule, which every x86-64 tier shares.
+
+use core::mem::{MaybeUninit, offset_of};
+
+use crate::drivers::asm::assembly;
+use crate::drivers::primitives::{AesKey, Block};
+
+/// The round keys of one direction.
+///
+/// Slot 0 is the whitening key and slot 14 the last round's, whatever the key size, so that each
+/// has a fixed address. Shorter keys skip rounds at the start: AES-192 leaves slots 1 and 2 unset,
+/// and AES-128 slots 1 to 4.
+#[repr(C, align(64))]
+pub(in crate::drivers::x86_64) struct RoundKeys {
+    slots: [MaybeUninit<Block>; 15],
+    /// 10, 12 or 14.
+    rounds: u32,
+}
+
+impl RoundKeys {
+    /// The offset of the number of rounds, a `u32`. The slots are at offset 0.
+    pub(in crate::drivers::x86_64) const ROUNDS: usize = {
+        assert!(offset_of!(Self, slots) == 0);
+        offset_of!(Self, rounds)
+    };
+
+    /// Writes the encryption keys to `keys`.
+    ///
+    /// # Safety
+    /// `keys` is valid for writes, the CPU has AES-NI and SSSE3, and a section is open.
+    #[inline]
+    pub(in crate::drivers::x86_64) unsafe fn expand(keys: *mut Self, key: AesKey<'_>) {
+        let bytes = key.bytes();
+        // SAFETY: an `AesKey` has one of the three lengths, and the caller vouches for the rest.
+        unsafe { expand(keys, bytes.as_ptr(), bytes.len()) }
+    }
+}
+
+#[repr(C, align(16))]
+struct Constants {
+    /// Shuffles that put RotWord of one word in every column.
+    rotate_word_1: [[u8; 4]; 4],
+    rotate_word_3: [[u8; 4]; 4],
+    /// Each in every column.
+    round_constants: [[u32; 4]; 10],
+}
+
+static CONSTANTS: Constants = Constants {
+    rotate_word_1: [[5, 6, 7, 4]; 4],
+    rotate_word_3: [[13, 14, 15, 12]; 4],
+    round_constants: [
+        [0x01; 4], [0x02; 4], [0x04; 4], [0x08; 4], [0x10; 4], [0x20; 4], [0x40; 4], [0x80; 4],
+        [0x1b; 4], [0x36; 4],
+    ],
+};
+
+macro_rules! schedule_function {
+    ($(#[$doc:meta])* $visibility:vis fn $name:ident $arguments:tt = $body:literal) => {
+        assembly! {
+            $(#[$doc])*
+            $visibility unsafe fn $name $arguments;
+            body = $body,
+            files = ["../vector.s" as vector, "schedule.s" as schedule],
+            rounds = const RoundKeys::ROUNDS,
+            constants = sym CONSTANTS,
+            rotate_word_1 = const offset_of!(Constants, rotate_word_1),
+            rotate_word_3 = const offset_of!(Constants, rotate_word_3),
+            round_constants = const offset_of!(Constants, round_constants),
+        }
+    };
+}
+
+schedule_function! {
+    /// # Safety
+    /// As for [`RoundKeys::expand`], and `material` has `len` bytes: 16, 24 or 32.
+    fn expand(keys: *mut RoundKeys, material: *const u8, len: usize) = "_expand"
+}
+
+schedule_function! {
+    /// Writes the decryption keys that match `forward` to `inverse`.
+    ///
+    /// # Safety
+    /// `inverse` is valid for writes and apart from `forward`, which is set. The CPU has AES-NI,
+    /// and a section is open.
+    pub(in crate::drivers::x86_64) fn invert(inverse: *mut RoundKeys, forward: *const RoundKeys) = "_invert"
+}

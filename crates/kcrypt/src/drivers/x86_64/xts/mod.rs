@@ -1,0 +1,252 @@
+//! XTS: one assembly body at three vector widths.
+
+use core::mem::{MaybeUninit, offset_of};
+use core::ptr::null_mut;
+
+use super::aes::{RoundKeys, invert};
+use crate::buffers::InOut;
+use crate::drivers::asm::assembly;
+use crate::drivers::primitives::{AesKey, BLOCK, Block, Direction, Xts};
+use crate::drivers::{Detected, Init, Permit, Tier};
+
+/// The assembly is handed the data keys of its direction, and finds the tweak keys from there.
+#[repr(C)]
+struct Schedules {
+    encrypt: RoundKeys,
+    tweak: RoundKeys,
+    decrypt: RoundKeys,
+}
+
+impl Schedules {
+    /// # Safety
+    /// `this` is valid for writes, the CPU has AES-NI and SSSE3, and a section is open.
+    unsafe fn expand(this: *mut Self, [data, tweak]: [AesKey<'_>; 2]) {
+        // SAFETY: the caller vouches for each, and `encrypt` is written before it is read.
+        unsafe {
+            RoundKeys::expand(&raw mut (*this).encrypt, data);
+            RoundKeys::expand(&raw mut (*this).tweak, tweak);
+            invert(&raw mut (*this).decrypt, &raw const (*this).encrypt);
+        }
+    }
+
+    const fn offset(direction: Direction) -> usize {
+        match direction {
+            Direction::Encrypt => offset_of!(Self, encrypt),
+            Direction::Decrypt => offset_of!(Self, decrypt),
+        }
+    }
+
+    /// The data keys, through a pointer that may reach the tweak keys too.
+    fn data_keys(&self, direction: Direction) -> *const RoundKeys {
+        core::ptr::from_ref(self)
+            .wrapping_byte_add(Self::offset(direction))
+            .cast()
+    }
+}
+
+/// A run of one or more sectors.
+#[repr(C)]
+struct Sectors {
+    first: u64,
+    stride: u64,
+    /// A non-zero number of whole blocks.
+    sector_len: usize,
+    /// The last address in the source at which a sector fits.
+    last_start: *const u8,
+}
+
+impl Sectors {
+    fn new(first: u64, stride: u64, sector_len: usize, text: &InOut<'_>) -> Option<Self> {
+        let last_start = text.src().wrapping_add(text.len().checked_sub(sector_len)?);
+        let whole_blocks = sector_len != 0 && sector_len.is_multiple_of(BLOCK);
+        whole_blocks.then_some(Self {
+            first,
+            stride,
+            sector_len,
+            last_start,
+        })
+    }
+}
+
+#[repr(C, align(64))]
+struct Constants {
+    /// For each block of a pass, its number in both halves.
+    exponents: [[u64; 2]; 32],
+    /// 64 less each of those.
+    complements: [[u64; 2]; 32],
+    /// x^128 in the field, and that less one, for each lane.
+    modulus: [[u64; 2]; 4],
+}
+
+static CONSTANTS: Constants = {
+    let (mut exponents, mut complements) = ([[0; 2]; 32], [[0; 2]; 32]);
+    let mut block = 0;
+    while block < 32 {
+        exponents[block] = [block as u64; 2];
+        complements[block] = [64 - block as u64; 2];
+        block += 1;
+    }
+    Constants {
+        exponents,
+        complements,
+        modulus: [[0x87, 0x86]; 4],
+    }
+};
+
+macro_rules! xts_function {
+    (fn $name:ident($($argument:ident: $type:ty),*) = $body:literal, $length:literal, $direction:ident) => {
+        assembly! {
+            /// # Safety
+            /// The CPU has this tier's features and a section is open. `keys` is this direction's
+            /// [`Schedules::data_keys`]. `src` and `dst` are those of an [`InOut`], and the length
+            /// or the plan stays within it. The other pointers are valid, but `next` may be null.
+            unsafe fn $name(
+                keys: *const RoundKeys, src: *const u8, dst: *mut u8, $($argument: $type),*
+            );
+            body = concat!($body, " ", $length, ", {decrypt}, {tweak_keys}"),
+            files = [
+                "../vector.s" as vector,
+                "../aes/rounds.s" as rounds,
+                "../aes/passes.s" as passes,
+                "masks.s" as masks,
+                "xts.s" as xts,
+            ],
+            decrypt = const matches!(Direction::$direction, Direction::Decrypt) as u8,
+            tweak_keys = const offset_of!(Schedules, tweak) as isize
+                - Schedules::offset(Direction::$direction) as isize,
+            rounds = const RoundKeys::ROUNDS,
+            constants = sym CONSTANTS,
+            exponents = const offset_of!(Constants, exponents),
+            complements = const offset_of!(Constants, complements),
+            modulus = const offset_of!(Constants, modulus),
+            first = const offset_of!(Sectors, first),
+            stride = const offset_of!(Sectors, stride),
+            sector_len = const offset_of!(Sectors, sector_len),
+            last_start = const offset_of!(Sectors, last_start),
+        }
+    };
+}
+
+/// Declares the key type of a tier whose vectors have `length` bytes.
+macro_rules! driver {
+    ($module:ident, $tier:ident, $length:literal) => {
+        pub(crate) mod $module {
+            use super::*;
+
+            xts_function! {
+                fn encrypt_unit(len: usize, start: *const Block, next: *mut Block) =
+                    "_xts_unit", $length, Encrypt
+            }
+            xts_function! {
+                fn decrypt_unit(len: usize, start: *const Block, next: *mut Block) =
+                    "_xts_unit", $length, Decrypt
+            }
+            xts_function! {
+                fn encrypt_sectors(plan: *const Sectors) = "_xts_sectors", $length, Encrypt
+            }
+            xts_function! {
+                fn decrypt_sectors(plan: *const Sectors) = "_xts_sectors", $length, Decrypt
+            }
+
+            #[repr(transparent)]
+            pub(crate) struct Key(Schedules);
+
+            impl Key {
+                /// With no `next`, `start` is the tweak. Otherwise it is the first mask.
+                ///
+                /// # Safety
+                /// `start` is valid for reads, and `next` is null or valid for writes.
+                #[inline]
+                unsafe fn unit(
+                    &self,
+                    _: Permit<'_>,
+                    direction: Direction,
+                    text: InOut<'_>,
+                    start: *const Block,
+                    next: *mut Block,
+                ) {
+                    let run = match direction {
+                        Direction::Encrypt => encrypt_unit,
+                        Direction::Decrypt => decrypt_unit,
+                    };
+                    let keys = self.0.data_keys(direction);
+                    // SAFETY: the key proves the features, and the permit the section.
+                    unsafe { run(keys, text.src(), text.dst(), text.len(), start, next) }
+                }
+            }
+
+            impl Init<dyn Xts> for Key {
+                const TIER: Tier = crate::drivers::x86_64::$tier;
+
+                fn init<'s>(
+                    slot: &'s mut MaybeUninit<Self>,
+                    _: Detected<Self>,
+                    _: Permit<'_>,
+                    keys: [AesKey<'_>; 2],
+                ) -> &'s mut (dyn Xts + 'static) {
+                    // SAFETY: the tokens prove the features and the section, and the schedules are
+                    // the whole of `Self`.
+                    unsafe {
+                        Schedules::expand(slot.as_mut_ptr().cast(), keys);
+                        slot.assume_init_mut()
+                    }
+                }
+            }
+
+            impl Xts for Key {
+                fn first_mask(&self, _: Permit<'_>, tweak: &Block, mask: &mut Block) {
+                    use crate::drivers::x86_64::aes::$module::ecb_encrypt;
+                    // SAFETY: the key proves the features, and the permit the section.
+                    unsafe { ecb_encrypt(&self.0.tweak, tweak.as_ptr(), mask.as_mut_ptr(), BLOCK) }
+                }
+
+                fn crypt(
+                    &self,
+                    permit: Permit<'_>,
+                    direction: Direction,
+                    mask: &mut Block,
+                    blocks: InOut<'_>,
+                ) {
+                    let mask = core::ptr::from_mut(mask);
+                    // SAFETY: the pointer comes from an exclusive borrow.
+                    unsafe { self.unit(permit, direction, blocks, mask, mask) }
+                }
+
+                fn encrypt_unit(&self, permit: Permit<'_>, tweak: &Block, blocks: InOut<'_>) {
+                    // SAFETY: the tweak is borrowed.
+                    unsafe { self.unit(permit, Direction::Encrypt, blocks, tweak, null_mut()) }
+                }
+
+                fn decrypt_unit(&self, permit: Permit<'_>, tweak: &Block, blocks: InOut<'_>) {
+                    // SAFETY: the tweak is borrowed.
+                    unsafe { self.unit(permit, Direction::Decrypt, blocks, tweak, null_mut()) }
+                }
+
+                fn crypt_sectors(
+                    &self,
+                    _: Permit<'_>,
+                    direction: Direction,
+                    first: u64,
+                    stride: u64,
+                    sector_len: usize,
+                    text: InOut<'_>,
+                ) {
+                    let Some(plan) = Sectors::new(first, stride, sector_len, &text) else {
+                        return;
+                    };
+                    let run = match direction {
+                        Direction::Encrypt => encrypt_sectors,
+                        Direction::Decrypt => decrypt_sectors,
+                    };
+                    // SAFETY: the key proves the features, the permit the section, and the plan
+                    // was made for this text.
+                    unsafe { run(self.0.data_keys(direction), text.src(), text.dst(), &plan) }
+                }
+            }
+        }
+    };
+}
+
+driver!(aesni, AESNI, 16);
+driver!(vaes_avx2, VAES_AVX2, 32);
+driver!(vaes_avx512, VAES_AVX512, 64);
