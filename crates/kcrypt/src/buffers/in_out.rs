@@ -17,6 +17,14 @@ pub(crate) struct InOut<'a> {
     buffers: PhantomData<&'a mut [u8]>,
 }
 
+/// Field offsets, for assembly.
+#[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+impl InOut<'_> {
+    pub(crate) const SRC: usize = core::mem::offset_of!(Self, src);
+    pub(crate) const DST: usize = core::mem::offset_of!(Self, dst);
+    pub(crate) const LEN: usize = core::mem::offset_of!(Self, len);
+}
+
 impl<'a> InOut<'a> {
     /// # Safety
     /// For `'a`, `src` is readable and `dst` readable and writable for `len` bytes, and nothing

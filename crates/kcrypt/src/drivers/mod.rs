@@ -97,7 +97,11 @@ table! {
 
 table! {
     GCM, KeyedGcm: dyn primitives::Gcm;
-    x86_64: [],
+    x86_64: [
+        x86_64::gcm::vaes_avx512::Key,
+        x86_64::gcm::vaes_avx2::Key,
+        x86_64::gcm::aesni::Key,
+    ],
 
     aarch64: [],
     fallback: generic::aes::GcmKey,
@@ -105,7 +109,11 @@ table! {
 
 table! {
     POLYVAL, KeyedPolyval: dyn primitives::Polyval;
-    x86_64: [],
+    x86_64: [
+        x86_64::polyval::vaes_avx512::Key,
+        x86_64::polyval::vaes_avx2::Key,
+        x86_64::polyval::aesni::Key,
+    ],
 
     aarch64: [],
     fallback: generic::aes::PolyvalKey,

@@ -1,0 +1,185 @@
+//! AES-GCM, with the cipher and the hash in one pass.
+
+use core::mem::{MaybeUninit, offset_of};
+
+use super::aes::RoundKeys;
+use super::polyval::{FIELD, Field, field_function};
+use crate::buffers::InOut;
+use crate::drivers::asm::assembly;
+use crate::drivers::primitives::{AesKey, Block, Direction, Gcm, GcmState, OneShot};
+use crate::drivers::{Detected, Init, Permit, Tier};
+
+/// What `stream.s` and `gcm.s` read, with a value for each lane of the widest vector to do so.
+#[repr(C, align(64))]
+struct Constants {
+    big_endian_one: [u128; 4],
+    sixteen_from_two: [[u32; 4]; 4],
+    sixteen_from_zero: [[u32; 4]; 4],
+    /// What multiplying by x adds: the modulus for bit 127, and bit 64 for bit 63.
+    carries: [u128; 4],
+    /// A window on this keeps the first bytes of a vector.
+    ones_then_zeros: [[u8; 32]; 2],
+    /// How far a vector of one or two counter blocks moves on.
+    steps: [[u128; 2]; 2],
+    big_endian_from_two: [u128; 2],
+    lane_numbers: [u128; 2],
+    sixteen: u32,
+}
+
+static CONSTANTS: Constants = Constants {
+    big_endian_one: [1 << 24; 4],
+    // A word for each of four vectors, in the lane that it is bound for.
+    sixteen_from_two: [
+        [2, 6, 10, 14],
+        [3, 7, 11, 15],
+        [4, 8, 12, 16],
+        [5, 9, 13, 17],
+    ],
+    sixteen_from_zero: [[0, 4, 8, 12], [1, 5, 9, 13], [2, 6, 10, 14], [3, 7, 11, 15]],
+    carries: [0xc2 << 120 | 1 << 64 | 1; 4],
+    ones_then_zeros: [[0xff; 32], [0; 32]],
+    steps: [[1; 2], [2; 2]],
+    big_endian_from_two: [2 << 24, 3 << 24],
+    lane_numbers: [0, 1],
+    sixteen: 16,
+};
+
+const _: () = assert!(offset_of!(GcmState, counter) == 0);
+
+macro_rules! gcm_function {
+    (fn $name:ident $arguments:tt = $($body:literal),+) => {
+        assembly! {
+            /// # Safety
+            /// The CPU has the tier, a section is open, and raw pointers are as `gcm.s` says.
+            unsafe fn $name $arguments;
+            body = concat!($($body),+),
+            files = [
+                "../vector.s" as vector,
+                "../polyval/field.s" as field,
+                "stream.s" as stream,
+                "gcm.s" as gcm,
+            ],
+            field = sym FIELD,
+            reverse = const offset_of!(Field, reverse),
+            modulus = const offset_of!(Field, modulus),
+            gcm = sym CONSTANTS,
+            big_endian_one = const offset_of!(Constants, big_endian_one),
+            sixteen_from_two = const offset_of!(Constants, sixteen_from_two),
+            sixteen_from_zero = const offset_of!(Constants, sixteen_from_zero),
+            carries = const offset_of!(Constants, carries),
+            ones_then_zeros = const offset_of!(Constants, ones_then_zeros),
+            steps = const offset_of!(Constants, steps),
+            big_endian_from_two = const offset_of!(Constants, big_endian_from_two),
+            lane_numbers = const offset_of!(Constants, lane_numbers),
+            sixteen = const offset_of!(Constants, sixteen),
+            rounds = const RoundKeys::ROUNDS,
+            powers = const offset_of!(Key, powers),
+            xored_halves = const offset_of!(Key, xored_halves),
+            hash = const offset_of!(GcmState, hash),
+            src = const InOut::SRC,
+            dst = const InOut::DST,
+            len = const InOut::LEN,
+        }
+    };
+}
+
+/// Declares the driver of the tier whose vectors have `$length` bytes.
+macro_rules! driver {
+    ($module:ident, $tier:ident, $length:literal) => {
+        pub(in crate::drivers) mod $module {
+            use super::*;
+
+            #[repr(C)]
+            pub(in crate::drivers) struct Key {
+                aes: RoundKeys,
+                /// Ends with the two powers above the highest in `powers`.
+                higher_powers: MaybeUninit<[Block; 4]>,
+                /// Eight vectors of powers of the hash key, highest first.
+                powers: [[u8; $length]; 8],
+                /// For each pair of those vectors, the XOR of each power's halves.
+                xored_halves: [[u8; $length]; 4],
+            }
+
+            const _: () = assert!(offset_of!(Key, aes) == 0 && size_of::<Key>() <= 1408);
+
+            gcm_function! { fn init(key: *mut Key) = "_gcm_init ", $length }
+            gcm_function! {
+                fn seal(
+                    key: &Key, nonce: &[u8; 12], aad: *const u8, aad_len: usize,
+                    text: &InOut<'_>, tag: &mut Block,
+                ) = "_message ", $length, ", 1"
+            }
+            gcm_function! {
+                fn open(
+                    key: &Key, nonce: &[u8; 12], aad: *const u8, aad_len: usize,
+                    text: &InOut<'_>, tag: &mut Block,
+                ) = "_message ", $length, ", 0"
+            }
+            gcm_function! {
+                fn encrypt(key: &Key, state: &mut GcmState, text: &InOut<'_>) = "_step ", $length, ", 1"
+            }
+            gcm_function! {
+                fn decrypt(key: &Key, state: &mut GcmState, text: &InOut<'_>) = "_step ", $length, ", 0"
+            }
+            field_function! {
+                /// # Safety
+                /// `data` has `len` bytes, the CPU has the tier, and a section is open.
+                fn absorb(key: &Key, hash: &mut Block, data: *const u8, len: usize) =
+                    concat!("_absorb ", $length, ", 1")
+            }
+
+            impl Init<dyn Gcm> for Key {
+                const TIER: Tier = super::super::$tier;
+
+                fn init<'s>(
+                    slot: &'s mut MaybeUninit<Self>,
+                    _: Detected<Self>,
+                    _: Permit<'_>,
+                    material: AesKey<'_>,
+                ) -> &'s mut (dyn Gcm + 'static) {
+                    let key = slot.as_mut_ptr();
+                    // SAFETY: the tokens prove the CPU and the section. `expand` sets `aes`, and
+                    // `init` the other fields.
+                    unsafe {
+                        RoundKeys::expand(&raw mut (*key).aes, material);
+                        init(key);
+                        slot.assume_init_mut()
+                    }
+                }
+            }
+
+            impl OneShot for Key {
+                fn seal(&self, _: Permit<'_>, nonce: &[u8; 12], aad: &[u8], text: InOut<'_>, tag: &mut Block) {
+                    // SAFETY: the key proves the CPU, and the permit the section.
+                    unsafe { seal(self, nonce, aad.as_ptr(), aad.len(), &text, tag) }
+                }
+
+                fn open(&self, _: Permit<'_>, nonce: &[u8; 12], aad: &[u8], text: InOut<'_>, tag: &mut Block) {
+                    // SAFETY: the key proves the CPU, and the permit the section.
+                    unsafe { open(self, nonce, aad.as_ptr(), aad.len(), &text, tag) }
+                }
+            }
+
+            impl Gcm for Key {
+                fn absorb(&self, _: Permit<'_>, hash: &mut Block, data: &[u8]) {
+                    // SAFETY: the key proves the CPU, and the permit the section.
+                    unsafe { absorb(self, hash, data.as_ptr(), data.len()) }
+                }
+
+                fn crypt(&self, _: Permit<'_>, direction: Direction, state: &mut GcmState, text: InOut<'_>) {
+                    // SAFETY: the key proves the CPU, and the permit the section.
+                    unsafe {
+                        match direction {
+                            Direction::Encrypt => encrypt(self, state, &text),
+                            Direction::Decrypt => decrypt(self, state, &text),
+                        }
+                    }
+                }
+            }
+        }
+    };
+}
+
+driver!(aesni, AESNI, 16);
+driver!(vaes_avx2, VAES_AVX2, 32);
+driver!(vaes_avx512, VAES_AVX512, 64);

@@ -1,0 +1,96 @@
+//! POLYVAL on carry-less multiplication, and the field arithmetic that it shares with GCM.
+
+use core::mem::{MaybeUninit, offset_of};
+
+use crate::drivers::asm::assembly;
+use crate::drivers::primitives::{Block, Polyval};
+use crate::drivers::{Detected, Init, Permit, Tier};
+
+/// What `field.s` reads, in each lane of the widest vector.
+#[repr(C, align(64))]
+pub(super) struct Field {
+    /// A shuffle that reverses a block's bytes.
+    pub(super) reverse: [u128; 4],
+    /// The modulus's terms x^127, x^126 and x^121, divided by x^64.
+    pub(super) modulus: [u128; 4],
+}
+
+pub(super) static FIELD: Field = Field {
+    reverse: [0x0001_0203_0405_0607_0809_0a0b_0c0d_0e0f; 4],
+    modulus: [0xc2 << 56; 4],
+};
+
+/// Declares a function whose body needs `field.s` alone, for a key with a table of `powers`.
+macro_rules! field_function {
+    ($(#[$doc:meta])* fn $name:ident $arguments:tt = $body:expr) => {
+        assembly! {
+            $(#[$doc])*
+            unsafe fn $name $arguments;
+            body = $body,
+            files = ["../vector.s" as vector, "../polyval/field.s" as field],
+            field = sym FIELD,
+            reverse = const offset_of!(Field, reverse),
+            modulus = const offset_of!(Field, modulus),
+            powers = const offset_of!(Key, powers),
+        }
+    };
+}
+pub(super) use field_function;
+
+/// Declares the driver of the tier whose vectors have `$length` bytes.
+macro_rules! driver {
+    ($module:ident, $tier:ident, $length:literal) => {
+        pub(in crate::drivers) mod $module {
+            use super::*;
+
+            #[repr(C, align(64))]
+            pub(in crate::drivers) struct Key {
+                /// Eight vectors of powers of the key, highest first.
+                powers: [[u8; $length]; 8],
+                /// Room for a vector that starts at the last power.
+                overrun: MaybeUninit<[u8; $length - 16]>,
+            }
+
+            field_function! {
+                /// # Safety
+                /// `key` is valid for writes, the CPU has the tier, and a section is open.
+                fn init(key: *mut Key, h: &Block) = concat!("_polyval_init ", $length)
+            }
+
+            field_function! {
+                /// # Safety
+                /// `data` has `len` bytes, the CPU has the tier, and a section is open.
+                fn absorb(key: &Key, hash: &mut Block, data: *const u8, len: usize) =
+                    concat!("_absorb ", $length, ", 0")
+            }
+
+            impl Init<dyn Polyval> for Key {
+                const TIER: Tier = super::super::$tier;
+
+                fn init<'s>(
+                    slot: &'s mut MaybeUninit<Self>,
+                    _: Detected<Self>,
+                    _: Permit<'_>,
+                    h: &Block,
+                ) -> &'s mut (dyn Polyval + 'static) {
+                    // SAFETY: the tokens prove the CPU and the section. `init` sets `powers`.
+                    unsafe {
+                        init(slot.as_mut_ptr(), h);
+                        slot.assume_init_mut()
+                    }
+                }
+            }
+
+            impl Polyval for Key {
+                fn absorb(&self, _: Permit<'_>, hash: &mut Block, data: &[u8]) {
+                    // SAFETY: the key proves the CPU, and the permit the section.
+                    unsafe { absorb(self, hash, data.as_ptr(), data.len()) }
+                }
+            }
+        }
+    };
+}
+
+driver!(aesni, AESNI, 16);
+driver!(vaes_avx2, VAES_AVX2, 32);
+driver!(vaes_avx512, VAES_AVX512, 64);
