@@ -8,6 +8,9 @@
 
 pub use crate::modes::cbc::{Cbc, CbcCts};
 pub use crate::modes::ccm::Ccm;
+pub use crate::modes::chacha::ChaCha;
+pub use crate::modes::chacha::aead::ChaChaPoly;
+pub use crate::modes::chacha::extended::XChaChaPoly;
 pub use crate::modes::ctr::{Ctr, CtrLe, Xctr};
 pub use crate::modes::ecb::Ecb;
 pub use crate::modes::esp::Esp;

@@ -30,6 +30,17 @@ pub type AesGcmSiv = Key<a::GcmSiv>;
 /// AES-CCM, with a key of 16, 24 or 32 bytes. Its 12-byte nonce allows a text of under 16 MiB.
 pub type AesCcm = Key<a::Ccm>;
 
+/// ChaCha20-Poly1305 (RFC 8439), with a 32-byte key and a 12-byte nonce. It has the calls of
+/// [`AesGcm`], and is the faster choice on a CPU without AES instructions.
+pub type ChaCha20Poly1305 = Key<a::ChaChaPoly>;
+
+/// ChaCha20-Poly1305 for IPsec (RFC 7634). The 36-byte key ends in its salt, the nonce is the
+/// packet's 8-byte IV, and the AAD is the SPI and sequence number.
+pub type ChaCha20Poly1305Esp = Key<a::Esp<a::ChaChaPoly>>;
+
+/// XChaCha20-Poly1305, with a 32-byte key. Its 24-byte nonce is long enough to pick at random.
+pub type XChaCha20Poly1305 = Key<a::XChaChaPoly>;
+
 /// AES-XTS for disks, with ciphertext stealing. The key, of 32, 48 or 64 bytes, is the data key
 /// and then the tweak key, and they must differ. A data unit is 16 bytes to 16 MiB.
 ///
@@ -63,6 +74,18 @@ pub type AesCtrLe = Key<a::CtrLe>;
 
 /// XCTR, the stream cipher inside HCTR2: block `i`, from 1, encrypts the IV XOR little-endian `i`.
 pub type AesXctr = Key<a::Xctr>;
+
+/// ChaCha20 (RFC 8439), with a 32-byte key. The IV is a little-endian 32-bit block counter and then
+/// the 12-byte nonce. The counter never wraps: a text that would take it past 2^32 - 1 is refused.
+///
+/// ```
+/// let chacha = kcrypt::ChaCha20::new(&[7; 32])?;
+/// let last_block = [0xff; 16];
+/// chacha.encrypt(&last_block, &mut [0; 64])?;
+/// assert!(chacha.encrypt(&last_block, &mut [0; 65]).is_err());
+/// # Ok::<(), kcrypt::Error>(())
+/// ```
+pub type ChaCha20 = Key<a::ChaCha>;
 
 /// AES-CBC over whole blocks, with no padding. The IV must be unpredictable.
 pub type AesCbc = Key<a::Cbc>;

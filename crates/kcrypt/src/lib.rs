@@ -19,8 +19,9 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | protect packets or records | [`AesGcm`], [`AesGcmEsp`], [`AesGcmSiv`], [`AesCcm`] |
+//! | protect packets or records | [`AesGcm`], [`AesGcmEsp`], [`AesGcmSiv`], [`AesCcm`], [`ChaCha20Poly1305`] |
 //! | encrypt a disk or file names | [`AesXts`], [`AesHctr2`], [`AesCbcCts`] |
+//! | detect corruption, in any context | [`crc32c`], [`Crc32c`] |
 //! | pass segments, or many packets at once | [`Buffers`], [`Packet`] |
 //! | cover many calls with one section | [`with_section`], [`Within`] |
 //! | keep key copies off the stack | [`KeySlot`] |
@@ -57,4 +58,5 @@ pub use kcrypt_core::cpu::Features;
 pub use kcrypt_core::fpu::{Section, SimdUnusable, simd_usable, with_section};
 pub use key::{Key, KeySlot, Keystream, Packet, Within};
 pub use lengths::Lengths;
+pub use modes::crc32c::{Crc32c, crc32c};
 pub use modes::gcm::incremental::{GcmSealer, GcmUnverifiedOpener};

@@ -4,6 +4,7 @@
 
 #![allow(unsafe_code)]
 
+pub(crate) mod crc32c;
 mod keyed;
 pub(crate) mod primitives;
 mod tier;
@@ -117,4 +118,12 @@ table! {
 
     aarch64: [],
     fallback: generic::aes::PolyvalKey,
+}
+
+table! {
+    CHACHA, KeyedChaCha: dyn primitives::ChaCha;
+    x86_64: [x86_64::chacha::avx512::Key, x86_64::chacha::avx2::Key, x86_64::chacha::ssse3::Key],
+
+    aarch64: [],
+    generic: generic::chacha::Key,
 }

@@ -12,7 +12,7 @@ use core::fmt;
 
 pub use batch::Packet;
 pub use keystream::Keystream;
-pub(crate) use request::{AfterBadTag, Request};
+pub(crate) use request::{AfterBadTag, Request, crypt as crypt_aead};
 pub use slot::KeySlot;
 pub use within::Within;
 pub(crate) use within::{on_key_and_within, on_stream_and_within};

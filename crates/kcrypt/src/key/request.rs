@@ -157,7 +157,7 @@ pub(super) fn one_shot<'m>(
 
 /// Seals, or opens if there is a `received` tag, and writes the right tag to `computed`.
 #[inline]
-fn crypt(
+pub(crate) fn crypt(
     mode: &impl AeadMode,
     work: &mut Work<'_>,
     header: &Header<'_>,

@@ -5,6 +5,8 @@
 
 pub(crate) mod cbc;
 pub(crate) mod ccm;
+pub(crate) mod chacha;
+pub(crate) mod crc32c;
 pub(crate) mod ctr;
 pub(crate) mod ecb;
 pub(crate) mod esp;

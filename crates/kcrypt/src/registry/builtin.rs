@@ -2,9 +2,9 @@
 
 use super::Descriptor;
 use super::linux::{aead, hash, skcipher};
-use crate::Driver;
 use crate::algorithms as a;
 use crate::modes::Mode;
+use crate::{Crc32c, Driver};
 
 macro_rules! entries {
     ($kind:ident, $mode:ty) => {
@@ -18,6 +18,9 @@ pub(super) static ALL: &[&[Descriptor]] = &[
     entries!(aead, a::Esp<a::Gmac>),
     entries!(aead, a::GcmSiv),
     entries!(aead, a::Ccm),
+    entries!(aead, a::ChaChaPoly),
+    entries!(aead, a::Esp<a::ChaChaPoly>),
+    entries!(aead, a::XChaChaPoly),
     // Linux takes equal key halves, and volumes that it wrote must open.
     entries!(skcipher, a::Xts<true>),
     entries!(skcipher, a::Hctr2),
@@ -27,7 +30,9 @@ pub(super) static ALL: &[&[Descriptor]] = &[
     entries!(skcipher, a::Cbc),
     entries!(skcipher, a::CbcCts),
     entries!(skcipher, a::Ecb),
+    entries!(skcipher, a::ChaCha),
     entries!(hash, a::PolyvalHash),
+    &for_each_driver::<{ Crc32c::drivers().len() }>(super::crc32c::TEMPLATE, Crc32c::drivers()),
 ];
 
 const fn for_each_driver<const N: usize>(

@@ -2,7 +2,7 @@
 //!
 //! The standards' examples are too short to reach a wide loop, and long answers would swell a
 //! kernel image. So the inputs are patterns, and the answer is a fingerprint of the output. They
-//! were computed with OpenSSL, and for the modes that it lacks from their definitions on its AES.
+//! were computed with OpenSSL, and for the modes that it lacks from their definitions.
 
 /// Long enough for two turns of the widest loop, with a ragged tail.
 pub(super) const TEXT_LEN: usize = 1333;
@@ -62,6 +62,23 @@ pub(super) const KNOWN_ANSWERS: &[KnownAnswer] = &[
     ),
     known("ecb(aes)", [32, 0, WHOLE_BLOCKS, 0], 0x5ba3_4199_691d_dcb6),
     known("polyval", [16, 0, TEXT_LEN, 16], 0xbc10_b32c_07f0_cb4c),
+    known(
+        "rfc7539(chacha20,poly1305)",
+        [32, 12, TEXT_LEN, 16],
+        0xa902_5e45_9210_c03c,
+    ),
+    known(
+        "rfc7539esp(chacha20,poly1305)",
+        [36, 8, TEXT_LEN, 16],
+        0x8dc9_f48f_de8f_15d7,
+    ),
+    known(
+        "xchacha20poly1305",
+        [32, 24, TEXT_LEN, 16],
+        0x53a5_596f_9d14_7ca5,
+    ),
+    known("chacha20", [32, 16, TEXT_LEN, 0], 0xae58_ab68_6434_5e4a),
+    known("crc32c", [4, 0, TEXT_LEN, 4], 0x648a_ff00_c34e_d254),
 ];
 
 pub(super) fn pattern<const N: usize>(seed: usize) -> [u8; N] {

@@ -3,12 +3,12 @@
 use core::mem::MaybeUninit;
 
 use super::{Aead, Descriptor, DriverKey, Hash, Sizes, Skcipher};
-use crate::algorithms::{Ccm, Esp, Gcm, GcmSiv, Gmac, PolyvalHash};
+use crate::algorithms::{Ccm, ChaChaPoly, Esp, Gcm, GcmSiv, Gmac, PolyvalHash, XChaChaPoly};
 use crate::buffers::Input;
 use crate::drivers::primitives::{BLOCK, Direction};
 use crate::key::AfterBadTag;
 use crate::modes::esp::{self, EspTransform};
-use crate::modes::{AeadMode, CipherMode, FULL_TAG, Mode, ccm, gcm};
+use crate::modes::{AeadMode, CipherMode, FULL_TAG, Mode, ccm, chacha, gcm};
 use crate::{Buffers, Driver, Error, Key, Lengths};
 
 /// Private, so that only a descriptor made from `A::DRIVERS` can set one up.
@@ -155,6 +155,18 @@ impl AeadConvention for Esp<Gcm> {
 impl AeadConvention for Esp<Gmac> {
     const IV_LENGTHS: &'static Lengths = esp::IV_LENGTHS;
     const AAD_LENGTHS: &'static Lengths = ESP_HEADER_LENGTHS;
+}
+
+impl AeadConvention for ChaChaPoly {}
+
+impl AeadConvention for Esp<ChaChaPoly> {
+    const IV_LENGTHS: &'static Lengths = esp::IV_LENGTHS;
+    const AAD_LENGTHS: &'static Lengths = &Lengths::between(8, u64::MAX);
+    const AAD_TRAILER: usize = 8;
+}
+
+impl AeadConvention for XChaChaPoly {
+    const IV_LENGTHS: &'static Lengths = chacha::extended::NONCE_LENGTHS;
 }
 
 impl AeadConvention for Ccm {

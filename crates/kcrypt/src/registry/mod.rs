@@ -16,6 +16,7 @@
 //! ```
 
 mod builtin;
+mod crc32c;
 mod descriptor;
 mod handle;
 mod interfaces;

@@ -8,6 +8,8 @@
     not(any(target_arch = "x86", target_arch = "x86_64"))
 ))]
 pub(super) mod aes;
+pub(super) mod chacha;
+pub(super) mod crc32c;
 
 use kcrypt_core::cpu::Features;
 

@@ -14,14 +14,19 @@
 //! [`InOut`]: crate::buffers::InOut
 
 mod aes;
+mod chacha;
+pub(super) mod crc32c;
 mod gcm;
 mod one_shot;
+mod poly1305;
 mod polyval;
 mod xts;
 
 pub(crate) use aes::{Aes, AesEncrypt, AesKey};
+pub(crate) use chacha::{CHACHA_BLOCK, ChaCha, SIGMA, chacha_iv};
 pub(crate) use gcm::{Gcm, GcmState, crypt_in_steps};
 pub(crate) use one_shot::{Job, OneShot};
+pub(crate) use poly1305::Poly1305;
 pub(crate) use polyval::{Polyval, times_x};
 pub(crate) use xts::{Xts, times_alpha};
 

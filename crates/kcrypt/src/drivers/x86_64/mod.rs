@@ -1,6 +1,8 @@
 //! x86-64 drivers, in assembly.
 
 pub(super) mod aes;
+pub(super) mod chacha;
+pub(super) mod crc32c;
 pub(super) mod gcm;
 pub(super) mod polyval;
 pub(super) mod xts;

@@ -1,0 +1,106 @@
+//! ChaCha20 in portable Rust.
+
+use core::mem::MaybeUninit;
+
+use zeroize::Zeroize;
+
+use crate::buffers::InOut;
+use crate::drivers::primitives::{Block, CHACHA_BLOCK, ChaCha, Direction, OneShot, SIGMA};
+use crate::drivers::{Detected, Init, Permit, Tier};
+
+pub(crate) struct Key([u8; 32]);
+
+impl Init<dyn ChaCha> for Key {
+    const TIER: Tier = super::GENERIC;
+
+    fn init<'s>(
+        slot: &'s mut MaybeUninit<Self>,
+        _: Detected<Self>,
+        _: Permit<'_>,
+        key: &[u8; 32],
+    ) -> &'s mut (dyn ChaCha + 'static) {
+        let slot = slot.write(Self([0; 32]));
+        slot.0.copy_from_slice(key);
+        slot
+    }
+}
+
+impl ChaCha for Key {
+    fn xor(&self, _: Permit<'_>, iv: &Block, text: InOut<'_>) {
+        let mut input = [0; 16];
+        read_words(&mut input[..4], &SIGMA);
+        read_words(&mut input[4..12], &self.0);
+        read_words(&mut input[12..], iv);
+        let mut keystream = [[0; 4]; 16];
+        for block in text.into_slice().chunks_mut(CHACHA_BLOCK) {
+            block_function(&input, &mut keystream);
+            block
+                .iter_mut()
+                .zip(keystream.as_flattened())
+                .for_each(|(byte, key)| *byte ^= key);
+            input[12] = input[12].wrapping_add(1);
+        }
+        input.zeroize();
+        crate::secret::wipe(keystream.as_flattened_mut());
+    }
+}
+
+impl OneShot for Key {
+    fn seal(
+        &self,
+        permit: Permit<'_>,
+        nonce: &[u8; 12],
+        aad: &[u8],
+        text: InOut<'_>,
+        tag: &mut Block,
+    ) {
+        <dyn ChaCha>::crypt_in_steps(self, permit, Direction::Encrypt, nonce, aad, text, tag);
+    }
+
+    fn open(
+        &self,
+        permit: Permit<'_>,
+        nonce: &[u8; 12],
+        aad: &[u8],
+        text: InOut<'_>,
+        tag: &mut Block,
+    ) {
+        <dyn ChaCha>::crypt_in_steps(self, permit, Direction::Decrypt, nonce, aad, text, tag);
+    }
+}
+
+#[inline]
+fn read_words(words: &mut [u32], bytes: &[u8]) {
+    for (word, bytes) in words.iter_mut().zip(bytes.as_chunks().0) {
+        *word = u32::from_le_bytes(*bytes);
+    }
+}
+
+fn block_function(input: &[u32; 16], keystream: &mut [[u8; 4]; 16]) {
+    let mut state = *input;
+    for _ in 0..10 {
+        quarter_round(&mut state, [0, 4, 8, 12]);
+        quarter_round(&mut state, [1, 5, 9, 13]);
+        quarter_round(&mut state, [2, 6, 10, 14]);
+        quarter_round(&mut state, [3, 7, 11, 15]);
+        quarter_round(&mut state, [0, 5, 10, 15]);
+        quarter_round(&mut state, [1, 6, 11, 12]);
+        quarter_round(&mut state, [2, 7, 8, 13]);
+        quarter_round(&mut state, [3, 4, 9, 14]);
+    }
+    for i in 0..16 {
+        keystream[i] = state[i].wrapping_add(input[i]).to_le_bytes();
+    }
+}
+
+#[inline(always)]
+fn quarter_round(state: &mut [u32; 16], [a, b, c, d]: [usize; 4]) {
+    let mut mix = |sum: usize, addend: usize, rotated: usize, bits| {
+        state[sum] = state[sum].wrapping_add(state[addend]);
+        state[rotated] = (state[rotated] ^ state[sum]).rotate_left(bits);
+    };
+    mix(a, b, d, 16);
+    mix(c, d, b, 12);
+    mix(a, b, d, 8);
+    mix(c, d, b, 7);
+}

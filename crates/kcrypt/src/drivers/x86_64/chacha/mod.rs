@@ -1,0 +1,188 @@
+//! ChaCha20 and ChaCha20-Poly1305: one body of assembly at three widths.
+
+mod constants;
+
+use core::mem::{MaybeUninit, offset_of};
+
+use kcrypt_core::cpu::Features;
+
+use self::constants::{CONSTANTS, Constants};
+use crate::buffers::InOut;
+use crate::drivers::asm::assembly;
+use crate::drivers::primitives::{Block, ChaCha, Direction, OneShot, Poly1305};
+use crate::drivers::{Detected, Init, Permit, Tier};
+
+const SSSE3: Tier = Tier {
+    name: "ssse3",
+    priority: 400,
+    requires: Features::SSSE3,
+};
+
+const AVX2: Tier = Tier {
+    name: "avx2",
+    priority: 600,
+    requires: SSSE3
+        .requires
+        .union(Features::AVX)
+        .union(Features::AVX2)
+        .union(Features::BMI2),
+};
+
+const AVX512: Tier = Tier {
+    name: "avx512",
+    priority: 800,
+    requires: AVX2
+        .requires
+        .union(Features::AVX512F)
+        .union(Features::AVX512BW)
+        .union(Features::AVX512VL)
+        .union(Features::AVX512IFMA),
+};
+
+/// Declares functions whose bodies are macros of the `.s` files, which state their contracts.
+macro_rules! functions {
+    ($width:literal; $($name:ident $arguments:tt = $body:literal;)+) => {$(
+        assembly! {
+            unsafe fn $name $arguments;
+            body = concat!("_chacha_width ", $width, "\n", $body),
+            files = [
+                "../vector.s" as vector,
+                "frame.s" as frame,
+                "poly1305.s" as poly1305,
+                "ifma.s" as ifma,
+                "rounds.s" as rounds,
+                "text.s" as text,
+            ],
+            keystream = sym keystream,
+            absorb = sym absorb,
+            poly_r = const offset_of!(Poly1305, r),
+            poly_hash = const offset_of!(Poly1305, hash),
+            constants = sym CONSTANTS,
+            lane_numbers = const offset_of!(Constants, lane_numbers),
+            set_steps = const offset_of!(Constants, set_steps),
+            lane_blocks = const offset_of!(Constants, lane_blocks),
+            sigma = const offset_of!(Constants, sigma),
+            rotate_16 = const offset_of!(Constants, rotate_16),
+            rotate_8 = const offset_of!(Constants, rotate_8),
+            mask_44 = const offset_of!(Constants, mask_44),
+            mask_42 = const offset_of!(Constants, mask_42),
+            block_bit = const offset_of!(Constants, block_bit),
+            five = const offset_of!(Constants, five),
+            twenty = const offset_of!(Constants, twenty),
+            top_weight = const offset_of!(Constants, top_weight),
+        }
+    )+};
+}
+
+macro_rules! driver {
+    ($module:ident, $tier:ident, $width:literal) => {
+        pub(crate) mod $module {
+            use super::*;
+
+            // To call any of these, the CPU has the tier's features, a section is open, and each
+            // pointer is valid for its length. Only assembly calls the first two.
+            functions! {
+                $width;
+                keystream() = "_rounds_keystream";
+                absorb() = "_poly_absorb";
+                hash(poly: &mut Poly1305, data: *const u8, len: usize) = "_text_hash";
+                xor(key: &Key, iv: &Block, src: *const u8, dst: *mut u8, len: usize) = "_text_xor";
+                seal_piece(
+                    key: &Key, iv: &Block, src: *const u8, dst: *mut u8, len: usize,
+                    poly: &mut Poly1305,
+                ) = "_text_piece seal=1, open=0";
+                open_piece(
+                    key: &Key, iv: &Block, src: *const u8, dst: *mut u8, len: usize,
+                    poly: &mut Poly1305,
+                ) = "_text_piece seal=0, open=1";
+                seal(
+                    key: &Key, nonce: &[u8; 12], src: *const u8, dst: *mut u8, len: usize,
+                    aad: *const u8, aad_len: usize, tag: &mut Block,
+                ) = "_text_message seal=1, open=0";
+                open(
+                    key: &Key, nonce: &[u8; 12], src: *const u8, dst: *mut u8, len: usize,
+                    aad: *const u8, aad_len: usize, tag: &mut Block,
+                ) = "_text_message seal=0, open=1";
+            }
+
+            #[repr(transparent)]
+            pub(crate) struct Key([u8; 32]);
+
+            impl Init<dyn ChaCha> for Key {
+                const TIER: Tier = $tier;
+
+                fn init<'s>(
+                    slot: &'s mut MaybeUninit<Self>,
+                    _: Detected<Self>,
+                    _: Permit<'_>,
+                    key: &[u8; 32],
+                ) -> &'s mut (dyn ChaCha + 'static) {
+                    let slot = slot.write(Self([0; 32]));
+                    slot.0.copy_from_slice(key);
+                    slot
+                }
+            }
+
+            impl ChaCha for Key {
+                fn xor(&self, _: Permit<'_>, iv: &Block, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, the permit the section, and `InOut`
+                    // the buffers.
+                    unsafe { xor(self, iv, text.src(), text.dst(), text.len()) }
+                }
+
+                fn absorb(&self, _: Permit<'_>, poly: &mut Poly1305, data: &[u8]) {
+                    // SAFETY: as in `xor`, with a slice for a buffer.
+                    unsafe { hash(poly, data.as_ptr(), data.len()) }
+                }
+
+                fn crypt(
+                    &self,
+                    _: Permit<'_>,
+                    direction: Direction,
+                    iv: &Block,
+                    poly: &mut Poly1305,
+                    text: InOut<'_>,
+                ) {
+                    let piece = match direction {
+                        Direction::Encrypt => seal_piece,
+                        Direction::Decrypt => open_piece,
+                    };
+                    // SAFETY: as in `xor`.
+                    unsafe { piece(self, iv, text.src(), text.dst(), text.len(), poly) }
+                }
+            }
+
+            impl OneShot for Key {
+                fn seal(
+                    &self,
+                    _: Permit<'_>,
+                    nonce: &[u8; 12],
+                    aad: &[u8],
+                    text: InOut<'_>,
+                    tag: &mut Block,
+                ) {
+                    let (src, dst, len) = (text.src(), text.dst(), text.len());
+                    // SAFETY: as in `xor`, and the AAD is a slice.
+                    unsafe { seal(self, nonce, src, dst, len, aad.as_ptr(), aad.len(), tag) }
+                }
+
+                fn open(
+                    &self,
+                    _: Permit<'_>,
+                    nonce: &[u8; 12],
+                    aad: &[u8],
+                    text: InOut<'_>,
+                    tag: &mut Block,
+                ) {
+                    let (src, dst, len) = (text.src(), text.dst(), text.len());
+                    // SAFETY: as in `xor`, and the AAD is a slice.
+                    unsafe { open(self, nonce, src, dst, len, aad.as_ptr(), aad.len(), tag) }
+                }
+            }
+        }
+    };
+}
+
+driver!(ssse3, SSSE3, 16);
+driver!(avx2, AVX2, 32);
+driver!(avx512, AVX512, 64);

@@ -1,0 +1,135 @@
+//! CRC32C with the crc32 instruction, alone or beside VPCLMULQDQ. See docs/crc32c.md.
+
+use core::arch::asm;
+use core::mem::offset_of;
+
+use kcrypt_core::cpu::Features;
+
+use crate::Driver;
+use crate::drivers::Permit;
+use crate::drivers::asm::assembly;
+use crate::drivers::crc32c::Line;
+use crate::drivers::primitives::crc32c::{BreakEven, Crc32c, shift_factor, update_in_streams};
+
+pub(in crate::drivers) const SSE42: Line = Line {
+    driver: Driver::new("crc32c", "crc32c-sse42", 400).requiring(Features::SSE4_2),
+    break_even: BreakEven::NEVER,
+    code: &Sse42,
+};
+
+pub(in crate::drivers) const AVX2: Line = Line {
+    driver: Driver::new("crc32c", "crc32c-vpclmul-avx2", 600)
+        .requiring(SSE42.driver.requires())
+        .requiring(Features::AVX.union(Features::AVX2))
+        .requiring(Features::PCLMULQDQ.union(Features::VPCLMULQDQ)),
+    break_even: BreakEven {
+        free: 192,
+        moves: 512,
+        full_save: 6144,
+    },
+    code: &Avx2,
+};
+
+pub(in crate::drivers) const AVX512: Line = Line {
+    driver: Driver::new("crc32c", "crc32c-vpclmul-avx512", 800)
+        .requiring(AVX2.driver.requires())
+        .requiring(Features::AVX512F.union(Features::AVX512VL)),
+    break_even: BreakEven {
+        free: 192,
+        moves: 512,
+        full_save: 5120,
+    },
+    code: &Avx512,
+};
+
+struct Sse42;
+
+impl Crc32c for Sse42 {
+    fn update(&self, state: u32, data: &[u8]) -> u32 {
+        update_in_streams(state, data, |mut state, word| {
+            // SAFETY: only a CPU with SSE4.2 selects this line, and the instruction touches only its operands.
+            unsafe {
+                asm!(
+                    "crc32 {state:r}, {word}",
+                    state = inout(reg) state,
+                    word = in(reg) word,
+                    options(pure, nomem, nostack, preserves_flags),
+                );
+            }
+            state
+        })
+    }
+}
+
+/// The factors of a lane's two halves, for each distance that the assembly folds over.
+#[repr(C, align(64))]
+struct Powers {
+    last_lane: [[u64; 2]; 4],
+    one_unit: [u64; 2],
+    two_units: [u64; 2],
+    four_units: [u64; 2],
+}
+
+impl Powers {
+    const fn new(unit: usize) -> Self {
+        Self {
+            last_lane: [
+                Self::over(48),
+                Self::over(32),
+                Self::over(16),
+                Self::over(0),
+            ],
+            one_unit: Self::over(unit),
+            two_units: Self::over(2 * unit),
+            four_units: Self::over(4 * unit),
+        }
+    }
+
+    const fn over(bytes: usize) -> [u64; 2] {
+        [shift_factor(bytes + 8) as u64, shift_factor(bytes) as u64]
+    }
+}
+
+macro_rules! folding {
+    ($driver:ident, width: $width:literal, unit: $unit:literal) => {
+        struct $driver;
+
+        impl Crc32c for $driver {
+            fn update(&self, state: u32, data: &[u8]) -> u32 {
+                Sse42.update(state, data)
+            }
+
+            fn update_wide(&self, _: Permit<'_>, mut state: u32, data: &[u8]) -> u32 {
+                static POWERS: Powers = Powers::new($unit);
+                assembly! {
+                    /// # Safety
+                    /// The CPU has the tier's features, a section is open, and `data` is readable
+                    /// for `len` bytes, a non-zero number of units.
+                    unsafe fn fold(state: u32, data: *const u8, len: usize) -> u32;
+                    body = concat!("_crc_update ", $width),
+                    files = ["../vector.s" as vector, "fold.s" as fold],
+                    unit = const $unit,
+                    powers = sym POWERS,
+                    last_lane = const offset_of!(Powers, last_lane),
+                    one_unit = const offset_of!(Powers, one_unit),
+                    two_units = const offset_of!(Powers, two_units),
+                    four_units = const offset_of!(Powers, four_units),
+                }
+
+                // The odd bytes go first, where the other units need not wait for them.
+                let (head, units) = data.split_at(data.len() % $unit);
+                if !head.is_empty() {
+                    state = self.update(state, head);
+                }
+                if units.is_empty() {
+                    return state;
+                }
+                // SAFETY: only a CPU with the features selects this line; the permit proves the section.
+                unsafe { fold(state, units.as_ptr(), units.len()) }
+            }
+        }
+    };
+}
+
+folding!(Avx2, width: 32, unit: 64);
+folding!(Avx512, width: 64, unit: 128);

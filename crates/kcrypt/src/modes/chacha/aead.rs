@@ -1,0 +1,103 @@
+//! ChaCha20-Poly1305 (RFC 8439, section 2.8).
+
+use super::{ChaCha, KEY_LENGTHS, each_piece};
+use crate::algorithms::AeadAlgorithm;
+use crate::buffers::Buffers;
+use crate::driver::drivers_of;
+use crate::drivers::primitives::{
+    BLOCK, Block, CHACHA_BLOCK, Direction, OneShot, Poly1305, chacha_iv,
+};
+use crate::drivers::{CHACHA, Permit, Work};
+use crate::modes::esp::EspTransform;
+use crate::modes::{AeadMode, FULL_TAG, Header, Mode, opaque_debug, sized};
+use crate::{Driver, Error, Lengths};
+
+/// The algorithm of [`ChaCha20Poly1305`](crate::ChaCha20Poly1305).
+pub struct ChaChaPoly(pub(super) ChaCha);
+
+opaque_debug!(ChaChaPoly);
+
+/// The text has blocks 1 to 2^32 - 1. Block 0 is the Poly1305 key.
+const TEXT_LENGTHS: &Lengths = &Lengths::between(0, u32::MAX as u64 * CHACHA_BLOCK as u64);
+
+impl Mode for ChaChaPoly {
+    const ALGORITHM: &'static str = "rfc7539(chacha20,poly1305)";
+    const DRIVERS: &'static [Driver] = drivers_of!(
+        "rfc7539(chacha20,poly1305)",
+        "rfc7539-chacha20-poly1305",
+        CHACHA
+    );
+    const KEY_LENGTHS: &'static Lengths = KEY_LENGTHS;
+    const UNKEYED: Self = Self(ChaCha::UNKEYED);
+
+    fn set_key(&mut self, permit: Permit<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
+        self.0.set_key(permit, driver, key)
+    }
+}
+
+impl ChaChaPoly {
+    fn crypt(
+        &self,
+        work: &mut Work<'_>,
+        direction: Direction,
+        header: &Header<'_>,
+        text: Buffers<'_>,
+        tag: &mut Block,
+    ) {
+        let (chacha, nonce) = (self.0.0.get(), sized(header.nonce));
+        let lengths = [header.aad.len() as u64, text.len() as u64];
+        let mut poly = Poly1305::UNKEYED;
+        chacha.start_hash(work.spend(0), nonce, &mut poly);
+        header
+            .aad
+            .absorb::<BLOCK>(work, |permit, aad| chacha.absorb(permit, &mut poly, aad));
+        each_piece(work, chacha_iv(1, nonce), text, |permit, iv, piece| {
+            chacha.crypt(permit, direction, iv, &mut poly, piece);
+        });
+        poly.finish(lengths, tag);
+    }
+}
+
+impl AeadAlgorithm for ChaChaPoly {
+    type Nonce = [u8; 12];
+}
+
+impl AeadMode for ChaChaPoly {
+    #[inline]
+    fn check(header: &Header<'_>, text_len: u64) -> Result<(), Error> {
+        Error::check_nonce(header.nonce.len(), const { &Lengths::one_of(&[12]) })?;
+        Error::check_tag(header.tag_len, FULL_TAG)?;
+        Error::check_text(text_len, TEXT_LENGTHS)
+    }
+
+    fn seal(&self, work: &mut Work<'_>, header: &Header<'_>, text: Buffers<'_>, tag: &mut Block) {
+        self.crypt(work, Direction::Encrypt, header, text, tag);
+    }
+
+    fn open(
+        &self,
+        work: &mut Work<'_>,
+        header: &Header<'_>,
+        text: Buffers<'_>,
+        _: &[u8],
+        tag: &mut Block,
+    ) {
+        self.crypt(work, Direction::Decrypt, header, text, tag);
+    }
+
+    #[inline]
+    fn one_shot(&self, nonce: &[u8]) -> Option<(&dyn OneShot, [u8; 12])> {
+        Some((self.0.0.get(), nonce.try_into().ok()?))
+    }
+}
+
+impl EspTransform for ChaChaPoly {
+    const ESP_ALGORITHM: &'static str = "rfc7539esp(chacha20,poly1305)";
+    const ESP_DRIVERS: &'static [Driver] = drivers_of!(
+        "rfc7539esp(chacha20,poly1305)",
+        "rfc7539esp-chacha20-poly1305",
+        CHACHA
+    );
+    const SALTED_KEY_LENGTHS: &'static Lengths = &Lengths::one_of(&[36]);
+    const ESP_TAG_LENGTHS: &'static Lengths = FULL_TAG;
+}

@@ -1,0 +1,118 @@
+//! XChaCha20-Poly1305 (draft-irtf-cfrg-xchacha): the first 16 bytes of a 24-byte nonce derive a
+//! key, under which the other eight are ChaCha20-Poly1305's nonce.
+
+use super::KEY_LENGTHS;
+use super::aead::ChaChaPoly;
+use crate::algorithms::AeadAlgorithm;
+use crate::buffers::Buffers;
+use crate::driver::drivers_of;
+use crate::drivers::primitives::{BLOCK, Block, ChaCha};
+use crate::drivers::{CHACHA, Keyed, KeyedChaCha, Permit, Setup, Usable, Work};
+use crate::key::crypt_aead;
+use crate::modes::{AeadMode, Header, Mode, opaque_debug, sized};
+use crate::secret::Secret;
+use crate::{Driver, Error, Lengths};
+
+pub(crate) const NONCE_LENGTHS: &Lengths = &Lengths::one_of(&[24]);
+
+/// The algorithm of [`XChaCha20Poly1305`](crate::XChaCha20Poly1305).
+pub struct XChaChaPoly {
+    key_generator: KeyedChaCha,
+    driver: Option<Usable<dyn ChaCha>>,
+}
+
+opaque_debug!(XChaChaPoly);
+
+impl Mode for XChaChaPoly {
+    const ALGORITHM: &'static str = "xchacha20poly1305";
+    const DRIVERS: &'static [Driver] =
+        drivers_of!("xchacha20poly1305", "xchacha20-poly1305", CHACHA);
+    const KEY_LENGTHS: &'static Lengths = KEY_LENGTHS;
+    const UNKEYED: Self = Self {
+        key_generator: Keyed::empty(),
+        driver: None,
+    };
+
+    fn set_key(&mut self, permit: Permit<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
+        let driver = Setup::select(CHACHA, driver)?;
+        self.key_generator.set(driver, permit, sized(key));
+        self.driver = Some(driver);
+        Ok(())
+    }
+}
+
+impl XChaChaPoly {
+    /// Seals, or opens if there is a `received` tag.
+    fn crypt(
+        &self,
+        work: &mut Work<'_>,
+        header: &Header<'_>,
+        text: Buffers<'_>,
+        received: Option<&[u8]>,
+        tag: &mut Block,
+    ) {
+        let (for_key, rest) = header.nonce.split_at(BLOCK);
+        let mut aead = ChaChaPoly::UNKEYED;
+        self.derive(work.spend(0), sized(for_key), &mut aead.0.0);
+        let mut nonce = [0; 12];
+        nonce[4..].copy_from_slice(sized::<8>(rest));
+        crypt_aead(
+            &aead,
+            work,
+            &Header {
+                nonce: &nonce,
+                ..*header
+            },
+            text,
+            received,
+            tag,
+        );
+    }
+
+    /// Never inlined, so that its scratch is off the stack before a text is copied there.
+    #[inline(never)]
+    fn derive(&self, permit: Permit<'_>, input: &Block, derived: &mut KeyedChaCha) {
+        let mut subkey = Secret::zeroed();
+        self.key_generator
+            .get()
+            .derive_subkey(permit, input, &mut subkey);
+        derived.set(
+            self.driver.expect("a key is set before it is used"),
+            permit,
+            &subkey,
+        );
+    }
+}
+
+impl AeadAlgorithm for XChaChaPoly {
+    type Nonce = [u8; 24];
+}
+
+impl AeadMode for XChaChaPoly {
+    #[inline]
+    fn check(header: &Header<'_>, text_len: u64) -> Result<(), Error> {
+        Error::check_nonce(header.nonce.len(), NONCE_LENGTHS)?;
+        ChaChaPoly::check(
+            &Header {
+                nonce: &[0; 12],
+                ..*header
+            },
+            text_len,
+        )
+    }
+
+    fn seal(&self, work: &mut Work<'_>, header: &Header<'_>, text: Buffers<'_>, tag: &mut Block) {
+        self.crypt(work, header, text, None, tag);
+    }
+
+    fn open(
+        &self,
+        work: &mut Work<'_>,
+        header: &Header<'_>,
+        text: Buffers<'_>,
+        received: &[u8],
+        tag: &mut Block,
+    ) {
+        self.crypt(work, header, text, Some(received), tag);
+    }
+}

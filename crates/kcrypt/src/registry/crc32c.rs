@@ -1,0 +1,37 @@
+//! CRC32C as Linux registers it. Its key is not a secret, and setting one never needs a section.
+
+use core::mem::MaybeUninit;
+
+use super::{Descriptor, DriverKey, Hash, Sizes};
+use crate::{Crc32c, Error, Lengths};
+
+const DIGEST_LENGTHS: &Lengths = &Lengths::one_of(&[4]);
+
+/// The key is the remainder to start from, little-endian. An empty one means all ones.
+pub(super) const TEMPLATE: Descriptor = Descriptor::of_hash::<Seeded>(
+    Crc32c::drivers()[0],
+    Sizes::new(&Lengths::one_of(&[0, 4]), &Lengths::NONE, DIGEST_LENGTHS),
+);
+
+struct Seeded(Crc32c);
+
+impl DriverKey for Seeded {
+    fn init<'s>(
+        slot: &'s mut MaybeUninit<Self>,
+        descriptor: &'static Descriptor,
+        key: &[u8],
+    ) -> Result<&'s mut Self, Error> {
+        let seed = key.try_into().map_or(!0, u32::from_le_bytes);
+        Ok(slot.write(Self(Crc32c::on(descriptor.driver())?.continuing(!seed))))
+    }
+}
+
+impl Hash for Seeded {
+    fn digest(&self, data: &[&[u8]], digest: &mut [u8]) -> Result<(), Error> {
+        Error::check_tag(digest.len(), DIGEST_LENGTHS)?;
+        let mut crc = self.0.clone();
+        data.iter().for_each(|piece| crc.update(piece));
+        digest.copy_from_slice(&crc.value().to_le_bytes());
+        Ok(())
+    }
+}
