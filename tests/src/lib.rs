@@ -1,0 +1,36 @@
+//! What the tests share: independent implementations, seeded inputs, and every driver's key.
+
+pub mod inputs;
+pub mod reference;
+
+use kcrypt::Key;
+use kcrypt::algorithms::Algorithm;
+
+/// `key` on every driver that runs on this CPU.
+#[must_use]
+pub fn on_every_driver<A: Algorithm>(key: &[u8]) -> Vec<Key<A>> {
+    let available = Key::<A>::drivers()
+        .iter()
+        .filter(|driver| driver.is_available());
+    let keys: Vec<_> = available
+        .map(|driver| Key::with_driver(driver.name(), key).unwrap())
+        .collect();
+    assert!(!keys.is_empty(), "no driver runs here");
+    keys
+}
+
+/// Like `assert_eq!` on bytes, but names the first difference instead of printing megabytes.
+#[macro_export]
+macro_rules! assert_bytes {
+    ($got:expr, $expected:expr, $($context:tt)+) => {{
+        let (got, expected): (&[u8], &[u8]) = (&$got[..], &$expected[..]);
+        if got != expected {
+            let at = got.iter().zip(expected).take_while(|(a, b)| a == b).count();
+            let from_there = |bytes: &[u8]| bytes[at..].iter().take(16).copied().collect::<Vec<_>>();
+            panic!(
+                "{}: from byte {at} of {}, got {:02x?}, expected {:02x?}",
+                format_args!($($context)+), expected.len(), from_there(got), from_there(expected),
+            );
+        }
+    }};
+}

@@ -1,0 +1,60 @@
+//! Independent implementations: RustCrypto's modes, `xts-mode`, and where no crate has a mode, its
+//! definition written out plainly.
+
+mod aeads;
+mod ciphers;
+
+pub use aeads::{ccm, gcm};
+pub use ciphers::{aes_block, polyval};
+use kcrypt::algorithms::{AeadAlgorithm, CipherAlgorithm};
+
+/// An AEAD's expected results.
+pub trait AeadReference: AeadAlgorithm {
+    /// The lengths of its keys.
+    const KEY_LENS: &[usize];
+
+    /// The ciphertext and the tag.
+    fn expected(key: &[u8], nonce: &[u8], aad: &[u8], plaintext: &[u8]) -> (Vec<u8>, [u8; 16]);
+}
+
+/// A cipher's expected results.
+pub trait CipherReference: CipherAlgorithm {
+    /// The lengths of its keys.
+    const KEY_LENS: &[usize] = &[16, 24, 32];
+    /// The lengths of its IVs, or a sample of them.
+    const IV_LENS: &[usize] = &[16];
+
+    /// Whether it takes a text of this length.
+    #[must_use]
+    fn takes(_len: usize) -> bool {
+        true
+    }
+
+    /// Turns random bytes of a length in `IV_LENS` into an IV that any tested text fits under.
+    fn iv(bytes: &mut [u8]) -> &Self::Iv;
+
+    /// The ciphertext.
+    fn expected(key: &[u8], iv: &[u8], plaintext: &[u8]) -> Vec<u8>;
+}
+
+/// Evaluates `$body` with `$aes` as the AES type for a key of `$len` bytes.
+macro_rules! with_aes {
+    ($len:expr, $aes:ident => $body:expr) => {
+        match $len {
+            16 => {
+                type $aes = aes::Aes128;
+                $body
+            }
+            24 => {
+                type $aes = aes::Aes192;
+                $body
+            }
+            _ => {
+                type $aes = aes::Aes256;
+                $body
+            }
+        }
+    };
+}
+
+use with_aes;
