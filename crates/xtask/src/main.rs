@@ -2,6 +2,7 @@
 //!
 //! Each task sets up what it needs or names the missing package, and fails rather than skips.
 
+mod bench;
 mod kernel;
 
 use clap::Parser;
@@ -10,12 +11,15 @@ use clap::Parser;
 #[derive(Debug, Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Time kcrypt beside its peers, and the section policies beside each other
+    Bench(bench::Args),
     /// Boot the example kernel in QEMU and Bochs, and check what it reports
     Kernel(kernel::Args),
 }
 
 fn main() -> std::process::ExitCode {
     let result = match Task::parse() {
+        Task::Bench(args) => bench::run(&args),
         Task::Kernel(args) => kernel::run(&args),
     };
     match result {

@@ -1,0 +1,92 @@
+//! Several libraries doing the same work on the same bytes.
+
+use std::hint::black_box;
+
+use anyhow::{Result, ensure};
+use kcrypt_bench::data::Text;
+use kcrypt_bench::timer;
+
+use crate::peers::aead::Tag;
+
+type Repeat = Box<dyn FnMut(&mut [u8], u64) -> Tag>;
+
+/// One library's way of doing the work.
+pub struct Entrant {
+    pub name: &'static str,
+    repeat: Repeat,
+}
+
+impl Entrant {
+    /// `work(text, repetition)` changes the text in place, and returns its tag if there is one.
+    pub fn new(name: &'static str, mut work: impl FnMut(&mut [u8], u64) -> Tag + 'static) -> Self {
+        let repeat = Box::new(move |text: &mut [u8], repetitions| {
+            let mut tag = Tag::default();
+            for repetition in 0..repetitions {
+                tag = work(black_box(&mut *text), repetition);
+                black_box(&tag);
+            }
+            tag
+        });
+        Self { name, repeat }
+    }
+}
+
+pub struct Race {
+    /// kcrypt comes first.
+    pub entrants: Vec<Entrant>,
+    pub text_len: usize,
+    /// The packets, sectors or keys in one repetition.
+    pub items: usize,
+}
+
+impl Race {
+    /// Checks that all agree, and then gives each one's nanoseconds for an item.
+    pub fn run(mut self, rounds: usize) -> Result<Times> {
+        self.check_agreement()?;
+        let mut text = Text::new(self.text_len);
+        let times = timer::interleave(self.entrants.len(), rounds, |entrant, repetitions| {
+            (self.entrants[entrant].repeat)(&mut text, repetitions);
+        });
+        let names = self.entrants.iter().map(|entrant| entrant.name);
+        let times = times.iter().map(|time| time / self.items as f64);
+        Ok(Times(names.zip(times).collect()))
+    }
+
+    /// Three repetitions also show that a reused context starts each message afresh.
+    fn check_agreement(&mut self) -> Result<()> {
+        let mut outputs = self.entrants.iter_mut().map(|entrant| {
+            let mut text = Text::new(self.text_len);
+            let tag = (entrant.repeat)(&mut text, 3);
+            (entrant.name, (text.to_vec(), tag))
+        });
+        if let Some((first, expected)) = outputs.next() {
+            for (name, output) in outputs {
+                ensure!(
+                    output == expected,
+                    "{first} and {name} give different bytes"
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Each library's nanoseconds, kcrypt's first.
+pub struct Times(pub Vec<(&'static str, f64)>);
+
+impl Times {
+    pub fn kcrypt(&self) -> f64 {
+        self.0[0].1
+    }
+
+    pub fn of(&self, name: &str) -> Option<f64> {
+        let found = self.0.iter().find(|&&(other, _)| other == name);
+        found.map(|&(_, time)| time)
+    }
+
+    /// How many times faster kcrypt is than the fastest of `peers` that ran.
+    pub fn lead_over(&self, peers: &[&str]) -> Option<f64> {
+        let times = peers.iter().filter_map(|peer| self.of(peer));
+        Some(times.reduce(f64::min)? / self.kcrypt())
+    }
+}

@@ -1,0 +1,51 @@
+//! Printing results, and putting them into the docs.
+
+use std::fmt::Display;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+/// Where results go: always to standard output, and perhaps to a page under `docs/`.
+pub struct Report {
+    page: Option<PathBuf>,
+}
+
+impl Report {
+    pub fn new(page: &str, write_docs: bool) -> Self {
+        let docs = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("docs");
+        Self {
+            page: write_docs.then(|| docs.join(page)),
+        }
+    }
+
+    /// Prints `body`, and puts it between the page's `<!-- NAME -->` and `<!-- /NAME -->`.
+    pub fn section(&self, name: &str, body: impl Display) -> Result<()> {
+        let body = body.to_string();
+        println!("\n## {name}\n\n{}", body.trim_end());
+        let Some(page) = &self.page else {
+            return Ok(());
+        };
+        let text = fs::read_to_string(page).with_context(|| page.display().to_string())?;
+        let text = replace_marked(&text, name, body.trim_end())
+            .with_context(|| format!("{} has no markers for `{name}`", page.display()))?;
+        Ok(fs::write(page, text)?)
+    }
+
+    /// Saves `docs/charts/NAME.svg`, if the docs are being written.
+    pub fn chart(&self, name: &str, svg: impl Display) -> Result<()> {
+        if let Some(page) = &self.page {
+            let charts = page.with_file_name("charts");
+            fs::create_dir_all(&charts)?;
+            fs::write(charts.join(format!("{name}.svg")), svg.to_string())?;
+        }
+        Ok(())
+    }
+}
+
+fn replace_marked(text: &str, name: &str, body: &str) -> Option<String> {
+    let (open, close) = (format!("<!-- {name} -->"), format!("<!-- /{name} -->"));
+    let (before, rest) = text.split_once(&open)?;
+    let (_, after) = rest.split_once(&close)?;
+    Some(format!("{before}{open}\n\n{body}\n\n{close}{after}"))
+}
