@@ -1,10 +1,22 @@
 //! The calls of every length-preserving cipher.
 
-use super::on_key_and_within;
+use super::{Request, on_key_and_within};
 use crate::Error;
 use crate::algorithms::CipherAlgorithm;
-use crate::buffers::Buffers;
+use crate::buffers::{Buffers, InOut};
 use crate::drivers::primitives::Direction;
+
+impl<A: CipherAlgorithm> Request<'_, A> {
+    /// The [`Buffers`] are made inside the section, where the mode can see that they are flat and
+    /// keep them in registers.
+    #[inline(always)]
+    fn crypt_flat(self, direction: Direction, iv: &A::Iv, text: InOut<'_>) -> Result<(), Error> {
+        A::check(iv.as_ref(), text.len() as u64)?;
+        self.run(move |mode, work| {
+            mode.crypt(work, direction, iv.as_ref(), Buffers::from_flat(text));
+        })
+    }
+}
 
 on_key_and_within! {
     impl[A: CipherAlgorithm] A {
@@ -15,7 +27,7 @@ on_key_and_within! {
         /// [`Error::SimdUnusable`].
         #[inline]
         pub fn encrypt(&self, iv: &A::Iv, buffer: &mut [u8]) -> Result<(), Error> {
-            self.encrypt_buffers(iv, Buffers::in_place(buffer))
+            self.request().crypt_flat(Direction::Encrypt, iv, InOut::in_place(buffer))
         }
 
         /// Decrypts `buffer` in place.
@@ -24,7 +36,7 @@ on_key_and_within! {
         /// As [`encrypt`](Self::encrypt).
         #[inline]
         pub fn decrypt(&self, iv: &A::Iv, buffer: &mut [u8]) -> Result<(), Error> {
-            self.decrypt_buffers(iv, Buffers::in_place(buffer))
+            self.request().crypt_flat(Direction::Decrypt, iv, InOut::in_place(buffer))
         }
 
         /// Encrypts from `src` to `dst`.
@@ -33,7 +45,7 @@ on_key_and_within! {
         /// [`Error::OutputLength`], and those of [`encrypt`](Self::encrypt).
         #[inline]
         pub fn encrypt_to(&self, iv: &A::Iv, src: &[u8], dst: &mut [u8]) -> Result<(), Error> {
-            self.encrypt_buffers(iv, Buffers::separate(src, dst)?)
+            self.request().crypt_flat(Direction::Encrypt, iv, InOut::separate(src, dst)?)
         }
 
         /// Decrypts from `src` to `dst`.
@@ -42,7 +54,7 @@ on_key_and_within! {
         /// As [`encrypt_to`](Self::encrypt_to).
         #[inline]
         pub fn decrypt_to(&self, iv: &A::Iv, src: &[u8], dst: &mut [u8]) -> Result<(), Error> {
-            self.decrypt_buffers(iv, Buffers::separate(src, dst)?)
+            self.request().crypt_flat(Direction::Decrypt, iv, InOut::separate(src, dst)?)
         }
 
         /// Encrypts a text in any shape.

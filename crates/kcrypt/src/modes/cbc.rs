@@ -1,11 +1,11 @@
 //! CBC, without padding and with ciphertext stealing (SP 800-38A and its addendum).
 
-use super::{CipherMode, aes_mode, sized};
+use super::{CipherMode, aes_mode, direct, sized};
 use crate::Lengths;
 use crate::algorithms::CipherAlgorithm;
 use crate::buffers::{Buffers, InOut};
-use crate::drivers::Work;
 use crate::drivers::primitives::{Aes, BLOCK, Block, Direction};
+use crate::drivers::{Permit, Work};
 use crate::secret::Secret;
 
 aes_mode! {
@@ -26,7 +26,7 @@ fn chain(
     iv: &mut Block,
     blocks: Buffers<'_>,
 ) {
-    blocks.crypt::<BLOCK>(work, |permit, blocks| match direction {
+    direct::crypt(work, blocks, move |permit, blocks| match direction {
         Direction::Encrypt => aes.forward().cbc_encrypt(permit, iv, blocks),
         Direction::Decrypt => aes.cbc_decrypt(permit, iv, blocks),
     });
@@ -39,6 +39,7 @@ impl CipherAlgorithm for Cbc {
 impl CipherMode for Cbc {
     const TEXT_LENGTHS: &'static Lengths = &Lengths::multiple_of(BLOCK as u64);
 
+    #[inline]
     fn crypt(
         &self,
         work: &mut Work<'_>,
@@ -81,22 +82,51 @@ impl CipherMode for CbcCts {
             text.split_to(text.len() - BLOCK - last_len),
         );
 
-        let permit = work.spend(3 * BLOCK);
-        let mut ends = Secret::<{ 2 * BLOCK }>::zeroed();
-        text.source().copy_to(&mut *ends);
-        if direction == Direction::Encrypt {
-            aes.forward()
-                .cbc_encrypt(permit, &mut iv, InOut::in_place(&mut *ends));
-            ends.rotate_left(BLOCK);
-        } else {
-            // The padding was zeros, so the last block decrypts to the bytes that were cut off.
-            let mut decrypted = Secret::<BLOCK>::zeroed();
-            aes.ecb_decrypt(permit, InOut::block(sized(&ends[..BLOCK]), &mut decrypted));
-            ends[BLOCK + last_len..].copy_from_slice(&decrypted[last_len..]);
-            ends.rotate_left(BLOCK);
-            aes.cbc_decrypt(permit, &mut iv, InOut::in_place(&mut *ends));
-        }
-        text.store(&*ends);
+        text.crypt::<{ 2 * BLOCK }>(work, |permit, ends| match direction {
+            Direction::Encrypt => encrypt_ends(aes, permit, &mut iv, ends),
+            Direction::Decrypt => decrypt_ends(aes, permit, &mut iv, ends),
+        });
         None
     }
+}
+
+// The ends of a text are a whole block and 1 to 16 bytes more. Those bytes are read and written as
+// the end of a block that overlaps the whole one, so that every access has a fixed size.
+
+/// The bits that the second block of `ends` lacks, and that block padded with zeros.
+fn padded_last(ends: &[u8]) -> (usize, u128) {
+    let padding = 8 * (2 * BLOCK - ends.len());
+    let overlapping = sized(&ends[ends.len() - BLOCK..]);
+    (padding, u128::from_le_bytes(*overlapping) >> padding)
+}
+
+/// Stores `first`, and as much of `last` as fits after it.
+fn store_ends(ends: &mut [u8], first: &Block, last: u128, padding: usize) {
+    let overlap = ends.len() - BLOCK;
+    ends[overlap..].copy_from_slice(&(last << padding).to_le_bytes());
+    ends[..BLOCK].copy_from_slice(first);
+}
+
+fn encrypt_ends(aes: &dyn Aes, permit: Permit<'_>, iv: &mut Block, ends: InOut<'_>) {
+    let ends = ends.into_slice();
+    let (padding, last) = padded_last(ends);
+    let mut blocks = Secret::<{ 2 * BLOCK }>::zeroed();
+    blocks[..BLOCK].copy_from_slice(&ends[..BLOCK]);
+    blocks[BLOCK..].copy_from_slice(&last.to_le_bytes());
+    aes.forward()
+        .cbc_encrypt(permit, iv, InOut::in_place(&mut *blocks));
+    let cut = u128::from_le_bytes(*sized(&blocks[..BLOCK]));
+    store_ends(ends, sized(&blocks[BLOCK..]), cut, padding);
+}
+
+fn decrypt_ends(aes: &dyn Aes, permit: Permit<'_>, iv: &mut Block, ends: InOut<'_>) {
+    let ends = ends.into_slice();
+    let (padding, cut) = padded_last(ends);
+    let mut block = Secret::<BLOCK>::zeroed();
+    aes.ecb_decrypt(permit, InOut::block(sized(&ends[..BLOCK]), &mut block));
+    // The padding was zeros, so there the last block decrypts to the bytes that were cut off.
+    let decrypted = u128::from_le_bytes(*block);
+    *block = (cut | decrypted & !(u128::MAX >> padding)).to_le_bytes();
+    aes.cbc_decrypt(permit, iv, InOut::in_place(&mut *block));
+    store_ends(ends, &block, decrypted ^ cut, padding);
 }

@@ -1,11 +1,11 @@
 //! Counter modes with a 128-bit counter: big-endian (SP 800-38A), little-endian, and XCTR.
 
-use super::{CipherMode, StreamMode, aes_mode, sized};
+use super::{CipherMode, StreamMode, aes_mode, direct, sized};
 use crate::Lengths;
 use crate::algorithms::{CipherAlgorithm, StreamAlgorithm};
-use crate::buffers::Buffers;
-use crate::drivers::Work;
+use crate::buffers::{Buffers, InOut};
 use crate::drivers::primitives::{AesEncrypt, BLOCK, Block, Direction};
+use crate::drivers::{Permit, Work};
 
 aes_mode! {
     /// The algorithm of [`AesCtr`](crate::AesCtr).
@@ -69,24 +69,41 @@ impl<'a> Counter<'a> {
     }
 
     /// Applies the keystream, and moves past the blocks used, a partial one included.
-    #[inline]
+    #[inline(always)]
     pub(super) fn apply(&mut self, aes: &dyn AesEncrypt, work: &mut Work<'_>, text: Buffers<'_>) {
-        text.crypt::<BLOCK>(work, |permit, mut text| {
-            while text.len() > 0 {
-                // Drivers count in 32 bits, so a carry out of those starts another call.
-                let until_carry = (u64::from(!(*self.count() as u32)) + 1) * BLOCK as u64;
-                let run = text.split_to(usize::try_from(until_carry).unwrap_or(usize::MAX));
-                let blocks = run.len().div_ceil(BLOCK);
-                match *self {
-                    Self::BigEndian(count) => aes.ctr_be32(permit, &count.to_be_bytes(), run),
-                    Self::LittleEndian(count) => {
-                        aes.ctr_le32(permit, &count.to_le_bytes(), &[0; BLOCK], run)
-                    }
-                    Self::Masked(count, iv) => aes.ctr_le32(permit, &count.to_le_bytes(), iv, run),
-                }
-                self.skip(blocks as u64);
+        let (mut counter, blocks) = (*self, text.len().div_ceil(BLOCK));
+        direct::crypt(
+            work,
+            text,
+            #[inline(always)]
+            move |permit, text| counter.apply_flat(aes, permit, text),
+        );
+        self.skip(blocks as u64);
+    }
+
+    #[inline(always)]
+    fn apply_flat(&mut self, aes: &dyn AesEncrypt, permit: Permit<'_>, mut text: InOut<'_>) {
+        // Drivers count in 32 bits, so a carry out of those starts another call. A slice is too
+        // short to have two.
+        let until_carry = (u64::from(!(*self.count() as u32)) + 1) * BLOCK as u64;
+        if until_carry < text.len() as u64 {
+            core::hint::cold_path();
+            self.apply_run(aes, permit, text.split_to(until_carry as usize));
+        }
+        self.apply_run(aes, permit, text);
+    }
+
+    #[inline(always)]
+    fn apply_run(&mut self, aes: &dyn AesEncrypt, permit: Permit<'_>, run: InOut<'_>) {
+        let blocks = run.len().div_ceil(BLOCK);
+        match *self {
+            Self::BigEndian(count) => aes.ctr_be32(permit, &count.to_be_bytes(), run),
+            Self::LittleEndian(count) => {
+                aes.ctr_le32(permit, &count.to_le_bytes(), &[0; BLOCK], run)
             }
-        });
+            Self::Masked(count, iv) => aes.ctr_le32(permit, &count.to_le_bytes(), iv, run),
+        }
+        self.skip(blocks as u64);
     }
 }
 
@@ -102,6 +119,7 @@ macro_rules! counter_mode {
         impl CipherMode for $mode {
             const TEXT_LENGTHS: &'static Lengths = &Lengths::ANY;
 
+            #[inline(always)]
             fn crypt(
                 &self,
                 work: &mut Work<'_>,

@@ -1,6 +1,6 @@
 //! The bare block cipher.
 
-use super::{CipherMode, aes_mode};
+use super::{CipherMode, aes_mode, direct};
 use crate::algorithms::CipherAlgorithm;
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::primitives::{BLOCK, Block, Direction};
@@ -42,6 +42,7 @@ impl CipherMode for Ecb {
     const IV_LENGTHS: &'static Lengths = &Lengths::NONE;
     const TEXT_LENGTHS: &'static Lengths = &Lengths::multiple_of(BLOCK as u64);
 
+    #[inline]
     fn crypt(
         &self,
         work: &mut Work<'_>,
@@ -49,7 +50,7 @@ impl CipherMode for Ecb {
         _: &[u8],
         text: Buffers<'_>,
     ) -> Option<Block> {
-        text.crypt::<BLOCK>(work, |permit, blocks| {
+        direct::crypt(work, text, move |permit, blocks| {
             self.crypt_flat(permit, direction, blocks)
         });
         None

@@ -1,7 +1,7 @@
 //! HCTR2 (Crowley, Huckleberry and Biggers, 2021): a wide-block cipher from XCTR and POLYVAL.
 
 use super::ctr::Counter;
-use super::{CipherMode, Mode, opaque_debug};
+use super::{CipherMode, Mode, direct, opaque_debug};
 use crate::algorithms::CipherAlgorithm;
 use crate::buffers::{Buffers, InOut, Input};
 use crate::driver::drivers_of;
@@ -47,13 +47,15 @@ impl Mode for Hctr2 {
 }
 
 impl Hctr2 {
+    #[inline(always)]
     fn absorb(&self, work: &mut Work<'_>, hash: &mut Block, data: Input<'_>) {
-        data.absorb::<BLOCK>(work, |permit, data| {
+        direct::absorb(work, data, move |permit, data| {
             self.polyval.get().absorb(permit, hash, data)
         });
     }
 
     /// XORs into `block` the hash of the tweak and `bulk`, whose partial block is padded with a 1.
+    #[inline(always)]
     fn add_hash(
         &self,
         work: &mut Work<'_>,

@@ -8,6 +8,7 @@ pub(crate) mod ccm;
 pub(crate) mod chacha;
 pub(crate) mod crc32c;
 pub(crate) mod ctr;
+mod direct;
 pub(crate) mod ecb;
 pub(crate) mod esp;
 pub(crate) mod gcm;

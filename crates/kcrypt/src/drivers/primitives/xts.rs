@@ -1,8 +1,9 @@
-//! XTS over whole blocks. Ciphertext stealing belongs to the mode.
+//! XTS over whole blocks, and the stealing that ends a unit with a partial one.
 
-use super::{AesKey, Block, Direction, Primitive};
+use super::{AesKey, BLOCK, Block, Direction, Primitive};
 use crate::buffers::InOut;
 use crate::drivers::Permit;
+use crate::secret::Secret;
 
 pub(crate) trait Xts: Send + Sync {
     /// Encrypts `tweak` under the tweak key, which gives the mask of a data unit's first block.
@@ -21,6 +22,21 @@ pub(crate) trait Xts: Send + Sync {
         unit_in_steps(self, permit, Direction::Decrypt, tweak, blocks);
     }
 
+    /// Runs a data unit of more than a block, whose last block is partial.
+    fn stealing_unit(
+        &self,
+        permit: Permit<'_>,
+        direction: Direction,
+        tweak: &Block,
+        mut text: InOut<'_>,
+    ) {
+        let mut mask = Secret::<BLOCK>::zeroed();
+        self.first_mask(permit, tweak, &mut mask);
+        let blocks = text.split_to(text.len() - text.len() % BLOCK - BLOCK);
+        self.crypt(permit, direction, &mut mask, blocks);
+        steal(self, permit, direction, &mask, text);
+    }
+
     /// Runs the data units that `sectors` holds, each of `sector_len` bytes, a non-zero number of
     /// whole blocks. Their tweaks are `first`, `first + stride` and so on, little-endian, and none
     /// is past `u64::MAX`.
@@ -31,24 +47,59 @@ pub(crate) trait Xts: Send + Sync {
         first: u64,
         stride: u64,
         sector_len: usize,
-        mut sectors: InOut<'_>,
+        sectors: InOut<'_>,
     ) {
-        let mut number = first;
-        for _ in 0..sectors.len().checked_div(sector_len).unwrap_or(0) {
-            let tweak = u128::from(number).to_le_bytes();
-            let sector = sectors.split_to(sector_len);
-            match direction {
-                Direction::Encrypt => self.encrypt_unit(permit, &tweak, sector),
-                Direction::Decrypt => self.decrypt_unit(permit, &tweak, sector),
-            }
-            number = number.wrapping_add(stride);
-        }
+        sectors_one_by_one(self, permit, direction, first, stride, sector_len, sectors);
     }
 }
 
 impl Primitive for dyn Xts {
     /// The data key and the tweak key, which have the same length.
     type Material<'k> = [AesKey<'k>; 2];
+}
+
+/// [`Xts::crypt_sectors`], a unit at a time.
+pub(crate) fn sectors_one_by_one(
+    xts: &(impl Xts + ?Sized),
+    permit: Permit<'_>,
+    direction: Direction,
+    first: u64,
+    stride: u64,
+    sector_len: usize,
+    mut sectors: InOut<'_>,
+) {
+    let mut number = first;
+    for _ in 0..sectors.len().checked_div(sector_len).unwrap_or(0) {
+        let tweak = u128::from(number).to_le_bytes();
+        let sector = sectors.split_to(sector_len);
+        match direction {
+            Direction::Encrypt => xts.encrypt_unit(permit, &tweak, sector),
+            Direction::Decrypt => xts.decrypt_unit(permit, &tweak, sector),
+        }
+        number = number.wrapping_add(stride);
+    }
+}
+
+/// Runs the last 17 to 31 bytes of a data unit, given the mask of their whole block.
+///
+/// That block is run, trades its start for the partial block, and is run again. Decryption uses
+/// the two masks in the other order.
+pub(crate) fn steal(
+    xts: &(impl Xts + ?Sized),
+    permit: Permit<'_>,
+    direction: Direction,
+    mask: &Block,
+    ends: InOut<'_>,
+) {
+    let [mut first, mut second] = [const { Secret::<BLOCK>::zeroed() }; 2];
+    (*first, *second) = match direction {
+        Direction::Encrypt => (*mask, times_alpha(mask)),
+        Direction::Decrypt => (times_alpha(mask), *mask),
+    };
+    let (whole, partial) = ends.into_slice().split_at_mut(BLOCK);
+    xts.crypt(permit, direction, &mut first, InOut::in_place(whole));
+    whole[..partial.len()].swap_with_slice(partial);
+    xts.crypt(permit, direction, &mut second, InOut::in_place(whole));
 }
 
 fn unit_in_steps(
@@ -58,7 +109,7 @@ fn unit_in_steps(
     tweak: &Block,
     blocks: InOut<'_>,
 ) {
-    let mut mask = crate::secret::Secret::<16>::zeroed();
+    let mut mask = Secret::<BLOCK>::zeroed();
     xts.first_mask(permit, tweak, &mut mask);
     xts.crypt(permit, direction, &mut mask, blocks);
 }

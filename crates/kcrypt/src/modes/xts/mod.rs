@@ -4,9 +4,9 @@ mod sectors;
 
 use super::{CipherMode, Mode, sized};
 use crate::algorithms::CipherAlgorithm;
-use crate::buffers::{Buffers, InOut};
+use crate::buffers::Buffers;
 use crate::driver::drivers_of;
-use crate::drivers::primitives::{self, AesKey, BLOCK, Block, Direction, times_alpha};
+use crate::drivers::primitives::{self, AesKey, BLOCK, Block, Direction, steal};
 use crate::drivers::{Keyed, KeyedXts, Permit, SLICE, Setup, Work, XTS};
 use crate::secret::{self, Secret};
 use crate::{Driver, Error, Lengths};
@@ -64,12 +64,6 @@ impl<const ALLOW_EQUAL_HALVES: bool> CipherMode for Xts<ALLOW_EQUAL_HALVES> {
     }
 }
 
-/// Whether one driver call can do a flat data unit of this length.
-#[inline]
-fn is_direct(len: usize) -> bool {
-    len <= SLICE && len.is_multiple_of(BLOCK)
-}
-
 #[inline]
 fn crypt_unit(
     xts: &dyn primitives::Xts,
@@ -78,13 +72,16 @@ fn crypt_unit(
     tweak: &Block,
     mut text: Buffers<'_>,
 ) {
-    if is_direct(text.len())
-        && let Some(blocks) = text.flat()
+    if text.len() <= SLICE
+        && let Some(text) = text.flat()
     {
-        let permit = work.spend(blocks.len());
+        let permit = work.spend(text.len());
         return match direction {
-            Direction::Encrypt => xts.encrypt_unit(permit, tweak, blocks),
-            Direction::Decrypt => xts.decrypt_unit(permit, tweak, blocks),
+            _ if !text.len().is_multiple_of(BLOCK) => {
+                xts.stealing_unit(permit, direction, tweak, text)
+            }
+            Direction::Encrypt => xts.encrypt_unit(permit, tweak, text),
+            Direction::Decrypt => xts.decrypt_unit(permit, tweak, text),
         };
     }
     crypt_unit_in_pieces(xts, work, direction, tweak, text);
@@ -108,29 +105,7 @@ fn crypt_unit_in_pieces(
         .crypt::<BLOCK>(work, |permit, blocks| {
             xts.crypt(permit, direction, &mut mask, blocks)
         });
-    if ends_len > 0 {
-        let permit = work.spend(2 * BLOCK);
-        text.edit::<{ 2 * BLOCK }>(|ends| steal(xts, permit, direction, &mut mask, ends));
-    }
-}
-
-/// Runs the last whole block, trades its start for the partial block, and runs it again.
-/// Decryption uses the two masks in the other order.
-fn steal(
-    xts: &dyn primitives::Xts,
-    permit: Permit<'_>,
-    direction: Direction,
-    mask: &mut Block,
-    ends: &mut [u8],
-) {
-    let mut next_mask = Secret::<BLOCK>::zeroed();
-    *next_mask = times_alpha(mask);
-    let (first_mask, second_mask) = match direction {
-        Direction::Encrypt => (mask, &mut *next_mask),
-        Direction::Decrypt => (&mut *next_mask, mask),
-    };
-    let (whole, partial) = ends.split_at_mut(BLOCK);
-    xts.crypt(permit, direction, first_mask, InOut::in_place(whole));
-    whole[..partial.len()].swap_with_slice(partial);
-    xts.crypt(permit, direction, second_mask, InOut::in_place(whole));
+    text.crypt::<{ 2 * BLOCK }>(work, |permit, ends| {
+        steal(xts, permit, direction, &mask, ends)
+    });
 }

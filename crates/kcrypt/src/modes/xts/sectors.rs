@@ -1,9 +1,9 @@
 //! Many XTS data units in one request.
 
-use super::{UNIT_LENGTHS, Xts, crypt_unit, is_direct};
+use super::{UNIT_LENGTHS, Xts, crypt_unit};
 use crate::Error;
 use crate::buffers::Buffers;
-use crate::drivers::primitives::{self, Direction};
+use crate::drivers::primitives::{self, BLOCK, Direction};
 use crate::drivers::{SLICE, Work};
 use crate::key::{Request, on_key_and_within};
 
@@ -44,7 +44,7 @@ impl Sectors {
         let mut number = self.first;
         while !text.is_empty() {
             // As many sectors as are flat and fit in a slice go to the driver together.
-            let together = if is_direct(self.len) {
+            let together = if self.len.is_multiple_of(BLOCK) {
                 text.flat_len().min(SLICE) / self.len
             } else {
                 0

@@ -45,6 +45,20 @@
     _broadcast 16*\slot(KEYS), KEY\slot
 .endm
 
+.macro _hold_keys
+    .if VL == 64
+        _each_round 0, _hold_key
+    .endif
+.endm
+
+// A mode that holds keys below FIRST_HELD wipes those itself. It may have used LAST_KEY for one.
+.macro _release_keys
+    .if VL == 64
+        _wipe_range FIRST_HELD, 31
+        _broadcast LAST_SLOT(KEYS), LAST_KEY
+    .endif
+.endm
+
 .macro _load_keys
     _broadcast (KEYS), FIRST_KEY
     _broadcast LAST_SLOT(KEYS), LAST_KEY
@@ -85,6 +99,8 @@
         _leave \i, \i*VL(SRC), V\i, 1
         _move V\i, \i*VL(DST)
     .endr
+    add $PASS, SRC
+    add $PASS, DST
 .endm
 
 // The last pass: `whole` vectors from memory, then EDGE, whose output stays there.
@@ -126,13 +142,21 @@
     .endif
 .endm
 
-// Loads EDGE from its LEN bytes, fewer than VL and a multiple of `grain`.
+// Loads EDGE from its LEN bytes, fewer than VL and a multiple of `grain`. Whole blocks do without
+// a mask: a masked access waits for every store to the bytes that it leaves out.
 .macro _load_short_edge grain
-    .if VL == 64
+    .if \grain == 16
+        _move (SRC,EDGE_AT), EDGE_X
+        .if VL == 64
+            cmp $32, LEN
+            jb .Lloaded\@
+            vmovdqu (SRC,EDGE_AT), EDGE_Y
+            je .Lloaded\@
+            vinserti32x4 $2, 32(SRC,EDGE_AT), EDGE, EDGE
+        .endif
+    .elseif VL == 64
         _byte_mask LEN, %k1, %rax
         vmovdqu8 (SRC,EDGE_AT), EDGE{{%k1}}{{z}}
-    .elseif \grain == 16
-        _move (SRC,EDGE_AT), EDGE_X
     .else
         lea (SRC,EDGE_AT), %r10
         mov LEN, %r8
@@ -145,20 +169,30 @@
             sub $16, LEN
             _load_partial %r10, TEMP_X
             vinserti128 $1, TEMP_X, EDGE, EDGE
-            jmp .Lloaded\@
+            jmp .Lrestore\@
         .endif
 .Lone_lane\@:
         _load_partial %r10, EDGE_X
-.Lloaded\@:
+.Lrestore\@:
         mov %r8, LEN
     .endif
+.Lloaded\@:
 .endm
 
 .macro _store_short_edge grain
-    .if VL == 64
-        vmovdqu8 EDGE, (DST,EDGE_AT){{%k1}}
-    .elseif \grain == 16
+    .if \grain == 16
+        .if VL == 64
+            cmp $32, LEN
+            jb .Lone_lane\@
+            vmovdqu EDGE_Y, (DST,EDGE_AT)
+            je .Lstored\@
+            vextracti32x4 $2, EDGE, 32(DST,EDGE_AT)
+            jmp .Lstored\@
+        .endif
+.Lone_lane\@:
         _move EDGE_X, (DST,EDGE_AT)
+    .elseif VL == 64
+        vmovdqu8 EDGE, (DST,EDGE_AT){{%k1}}
     .else
         lea (DST,EDGE_AT), %r10
         .if VL == 32
@@ -172,36 +206,31 @@
 .Lone_lane\@:
         _store_partial EDGE_X, %r10
         xor %eax, %eax
-.Lstored\@:
     .endif
+.Lstored\@:
 .endm
 
-// Runs LEN bytes, a non-zero multiple of `grain` (1 or 16), from SRC to DST. Afterwards those two
-// point at the last pass, which had EDGE_AT + LEN bytes. `before_full` and `after_full` are macros
-// to run around the full passes, if there are any. Clobbers %rax and %k1, and with a grain of 1
-// also %r8 and %r10.
-.macro _passes grain, before_full, after_full
+// Runs LEN bytes, a non-zero multiple of `grain` (1 or 16), from SRC to DST. The other arguments are
+// optional macros, to run around the full passes if there are any, and before the last pass, whose
+// bytes SRC, DST and LEN then give. Clobbers those, %rax, %r11 and %k1, and with a grain of 1 also
+// %r8 and %r10.
+.macro _passes grain, before_full, after_full, before_last
     cmp $PASS, LEN
     jbe .Llast_pass\@
     \before_full
-    .if VL == 64
-        _each_round 0, _hold_key
-    .endif
+    _hold_keys
     .p2align 4
 .Lfull_pass\@:
     _full_pass
-    add $PASS, SRC
-    add $PASS, DST
     sub $PASS, LEN
     cmp $PASS, LEN
     ja .Lfull_pass\@
-    .if VL == 64
-        _wipe_range FIRST_HELD, 31
-    .endif
+    _release_keys
     \after_full
+.Llast_pass\@:
+    \before_last
 
     // A whole final vector takes a plain load and store: a masked store cannot be forwarded.
-.Llast_pass\@:
     lea -1(LEN), EDGE_AT
     and $-VL, EDGE_AT
     sub EDGE_AT, LEN
@@ -234,7 +263,7 @@
     .irp name, _full_round, _full_pass, _last_pass, _choose_last_pass, _load_short_edge
         .purgem \name
     .endr
-    .irp name, _store_short_edge, _passes
+    .irp name, _hold_keys, _release_keys, _store_short_edge, _passes
         .purgem \name
     .endr
 .endm

@@ -11,10 +11,11 @@
 // stack at MASKS. They advance those between the rounds, where a small scheduler finds room for it,
 // and first set the sums aside at FINALS.
 
-.macro _xts_roles length, decrypt
+// `slots` is how many vectors of stack the function wants for itself, at OWN_SLOTS.
+.macro _xts_roles length, decrypt, slots
     _pass_roles \length, \decrypt
-    _alias MODULUS, 11                  // 0x87 and 0x86 in each lane
-    _alias DRIFT, 11                    // AVX-512, during full passes
+    _alias MODULUS, 11                  // 0x87 and 0x86 in each lane; AVX-512 reads it from memory
+    _alias DRIFT, 11
     .irp i, 0,1,2,3,4,5,6,7
         _numbered MASK\i, 15+\i
     .endr
@@ -23,70 +24,114 @@
     .set KEY2, EDGE
     .set KEY3, LAST_KEY
     .set KEY4, V14
-    .set QUEUE, 0                       // the stack frame
-    .set MASKS, VL
-    .set FINALS, MASKS + PASS
+    .set MASKS, 0
+    .set FINALS, PASS
     .if VL == 64
-        .set FRAME, MASKS
+        .set OWN_SLOTS, 0
     .else
-        .set FRAME, FINALS + PASS
+        .set OWN_SLOTS, 2*PASS
     .endif
-.endm
-
-// Sets TEMP to the reduction of what `mask` loses as it advances, and `out` to what it keeps.
-.macro _split_advance mask, out
-    _op psrldq, $16-LANES, \mask, TEMP
-    .if VL == 64
-        vpclmulqdq $0x00, {constants}+{modulus}(%rip), TEMP, TEMP
-    .else
-        _op_imm pclmulqdq, 0x00, MODULUS, TEMP, TEMP
-    .endif
-    _op pslldq, $LANES, \mask, \out
+    .set FRAME, OWN_SLOTS + \slots*VL
+    .set RESTART, 0                     // whether a full pass prepares a new sector's first masks
 .endm
 
 .macro _open_frame
-    push %rbp
-    mov %rsp, %rbp
-    sub $FRAME, %rsp
-    and $-VL, %rsp
+    .if FRAME
+        push %rbp
+        mov %rsp, %rbp
+        sub $FRAME, %rsp
+        and $-VL, %rsp
+    .endif
     _load_keys
     .if VL == 64
         _xor LAST_KEY, FIRST_KEY, FIRST_KEY
+    .else
+        _move {constants}+{modulus}(%rip), MODULUS
     .endif
 .endm
 
-.macro _before_full
+.macro _wipe_stack at, vectors
+    _wipe 0
+    .irp i, 0,1,2,3,4,5,6,7
+        .if \i < \vectors
+            _move V0, \at+\i*VL(%rsp)
+        .endif
+    .endr
+.endm
+
+.macro _close_frame
+    .if VL == 64
+        _wipe_range 0, 22
+    .else
+        _wipe_stack MASKS, 8
+        _wipe_range 1, 13
+    .endif
+    .if FRAME
+        leave
+    .endif
+    _return
+.endm
+
+// Multiplies the low half of each lane of TEMP by 0x87 or 0x86.
+.macro _reduce factor
+    .if VL == 64
+        vpclmulqdq $16*(0x87-\factor), {constants}+{modulus}(%rip), TEMP, TEMP
+    .else
+        _op_imm pclmulqdq, 16*(0x87-\factor), MODULUS, TEMP, TEMP
+    .endif
+.endm
+
+// Sets `out` to what `mask` keeps as it advances, and TEMP to the reduction of what it loses.
+.macro _split_advance mask, out
+    _op psrldq, $16-LANES, \mask, TEMP
+    _reduce 0x87
+    _op pslldq, $LANES, \mask, \out
+.endm
+
+// Sets `out` to the masks of a first pass's vector `i`, given T[0] in every lane of `first`, and
+// its halves exchanged in `swapped`. AVX-512 adds `last_key`. All three may be in memory.
+//
+// Multiplying by x^k, for k up to 56, is a 128-bit rotation plus 0x86 times the bits that came round.
+.macro _first_mask i, out, first, swapped, last_key
+    _move \swapped, TEMP
+    _move \first, \out
+    .if VL == 16
+        psrlq $64-\i, TEMP
+        psllq $\i, \out
+    .else
+        vpsrlvq {constants}+{complements}+\i*VL(%rip), TEMP, TEMP
+        vpsllvq {constants}+{exponents}+\i*VL(%rip), \out, \out
+    .endif
+    .if VL == 64
+        _xor3 \last_key, TEMP, \out
+    .else
+        _xor TEMP, \out, \out
+    .endif
+    _reduce 0x86
+    _xor TEMP, \out, \out
+.endm
+
+// The same, into the place where the passes look for it. Clobbers ROUND_KEY below AVX-512.
+.macro _start_mask i, first, swapped, last_key
+    .if VL == 64
+        _first_mask \i, MASK\i, \first, \swapped, \last_key
+    .else
+        _first_mask \i, ROUND_KEY, \first, \swapped
+        _move ROUND_KEY, MASKS+\i*VL(%rsp)
+    .endif
+.endm
+
+.macro _before_full_passes
     .if VL == 64
         _split_advance LAST_KEY, DRIFT
         _xor3 TEMP, LAST_KEY, DRIFT
     .endif
 .endm
 
-.macro _wipe_stack at
+.macro _after_full_passes
     .if VL < 64
-        _wipe 0
-        .irp i, 0,1,2,3,4,5,6,7
-            _move V0, \at+\i*VL(%rsp)
-        .endr
+        _wipe_stack FINALS, 8
     .endif
-.endm
-
-.macro _after_full
-    _wipe_stack FINALS
-    .if VL == 64
-        _broadcast LAST_SLOT(KEYS), LAST_KEY
-    .endif
-.endm
-
-.macro _close_frame
-    _wipe_stack MASKS
-    .if VL < 64
-        _wipe_range 0, 14
-    .else
-        _wipe_range 0, 22
-    .endif
-    leave
-    _return
 .endm
 
 .macro _enter i, text, state
@@ -104,16 +149,22 @@
         _move MASKS+\i*VL(%rsp), ROUND_KEY
         _xor LAST_KEY, ROUND_KEY, TEMP
         _move TEMP, FINALS+\i*VL(%rsp)
-        _split_advance ROUND_KEY, ROUND_KEY
-        _xor TEMP, ROUND_KEY, ROUND_KEY
-        _move ROUND_KEY, MASKS+\i*VL(%rsp)
+        .if RESTART
+            _restart_mask \i
+        .else
+            _split_advance ROUND_KEY, ROUND_KEY
+            _xor TEMP, ROUND_KEY, ROUND_KEY
+            _move ROUND_KEY, MASKS+\i*VL(%rsp)
+        .endif
     .endif
 .endm
 
 .macro _leave i, text, state, full
     .if VL == 64
         _last_round MASK\i, \state
-        .if \full
+        .if RESTART
+            _restart_mask \i
+        .elseif \full
             _split_advance MASK\i, MASK\i
             _xor3 TEMP, DRIFT, MASK\i
         .endif
@@ -125,68 +176,28 @@
     .endif
 .endm
 
-// Multiplying by x^k, for k up to 56, is a 128-bit rotation plus 0x86 times the bits that came
-// round. Given a mask's halves shifted up by k in `shifted`, and its swapped halves shifted down
-// by 64 - k in `carries`, this leaves the product in `shifted`.
-.macro _fold_carries carries, shifted, modulus, scratch
-    _op_imm pclmulqdq, 0x10, \modulus, \carries, \scratch
-    _xor3 \carries, \scratch, \shifted
+.macro _tweak_round slot, unused
+    _broadcast {tweak_keys}+16*\slot(KEYS), TEMP
+    _op aesenc, TEMP, V0, V0
 .endm
 
-// Sets `out` to the masks of vector `i`, from T[0] in V0 and its swapped halves in V1.
-.macro _first_mask i, out
-    .if VL == 16
-        _op psrlq, $64-\i, V1, TEMP
-        _op psllq, $\i, V0, \out
-    .else
-        vpsrlvq {constants}+{complements}+\i*VL(%rip), V1, TEMP
-        vpsllvq {constants}+{exponents}+\i*VL(%rip), V0, \out
-    .endif
-    .if VL == 64
-        _xor LAST_KEY, \out, \out
-    .endif
-    _fold_carries TEMP, \out, MODULUS, V2
-.endm
-
-// Sets as many masks as LEN needs, or a few more, from T[0] in every lane of V0.
-.macro _first_masks
-    _move {constants}+{modulus}(%rip), MODULUS
-    _plain pshufd, $0x4e, V0, V1
-    .irp i, 0,1,2,3,4,5,6,7
-        .if \i == 1 || \i == 2 || \i == 4
-            cmp $\i*VL, LEN
-            jbe .Lenough\@
-        .endif
-        .if VL == 64
-            _first_mask \i, MASK\i
-        .else
-            _first_mask \i, V3
-            _move V3, MASKS+\i*VL(%rsp)
-        .endif
-    .endr
-.Lenough\@:
-.endm
-
-// Stores V0_X * x^%eax at `to`, for %eax up to 56. Clobbers V0 to V2 and %eax.
-.macro _store_product to
-    _plain pshufd, $0x4e, V0_X, V1_X
-    _plain movd, %eax, V2_X
-    _op psllq, V2_X, V0_X, V0_X
-    neg %eax
-    add $64, %eax
-    _plain movd, %eax, V2_X
-    _op psrlq, V2_X, V1_X, V1_X
-    _fold_carries V1_X, V0_X, {constants}+{modulus}(%rip), V2_X
-    _plain movdqu, V0_X, \to
+// Encrypts each lane of V0 under the tweak key. Clobbers TEMP.
+.macro _encrypt_tweaks
+    _broadcast {tweak_keys}(KEYS), TEMP
+    _xor TEMP, V0, V0
+    _each_round {tweak_keys}, _tweak_round
+    _broadcast {tweak_keys}+LAST_SLOT(KEYS), TEMP
+    _op aesenclast, TEMP, V0, V0
 .endm
 
 .macro _forget_masks
-    .irp name, _xts_roles, _split_advance, _open_frame, _wipe_stack, _after_full, _close_frame
+    .irp name, _xts_roles, _open_frame, _wipe_stack, _close_frame, _reduce, _split_advance
         .purgem \name
     .endr
-    .irp name, _enter, _prepare, _leave, _fold_carries, _first_mask, _first_masks
+    .irp name, _first_mask, _start_mask, _before_full_passes, _after_full_passes, _enter, _prepare
         .purgem \name
     .endr
-    .purgem _before_full
-    .purgem _store_product
+    .irp name, _leave, _tweak_round, _encrypt_tweaks
+        .purgem \name
+    .endr
 .endm

@@ -6,7 +6,7 @@ use core::ptr::null_mut;
 use super::aes::{RoundKeys, invert};
 use crate::buffers::InOut;
 use crate::drivers::asm::assembly;
-use crate::drivers::primitives::{AesKey, BLOCK, Block, Direction, Xts};
+use crate::drivers::primitives::{AesKey, BLOCK, Block, Direction, Xts, sectors_one_by_one};
 use crate::drivers::{Detected, Init, Permit, Tier};
 
 /// The assembly is handed the data keys of its direction, and finds the tweak keys from there.
@@ -49,24 +49,14 @@ impl Schedules {
 struct Sectors {
     first: u64,
     stride: u64,
-    /// A non-zero number of whole blocks.
+    /// A non-zero number of full passes.
     sector_len: usize,
     /// The last address in the source at which a sector fits.
     last_start: *const u8,
 }
 
-impl Sectors {
-    fn new(first: u64, stride: u64, sector_len: usize, text: &InOut<'_>) -> Option<Self> {
-        let last_start = text.src().wrapping_add(text.len().checked_sub(sector_len)?);
-        let whole_blocks = sector_len != 0 && sector_len.is_multiple_of(BLOCK);
-        whole_blocks.then_some(Self {
-            first,
-            stride,
-            sector_len,
-            last_start,
-        })
-    }
-}
+/// The vectors in a full pass.
+const PASS_VECTORS: usize = 8;
 
 #[repr(C, align(64))]
 struct Constants {
@@ -76,7 +66,11 @@ struct Constants {
     complements: [[u64; 2]; 32],
     /// x^128 in the field, and that less one, for each lane.
     modulus: [[u64; 2]; 4],
+    /// Any 16 bytes of this are a shuffle that shifts a block and fills it with zeros.
+    shifts: [Block; 3],
 }
+
+const IDENTITY: Block = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 static CONSTANTS: Constants = {
     let (mut exponents, mut complements) = ([[0; 2]; 32], [[0; 2]; 32]);
@@ -90,6 +84,7 @@ static CONSTANTS: Constants = {
         exponents,
         complements,
         modulus: [[0x87, 0x86]; 4],
+        shifts: [[0x80; BLOCK], IDENTITY, [0x80; BLOCK]],
     }
 };
 
@@ -103,7 +98,7 @@ macro_rules! xts_function {
             unsafe fn $name(
                 keys: *const RoundKeys, src: *const u8, dst: *mut u8, $($argument: $type),*
             );
-            body = concat!($body, " ", $length, ", {decrypt}, {tweak_keys}"),
+            body = concat!($body, " ", $length, ", {decrypt}"),
             files = [
                 "../vector.s" as vector,
                 "../aes/rounds.s" as rounds,
@@ -119,6 +114,7 @@ macro_rules! xts_function {
             exponents = const offset_of!(Constants, exponents),
             complements = const offset_of!(Constants, complements),
             modulus = const offset_of!(Constants, modulus),
+            shifts = const offset_of!(Constants, shifts),
             first = const offset_of!(Sectors, first),
             stride = const offset_of!(Sectors, stride),
             sector_len = const offset_of!(Sectors, sector_len),
@@ -205,8 +201,9 @@ macro_rules! driver {
                     permit: Permit<'_>,
                     direction: Direction,
                     mask: &mut Block,
-                    blocks: InOut<'_>,
+                    mut blocks: InOut<'_>,
                 ) {
+                    let blocks = blocks.split_to(blocks.len() - blocks.len() % BLOCK);
                     let mask = core::ptr::from_mut(mask);
                     // SAFETY: the pointer comes from an exclusive borrow.
                     unsafe { self.unit(permit, direction, blocks, mask, mask) }
@@ -222,17 +219,40 @@ macro_rules! driver {
                     unsafe { self.unit(permit, Direction::Decrypt, blocks, tweak, null_mut()) }
                 }
 
+                fn stealing_unit(
+                    &self,
+                    permit: Permit<'_>,
+                    direction: Direction,
+                    tweak: &Block,
+                    text: InOut<'_>,
+                ) {
+                    // SAFETY: the tweak is borrowed.
+                    unsafe { self.unit(permit, direction, text, tweak, null_mut()) }
+                }
+
                 fn crypt_sectors(
                     &self,
-                    _: Permit<'_>,
+                    permit: Permit<'_>,
                     direction: Direction,
                     first: u64,
                     stride: u64,
                     sector_len: usize,
                     text: InOut<'_>,
                 ) {
-                    let Some(plan) = Sectors::new(first, stride, sector_len, &text) else {
-                        return;
+                    // One sector alone has no neighbour to hide its tweak behind.
+                    let is_stream = (1..text.len()).contains(&sector_len)
+                        && sector_len.is_multiple_of(PASS_VECTORS * $length);
+                    if !is_stream {
+                        return sectors_one_by_one(
+                            self, permit, direction, first, stride, sector_len, text,
+                        );
+                    }
+                    let last_start = text.src().wrapping_add(text.len() - sector_len);
+                    let plan = Sectors {
+                        first,
+                        stride,
+                        sector_len,
+                        last_start,
                     };
                     let run = match direction {
                         Direction::Encrypt => encrypt_sectors,

@@ -1,73 +1,152 @@
-// The entry points of XTS: one data unit, and a run of sectors. masks.s has the maths.
+// The entry points of XTS. masks.s has the maths. `keys` are the data keys of the function's
+// direction, and the tweak keys lie `tweak_keys` bytes from them.
 
-.macro _tweak_round slot, at
-    _broadcast \at+16*\slot(KEYS), ROUND_KEY
-    _op aesenc, ROUND_KEY, V0, V0
+// Multiplies V0_X by x^%eax, for %eax up to 56, as `_first_mask` does. Clobbers V1, V2 and %eax.
+.macro _skip_masks
+    _plain pshufd, $0x4e, V0_X, V1_X
+    _plain movd, %eax, V2_X
+    _op psllq, V2_X, V0_X, V0_X
+    neg %eax
+    add $64, %eax
+    _plain movd, %eax, V2_X
+    _op psrlq, V2_X, V1_X, V1_X
+    _op_imm pclmulqdq, 0x10, {constants}+{modulus}(%rip), V1_X, V2_X
+    _xor3 V1_X, V2_X, V0_X
 .endm
 
-// Encrypts each lane of V0 under the schedule at KEYS + `at`.
-.macro _encrypt_tweaks at
-    _broadcast \at(KEYS), ROUND_KEY
-    _xor ROUND_KEY, V0, V0
-    _each_round \at, _tweak_round, \at
-    _broadcast \at+LAST_SLOT(KEYS), ROUND_KEY
-    _op aesenclast, ROUND_KEY, V0, V0
+// Runs one block in xmm registers. Clobbers V2.
+.macro _xts_block mask, state
+    _op pxor, (KEYS), \mask, V2_X
+    _op pxor, V2_X, \state, \state
+    _op pxor, LAST_SLOT(KEYS), \mask, V2_X
+    _middle_rounds \state
+    _last_round V2_X, \state
 .endm
 
-// void unit(const RoundKeys *keys, const u8 *src, u8 *dst, usize len, const Block *start,
-//           Block *next)
-//
-// With a null `next`, `start` is the tweak. Otherwise it is the first block's mask, and the mask
-// of the block after the last goes to `next`. The tweak key is at `keys + tweak_keys`.
-.macro _xts_unit length, decrypt, tweak_keys
-    _xts_roles \length, \decrypt
-    .set START, %r8
-    .set NEXT, %r9
-    and $-16, LEN
-    cmp $16, LEN
-    ja .Lseveral_blocks\@
-    jb .Lempty\@
-    _load_halves START, V0_X
-    test NEXT, NEXT
-    jnz .Lhave_mask\@
-    _encrypt_block \tweak_keys, V0_X
-.Lhave_mask\@:
-    _load_halves SRC, V1_X
-    _op pxor, (KEYS), V0_X, V2_X
-    _op pxor, V2_X, V1_X, V1_X
-    _op pxor, LAST_SLOT(KEYS), V0_X, V2_X
-    _middle_rounds V1_X
-    _last_round V2_X, V1_X
-    _plain movdqu, V1_X, (DST)
-    test NEXT, NEXT
-    jz .Lone_block_done\@
+// Runs the whole block at offset LEN, whose mask is V0_X, and the PARTIAL_LEN bytes after it. Those
+// are padded with the end of the first result, whose start becomes their output. Decryption uses
+// the two masks in the other order. Clobbers V0 to V5, %rax and %r11.
+.macro _steal
+    .set STATE, V4_X
+    .set PARTIAL, V5_X
+    .set SHIFT, V1_X
+    .set SHIFTS, %rax
+    .set OVERLAP_AT, %r11               // the last 16 bytes, which end in the partial block
+    .if DECRYPT
+        .set EARLIER, V0_X
+        .set LATER, V3_X
+    .else
+        .set EARLIER, V3_X
+        .set LATER, V0_X
+    .endif
+    _plain movdqa, V0_X, V3_X
     mov $1, %eax
-    _store_product (NEXT)
-.Lone_block_done\@:
-    _wipe 0,1,2
-.Lempty\@:
-    _return
+    _skip_masks
+    lea (LEN,PARTIAL_LEN), OVERLAP_AT
+    _plain movdqu, (SRC,LEN), STATE
+    _plain movdqu, (SRC,OVERLAP_AT), PARTIAL
+    _xts_block EARLIER, STATE
 
-.Lseveral_blocks\@:
-    _broadcast_halves START, V0, V1
-    test NEXT, NEXT
-    jnz .Lhave_masks\@
-    _encrypt_tweaks \tweak_keys
-.Lhave_masks\@:
-    _open_frame
-    _first_masks
-    _passes 16, _before_full, _after_full
-    test NEXT, NEXT
+    lea {constants}+{shifts}(%rip), SHIFTS
+    _plain movdqu, (SHIFTS,PARTIAL_LEN), SHIFT
+    _op pshufb, SHIFT, STATE, V2_X
+    _plain movdqu, V2_X, (DST,OVERLAP_AT)
+    sub PARTIAL_LEN, SHIFTS
+    _plain movdqu, 32(SHIFTS), SHIFT
+    _op pshufb, SHIFT, PARTIAL, PARTIAL
+    _wipe 2
+    _op pcmpgtb, SHIFT, V2_X, V2_X      // ones where the shift left zeros
+    _op pand, V2_X, STATE, STATE
+    _op por, PARTIAL, STATE, STATE
+    _xts_block LATER, STATE
+    _plain movdqu, STATE, (DST,LEN)
+.endm
+
+// What follows the last pass starts ahead of it, since stealing is twice as long a chain.
+.macro _before_last_pass
+    mov NEXT, %rax
+    or PARTIAL_LEN, %rax
     jz .Ldone\@
     .if VL == 64
         _xor MASK0, LAST_KEY, V0
     .else
         _move MASKS(%rsp), V0
     .endif
-    lea (EDGE_AT,LEN), %rax
+    mov LEN, %rax
     shr $4, %eax
-    _store_product (NEXT)
+    _skip_masks
+    test PARTIAL_LEN, PARTIAL_LEN
+    jnz .Lsteal\@
+    _plain movdqu, V0_X, (NEXT)
+    jmp .Ldone\@
+.Lsteal\@:
+    _steal
 .Ldone\@:
+.endm
+
+// void unit(const RoundKeys *keys, const u8 *src, u8 *dst, usize len, const Block *start,
+//           Block *next)
+//
+// With a null `next`, `start` is the tweak. Otherwise it is the first block's mask, and the mask of
+// the block after the last goes to `next`, unless that one is partial. Less than a block is ignored.
+.macro _xts_unit length, decrypt
+    _xts_roles \length, \decrypt, 0
+    .set START, %r8
+    .set NEXT, %r9
+    .set PARTIAL_LEN, %r10
+    cmp $32, LEN
+    jae .Lseveral_blocks\@
+    sub $16, LEN
+    jb .Lempty\@
+    _load_halves START, V0_X
+    test NEXT, NEXT
+    jnz .Lhave_mask\@
+    _encrypt_block {tweak_keys}, V0_X
+.Lhave_mask\@:
+    test LEN, LEN
+    jnz .Lonly_stealing\@
+    _load_halves SRC, V1_X
+    _xts_block V0_X, V1_X
+    _plain movdqu, V1_X, (DST)
+    test NEXT, NEXT
+    jz .Lone_block_done\@
+    mov $1, %eax
+    _skip_masks
+    _plain movdqu, V0_X, (NEXT)
+.Lone_block_done\@:
+    _wipe 0,1,2
+.Lempty\@:
+    _return
+
+.Lonly_stealing\@:
+    mov LEN, PARTIAL_LEN
+    xor LEN, LEN
+    _steal
+    _wipe_range 0, 5
+    _return
+
+.Lseveral_blocks\@:
+    _broadcast_halves START, V0, V1
+    test NEXT, NEXT
+    jnz .Lhave_masks\@
+    _encrypt_tweaks
+.Lhave_masks\@:
+    mov LEN, PARTIAL_LEN
+    lea -16(LEN), %rax
+    and $15, PARTIAL_LEN
+    cmovnz %rax, LEN
+    and $-16, LEN                       // the bytes that the passes take
+    _open_frame
+    _plain pshufd, $0x4e, V0, V1
+    .irp i, 0,1,2,3,4,5,6,7
+        .if \i > 0 && \i != 5 && \i != 7
+            cmp $\i*VL, LEN
+            jbe .Lenough_masks\@
+        .endif
+        _start_mask \i, V0, V1, LAST_KEY
+    .endr
+.Lenough_masks\@:
+    _passes 16, _before_full_passes, _after_full_passes, _before_last_pass
     _close_frame
 .endm
 
@@ -77,7 +156,7 @@
 .endm
 
 // Fills QUEUE with T[0] of the next LANES sectors.
-.macro _fill_queue at
+.macro _fill_queue
     _next_number V0_X
     .if LANES > 1
         _next_number V1_X
@@ -89,45 +168,78 @@
         vinserti128 $1, V2_X, V1_Y, V1_Y
         vinserti64x4 $1, V1_Y, V0, V0
     .endif
-    _encrypt_tweaks \at
+    _encrypt_tweaks
     _move V0, QUEUE(%rsp)
+.endm
+
+// Moves the head of the queue to UPCOMING and SWAPPED, and refills the queue if that empties it.
+.macro _take_from_queue
+    _broadcast QUEUE(%rsp,QUEUE_AT), V0
+    _plain pshufd, $0x4e, V0, V1
+    _move V0, UPCOMING(%rsp)
+    _move V1, SWAPPED(%rsp)
+    add $16, QUEUE_AT
+    and $VL-1, QUEUE_AT
+    jnz .Lqueued\@
+    _fill_queue
+.Lqueued\@:
+.endm
+
+.macro _restart_mask i
+    _start_mask \i, UPCOMING(%rsp), SWAPPED(%rsp), SAVED_LAST_KEY(%rsp)
 .endm
 
 // void sectors(const RoundKeys *keys, const u8 *src, u8 *dst, const Sectors *plan)
 //
-// Tweaks are encrypted a vector at a time, and at least one sector early, which hides their latency.
-.macro _xts_sectors length, decrypt, tweak_keys
-    _xts_roles \length, \decrypt
+// Runs sectors of whole passes as one unbroken stream: a sector's last pass prepares the first
+// masks of the next. Tweaks are encrypted a vector at a time, and at least a sector before that.
+.macro _xts_sectors length, decrypt
+    _xts_roles \length, \decrypt, 4
     .set PLAN, %r8
     .set QUEUE_AT, %r9
     .set NUMBER, %r10                   // of the next sector to join the queue
+    .set QUEUE, OWN_SLOTS
+    .set UPCOMING, OWN_SLOTS + VL
+    .set SWAPPED, OWN_SLOTS + 2*VL
+    .set SAVED_LAST_KEY, OWN_SLOTS + 3*VL
     mov %rcx, PLAN
     mov {first}(PLAN), NUMBER
     xor QUEUE_AT, QUEUE_AT
     _open_frame
-    _fill_queue \tweak_keys
+    _move LAST_KEY, SAVED_LAST_KEY(%rsp)
+    _fill_queue
+    _take_from_queue
+    .irp i, 0,1,2,3,4,5,6,7
+        _restart_mask \i
+    .endr
+    _before_full_passes
+    _hold_keys
+    .p2align 4
 .Lsector\@:
+    _take_from_queue
     mov {sector_len}(PLAN), LEN
-    _broadcast QUEUE(%rsp,QUEUE_AT), V0
-    _first_masks
-    add $16, QUEUE_AT
-    and $VL-1, QUEUE_AT
-    jnz .Lqueued\@
-    _fill_queue \tweak_keys
-.Lqueued\@:
-    _passes 16, _before_full, _after_full
-    add EDGE_AT, LEN
-    add LEN, SRC
-    add LEN, DST
+    sub $PASS, LEN
+    jz .Llast_pass\@
+.Lpass\@:
+    _full_pass
+    sub $PASS, LEN
+    jnz .Lpass\@
+.Llast_pass\@:
+    .set RESTART, 1
+    _full_pass
     cmp {last_start}(PLAN), SRC
     jbe .Lsector\@
-    _wipe 0
-    _move V0, QUEUE(%rsp)
+    _release_keys
+    _after_full_passes
+    _wipe_stack OWN_SLOTS, 4
     _close_frame
 .endm
 
 .macro _forget_xts
-    .irp name, _xts_unit, _next_number, _tweak_round, _encrypt_tweaks, _fill_queue, _xts_sectors
+    .irp name, _skip_masks, _xts_block, _steal, _before_last_pass, _xts_unit, _next_number
+        .purgem \name
+    .endr
+    .irp name, _fill_queue, _take_from_queue, _restart_mask, _xts_sectors
         .purgem \name
     .endr
 .endm
