@@ -2,17 +2,18 @@
 
 use core::fmt;
 
-use super::request::{one_shot, open_checked, reject, seal_checked};
+use super::request::{one_shot, open_checked, opens, reject, seal_checked};
 use super::{AfterBadTag, Request, on_key_and_within};
 use crate::Error;
 use crate::algorithms::AeadAlgorithm;
 use crate::buffers::{Buffers, InOut, Input};
-use crate::drivers::primitives::{BLOCK, Direction, Job};
+use crate::drivers::primitives::{BLOCK, Direction, Job, OneShot};
 use crate::drivers::{SLICE, Work};
 use crate::modes::Header;
-use crate::secret::{self, tag_matches};
+use crate::secret::{Secret, tag_matches};
 
-/// The most packets that go to a driver together.
+/// The fewest short packets in a row that are worth giving to a driver together, and the most.
+const FEWEST: usize = 4;
 const GROUP: usize = 8;
 
 /// One message of a batch, with its own nonce, AAD, text, tag and result.
@@ -113,13 +114,26 @@ enum Task {
 impl<A: AeadAlgorithm> Request<'_, A> {
     fn batch(self, task: Task, packets: &mut [Packet<'_, A::Nonce>]) -> Result<(), Error> {
         let entered = self.run(|mode, work| {
-            let mut done = 0;
-            while done < packets.len() {
-                let grouped = run_group(mode, work, task, &mut packets[done..]);
-                if grouped == 0 {
-                    packets[done].result = run_alone(mode, work, task, &mut packets[done]);
+            let Some(first) = packets.first() else { return };
+            let driver = mode
+                .one_shot(first.nonce.as_ref(), &mut [0; 12])
+                .map(|(driver, _)| driver);
+            let longest = driver.map_or(0, OneShot::longest_batched);
+            let mut rest = &mut *packets;
+            while !rest.is_empty() {
+                let mut done = 0;
+                // Without a branch for each, which mixed traffic would mispredict.
+                let short = |all, packet: &Packet<'_, _>| all & (packet.text.len() <= longest);
+                if rest
+                    .get(..FEWEST)
+                    .is_some_and(|next| next.iter().fold(true, short))
+                {
+                    done = run_group(mode, work, task, longest, rest);
                 }
-                done += grouped.max(1);
+                if done == 0 {
+                    run_alone(mode, work, task, &mut rest[0]);
+                }
+                rest = &mut rest[done.max(1)..];
             }
         });
         entered.inspect_err(|_| {
@@ -130,35 +144,42 @@ impl<A: AeadAlgorithm> Request<'_, A> {
     }
 }
 
-/// Gives the driver the leading packets that are flat and fit in a slice, and counts them.
+/// Gives the driver the leading packets that are flat, short and fit in a slice, and counts them.
 #[inline(never)]
 fn run_group<A: AeadAlgorithm>(
     mode: &A,
     work: &mut Work<'_>,
     task: Task,
+    longest: usize,
     packets: &mut [Packet<'_, A::Nonce>],
 ) -> usize {
+    let mut rooms = [[0; 12]; GROUP];
+    let mut computed = Secret::<{ GROUP * BLOCK }>::zeroed();
+    let (computed, _) = computed.as_chunks_mut();
+    let mut tags = computed.iter_mut();
     let mut jobs: [Job<'_>; GROUP] = core::array::from_fn(|_| Job {
-        nonce: [0; 12],
+        nonce: &[0; 12],
         aad: &[],
         text: InOut::in_place(&mut []),
-        tag: [0; BLOCK],
+        tag: tags.next().expect("there is a tag for each job"),
     });
     let (mut driver, mut count, mut bytes) = (None, 0, 0);
-    for (job, packet) in jobs.iter_mut().zip(&mut *packets) {
-        let Some(text) = packet.text.flat() else {
+    for ((job, room), packet) in jobs.iter_mut().zip(&mut rooms).zip(&mut *packets) {
+        let Some(text) = packet.text.flat().filter(|text| text.len() <= longest) else {
             break;
         };
-        let Some((one_shot, nonce)) = one_shot(mode, packet.nonce.as_ref(), packet.aad, text.len())
-        else {
+        let nonce = packet.nonce.as_ref();
+        let Some((one_shot, nonce)) = one_shot(mode, nonce, room, packet.aad, text.len()) else {
             break;
         };
-        // Even an empty packet is work.
-        let size = (packet.aad.len() + text.len()).max(4 * BLOCK);
+        let size = work_in(packet.aad, &text);
         if bytes + size > SLICE {
             break;
         }
         (job.nonce, job.aad, job.text) = (nonce, packet.aad, text);
+        if matches!(task, Task::Seal) {
+            job.tag = packet.tag;
+        }
         (driver, count, bytes) = (Some(one_shot), count + 1, bytes + size);
     }
     let Some(driver) = driver else { return 0 };
@@ -169,14 +190,9 @@ fn run_group<A: AeadAlgorithm>(
     };
     driver.batch(work.spend(bytes), direction, &mut jobs[..count]);
 
-    let mut tags = jobs.each_ref().map(|job| job.tag);
-    jobs.iter_mut().for_each(|job| secret::wipe(&mut job.tag));
-    for (packet, computed) in packets.iter_mut().zip(&tags[..count]) {
+    for (packet, computed) in packets.iter_mut().zip(&computed[..count]) {
         packet.result = match task {
-            Task::Seal => {
-                *packet.tag = *computed;
-                Ok(())
-            }
+            Task::Seal => Ok(()),
             Task::Open(_) if tag_matches(computed, packet.tag) => Ok(()),
             Task::Open(after_bad_tag) => {
                 let (nonce, text) = (packet.nonce.as_ref(), packet.text.reborrow());
@@ -184,12 +200,43 @@ fn run_group<A: AeadAlgorithm>(
             }
         };
     }
-    secret::wipe(tags.as_flattened_mut());
     count
 }
 
-#[inline(never)]
+/// Even an empty packet is work.
+#[inline]
+fn work_in(aad: &[u8], text: &InOut<'_>) -> usize {
+    (aad.len() + text.len()).max(4 * BLOCK)
+}
+
+#[inline(always)]
 fn run_alone<A: AeadAlgorithm>(
+    mode: &A,
+    work: &mut Work<'_>,
+    task: Task,
+    packet: &mut Packet<'_, A::Nonce>,
+) {
+    let (given, aad, room) = (packet.nonce.as_ref(), packet.aad, &mut [0; 12]);
+    if let Some(mut text) = packet.text.flat()
+        && let Some((driver, nonce)) = one_shot(mode, given, room, aad, text.len())
+    {
+        let permit = work.spend(work_in(aad, &text));
+        packet.result = Ok(());
+        match task {
+            Task::Seal => driver.seal(permit, nonce, aad, text, packet.tag),
+            Task::Open(_) if opens(driver, permit, nonce, aad, text.reborrow(), packet.tag) => (),
+            Task::Open(after_bad_tag) => {
+                let text = Buffers::from_flat(text);
+                packet.result = Err(reject(mode, work, given, text, packet.tag, after_bad_tag));
+            }
+        }
+    } else {
+        packet.result = run_any_shape(mode, work, task, packet);
+    }
+}
+
+#[inline(never)]
+fn run_any_shape<A: AeadAlgorithm>(
     mode: &A,
     work: &mut Work<'_>,
     task: Task,

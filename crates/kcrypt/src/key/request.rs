@@ -2,7 +2,7 @@
 
 use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::primitives::{BLOCK, Block, Direction, OneShot};
-use crate::drivers::{SLICE, Work};
+use crate::drivers::{Permit, SLICE, Work};
 use crate::modes::{AeadMode, CipherMode, Header};
 use crate::secret::{Secret, tag_matches};
 use crate::{Driver, Error, Section};
@@ -61,9 +61,9 @@ impl<A: AeadMode> Request<'_, A> {
         aad: &[u8],
         text: InOut<'_>,
     ) -> Result<Block, Error> {
-        let mut tag = [0; BLOCK];
-        if let Some((driver, nonce)) = one_shot(self.mode, nonce, aad, text.len()) {
-            self.run(|_, work| driver.seal(work.spend(0), &nonce, aad, text, &mut tag))?;
+        let (mut tag, room) = ([0; BLOCK], &mut [0; 12]);
+        if let Some((driver, nonce)) = one_shot(self.mode, nonce, room, aad, text.len()) {
+            self.run(|_, work| driver.seal(work.spend(0), nonce, aad, text, &mut tag))?;
         } else {
             self.seal(nonce, Input::new(aad), Buffers::from_flat(text), &mut tag)?;
         }
@@ -79,7 +79,8 @@ impl<A: AeadMode> Request<'_, A> {
         tag: &Block,
         after_bad_tag: AfterBadTag,
     ) -> Result<(), Error> {
-        let Some((driver, full_nonce)) = one_shot(self.mode, nonce, aad, text.len()) else {
+        let room = &mut [0; 12];
+        let Some((driver, full_nonce)) = one_shot(self.mode, nonce, room, aad, text.len()) else {
             return self.open(
                 nonce,
                 Input::new(aad),
@@ -89,20 +90,12 @@ impl<A: AeadMode> Request<'_, A> {
             );
         };
         self.run(|mode, work| {
-            let mut computed = Secret::<BLOCK>::zeroed();
             let permit = work.spend(aad.len() + text.len());
-            driver.open(permit, &full_nonce, aad, text.reborrow(), &mut computed);
-            if tag_matches(&computed, tag) {
+            if opens(driver, permit, full_nonce, aad, text.reborrow(), tag) {
                 return Ok(());
             }
-            Err(reject(
-                mode,
-                work,
-                nonce,
-                Buffers::from_flat(text),
-                tag,
-                after_bad_tag,
-            ))
+            let text = Buffers::from_flat(text);
+            Err(reject(mode, work, nonce, text, tag, after_bad_tag))
         })?
     }
 
@@ -145,14 +138,30 @@ impl<A: AeadMode> Request<'_, A> {
 
 /// The driver and its nonce, if one call can do a flat message of this size.
 #[inline(always)]
-pub(super) fn one_shot<'m>(
+pub(super) fn one_shot<'m, 'n>(
     mode: &'m impl AeadMode,
-    nonce: &[u8],
+    nonce: &'n [u8],
+    room: &'n mut [u8; 12],
     aad: &[u8],
     text_len: usize,
-) -> Option<(&'m dyn OneShot, [u8; 12])> {
-    mode.one_shot(nonce)
+) -> Option<(&'m dyn OneShot, &'n [u8; 12])> {
+    mode.one_shot(nonce, room)
         .filter(|_| aad.len().saturating_add(text_len) <= SLICE)
+}
+
+/// Decrypts a message that [`one_shot`] has accepted, and says whether `tag` is right.
+#[inline(always)]
+pub(super) fn opens(
+    driver: &dyn OneShot,
+    permit: Permit<'_>,
+    nonce: &[u8; 12],
+    aad: &[u8],
+    text: InOut<'_>,
+    tag: &Block,
+) -> bool {
+    let mut computed = Secret::<BLOCK>::zeroed();
+    driver.open(permit, nonce, aad, text, &mut computed);
+    tag_matches(&computed, tag)
 }
 
 /// Seals, or opens if there is a `received` tag, and writes the right tag to `computed`.
@@ -165,14 +174,15 @@ pub(crate) fn crypt(
     received: Option<&[u8]>,
     computed: &mut Block,
 ) {
+    let room = &mut [0; 12];
     if text.fits_one_piece()
         && let Some(aad) = header.aad.flat()
-        && let Some((driver, nonce)) = one_shot(mode, header.nonce, aad, text.len())
+        && let Some((driver, nonce)) = one_shot(mode, header.nonce, room, aad, text.len())
     {
         let permit = work.spend(aad.len() + text.len());
         return text.in_one_piece(|text| match received {
-            None => driver.seal(permit, &nonce, aad, text, computed),
-            Some(_) => driver.open(permit, &nonce, aad, text, computed),
+            None => driver.seal(permit, nonce, aad, text, computed),
+            Some(_) => driver.open(permit, nonce, aad, text, computed),
         });
     }
     match received {

@@ -34,11 +34,10 @@ impl<A> core::fmt::Debug for Esp<A> {
 
 impl<A> Esp<A> {
     #[inline]
-    fn nonce(&self, iv: &[u8]) -> [u8; 12] {
-        let mut nonce = [0; 12];
-        nonce[..SALT].copy_from_slice(&*self.salt);
-        nonce[SALT..].copy_from_slice(sized::<8>(iv));
-        nonce
+    fn nonce<'n>(&self, iv: &[u8], room: &'n mut [u8; 12]) -> &'n [u8; 12] {
+        room[..SALT].copy_from_slice(&*self.salt);
+        room[SALT..].copy_from_slice(sized::<8>(iv));
+        room
     }
 }
 
@@ -81,7 +80,7 @@ impl<A: EspTransform> AeadMode for Esp<A> {
         self.aead.seal(
             work,
             &Header {
-                nonce: &self.nonce(header.nonce),
+                nonce: self.nonce(header.nonce, &mut [0; 12]),
                 ..*header
             },
             text,
@@ -97,16 +96,22 @@ impl<A: EspTransform> AeadMode for Esp<A> {
         received: &[u8],
         tag: &mut Block,
     ) {
+        let room = &mut [0; 12];
         let header = Header {
-            nonce: &self.nonce(header.nonce),
+            nonce: self.nonce(header.nonce, room),
             ..*header
         };
         self.aead.open(work, &header, text, received, tag);
     }
 
     #[inline]
-    fn one_shot(&self, iv: &[u8]) -> Option<(&dyn OneShot, [u8; 12])> {
-        self.aead
-            .one_shot(&self.nonce(<&[u8; 8]>::try_from(iv).ok()?))
+    fn one_shot<'n>(
+        &self,
+        iv: &'n [u8],
+        room: &'n mut [u8; 12],
+    ) -> Option<(&dyn OneShot, &'n [u8; 12])> {
+        let nonce = self.nonce(<&[u8; 8]>::try_from(iv).ok()?, room);
+        let (driver, _) = self.aead.one_shot(nonce, &mut [0; 12])?;
+        Some((driver, nonce))
     }
 }

@@ -103,8 +103,15 @@ pub(crate) trait AeadMode: Mode {
 
     /// The driver and its nonce, if one call can do a message of up to a slice under `nonce`.
     /// Such a message with a full tag is within the mode's limits.
+    ///
+    /// A mode that has to build the nonce does so in `room`. It is never copied: the caller has
+    /// often just written it in pieces, and a load across two would wait for the previous packet.
     #[inline]
-    fn one_shot(&self, _nonce: &[u8]) -> Option<(&dyn OneShot, [u8; 12])> {
+    fn one_shot<'n>(
+        &self,
+        _nonce: &'n [u8],
+        _room: &'n mut [u8; 12],
+    ) -> Option<(&dyn OneShot, &'n [u8; 12])> {
         None
     }
 }

@@ -25,27 +25,40 @@ pub(crate) trait OneShot: Send + Sync {
         tag: &mut Block,
     );
 
+    /// The longest text that gains from [`Self::batch`]. Longer ones are spared the making of jobs.
+    fn longest_batched(&self) -> usize {
+        0
+    }
+
     /// Seals or opens each job. They share no output, so a driver may interleave them.
     fn batch(&self, permit: Permit<'_>, direction: Direction, jobs: &mut [Job<'_>]) {
-        for Job {
-            nonce,
-            aad,
-            text,
-            tag,
-        } in jobs
-        {
-            match direction {
-                Direction::Encrypt => self.seal(permit, nonce, aad, text.reborrow(), tag),
-                Direction::Decrypt => self.open(permit, nonce, aad, text.reborrow(), tag),
-            }
+        for job in jobs {
+            job.run(self, permit, direction);
         }
     }
 }
 
 /// The arguments of one [`OneShot::seal`] or [`OneShot::open`].
 pub(crate) struct Job<'a> {
-    pub(crate) nonce: [u8; 12],
+    pub(crate) nonce: &'a [u8; 12],
     pub(crate) aad: &'a [u8],
     pub(crate) text: InOut<'a>,
-    pub(crate) tag: Block,
+    pub(crate) tag: &'a mut Block,
+}
+
+impl Job<'_> {
+    /// Runs this job on its own.
+    #[inline]
+    pub(crate) fn run(
+        &mut self,
+        driver: &(impl OneShot + ?Sized),
+        permit: Permit<'_>,
+        direction: Direction,
+    ) {
+        let text = self.text.reborrow();
+        match direction {
+            Direction::Encrypt => driver.seal(permit, self.nonce, self.aad, text, self.tag),
+            Direction::Decrypt => driver.open(permit, self.nonce, self.aad, text, self.tag),
+        }
+    }
 }

@@ -86,7 +86,11 @@ impl AeadMode for ChaChaPoly {
     }
 
     #[inline]
-    fn one_shot(&self, nonce: &[u8]) -> Option<(&dyn OneShot, [u8; 12])> {
+    fn one_shot<'n>(
+        &self,
+        nonce: &'n [u8],
+        _: &'n mut [u8; 12],
+    ) -> Option<(&dyn OneShot, &'n [u8; 12])> {
         Some((self.0.0.get(), nonce.try_into().ok()?))
     }
 }

@@ -1,12 +1,14 @@
 //! AES-GCM, with the cipher and the hash in one pass.
 
+mod four;
+
 use core::mem::{MaybeUninit, offset_of};
 
 use super::aes::RoundKeys;
 use super::polyval::{FIELD, Field, field_function};
 use crate::buffers::InOut;
 use crate::drivers::asm::assembly;
-use crate::drivers::primitives::{AesKey, Block, Direction, Gcm, GcmState, OneShot};
+use crate::drivers::primitives::{AesKey, Block, Direction, Gcm, GcmState, Job, OneShot};
 use crate::drivers::{Detected, Init, Permit, Tier};
 
 /// What `stream.s` and `gcm.s` read, with a value for each lane of the widest vector to do so.
@@ -85,7 +87,7 @@ macro_rules! gcm_function {
 
 /// Declares the driver of the tier whose vectors have `$length` bytes.
 macro_rules! driver {
-    ($module:ident, $tier:ident, $length:literal) => {
+    ($module:ident, $tier:ident, $length:literal $(, batches = $batches:ident)?) => {
         pub(in crate::drivers) mod $module {
             use super::*;
 
@@ -95,7 +97,7 @@ macro_rules! driver {
                 /// Ends with the two powers above the highest in `powers`.
                 higher_powers: MaybeUninit<[Block; 4]>,
                 /// Eight vectors of powers of the hash key, highest first.
-                powers: [[u8; $length]; 8],
+                pub(super) powers: [[u8; $length]; 8],
                 /// For each pair of those vectors, the XOR of each power's halves.
                 xored_halves: [[u8; $length]; 4],
             }
@@ -158,6 +160,16 @@ macro_rules! driver {
                     // SAFETY: the key proves the CPU, and the permit the section.
                     unsafe { open(self, nonce, aad.as_ptr(), aad.len(), &text, tag) }
                 }
+
+                $(
+                    fn longest_batched(&self) -> usize {
+                        $batches::LONGEST
+                    }
+
+                    fn batch(&self, permit: Permit<'_>, direction: Direction, jobs: &mut [Job<'_>]) {
+                        $batches::batch(self, permit, direction, jobs);
+                    }
+                )?
             }
 
             impl Gcm for Key {
@@ -182,4 +194,4 @@ macro_rules! driver {
 
 driver!(aesni, AESNI, 16);
 driver!(vaes_avx2, VAES_AVX2, 32);
-driver!(vaes_avx512, VAES_AVX512, 64);
+driver!(vaes_avx512, VAES_AVX512, 64, batches = four);

@@ -1,0 +1,94 @@
+//! Batches on AVX-512: packets of one vector go four at a time.
+
+use core::mem::offset_of;
+
+use super::super::aes::RoundKeys;
+use super::super::polyval::{FIELD, Field};
+use super::vaes_avx512::Key;
+use crate::buffers::InOut;
+use crate::drivers::Permit;
+use crate::drivers::asm::assembly;
+use crate::drivers::primitives::{BLOCK, Direction, Job};
+
+/// Longer texts keep the execution units about as busy on their own.
+pub(super) const LONGEST: usize = 64;
+
+/// The big-endian end of each lane's counter block.
+#[repr(C, align(64))]
+struct Counts {
+    from_two: [u128; 4],
+    one: [u128; 4],
+    /// Selects the rest of the block.
+    nonce_bytes: [u128; 4],
+}
+
+static COUNTS: Counts = Counts {
+    from_two: [2 << 120, 3 << 120, 4 << 120, 5 << 120],
+    one: [1 << 120; 4],
+    nonce_bytes: [u128::MAX >> 32; 4],
+};
+
+// The assembly reads a job's AAD as an address and then a length.
+const _: () = {
+    let slice: *const [u8] = core::ptr::slice_from_raw_parts(core::ptr::null(), 1);
+    // SAFETY: `transmute` checks the size, and neither word points into an allocation.
+    let [address, len]: [usize; 2] = unsafe { core::mem::transmute(slice) };
+    assert!(address == 0 && len == 1);
+};
+
+macro_rules! four_function {
+    ($name:ident = $body:literal) => {
+        assembly! {
+            /// # Safety
+            /// A section is open, and each job [`fits`].
+            unsafe fn $name(key: &Key, jobs: &mut [Job<'_>; 4]);
+            body = $body,
+            files = ["../vector.s" as vector, "../polyval/field.s" as field, "four.s" as four],
+            field = sym FIELD,
+            reverse = const offset_of!(Field, reverse),
+            modulus = const offset_of!(Field, modulus),
+            counts = sym COUNTS,
+            from_two = const offset_of!(Counts, from_two),
+            one = const offset_of!(Counts, one),
+            nonce_bytes = const offset_of!(Counts, nonce_bytes),
+            rounds = const RoundKeys::ROUNDS,
+            powers = const offset_of!(Key, powers),
+            job = const size_of::<Job<'_>>(),
+            nonce = const offset_of!(Job<'_>, nonce),
+            aad = const offset_of!(Job<'_>, aad),
+            aad_len = const offset_of!(Job<'_>, aad) + size_of::<usize>(),
+            src = const offset_of!(Job<'_>, text) + InOut::SRC,
+            dst = const offset_of!(Job<'_>, text) + InOut::DST,
+            len = const offset_of!(Job<'_>, text) + InOut::LEN,
+            tag = const offset_of!(Job<'_>, tag),
+        }
+    };
+}
+
+four_function!(seal_four = "_four 1");
+four_function!(open_four = "_four 0");
+
+#[inline]
+fn fits(job: &Job<'_>) -> bool {
+    (1..=LONGEST).contains(&job.text.len()) && job.aad.len() <= BLOCK
+}
+
+pub(super) fn batch(key: &Key, permit: Permit<'_>, direction: Direction, jobs: &mut [Job<'_>]) {
+    for jobs in jobs.chunks_mut(4) {
+        if let Some(four) = jobs.as_mut_array()
+            && four.iter().all(fits)
+        {
+            // SAFETY: the key proves the CPU, the permit the section, and `fits` the lengths.
+            unsafe {
+                match direction {
+                    Direction::Encrypt => seal_four(key, four),
+                    Direction::Decrypt => open_four(key, four),
+                }
+            }
+        } else {
+            for job in jobs {
+                job.run(key, permit, direction);
+            }
+        }
+    }
+}
