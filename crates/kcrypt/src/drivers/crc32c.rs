@@ -1,5 +1,6 @@
 //! The table of CRC32C drivers. They have no key to set up, so choosing one needs no section.
 
+use kcrypt_core::cpu::{self, Features};
 use kcrypt_core::fpu::EntryCost;
 
 use super::primitives::crc32c::{BreakEven, Crc32c};
@@ -44,13 +45,18 @@ pub(crate) const DRIVERS: &[Driver] = &{
 pub(crate) struct Engine(&'static Line);
 
 impl Engine {
-    /// The first line that is available and not demoted on this CPU.
+    /// The line that [`Driver::priority`] ranks highest here. This runs for every checksum, so it
+    /// is written to fold to a few tests of one word.
     #[inline]
     pub(crate) fn best() -> Self {
-        let suits = |Line { driver, .. }: &&Line| {
-            driver.is_available() && driver.priority() == driver.base_priority()
-        };
-        Self(TABLE.iter().find(suits).unwrap_or(&GENERIC))
+        let mut features = cpu::features();
+        if features.contains(Features::PREFER_YMM) {
+            features = features.difference(Features::AVX512F);
+        }
+        let line = TABLE
+            .iter()
+            .find(|line| features.contains(line.driver.requires()));
+        Self(line.unwrap_or(&GENERIC))
     }
 
     /// The line of `driver`'s tier.

@@ -1,16 +1,12 @@
 //! CRC32C in portable Rust, with shifts in place of the usual table, which the data would index.
 
-use crate::drivers::primitives::crc32c::{Crc32c, POLYNOMIAL, update_partial};
+use crate::drivers::primitives::crc32c::{Crc32c, POLYNOMIAL, update_serially};
 
 pub(crate) struct Shifts;
 
 impl Crc32c for Shifts {
     fn update(&self, state: u32, data: &[u8]) -> u32 {
-        let (words, partial) = data.as_chunks();
-        let state = words
-            .iter()
-            .fold(state, |state, word| step(state, u64::from_le_bytes(*word)));
-        update_partial(state, partial, step)
+        update_serially(state, data, step)
     }
 }
 

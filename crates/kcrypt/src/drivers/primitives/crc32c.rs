@@ -84,18 +84,23 @@ static WORD_FACTORS: [u32; 2 * LONGEST_STREAM] = {
 ///
 /// Such an instruction can start every cycle but takes three, so the data is run as three streams.
 #[inline(always)]
-pub(crate) fn update_in_streams(
-    mut state: u32,
-    data: &[u8],
-    step: impl Fn(u32, u64) -> u32 + Copy,
-) -> u32 {
+pub(crate) fn update_in_streams(state: u32, data: &[u8], step: impl Fn(u32, u64) -> u32) -> u32 {
+    if data.len() < 3 * 8 * SHORTEST_STREAM {
+        update_serially(state, data, step)
+    } else {
+        three_streams(state, data, step)
+    }
+}
+
+/// Out of line, so that short data does not pay for saving the registers that this needs.
+#[inline(never)]
+fn three_streams(mut state: u32, mut data: &[u8], step: impl Fn(u32, u64) -> u32) -> u32 {
     let next = |state, word: &[u8; 8]| step(state, u64::from_le_bytes(*word));
-    let (mut words, partial) = data.as_chunks();
-    while words.len() >= 3 * SHORTEST_STREAM {
+    while data.len() >= 3 * 8 * SHORTEST_STREAM {
+        let (words, _) = data.as_chunks();
         let len = LONGEST_STREAM.min(words.len() / 3);
         let (first, rest) = words.split_at(len);
-        let (second, rest) = rest.split_at(len);
-        let (third, rest) = rest.split_at(len);
+        let (second, third) = rest.split_at(len);
         let mut streams = [state, 0, 0];
         for ((a, b), c) in first.iter().zip(second).zip(third) {
             streams = [
@@ -107,22 +112,31 @@ pub(crate) fn update_in_streams(
         let moved = carryless_product(streams[0], WORD_FACTORS[2 * len - 1])
             ^ carryless_product(streams[1], WORD_FACTORS[len - 1]);
         state = streams[2] ^ step(0, moved);
-        words = rest;
+        data = &data[3 * 8 * len..];
     }
-    update_partial(words.iter().fold(state, next), partial, step)
+    update_serially(state, data, step)
 }
 
-/// Runs fewer than eight bytes, as the end of a word: zeros leave a zero state as it is.
+/// [`Crc32c::update`], a word at a time.
 #[inline(always)]
-pub(crate) fn update_partial(state: u32, bytes: &[u8], step: impl Fn(u32, u64) -> u32) -> u32 {
-    if bytes.is_empty() {
+pub(crate) fn update_serially(state: u32, data: &[u8], step: impl Fn(u32, u64) -> u32) -> u32 {
+    let (words, partial) = data.as_chunks();
+    let state = words
+        .iter()
+        .fold(state, |state, word| step(state, u64::from_le_bytes(*word)));
+    if partial.is_empty() {
         return state;
     }
-    let word = bytes
-        .iter()
-        .rfold(0, |word, &byte| word << 8 | u64::from(byte));
-    let (state, bits) = (u64::from(state), 8 * bytes.len());
-    (state >> bits) as u32 ^ step(0, (state ^ word) << (64 - bits))
+    // The odd bytes go at the end of a word, since zeros leave a zero state as it is.
+    let bits = 8 * partial.len();
+    let last = match data.last_chunk() {
+        Some(word) => u64::from_le_bytes(*word) >> (64 - bits),
+        None => partial
+            .iter()
+            .rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+    };
+    let state = u64::from(state);
+    (state >> bits) as u32 ^ step(0, (state ^ last) << (64 - bits))
 }
 
 /// Multiplies with integer instructions, and with no table for the data to index. Taking every

@@ -14,9 +14,10 @@ pub(super) struct Constants {
     pub(super) set_steps: [Rows; 3],
     /// Which of eight Poly1305 blocks each IFMA lane gets.
     pub(super) lane_blocks: [u64; 8],
+    /// The byte shuffles that rotate each word left.
+    pub(super) rotate_16: [Block; 2],
+    pub(super) rotate_8: [Block; 2],
     pub(super) sigma: Block,
-    pub(super) rotate_16: Block,
-    pub(super) rotate_8: Block,
     pub(super) mask_44: u64,
     pub(super) mask_42: u64,
     /// 2^128, in the top limb.
@@ -31,9 +32,9 @@ pub(super) static CONSTANTS: Constants = Constants {
     lane_numbers: [counter(0), counter(1), counter(2), counter(3)],
     set_steps: [[counter(1); 4], [counter(2); 4], [counter(4); 4]],
     lane_blocks: [0, 4, 1, 5, 2, 6, 3, 7],
+    rotate_16: [[2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13]; 2],
+    rotate_8: [[3, 0, 1, 2, 7, 4, 5, 6, 11, 8, 9, 10, 15, 12, 13, 14]; 2],
     sigma: SIGMA,
-    rotate_16: [2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13],
-    rotate_8: [3, 0, 1, 2, 7, 4, 5, 6, 11, 8, 9, 10, 15, 12, 13, 14],
     mask_44: (1 << 44) - 1,
     mask_42: (1 << 42) - 1,
     block_bit: 1 << 40,

@@ -20,23 +20,30 @@
 .set .Lkey,       -48   // the key's address
 .set .Lhash_end,  -56   // `keystream` hashes from UNHASHED up to here as it goes
 .set .Laad,       -64   // the AAD's address
-.set .Liv,        -80   // the next block's counter, then the nonce
-.set .Lpad,       -96   // the second half of the Poly1305 key
-.set .Lr1,        -104  // the first half, clamped
-.set .Lr0,        -112
-.set .Lr1_folded, -120  // 5 r1 / 4
-.set .Lr_pow8,    -160  // r^8 and r^16, five words each, for IFMA
-.set .Lr_pow16,   -200
-.set .Lframe,     -208
+.set .Ltext_len,  -72
+.set .Ltext,      -80   // where the ciphertext of a message being sealed starts
+.set .Liv,        -96   // the next block's counter, then the nonce
+.set .Lpad,       -112  // the second half of the Poly1305 key
+.set .Lr1,        -120  // the first half, clamped
+.set .Lr0,        -128
+.set .Lr1_folded, -136  // 5 r1 / 4
+.set .Lr_pow8,    -176  // r^8 and r^16, five words each, for IFMA
+.set .Lr_pow16,   -216
+.set .Lframe,     -224
 
 // Names the vector registers for a width of \bytes.
 //
 // Each 128-bit lane of A, B, C and D holds a row of one block, so such a set of four registers is
-// 1, 2 or 4 blocks. A pass runs as many sets side by side as leave four registers spare.
+// 1, 2 or 4 blocks. A pass runs as many sets side by side as the registers hold.
+//
+// AVX2 has none to spare then. Its last C lives in 32 aligned bytes at the bottom of the frame,
+// and is worked on in the register that is otherwise SPARE0.
 .macro _chacha_width bytes
     _tier \bytes
     .if VL == 64
         _chacha_sets 7, 28, 29, 30, 31
+    .elseif VL == 32
+        _chacha_sets 4, 14, 15, 0, 0
     .else
         _chacha_sets 3, 12, 13, 14, 15
     .endif
@@ -75,11 +82,17 @@
         push    \saved
     .endr
     lea     .Lframe(%rbp), %rsp
+    .if VL == 32
+        and     $-32, %rsp
+    .endif
 .endm
 
 // Wipes the registers and the secret part of the frame, and returns.
 .macro _chacha_leave
-    _wipe_range 0, (4*.Lsets+3)
+    _wipe_range 0, (15+16*(VL/64))
+    .if VL == 32
+        vmovdqa %xmm0, (%rsp)
+    .endif
     .irp offset, 0, 16, 32, 48, 64, 80, 96, 112
         _plain movdqu, %xmm0, .Lframe+\offset(%rbp)
     .endr

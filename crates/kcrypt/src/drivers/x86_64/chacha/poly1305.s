@@ -16,11 +16,11 @@
 
 // Starts a hash whose key is the first 32 bytes of the keystream.
 .macro _poly_start
-    .if VL == 16
-        movdqu  %xmm0, .Lr0(%rbp)
-        movdqu  %xmm1, .Lpad(%rbp)
+    .if VL == 64
+        vmovdqu ROW_A0_Y, .Lr0(%rbp)
     .else
-        vmovdqu %ymm0, .Lr0(%rbp)
+        _move ROW_A0_X, .Lr0(%rbp)
+        _move ROW_B0_X, .Lpad(%rbp)
     .endif
     movabs  $0x0ffffffc0fffffff, TMP0
     lea     -3(TMP0), TMP1

@@ -3,62 +3,61 @@
 // One set alone waits on a chain of twelve operations a round, so several cost little more than
 // one. A pass therefore runs just the sets that its bytes need, all at once.
 
-.macro _rounds_add sets, src, dst
+// Brings a set's C into its register, or puts it away, if it is the one that lives in the frame.
+.macro _rounds_fetch_c set
+    .if VL == 32 && \set == 3
+        vmovdqa 8(%rsp), ROW_C3
+    .endif
+.endm
+
+.macro _rounds_stow_c set
+    .if VL == 32 && \set == 3
+        vmovdqa ROW_C3, 8(%rsp)
+    .endif
+.endm
+
+// \sum += \addend; \mixed ^= \sum
+.macro _rounds_mix addend, sum, mixed
+    _op paddd, \addend, \sum, \sum
+    _xor \sum, \mixed, \mixed
+.endm
+
+// Rotates each word left. Without vprold, a rotation that is not by whole bytes needs SPARE0.
+.macro _rounds_rotate bits, row
+    .if VL == 64
+        vprold  $\bits, \row, \row
+    .elseif \bits == 16
+        _op pshufb, {constants}+{rotate_16}(%rip), \row, \row
+    .elseif \bits == 8
+        _op pshufb, {constants}+{rotate_8}(%rip), \row, \row
+    .else
+        _op psrld, $32-\bits, \row, SPARE0
+        _op pslld, $\bits, \row, \row
+        _op por, SPARE0, \row, \row
+    .endif
+.endm
+
+// Half a round on each set in turn. That order keeps the sets out of step, so that they do not all
+// want the shift units at once.
+//
+// A second half is given shuffles that turn the rows, so that diagonals become columns or the
+// reverse. B is ready last and needed first, so it stays put and the other three turn.
+.macro _rounds_half sets, d_bits, b_bits, a_order=0, c_order=0
     .irp set, 0, 1, 2, 3, 4, 5, 6
         .if \set < \sets
-            _op paddd, \src\set, \dst\set, \dst\set
+            _rounds_mix ROW_B\set, ROW_A\set, ROW_D\set
+            _rounds_rotate \d_bits, ROW_D\set
+            _rounds_fetch_c \set
+            _rounds_mix ROW_D\set, ROW_C\set, ROW_B\set
+            .if \a_order
+                _plain pshufd, $\a_order, ROW_A\set, ROW_A\set
+                _plain pshufd, $0x4e, ROW_D\set, ROW_D\set
+                _plain pshufd, $\c_order, ROW_C\set, ROW_C\set
+            .endif
+            _rounds_stow_c \set
+            _rounds_rotate \b_bits, ROW_B\set
         .endif
     .endr
-.endm
-
-// \dst = (\dst ^ \src) <<< \bits. Without vprold, SPARE1 and SPARE2 rotate by whole bytes.
-.macro _rounds_xor_rotate sets, src, dst, bits
-    .irp set, 0, 1, 2, 3, 4, 5, 6
-        .if \set < \sets
-            _xor \src\set, \dst\set, \dst\set
-        .endif
-    .endr
-    .irp set, 0, 1, 2, 3, 4, 5, 6
-        .if \set >= \sets
-        .elseif VL == 64
-            vprold  $\bits, \dst\set, \dst\set
-        .elseif \bits == 16
-            _op pshufb, SPARE1, \dst\set, \dst\set
-        .elseif \bits == 8
-            _op pshufb, SPARE2, \dst\set, \dst\set
-        .else
-            _op psrld, $32-\bits, \dst\set, SPARE0
-            _op pslld, $\bits, \dst\set, \dst\set
-            _op por, SPARE0, \dst\set, \dst\set
-        .endif
-    .endr
-.endm
-
-.macro _rounds_turn sets, row, order
-    .irp set, 0, 1, 2, 3, 4, 5, 6
-        .if \set < \sets
-            _plain pshufd, $\order, \row\set, \row\set
-        .endif
-    .endr
-.endm
-
-// A round is these two halves. The second also turns the rows, so that diagonals become columns or
-// the reverse. B is ready last and needed first, so it stays put and the other three turn.
-.macro _rounds_first_half sets
-    _rounds_add \sets, ROW_B, ROW_A
-    _rounds_xor_rotate \sets, ROW_A, ROW_D, 16
-    _rounds_add \sets, ROW_D, ROW_C
-    _rounds_xor_rotate \sets, ROW_C, ROW_B, 12
-.endm
-
-.macro _rounds_second_half sets, a_order, c_order
-    _rounds_add \sets, ROW_B, ROW_A
-    _rounds_xor_rotate \sets, ROW_A, ROW_D, 8
-    _rounds_turn \sets, ROW_A, \a_order
-    _rounds_add \sets, ROW_D, ROW_C
-    _rounds_turn \sets, ROW_D, 0x4e
-    _rounds_xor_rotate \sets, ROW_C, ROW_B, 7
-    _rounds_turn \sets, ROW_C, \c_order
 .endm
 
 .macro _rounds_hash_slot enabled
@@ -70,71 +69,72 @@
     .endif
 .endm
 
-// Twenty rounds. At a fused width they have 20 or 30 slots for a Poly1305 block: more than the 12 or
-// 24 blocks in a pass, so the hash always reaches .Lhash_end.
+// Twenty rounds. SSSE3 has 20 slots for a Poly1305 block and 12 blocks in a pass, and AVX2 has 32
+// for 32, so the hash always reaches .Lhash_end.
 .macro _rounds_twenty sets
-    .if VL < 64
-        _broadcast {constants}+{rotate_16}(%rip), SPARE1
-        _broadcast {constants}+{rotate_8}(%rip), SPARE2
-    .endif
+    _rounds_hash_slot (VL==32)
     mov     $10, COUNT
     .p2align 4
 .Ldouble_round\@:
-    _rounds_first_half \sets
+    _rounds_half \sets, 16, 12
     _rounds_hash_slot .Lfused
-    _rounds_second_half \sets, 0x93, 0x39
+    _rounds_half \sets, 8, 7, 0x93, 0x39
     _rounds_hash_slot (VL==32)
-    _rounds_first_half \sets
+    _rounds_half \sets, 16, 12
     _rounds_hash_slot .Lfused
-    _rounds_second_half \sets, 0x39, 0x93
+    _rounds_half \sets, 8, 7, 0x39, 0x93
     dec     COUNT
     jnz     .Ldouble_round\@
+    _rounds_hash_slot (VL==32)
 .endm
 
-// Puts the first set's starting rows in the spare registers, and applies \op from them to each set.
-// Leaves in SPARE3 the last row of the block after those.
-.macro _rounds_with_input sets, op
-    mov     .Lkey(%rbp), %rax
-    _broadcast {constants}+{sigma}(%rip), SPARE0
-    _broadcast (%rax), SPARE1
-    _broadcast 16(%rax), SPARE2
-    _broadcast .Liv(%rbp), SPARE3
+// Applies \op from SPARE0 to a row of each set.
+.macro _rounds_each sets, op, row
+    .irp set, 0, 1, 2, 3, 4, 5, 6
+        .if \set < \sets
+            \op SPARE0, \row\set
+        .endif
+    .endr
+.endm
+
+// Applies \op from each block's input to its rows A, B and D, and leaves that of C in SPARE0. With
+// \advance, it moves .Liv past these blocks.
+.macro _rounds_with_input sets, op, advance
+    _broadcast .Liv(%rbp), SPARE0
     .if VL > 16
-        vpaddd  {constants}+{lane_numbers}(%rip), SPARE3, SPARE3
+        vpaddd  {constants}+{lane_numbers}(%rip), SPARE0, SPARE0
     .endif
     .irp set, 0, 1, 2, 3, 4, 5, 6
         .if \set < \sets
-            \op SPARE0, ROW_A\set
-            \op SPARE1, ROW_B\set
-            \op SPARE2, ROW_C\set
-            \op SPARE3, ROW_D\set
-            _op paddd, {constants}+{set_steps}+64*(VL/32)(%rip), SPARE3, SPARE3
+            \op SPARE0, ROW_D\set
+            _op paddd, {constants}+{set_steps}+64*(VL/32)(%rip), SPARE0, SPARE0
         .endif
     .endr
+    .if \advance
+        _move SPARE0_X, .Liv(%rbp)
+    .endif
+    mov     .Lkey(%rbp), %rax
+    _broadcast {constants}+{sigma}(%rip), SPARE0
+    _rounds_each \sets, \op, ROW_A
+    _broadcast (%rax), SPARE0
+    _rounds_each \sets, \op, ROW_B
+    _broadcast 16(%rax), SPARE0
 .endm
 
 .macro _rounds_feed_forward src, dst
     _op paddd, \src, \dst, \dst
 .endm
 
-// Reorders a set's lanes so that A, B, C and D, in that order, are consecutive keystream.
-.macro _rounds_serialize a, b, c, d
-    .if VL == 64
-        vshufi32x4 $0x44, \b, \a, SPARE0    // a0 a1 b0 b1
-        vshufi32x4 $0x44, \d, \c, SPARE1    // c0 c1 d0 d1
-        vshufi32x4 $0xee, \b, \a, SPARE2    // a2 a3 b2 b3
-        vshufi32x4 $0xee, \d, \c, SPARE3    // c2 c3 d2 d3
-        vshufi32x4 $0x88, SPARE1, SPARE0, \a
-        vshufi32x4 $0xdd, SPARE1, SPARE0, \b
-        vshufi32x4 $0x88, SPARE3, SPARE2, \c
-        vshufi32x4 $0xdd, SPARE3, SPARE2, \d
-    .elseif VL == 32
-        vperm2i128 $0x31, \b, \a, SPARE0    // a1 b1
-        vperm2i128 $0x20, \b, \a, \a
-        vperm2i128 $0x20, \d, \c, \b
-        vperm2i128 $0x31, \d, \c, \d
-        vmovdqa SPARE0, \c
-    .endif
+// AVX-512: reorders a set's lanes so that A, B, C and D are consecutive blocks.
+.macro _rounds_transpose a, b, c, d
+    vshufi32x4 $0x44, \b, \a, SPARE0        // a0 a1 b0 b1
+    vshufi32x4 $0x44, \d, \c, SPARE1        // c0 c1 d0 d1
+    vshufi32x4 $0xee, \b, \a, SPARE2        // a2 a3 b2 b3
+    vshufi32x4 $0xee, \d, \c, SPARE3        // c2 c3 d2 d3
+    vshufi32x4 $0x88, SPARE1, SPARE0, \a
+    vshufi32x4 $0xdd, SPARE1, SPARE0, \b
+    vshufi32x4 $0x88, SPARE3, SPARE2, \c
+    vshufi32x4 $0xdd, SPARE3, SPARE2, \d
 .endm
 
 // Returns with a pass of \sets sets if that is enough for CHUNK, and else falls through.
@@ -143,13 +143,21 @@
         cmp     $\sets*.Lset_bytes, CHUNK
         ja      .Lneeds_more\@
     .endif
-    _rounds_with_input \sets, _move
+    _rounds_with_input \sets, _move, advance=0
+    _rounds_each \sets, _move, ROW_C
+    _rounds_stow_c (\sets-1)
     _rounds_twenty \sets
-    _rounds_with_input \sets, _rounds_feed_forward
-    _move SPARE3_X, .Liv(%rbp)
+    _rounds_with_input \sets, _rounds_feed_forward, advance=1
+    .if VL == 32 && \sets == 4
+        _rounds_each 3, _rounds_feed_forward, ROW_C
+        _rounds_feed_forward 8(%rsp), ROW_C3
+        _rounds_stow_c 3
+    .else
+        _rounds_each \sets, _rounds_feed_forward, ROW_C
+    .endif
     .irp set, 0, 1, 2, 3, 4, 5, 6
-        .if \set < \sets
-            _rounds_serialize ROW_A\set, ROW_B\set, ROW_C\set, ROW_D\set
+        .if VL == 64 && \set < \sets
+            _rounds_transpose ROW_A\set, ROW_B\set, ROW_C\set, ROW_D\set
         .endif
     .endr
     ret
@@ -157,7 +165,7 @@
 .endm
 
 // The subroutine `keystream`: leaves at least CHUNK bytes of keystream, at most .Lpass_bytes, in the
-// vector registers from 0 up, and moves .Liv past the sets that it made. A fused width also hashes
+// sets from the first on, and moves .Liv past them. A fused width also hashes
 // up to .Lhash_end, which is whole blocks and at most one pass away. Clobbers COUNT and the scratch.
 .macro _rounds_keystream
     .irp sets, 1, 2, 3, 4, 5, 6, 7
@@ -168,10 +176,10 @@
 .endm
 
 .macro _forget_rounds
-    .irp name, add, xor_rotate, turn, first_half, second_half, hash_slot, twenty
+    .irp name, fetch_c, stow_c, mix, rotate, half, hash_slot, twenty
         .purgem _rounds_\name
     .endr
-    .irp name, with_input, feed_forward, serialize, pass, keystream
+    .irp name, each, with_input, feed_forward, transpose, pass, keystream
         .purgem _rounds_\name
     .endr
 .endm

@@ -30,10 +30,18 @@
 .endm
 
 // XORs the vector at \offset of the keystream into the text, or leaves for \partial with it in
-// SPARE0 if CHUNK ends before it does.
-.macro _text_apply_vector keystream, offset, skip, partial
+// SPARE0 if CHUNK ends before it does. It is \whole, or with AVX2 \lane of \low and of \high.
+.macro _text_apply_vector offset, whole, lane, low, high, skip, partial
     .if \offset >= \skip
-        _move \keystream, SPARE0
+        .if VL != 32
+            _move \whole, SPARE0
+        .else
+            .ifc \low, ROW_C3
+                vperm2i128 $0x02+0x11*\lane, (%rsp), \high, SPARE0
+            .else
+                vperm2i128 $0x20+0x11*\lane, \high, \low, SPARE0
+            .endif
+        .endif
         cmp     $\offset+VL, CHUNK
         jb      \partial
         _xor_memory \offset-\skip(SRC), SPARE0, SPARE0, SPARE1
@@ -92,10 +100,10 @@
 .macro _text_apply skip, sets
     .irp set, 0, 1, 2, 3, 4, 5, 6
         .if \set < \sets
-            _text_apply_vector ROW_A\set, (4*\set+0)*VL, \skip, .Lpartial\@
-            _text_apply_vector ROW_B\set, (4*\set+1)*VL, \skip, .Lpartial\@
-            _text_apply_vector ROW_C\set, (4*\set+2)*VL, \skip, .Lpartial\@
-            _text_apply_vector ROW_D\set, (4*\set+3)*VL, \skip, .Lpartial\@
+            _text_apply_vector (4*\set+0)*VL, ROW_A\set, 0, ROW_A\set, ROW_B\set, \skip, .Lpartial\@
+            _text_apply_vector (4*\set+1)*VL, ROW_B\set, 0, ROW_C\set, ROW_D\set, \skip, .Lpartial\@
+            _text_apply_vector (4*\set+2)*VL, ROW_C\set, 1, ROW_A\set, ROW_B\set, \skip, .Lpartial\@
+            _text_apply_vector (4*\set+3)*VL, ROW_D\set, 1, ROW_C\set, ROW_D\set, \skip, .Lpartial\@
         .endif
     .endr
 .Lpartial\@:
@@ -210,27 +218,26 @@
     _op punpcklqdq, %xmm1, %xmm0, %xmm0
     _op pslldq, $4, %xmm0, %xmm0
     _text_enter
-    push    LEN
+    mov     LEN, .Ltext_len(%rbp)
     _text_choose_chunk 64, .Lfirst_sets*.Lset_bytes
     call    {keystream}
     _poly_start
     .if \seal
-        push    DST
+        mov     DST, .Ltext(%rbp)
         _text_apply 64, .Lfirst_sets
     .endif
     mov     .Laad(%rbp), UNHASHED
     mov     .Laad_len(%rbp), COUNT
     call    {absorb}
     .if \seal
-        pop     UNHASHED
+        mov     .Ltext(%rbp), UNHASHED
     .else
         lea     -64(CHUNK), %rax
         _text_hash_ahead %rax
         _text_apply 64, .Lfirst_sets
     .endif
     _text_passes \seal, \open
-    pop     LEN
-    _poly_block .Laad_len(%rbp), LEN
+    _poly_block .Laad_len(%rbp), .Ltext_len(%rbp)
     mov     .Ltag(%rbp), DST
     _poly_finish DST
     _chacha_leave

@@ -47,7 +47,7 @@ struct Sse42;
 impl Crc32c for Sse42 {
     fn update(&self, state: u32, data: &[u8]) -> u32 {
         update_in_streams(state, data, |mut state, word| {
-            // SAFETY: only a CPU with SSE4.2 selects this line, and the instruction touches only its operands.
+            // SAFETY: only a CPU with SSE4.2 selects this line, and no memory is touched.
             unsafe {
                 asm!(
                     "crc32 {state:r}, {word}",
@@ -124,7 +124,8 @@ macro_rules! folding {
                 if units.is_empty() {
                     return state;
                 }
-                // SAFETY: only a CPU with the features selects this line; the permit proves the section.
+                // SAFETY: only a CPU with the features selects this line, the permit proves the
+                // section, and `units` is a slice of whole units.
                 unsafe { fold(state, units.as_ptr(), units.len()) }
             }
         }
