@@ -2,6 +2,7 @@
 //! definition written out plainly.
 
 mod aeads;
+mod chacha;
 mod ciphers;
 
 pub use aeads::{ccm, gcm};

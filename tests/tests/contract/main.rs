@@ -3,8 +3,10 @@
 
 mod aead;
 mod ccm;
+mod chacha;
 mod cipher;
 mod counters;
+mod crc32c;
 mod gcm;
 mod gcm_siv;
 mod hashes;
@@ -34,6 +36,9 @@ contract! {
     aes_gcm_esp: a::Esp<a::Gcm>,
     aes_gcm_siv: a::GcmSiv,
     aes_ccm: a::Ccm,
+    chacha20_poly1305: a::ChaChaPoly,
+    chacha20_poly1305_esp: a::Esp<a::ChaChaPoly>,
+    xchacha20_poly1305: a::XChaChaPoly,
 }
 
 contract! {
@@ -46,6 +51,7 @@ contract! {
     aes_cbc: a::Cbc,
     aes_cbc_cts: a::CbcCts,
     aes_ecb: a::Ecb,
+    chacha20: a::ChaCha,
 }
 
 contract! {
@@ -53,4 +59,5 @@ contract! {
     aes_ctr_stream: a::Ctr,
     aes_ctr_le_stream: a::CtrLe,
     aes_xctr_stream: a::Xctr,
+    chacha20_stream: a::ChaCha,
 }

@@ -1,0 +1,55 @@
+use chacha20::cipher::{KeyIvInit, StreamCipher, StreamCipherSeek};
+use kcrypt::algorithms as a;
+
+use super::aeads::{detach, seal};
+use super::{AeadReference, CipherReference};
+
+impl CipherReference for a::ChaCha {
+    const KEY_LENS: &[usize] = &[32];
+
+    fn iv(bytes: &mut [u8]) -> &[u8; 16] {
+        // The counter must not wrap.
+        bytes[3] &= 0xfe;
+        (&*bytes).try_into().unwrap()
+    }
+
+    fn expected(key: &[u8], iv: &[u8], plaintext: &[u8]) -> Vec<u8> {
+        // The crate's `ChaCha20` withholds block 2^32 - 1. The original cipher differs only in
+        // carrying from there into the next word.
+        let (counter, nonce) = iv.split_first_chunk().unwrap();
+        let mut chacha = chacha20::ChaCha20Legacy::new_from_slices(key, nonce).unwrap();
+        chacha.seek(64 * u128::from(u64::from_le_bytes(*counter)));
+        let mut text = plaintext.to_vec();
+        chacha.apply_keystream(&mut text);
+        text
+    }
+}
+
+impl AeadReference for a::ChaChaPoly {
+    const KEY_LENS: &[usize] = &[32];
+
+    fn expected(key: &[u8], nonce: &[u8], aad: &[u8], plaintext: &[u8]) -> (Vec<u8>, [u8; 16]) {
+        detach(seal::<chacha20poly1305::ChaCha20Poly1305>(
+            key, nonce, aad, plaintext,
+        ))
+    }
+}
+
+impl AeadReference for a::Esp<a::ChaChaPoly> {
+    const KEY_LENS: &[usize] = &[36];
+
+    fn expected(key: &[u8], iv: &[u8], aad: &[u8], plaintext: &[u8]) -> (Vec<u8>, [u8; 16]) {
+        let (key, salt) = key.split_at(32);
+        a::ChaChaPoly::expected(key, &[salt, iv].concat(), aad, plaintext)
+    }
+}
+
+impl AeadReference for a::XChaChaPoly {
+    const KEY_LENS: &[usize] = &[32];
+
+    fn expected(key: &[u8], nonce: &[u8], aad: &[u8], plaintext: &[u8]) -> (Vec<u8>, [u8; 16]) {
+        detach(seal::<chacha20poly1305::XChaCha20Poly1305>(
+            key, nonce, aad, plaintext,
+        ))
+    }
+}
