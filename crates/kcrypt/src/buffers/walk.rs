@@ -62,14 +62,14 @@ impl Buffers<'_> {
         self.len <= BOUNCE || (self.len <= SLICE && self.flat_len() == self.len)
     }
 
-    /// Runs `step` once, on the whole text.
+    /// Runs `step` once, on the whole text. `secret` says whether its result is.
     #[inline]
-    pub(crate) fn in_one_piece(mut self, step: impl FnOnce(InOut<'_>)) {
+    pub(crate) fn in_one_piece(mut self, secret: bool, step: impl FnOnce(InOut<'_>)) {
         if let Some(text) = self.flat() {
             return step(text);
         }
         if self.dst.run < self.len {
-            return self.bounce(step);
+            return self.bounce(secret, step);
         }
         // SAFETY: the destination is flat. The source is not, so it lies apart from it.
         let output = unsafe { core::slice::from_raw_parts_mut(self.dst.at, self.len) };
@@ -79,9 +79,12 @@ impl Buffers<'_> {
 
     /// Never inlined, so that only this path has the copy in its frame.
     #[inline(never)]
-    fn bounce(mut self, step: impl FnOnce(InOut<'_>)) {
-        let mut copy = [MaybeUninit::<u8>::uninit(); BOUNCE];
-        let start = copy[..self.len].as_mut_ptr().cast::<u8>();
+    fn bounce(mut self, secret: bool, step: impl FnOnce(InOut<'_>)) {
+        #[repr(align(64))]
+        struct Aligned([MaybeUninit<u8>; BOUNCE]);
+
+        let mut copy = Aligned([MaybeUninit::uninit(); BOUNCE]);
+        let start = copy.0[..self.len].as_mut_ptr().cast::<u8>();
         // SAFETY: the source has `len` bytes, which fill the first `len` of the copy.
         let copy = unsafe {
             self.src.advance(self.len, |piece, len, offset| {
@@ -91,7 +94,9 @@ impl Buffers<'_> {
         };
         step(InOut::in_place(copy));
         self.store(copy);
-        secret::wipe(copy);
+        if secret {
+            secret::wipe(copy);
+        }
     }
 
     /// Zeroes the destination.

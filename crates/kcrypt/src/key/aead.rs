@@ -75,8 +75,7 @@ on_key_and_within! {
         #[inline]
         pub fn seal_appended(&self, nonce: &A::Nonce, aad: &[u8], buffer: &mut [u8]) -> Result<(), Error> {
             let (text, tag) = split_tag(buffer)?;
-            *tag = self.seal(nonce, aad, text)?;
-            Ok(())
+            self.request().seal_flat_into(nonce.as_ref(), aad, InOut::in_place(text), tag)
         }
 
         /// Opens a ciphertext that ends in its tag, and returns the plaintext part of `buffer`.

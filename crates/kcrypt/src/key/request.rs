@@ -1,5 +1,7 @@
 //! The way down from a call to its mode: checks first, then one entry into the section.
 
+use core::hint::cold_path;
+
 use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::primitives::{BLOCK, Block, Direction, OneShot};
 use crate::drivers::{Permit, SLICE, Work};
@@ -35,7 +37,13 @@ impl<'r, A> Request<'r, A> {
 
     #[inline(always)]
     pub(crate) fn run<R>(&self, request: impl FnOnce(&A, &mut Work<'_>) -> R) -> Result<R, Error> {
-        Work::enter(self.driver, self.held, |work| request(self.mode, work))
+        let mode = self.mode;
+        Work::enter(
+            self.driver,
+            self.held,
+            #[inline(always)]
+            move |work| request(mode, work),
+        )
     }
 }
 
@@ -53,7 +61,6 @@ impl<A: CipherMode> Request<'_, A> {
 }
 
 impl<A: AeadMode> Request<'_, A> {
-    /// Seals with a full tag. Inlined, a packet costs one indirect call.
     #[inline(always)]
     pub(crate) fn seal_flat(
         self,
@@ -61,13 +68,29 @@ impl<A: AeadMode> Request<'_, A> {
         aad: &[u8],
         text: InOut<'_>,
     ) -> Result<Block, Error> {
-        let (mut tag, room) = ([0; BLOCK], &mut [0; 12]);
-        if let Some((driver, nonce)) = one_shot(self.mode, nonce, room, aad, text.len()) {
-            self.run(|_, work| driver.seal(work.spend(0), nonce, aad, text, &mut tag))?;
-        } else {
-            self.seal(nonce, Input::new(aad), Buffers::from_flat(text), &mut tag)?;
-        }
+        let mut tag = [0; BLOCK];
+        self.seal_flat_into(nonce, aad, text, &mut tag)?;
         Ok(tag)
+    }
+
+    /// Seals with a full tag. Inlined, a packet costs one indirect call.
+    #[inline(always)]
+    pub(crate) fn seal_flat_into(
+        self,
+        nonce: &[u8],
+        aad: &[u8],
+        text: InOut<'_>,
+        tag: &mut Block,
+    ) -> Result<(), Error> {
+        let room = &mut [0; 12];
+        let Some((driver, nonce)) = one_shot(self.mode, nonce, room, aad, text.len()) else {
+            cold_path();
+            return Self { ..self }.seal(nonce, Input::new(aad), Buffers::from_flat(text), tag);
+        };
+        self.run(
+            #[inline(always)]
+            move |_, work| driver.seal(work.spend(0), nonce, aad, text, tag),
+        )
     }
 
     #[inline(always)]
@@ -81,7 +104,8 @@ impl<A: AeadMode> Request<'_, A> {
     ) -> Result<(), Error> {
         let room = &mut [0; 12];
         let Some((driver, full_nonce)) = one_shot(self.mode, nonce, room, aad, text.len()) else {
-            return self.open(
+            cold_path();
+            return Self { ..self }.open(
                 nonce,
                 Input::new(aad),
                 Buffers::from_flat(text),
@@ -89,14 +113,30 @@ impl<A: AeadMode> Request<'_, A> {
                 after_bad_tag,
             );
         };
-        self.run(|mode, work| {
-            let permit = work.spend(aad.len() + text.len());
-            if opens(driver, permit, full_nonce, aad, text.reborrow(), tag) {
-                return Ok(());
-            }
-            let text = Buffers::from_flat(text);
-            Err(reject(mode, work, nonce, text, tag, after_bad_tag))
-        })?
+        // A `bool` stays in a register, where a `Result` would be copied through memory.
+        let authentic = self.run(
+            #[inline(always)]
+            move |mode, work| {
+                let permit = work.spend(aad.len() + text.len());
+                let authentic = opens(driver, permit, full_nonce, aad, text.reborrow(), tag);
+                if !authentic {
+                    reject(
+                        mode,
+                        work,
+                        nonce,
+                        Buffers::from_flat(text),
+                        tag,
+                        after_bad_tag,
+                    );
+                }
+                authentic
+            },
+        )?;
+        if authentic {
+            Ok(())
+        } else {
+            Err(Error::BadTag)
+        }
     }
 
     /// Seals a message of any shape, with a tag as long as `tag`.
@@ -180,7 +220,7 @@ pub(crate) fn crypt(
         && let Some((driver, nonce)) = one_shot(mode, header.nonce, room, aad, text.len())
     {
         let permit = work.spend(aad.len() + text.len());
-        return text.in_one_piece(|text| match received {
+        return text.in_one_piece(received.is_some(), |text| match received {
             None => driver.seal(permit, nonce, aad, text, computed),
             Some(_) => driver.open(permit, nonce, aad, text, computed),
         });

@@ -109,11 +109,9 @@ impl<A: AeadConvention> Aead for Registered<A> {
             text.flat(),
             <&mut [u8; BLOCK]>::try_from(&mut *tag),
         ) {
-            (Some(aad), Some(text), Ok(tag)) => self
-                .0
-                .request()
-                .seal_flat(nonce, aad, text)
-                .map(|made| *tag = made),
+            (Some(aad), Some(text), Ok(tag)) => {
+                self.0.request().seal_flat_into(nonce, aad, text, tag)
+            }
             _ => self.0.request().seal(nonce, aad, text, tag),
         }
     }

@@ -26,6 +26,16 @@
     .set POWERS, %rcx                   // in the tail
 .endm
 
+// Asks for `lines` cache lines from `offset(base)` on. With many keys in use they are far away, and
+// their loads would start too late to overlap with those of the round keys.
+.macro _prefetch offset, base, lines
+    .set LINE, 0
+    .rept \lines
+        prefetcht0 \offset+64*LINE(\base)
+        .set LINE, LINE + 1
+    .endr
+.endm
+
 // ---- Groups ----
 
 // sum ^= x*A + y*B on the chosen halves, or with `first`, sum = that.
@@ -92,6 +102,9 @@
 // last group is still to be hashed.
 .macro _groups
     _hold_keys
+    .if WHOLE
+        _prefetch {powers}, KEY, (GROUP+GROUP/2)/64
+    .endif
     .if ENCRYPT
         _group
     .endif
@@ -152,6 +165,9 @@
 // move back to suit. With `between`, the last group is hashed meanwhile and the sum started after.
 .macro _tail_of least, most, id, between
     .if \least == \most
+        .ifb \between
+            _prefetch 48, POWERS, (\most*VL-1)/64
+        .endif
         _tail_stream \most, \between
         .ifnb \between
             _start_sum 0
@@ -409,10 +425,13 @@
 .endm
 
 .macro _forget_gcm
-    .irp name, _gcm_roles, _two_terms, _hash_step, _group, _groups, _start_sum, _tail_stream
+    .irp name, _gcm_roles, _prefetch, _two_terms, _hash_step, _group, _groups
         .purgem \name
     .endr
-    .irp name, _tail_of, _tail_vector, _partial_vector, _finish, _text, _message, _step, _gcm_init
+    .irp name, _start_sum, _tail_stream, _tail_of, _tail_vector, _partial_vector, _finish
+        .purgem \name
+    .endr
+    .irp name, _text, _message, _step, _gcm_init
         .purgem \name
     .endr
 .endm
