@@ -21,6 +21,12 @@ const TABLE: &[Line] = &[
     super::x86_64::crc32c::AVX2,
     #[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
     super::x86_64::crc32c::SSE42,
+    #[cfg(all(
+        target_arch = "aarch64",
+        target_endian = "little",
+        target_pointer_width = "64"
+    ))]
+    super::aarch64::crc32c::ARMV8,
     GENERIC,
 ];
 

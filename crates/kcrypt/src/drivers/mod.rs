@@ -68,7 +68,7 @@ table! {
         x86_64::aes::aesni::EncryptKey,
     ],
 
-    aarch64: [],
+    aarch64: [aarch64::ce::EncryptKey],
     fallback: generic::aes::EncryptKey,
 }
 
@@ -80,7 +80,7 @@ table! {
         x86_64::aes::aesni::Key,
     ],
 
-    aarch64: [],
+    aarch64: [aarch64::ce::Key],
     fallback: generic::aes::Key,
 }
 
@@ -92,7 +92,7 @@ table! {
         x86_64::xts::aesni::Key,
     ],
 
-    aarch64: [],
+    aarch64: [aarch64::ce::XtsKey],
     fallback: generic::aes::XtsKey,
 }
 
@@ -104,7 +104,7 @@ table! {
         x86_64::gcm::aesni::Key,
     ],
 
-    aarch64: [],
+    aarch64: [aarch64::ce::GcmKey],
     fallback: generic::aes::GcmKey,
 }
 
@@ -116,7 +116,7 @@ table! {
         x86_64::polyval::aesni::Key,
     ],
 
-    aarch64: [],
+    aarch64: [aarch64::ce::PolyvalKey],
     fallback: generic::aes::PolyvalKey,
 }
 
@@ -124,6 +124,6 @@ table! {
     CHACHA, KeyedChaCha: dyn primitives::ChaCha;
     x86_64: [x86_64::chacha::avx512::Key, x86_64::chacha::avx2::Key, x86_64::chacha::ssse3::Key],
 
-    aarch64: [],
+    aarch64: [aarch64::chacha::Key],
     generic: generic::chacha::Key,
 }

@@ -1,1 +1,36 @@
-//! AArch64 drivers, in assembly.
+//! AArch64 drivers, in assembly. `common.s` states the conventions that they share.
+
+pub(super) mod ce;
+pub(super) mod chacha;
+pub(super) mod crc32c;
+
+/// Declares functions that each run one assembler macro from the same files, `common.s` first.
+///
+/// All are unsafe for the same reasons: the CPU needs the driver's features, a section must be
+/// open, keys must be set, and each pointer must be valid for what the macro's comment says.
+macro_rules! functions {
+    (
+        files = $files:tt, operands = $operands:tt;
+        $(unsafe fn $name:ident $arguments:tt = $body:literal;)+
+    ) => {
+        $($crate::drivers::aarch64::functions!(@one $name $arguments $body $files $operands);)+
+    };
+    (
+        @one $name:ident $arguments:tt $body:literal
+        [$common:literal as common $(, $path:literal as $file:ident)+] [$($operands:tt)*]
+    ) => {
+        $crate::drivers::asm::assembly! {
+            unsafe fn $name $arguments;
+            // The other files need `common.s` to forget themselves, so they are nested inside it.
+            body = concat!(
+                $(include_str!($path),)+
+                $body,
+                $("\n_forget_", stringify!($file), "\n_purge _forget_", stringify!($file),)+
+            ),
+            files = [$common as common],
+            $($operands)*
+        }
+    };
+}
+
+use functions;

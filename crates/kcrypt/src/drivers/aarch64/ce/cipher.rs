@@ -1,0 +1,119 @@
+//! ECB, CBC and the counter modes.
+
+use core::mem::MaybeUninit;
+use core::ptr::null_mut;
+
+use super::CE;
+use super::schedule::{ROUNDS, Schedule};
+use crate::buffers::InOut;
+use crate::drivers::aarch64::functions;
+use crate::drivers::primitives::{Aes, AesEncrypt, AesKey, Block};
+use crate::drivers::{Detected, Init, Permit, Tier};
+
+pub(crate) struct EncryptKey(pub(super) Schedule);
+
+pub(crate) struct Key {
+    forward: EncryptKey,
+    inverse: Schedule,
+}
+
+functions! {
+    files = ["../common.s" as common, "rounds.s" as rounds, "blocks.s" as blocks],
+    operands = [rounds = const ROUNDS];
+    unsafe fn ecb_encrypt(key: &Schedule, src: *const u8, dst: *mut u8, len: usize) = "_ecb encrypt";
+    unsafe fn ecb_decrypt(key: &Schedule, src: *const u8, dst: *mut u8, len: usize) = "_ecb decrypt";
+    unsafe fn cbc_encrypt(key: &Schedule, src: *const u8, dst: *mut u8, len: usize, iv: &mut Block)
+        = "_cbc_encrypt stores=1";
+    unsafe fn cbc_mac(key: &Schedule, src: *const u8, unused: *mut u8, len: usize, mac: &mut Block)
+        = "_cbc_encrypt stores=0";
+    unsafe fn cbc_decrypt(key: &Schedule, src: *const u8, dst: *mut u8, len: usize, iv: &mut Block)
+        = "_cbc_decrypt";
+}
+
+functions! {
+    files = ["../common.s" as common, "rounds.s" as rounds, "ctr.s" as ctr],
+    operands = [rounds = const ROUNDS];
+    unsafe fn ctr_be32(key: &Schedule, src: *const u8, dst: *mut u8, len: usize, counter: &Block)
+        = "_ctr be32";
+    unsafe fn ctr_le32(
+        key: &Schedule, src: *const u8, dst: *mut u8, len: usize, counter: &Block, mask: &Block,
+    ) = "_ctr le32";
+}
+
+impl Init<dyn AesEncrypt> for EncryptKey {
+    const TIER: Tier = CE;
+
+    fn init<'s>(
+        slot: &'s mut MaybeUninit<Self>,
+        _: Detected<Self>,
+        _: Permit<'_>,
+        key: AesKey<'_>,
+    ) -> &'s mut (dyn AesEncrypt + 'static) {
+        let this = slot.write(Self(Schedule::UNSET));
+        // SAFETY: the tokens prove the features and a section.
+        unsafe { this.0.expand(key) };
+        this
+    }
+}
+
+impl Init<dyn Aes> for Key {
+    const TIER: Tier = CE;
+
+    fn init<'s>(
+        slot: &'s mut MaybeUninit<Self>,
+        _: Detected<Self>,
+        _: Permit<'_>,
+        key: AesKey<'_>,
+    ) -> &'s mut (dyn Aes + 'static) {
+        let this = slot.write(Self {
+            forward: EncryptKey(Schedule::UNSET),
+            inverse: Schedule::UNSET,
+        });
+        // SAFETY: the tokens prove the features and a section.
+        unsafe { this.forward.0.expand_both_ways(&mut this.inverse, key) };
+        this
+    }
+}
+
+impl AesEncrypt for EncryptKey {
+    fn ecb_encrypt(&self, _: Permit<'_>, blocks: InOut<'_>) {
+        // SAFETY: the key proves the features, the permit a section, and `InOut` its pointers.
+        unsafe { ecb_encrypt(&self.0, blocks.src(), blocks.dst(), blocks.len()) }
+    }
+
+    fn cbc_encrypt(&self, _: Permit<'_>, iv: &mut Block, blocks: InOut<'_>) {
+        // SAFETY: as in `ecb_encrypt`.
+        unsafe { cbc_encrypt(&self.0, blocks.src(), blocks.dst(), blocks.len(), iv) }
+    }
+
+    fn cbc_mac(&self, _: Permit<'_>, mac: &mut Block, blocks: &[u8]) {
+        // SAFETY: as in `ecb_encrypt`, and this function stores nothing but `mac`.
+        unsafe { cbc_mac(&self.0, blocks.as_ptr(), null_mut(), blocks.len(), mac) }
+    }
+
+    fn ctr_be32(&self, _: Permit<'_>, counter: &Block, text: InOut<'_>) {
+        // SAFETY: as in `ecb_encrypt`.
+        unsafe { ctr_be32(&self.0, text.src(), text.dst(), text.len(), counter) }
+    }
+
+    fn ctr_le32(&self, _: Permit<'_>, counter: &Block, mask: &Block, text: InOut<'_>) {
+        // SAFETY: as in `ecb_encrypt`.
+        unsafe { ctr_le32(&self.0, text.src(), text.dst(), text.len(), counter, mask) }
+    }
+}
+
+impl Aes for Key {
+    fn forward(&self) -> &dyn AesEncrypt {
+        &self.forward
+    }
+
+    fn ecb_decrypt(&self, _: Permit<'_>, blocks: InOut<'_>) {
+        // SAFETY: as in `ecb_encrypt`.
+        unsafe { ecb_decrypt(&self.inverse, blocks.src(), blocks.dst(), blocks.len()) }
+    }
+
+    fn cbc_decrypt(&self, _: Permit<'_>, iv: &mut Block, blocks: InOut<'_>) {
+        // SAFETY: as in `ecb_encrypt`.
+        unsafe { cbc_decrypt(&self.inverse, blocks.src(), blocks.dst(), blocks.len(), iv) }
+    }
+}

@@ -1,0 +1,50 @@
+//! AES round keys.
+
+use core::mem::{MaybeUninit, offset_of};
+
+use crate::drivers::aarch64::functions;
+use crate::drivers::primitives::{AesKey, Block};
+
+/// The layout is described in `rounds.s`. Shorter keys leave some slots unwritten.
+#[repr(C, align(16))]
+pub(super) struct Schedule {
+    slots: [MaybeUninit<Block>; 15],
+    rounds: u32,
+}
+
+pub(super) const ROUNDS: usize = offset_of!(Schedule, rounds);
+
+functions! {
+    files = ["../common.s" as common, "rounds.s" as rounds, "schedule.s" as schedule],
+    operands = [rounds = const ROUNDS];
+    unsafe fn expand(schedule: &mut Schedule, bytes: *const u8, len: usize) = "_expand";
+    unsafe fn invert(forward: &Schedule, inverse: &mut Schedule) = "_invert";
+}
+
+impl Schedule {
+    pub(super) const UNSET: Self = Self {
+        slots: [MaybeUninit::uninit(); 15],
+        rounds: 0,
+    };
+
+    /// # Safety
+    /// The CPU has the tier's features, and a section is open.
+    #[inline]
+    pub(super) unsafe fn expand(&mut self, key: AesKey<'_>) {
+        // SAFETY: an `AesKey` has one of the three lengths; the caller vouches for the rest.
+        unsafe { expand(self, key.bytes().as_ptr(), key.bytes().len()) }
+    }
+
+    /// Expands `key` into `self`, and into `inverse` for decryption.
+    ///
+    /// # Safety
+    /// As for [`Self::expand`].
+    #[inline]
+    pub(super) unsafe fn expand_both_ways(&mut self, inverse: &mut Self, key: AesKey<'_>) {
+        // SAFETY: the caller's promise, and `self` is set before it is inverted.
+        unsafe {
+            self.expand(key);
+            invert(self, inverse);
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! ChaCha20 and ChaCha20-Poly1305 on NEON.
+
+use core::mem::{MaybeUninit, offset_of};
+
+use kcrypt_core::cpu::Features;
+
+use super::functions;
+use crate::buffers::InOut;
+use crate::drivers::primitives::{
+    BLOCK, Block, CHACHA_BLOCK, ChaCha, Direction, OneShot, Poly1305, SIGMA, add_le32, chacha_iv,
+};
+use crate::drivers::{Detected, Init, Permit, Tier};
+use crate::secret::Secret;
+
+/// The blocks that the assembly runs at once, and their bytes.
+const LANES: u32 = 4;
+const GROUP: usize = LANES as usize * CHACHA_BLOCK;
+
+/// The first three rows of the input, and the constants of the assembly.
+#[repr(C)]
+pub(crate) struct Key {
+    sigma: Block,
+    key: [u8; 32],
+    /// The byte shuffle that rotates each word left by eight bits.
+    rotate8: Block,
+    lanes: [u32; LANES as usize],
+}
+
+functions! {
+    files = ["common.s" as common, "chacha.s" as chacha],
+    operands = [
+        rotate8 = const offset_of!(Key, rotate8),
+        r = const offset_of!(Poly1305, r),
+        hash = const offset_of!(Poly1305, hash),
+    ];
+    unsafe fn chacha(key: &Key, src: *const u8, dst: *mut u8, len: usize, iv: &Block) = "_chacha 0";
+    unsafe fn chacha_and_hash(
+        key: &Key, src: *const u8, dst: *mut u8, len: usize,
+        iv: &Block, poly: &mut Poly1305, unhashed: *const u8,
+    ) = "_chacha 1";
+    unsafe fn xor_stream(stream: *const u8, src: *const u8, dst: *mut u8, len: usize) = "_xor_stream";
+}
+
+impl Init<dyn ChaCha> for Key {
+    const TIER: Tier = Tier {
+        name: "neon",
+        priority: 400,
+        requires: Features::NEON,
+    };
+
+    fn init<'s>(
+        slot: &'s mut MaybeUninit<Self>,
+        _: Detected<Self>,
+        _: Permit<'_>,
+        key: &[u8; 32],
+    ) -> &'s mut (dyn ChaCha + 'static) {
+        let slot = slot.write(Self {
+            sigma: SIGMA,
+            key: [0; 32],
+            rotate8: [3, 0, 1, 2, 7, 4, 5, 6, 11, 8, 9, 10, 15, 12, 13, 14],
+            lanes: [0, 1, 2, 3],
+        });
+        slot.key.copy_from_slice(key);
+        slot
+    }
+}
+
+impl ChaCha for Key {
+    fn xor(&self, _: Permit<'_>, iv: &Block, text: InOut<'_>) {
+        // SAFETY: the key proves the features, the permit a section, and `InOut` its pointers.
+        unsafe { chacha(self, text.src(), text.dst(), text.len(), iv) }
+    }
+
+    /// Hashes every group but the last beside the cipher: when decrypting the group in hand, and
+    /// when encrypting the one before it.
+    fn crypt(
+        &self,
+        permit: Permit<'_>,
+        direction: Direction,
+        iv: &Block,
+        poly: &mut Poly1305,
+        mut text: InOut<'_>,
+    ) {
+        let (src, dst, len) = (text.src(), text.dst(), text.len());
+        let beside = len.saturating_sub(1) / GROUP * GROUP;
+        match direction {
+            Direction::Encrypt => {
+                self.xor(permit, iv, text.reborrow().split_to(GROUP));
+                if beside > 0 {
+                    let iv = add_le32(iv, LANES);
+                    // SAFETY: as in `xor`, for the text after its first group. That many bytes,
+                    // rounded up to groups, are `beside`, which are hashed once they are stored.
+                    unsafe {
+                        let (src, rest) = (src.add(GROUP), dst.add(GROUP));
+                        chacha_and_hash(self, src, rest, len - GROUP, &iv, poly, dst);
+                    }
+                }
+                text.split_to(beside);
+                poly.absorb(text.output());
+            }
+            Direction::Decrypt => {
+                // SAFETY: as in `xor`. `beside` is whole groups, so just those bytes are hashed.
+                unsafe { chacha_and_hash(self, src, dst, beside, iv, poly, src) };
+                text.split_to(beside);
+                poly.absorb(text.source());
+                self.xor(permit, &add_le32(iv, (beside / CHACHA_BLOCK) as u32), text);
+            }
+        }
+    }
+}
+
+impl Key {
+    /// Four blocks cost no more than one, so the block that keys the hash brings the first three
+    /// of the text with it.
+    fn message(
+        &self,
+        permit: Permit<'_>,
+        direction: Direction,
+        nonce: &[u8; 12],
+        aad: &[u8],
+        mut text: InOut<'_>,
+        tag: &mut Block,
+    ) {
+        let lengths = [aad.len() as u64, text.len() as u64];
+        let mut stream = Secret::<{ GROUP + BLOCK }>::zeroed();
+        self.xor(
+            permit,
+            &chacha_iv(0, nonce),
+            InOut::in_place(&mut stream[..GROUP]),
+        );
+        let mut poly = Poly1305::UNKEYED;
+        poly.set_key(&stream.as_chunks().0[0]);
+        poly.absorb(aad);
+
+        let head = text.split_to(GROUP - CHACHA_BLOCK);
+        if direction == Direction::Decrypt {
+            poly.absorb(head.source());
+        }
+        // SAFETY: as in `xor`, and the stream is a vector longer than the longest head.
+        unsafe {
+            xor_stream(
+                stream[CHACHA_BLOCK..].as_ptr(),
+                head.src(),
+                head.dst(),
+                head.len(),
+            )
+        };
+        if direction == Direction::Encrypt {
+            poly.absorb(head.output());
+        }
+        self.crypt(permit, direction, &chacha_iv(LANES, nonce), &mut poly, text);
+        poly.finish(lengths, tag);
+    }
+}
+
+impl OneShot for Key {
+    fn seal(
+        &self,
+        permit: Permit<'_>,
+        nonce: &[u8; 12],
+        aad: &[u8],
+        text: InOut<'_>,
+        tag: &mut Block,
+    ) {
+        self.message(permit, Direction::Encrypt, nonce, aad, text, tag);
+    }
+
+    fn open(
+        &self,
+        permit: Permit<'_>,
+        nonce: &[u8; 12],
+        aad: &[u8],
+        text: InOut<'_>,
+        tag: &mut Block,
+    ) {
+        self.message(permit, Direction::Decrypt, nonce, aad, text, tag);
+    }
+}
