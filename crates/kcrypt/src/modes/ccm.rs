@@ -1,11 +1,12 @@
 //! CCM (SP 800-38C): CBC-MAC, then counter mode.
 
 use super::ctr::Counter;
-use super::{AeadMode, Header, aes_mode};
+use super::{AeadMode, Header, aes_mode, direct};
 use crate::algorithms::AeadAlgorithm;
-use crate::buffers::{Buffers, InOut, Input, Pending};
-use crate::drivers::primitives::{BLOCK, Block};
-use crate::drivers::{Permit, Work};
+use crate::buffers::{Buffers, InOut, Input};
+use crate::drivers::Work;
+use crate::drivers::primitives::{AesEncrypt, BLOCK, Block};
+use crate::secret::Secret;
 use crate::{Error, Lengths};
 
 aes_mode! {
@@ -27,12 +28,13 @@ static TEXT_LENGTHS: [Lengths; 7] = {
     lengths
 };
 
-/// A flags byte, the nonce, and `value` in the bytes that are left.
-fn nonce_block(flags: u8, nonce: &[u8], value: u64) -> Block {
-    let mut block = u128::from(value).to_be_bytes();
-    block[0] = flags | (14 - nonce.len() as u8);
+/// The block that B0 and the counters are made from: the size of their last field, and the nonce.
+#[inline]
+fn nonce_block(nonce: &[u8]) -> u128 {
+    let mut block = [0; BLOCK];
+    block[0] = 14 - nonce.len() as u8;
     block[1..=nonce.len()].copy_from_slice(nonce);
-    block
+    u128::from_be_bytes(block)
 }
 
 /// The AAD's length as it precedes the AAD, and how many bytes that takes.
@@ -46,36 +48,61 @@ fn encode_aad_len(len: u64) -> (Block, usize) {
     ((encoded << (8 * (BLOCK - bytes))).to_be_bytes(), bytes)
 }
 
+/// Continues a CBC-MAC over `data`, padded with zeros.
+#[inline(always)]
+fn mac_padded(aes: &dyn AesEncrypt, work: &mut Work<'_>, mac: &mut Block, data: Input<'_>) {
+    direct::absorb(work, data, move |permit, data| {
+        let (blocks, partial) = data.split_at(data.len() - data.len() % BLOCK);
+        if partial.is_empty() {
+            return aes.cbc_mac(permit, mac, blocks);
+        }
+        // Copied first, so that the copy has settled by the time the chain reaches it.
+        let mut padded = Secret::<BLOCK>::zeroed();
+        padded[..partial.len()].copy_from_slice(partial);
+        aes.cbc_mac(permit, mac, blocks);
+        aes.cbc_mac(permit, mac, &*padded);
+    });
+}
+
 impl Ccm {
+    #[inline]
     fn make_tag(
         &self,
         work: &mut Work<'_>,
         header: &Header<'_>,
+        nonce: u128,
         plaintext: Input<'_>,
         tag: &mut Block,
     ) {
-        let aes = self.0.get();
-        let flags = u8::from(header.aad.len() > 0) << 6 | (header.tag_len as u8 / 2 - 1) << 3;
-        let first = nonce_block(flags, header.nonce, plaintext.len() as u64);
-        aes.ecb_encrypt(work.spend(BLOCK), InOut::block(&first, tag));
+        let (aes, mut aad) = (self.0.get(), header.aad);
+        let flags = u8::from(aad.len() > 0) << 6 | (header.tag_len as u8 / 2 - 1) << 3;
+        let first = u128::from(flags) << 120 | nonce | plaintext.len() as u128;
 
-        let (aad_len, bytes) = encode_aad_len(header.aad.len() as u64);
-        let mut mac = |permit: Permit<'_>, blocks: &[u8]| aes.cbc_mac(permit, tag, blocks);
-        let mut pending = Pending::new();
-        pending.feed(work, Input::new(&aad_len[..bytes]), &mut mac);
-        for padded in [header.aad, plaintext] {
-            pending.feed(work, padded, &mut mac);
-            pending.flush(work, &mut mac);
+        // B0, the AAD's length and the start of the AAD, which for a packet is all of it.
+        let mut head = [0; 4 * BLOCK];
+        let (aad_len, bytes) = encode_aad_len(aad.len() as u64);
+        head[..BLOCK].copy_from_slice(&first.to_be_bytes());
+        head[BLOCK..2 * BLOCK].copy_from_slice(&aad_len);
+        let aad_start = aad.split_to(head.len() - BLOCK - bytes);
+        aad_start.copy_to(&mut head[BLOCK + bytes..]);
+        let head = &head[..(BLOCK + bytes + aad_start.len()).next_multiple_of(BLOCK)];
+
+        *tag = [0; BLOCK];
+        aes.cbc_mac(work.spend(head.len()), tag, head);
+        if aad.len() > 0 {
+            mac_padded(aes, work, tag, aad);
         }
+        mac_padded(aes, work, tag, plaintext);
         aes.ctr_be32(
             work.spend(BLOCK),
-            &nonce_block(0, header.nonce, 0),
+            &nonce.to_be_bytes(),
             InOut::in_place(tag),
         );
     }
 
-    fn apply_keystream(&self, work: &mut Work<'_>, nonce: &[u8], text: Buffers<'_>) {
-        Counter::big_endian(&nonce_block(0, nonce, 1)).apply(self.0.get(), work, text);
+    #[inline]
+    fn apply_keystream(&self, work: &mut Work<'_>, nonce: u128, text: Buffers<'_>) {
+        Counter::BigEndian(nonce | 1).apply(self.0.get(), work, text);
     }
 }
 
@@ -91,8 +118,9 @@ impl AeadMode for Ccm {
     }
 
     fn seal(&self, work: &mut Work<'_>, header: &Header<'_>, text: Buffers<'_>, tag: &mut Block) {
-        self.make_tag(work, header, text.source(), tag);
-        self.apply_keystream(work, header.nonce, text);
+        let nonce = nonce_block(header.nonce);
+        self.make_tag(work, header, nonce, text.source(), tag);
+        self.apply_keystream(work, nonce, text);
     }
 
     fn open(
@@ -103,11 +131,12 @@ impl AeadMode for Ccm {
         _: &[u8],
         tag: &mut Block,
     ) {
-        self.apply_keystream(work, header.nonce, text.reborrow());
-        self.make_tag(work, header, text.output().source(), tag);
+        let nonce = nonce_block(header.nonce);
+        self.apply_keystream(work, nonce, text.reborrow());
+        self.make_tag(work, header, nonce, text.output().source(), tag);
     }
 
     fn undo_open(&self, work: &mut Work<'_>, header: &Header<'_>, text: Buffers<'_>, _: &[u8]) {
-        self.apply_keystream(work, header.nonce, text);
+        self.apply_keystream(work, nonce_block(header.nonce), text);
     }
 }

@@ -49,38 +49,82 @@ impl Mode for Hctr2 {
 impl Hctr2 {
     #[inline(always)]
     fn absorb(&self, work: &mut Work<'_>, hash: &mut Block, data: Input<'_>) {
+        let polyval = self.polyval.get();
         direct::absorb(work, data, move |permit, data| {
-            self.polyval.get().absorb(permit, hash, data)
+            polyval.absorb(permit, hash, data)
         });
     }
 
-    /// XORs into `block` the hash of the tweak and `bulk`, whose partial block is padded with a 1.
-    #[inline(always)]
-    fn add_hash(
+    #[inline(never)]
+    fn crypt_flat(&self, work: &mut Work<'_>, direction: Direction, tweak: &[u8], text: InOut<'_>) {
+        self.crypt_any(work, direction, tweak, Buffers::from_flat(text));
+    }
+
+    #[inline(never)]
+    fn crypt_scattered(
         &self,
         work: &mut Work<'_>,
-        tweak_hash: &Block,
-        mut bulk: Input<'_>,
-        block: &mut Block,
+        direction: Direction,
+        tweak: &[u8],
+        text: Buffers<'_>,
     ) {
-        let mut hash = Secret::<BLOCK>::zeroed();
-        *hash = *tweak_hash;
-        self.absorb(
-            work,
-            &mut hash,
-            bulk.split_to(bulk.len() - bulk.len() % BLOCK),
-        );
-        if bulk.len() > 0 {
-            let mut last = Secret::<BLOCK>::zeroed();
-            bulk.copy_to(&mut *last);
-            last[bulk.len() % BLOCK] = 1;
-            self.polyval
-                .get()
-                .absorb(work.spend(BLOCK), &mut hash, &*last);
+        self.crypt_any(work, direction, tweak, text);
+    }
+
+    /// Compiled twice, so that a flat text pays nothing for walking.
+    #[inline(always)]
+    fn crypt_any(
+        &self,
+        work: &mut Work<'_>,
+        direction: Direction,
+        tweak: &[u8],
+        mut text: Buffers<'_>,
+    ) {
+        let (aes, partial) = (self.aes.get(), text.len() % BLOCK);
+        let mut secrets = Secret::<{ 5 * BLOCK }>::zeroed();
+        let [input_hash, output_hash, padding_hash, before, after] = secrets.as_chunks_mut().0
+        else {
+            unreachable!("there are five blocks")
+        };
+        text.source().copy_to(before);
+
+        let domain = 2 * 8 * tweak.len() as u128 + 2 + u128::from(partial > 0);
+        self.absorb(work, input_hash, Input::new(&domain.to_le_bytes()));
+        self.absorb(work, input_hash, Input::new(tweak));
+        *output_hash = *input_hash;
+        // A partial block is padded with a 1. The hash is linear, so that is hashed apart, once.
+        if partial > 0 {
+            self.absorb(
+                work,
+                padding_hash,
+                Input::new(&ONE_HOT[BLOCK - partial..][..BLOCK]),
+            );
         }
-        *block = xor(block, &hash);
+
+        let mut bulk = text.after(BLOCK);
+        self.absorb(work, input_hash, bulk.source());
+        *before = xor(&xor(before, padding_hash), input_hash);
+        let (permit, first_block) = (work.spend(BLOCK), InOut::block(before, after));
+        match direction {
+            Direction::Encrypt => aes.forward().ecb_encrypt(permit, first_block),
+            Direction::Decrypt => aes.ecb_decrypt(permit, first_block),
+        }
+
+        let iv = before;
+        *iv = xor(&xor(iv, &self.iv_mask), after);
+        Counter::xctr(iv).apply(aes.forward(), work, bulk.reborrow());
+        self.absorb(work, output_hash, bulk.output().source());
+        *after = xor(&xor(after, padding_hash), output_hash);
+        text.store(after);
     }
 }
+
+/// Any block of this has a single 1.
+static ONE_HOT: [u8; 2 * BLOCK] = {
+    let mut bytes = [0; 2 * BLOCK];
+    bytes[BLOCK] = 1;
+    bytes
+};
 
 impl CipherAlgorithm for Hctr2 {
     type Iv = [u8];
@@ -90,6 +134,7 @@ impl CipherMode for Hctr2 {
     const IV_LENGTHS: &'static Lengths = &Lengths::one_of(&[32]);
     const TEXT_LENGTHS: &'static Lengths = &Lengths::between(BLOCK as u64, u64::MAX);
 
+    #[inline]
     fn crypt(
         &self,
         work: &mut Work<'_>,
@@ -97,29 +142,10 @@ impl CipherMode for Hctr2 {
         tweak: &[u8],
         mut text: Buffers<'_>,
     ) -> Option<Block> {
-        let aes = self.aes.get();
-        let [mut tweak_hash, mut before, mut after] = [const { Secret::<BLOCK>::zeroed() }; 3];
-        let is_padded = !text.len().is_multiple_of(BLOCK);
-        let domain = 2 * 8 * tweak.len() as u128 + 2 + u128::from(is_padded);
-        self.polyval
-            .get()
-            .absorb(work.spend(BLOCK), &mut tweak_hash, &domain.to_le_bytes());
-        self.absorb(work, &mut tweak_hash, Input::new(tweak));
-
-        text.source().copy_to(&mut *before);
-        let mut bulk = text.after(BLOCK);
-        self.add_hash(work, &tweak_hash, bulk.source(), &mut before);
-        let (permit, first_block) = (work.spend(BLOCK), InOut::block(&before, &mut after));
-        match direction {
-            Direction::Encrypt => aes.forward().ecb_encrypt(permit, first_block),
-            Direction::Decrypt => aes.ecb_decrypt(permit, first_block),
+        match text.flat() {
+            Some(text) => self.crypt_flat(work, direction, tweak, text),
+            None => self.crypt_scattered(work, direction, tweak, text),
         }
-
-        let iv = &mut *before;
-        *iv = xor(&xor(iv, &after), &self.iv_mask);
-        Counter::xctr(iv).apply(aes.forward(), work, bulk.reborrow());
-        self.add_hash(work, &tweak_hash, bulk.output().source(), &mut after);
-        text.store(&*after);
         None
     }
 }

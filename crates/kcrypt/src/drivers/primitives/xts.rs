@@ -69,7 +69,7 @@ pub(crate) fn sectors_one_by_one(
     mut sectors: InOut<'_>,
 ) {
     let mut number = first;
-    for _ in 0..sectors.len().checked_div(sector_len).unwrap_or(0) {
+    while (1..=sectors.len()).contains(&sector_len) {
         let tweak = u128::from(number).to_le_bytes();
         let sector = sectors.split_to(sector_len);
         match direction {

@@ -16,25 +16,60 @@ struct Sectors {
 }
 
 impl Sectors {
+    #[inline]
     fn check(self, text_len: usize) -> Result<(), Error> {
         Error::check_text(self.len as u64, UNIT_LENGTHS)?;
         if self.stride == 0 {
             return Err(Error::ZeroStride);
         }
-        if !text_len.is_multiple_of(self.len) {
+        let count = self.count_in(text_len);
+        if count * self.len != text_len {
             return Err(Error::PartialSector {
                 len: text_len,
                 sector_len: self.len,
             });
         }
-        let steps = (text_len / self.len).saturating_sub(1) as u64;
-        let last = steps
+        let last = (count.saturating_sub(1) as u64)
             .checked_mul(self.stride)
             .and_then(|span| span.checked_add(self.first));
         last.map(drop).ok_or(Error::SectorOverflow)
     }
 
+    /// The whole sectors in `bytes`. A division would cost as much as a small sector.
+    #[inline]
+    fn count_in(self, bytes: usize) -> usize {
+        if self.len.is_power_of_two() {
+            bytes >> self.len.trailing_zeros()
+        } else {
+            bytes / self.len
+        }
+    }
+
+    #[inline(always)]
     fn crypt(
+        self,
+        xts: &dyn primitives::Xts,
+        work: &mut Work<'_>,
+        direction: Direction,
+        mut text: Buffers<'_>,
+    ) {
+        match text.flat() {
+            Some(sectors) if sectors.len() <= SLICE && self.len.is_multiple_of(BLOCK) => {
+                let permit = work.spend(sectors.len());
+                xts.crypt_sectors(
+                    permit,
+                    direction,
+                    self.first,
+                    self.stride,
+                    self.len,
+                    sectors,
+                );
+            }
+            _ => self.crypt_in_runs(xts, work, direction, text),
+        }
+    }
+
+    fn crypt_in_runs(
         self,
         xts: &dyn primitives::Xts,
         work: &mut Work<'_>,
@@ -45,7 +80,7 @@ impl Sectors {
         while !text.is_empty() {
             // As many sectors as are flat and fit in a slice go to the driver together.
             let together = if self.len.is_multiple_of(BLOCK) {
-                text.flat_len().min(SLICE) / self.len
+                self.count_in(text.flat_len().min(SLICE))
             } else {
                 0
             };
@@ -65,6 +100,7 @@ impl Sectors {
 }
 
 impl<const ALLOW_EQUAL_HALVES: bool> Request<'_, Xts<ALLOW_EQUAL_HALVES>> {
+    #[inline(always)]
     fn crypt_sectors(
         self,
         direction: Direction,
@@ -72,7 +108,7 @@ impl<const ALLOW_EQUAL_HALVES: bool> Request<'_, Xts<ALLOW_EQUAL_HALVES>> {
         text: Buffers<'_>,
     ) -> Result<(), Error> {
         sectors.check(text.len())?;
-        self.run(|xts, work| sectors.crypt(xts.0.get(), work, direction, text))
+        self.run(move |xts, work| sectors.crypt(xts.0.get(), work, direction, text))
     }
 }
 
