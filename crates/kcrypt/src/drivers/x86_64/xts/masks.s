@@ -1,21 +1,25 @@
 // XTS (IEEE 1619) over whole blocks: C[j] = AES(P[j] ^ T[j]) ^ T[j]. The mask T[j] is T[0] * x^j
 // modulo x^128 + x^7 + x^2 + x + 1, little-endian, and T[0] is the encrypted tweak.
 //
-// No mask waits for its neighbour. Those of the first pass all come straight from T[0], and each
-// vector of them then advances by a whole pass, which is a shift by 1, 2 or 4 bytes. The bits that
-// leave the top come back multiplied by x^7 + x^2 + x + 1 (0x87).
+// In wide vectors no mask waits for its neighbour. Those of the first pass all come straight from
+// T[0], and each vector of them then advances by a whole pass, which is a shift by 2 or 4 bytes. The
+// bits that leave the top come back multiplied by x^7 + x^2 + x + 1 (0x87). SSE doubles one mask
+// after another instead, since pclmulqdq is slow on many of its CPUs.
 //
 // The last round adds a mask and its own key K at once. AVX-512 keeps each sum T ^ K in MASK0 to
 // MASK7 and never takes it apart: advancing is linear, so it only has to add DRIFT, the difference
 // between K and K advanced. The other tiers have no registers to spare, and keep plain masks on the
-// stack at MASKS. They advance those between the rounds, where a small scheduler finds room for it,
-// and first set the sums aside at FINALS.
+// stack at MASKS. They write the next pass's to SPARE_MASKS between the rounds, where a small
+// scheduler finds room for the work, and then the two trade places.
 
 // `slots` is how many vectors of stack the function wants for itself, at OWN_SLOTS.
 .macro _xts_roles length, decrypt, slots
     _pass_roles \length, \decrypt
-    _alias MODULUS, 11                  // 0x87 and 0x86 in each lane; AVX-512 reads it from memory
-    _alias DRIFT, 11
+    _alias DRIFT, 11                    // AVX-512
+    _alias MODULUS, 11                  // AVX2: 0x87 and 0x86 in each lane
+    _alias CARRIES, 11                  // SSE: what the top bit of each half adds to the other
+    _alias RUNNING, 14                  // SSE: the next mask
+    _alias SIGNS, 15                    // SSE: the top bits of its halves, exchanged
     .irp i, 0,1,2,3,4,5,6,7
         _numbered MASK\i, 15+\i
     .endr
@@ -24,8 +28,8 @@
     .set KEY2, EDGE
     .set KEY3, LAST_KEY
     .set KEY4, V14
-    .set MASKS, 0
-    .set FINALS, PASS
+    .set MASKS, %r8
+    .set SPARE_MASKS, %rax
     .if VL == 64
         .set OWN_SLOTS, 0
     .else
@@ -45,16 +49,20 @@
     _load_keys
     .if VL == 64
         _xor LAST_KEY, FIRST_KEY, FIRST_KEY
-    .else
+    .elseif VL == 32
         _move {constants}+{modulus}(%rip), MODULUS
+        mov %rsp, MASKS
+    .else
+        _move {constants}+{carries}(%rip), CARRIES
+        mov %rsp, MASKS
     .endif
 .endm
 
-.macro _wipe_stack at, vectors
+.macro _wipe_stack at, base, vectors
     _wipe 0
     .irp i, 0,1,2,3,4,5,6,7
         .if \i < \vectors
-            _move V0, \at+\i*VL(%rsp)
+            _move V0, \at+\i*VL(\base)
         .endif
     .endr
 .endm
@@ -63,8 +71,8 @@
     .if VL == 64
         _wipe_range 0, 22
     .else
-        _wipe_stack MASKS, 8
-        _wipe_range 1, 13
+        _wipe_stack 0, MASKS, 8
+        _wipe_range 1, 15
     .endif
     .if FRAME
         leave
@@ -77,15 +85,15 @@
     .if VL == 64
         vpclmulqdq $16*(0x87-\factor), {constants}+{modulus}(%rip), TEMP, TEMP
     .else
-        _op_imm pclmulqdq, 16*(0x87-\factor), MODULUS, TEMP, TEMP
+        vpclmulqdq $16*(0x87-\factor), MODULUS, TEMP, TEMP
     .endif
 .endm
 
 // Sets `out` to what `mask` keeps as it advances, and TEMP to the reduction of what it loses.
 .macro _split_advance mask, out
-    _op psrldq, $16-LANES, \mask, TEMP
+    vpsrldq $16-LANES, \mask, TEMP
     _reduce 0x87
-    _op pslldq, $LANES, \mask, \out
+    vpslldq $LANES, \mask, \out
 .endm
 
 // Sets `out` to the masks of a first pass's vector `i`, given T[0] in every lane of `first`, and
@@ -95,13 +103,8 @@
 .macro _first_mask i, out, first, swapped, last_key
     _move \swapped, TEMP
     _move \first, \out
-    .if VL == 16
-        psrlq $64-\i, TEMP
-        psllq $\i, \out
-    .else
-        vpsrlvq {constants}+{complements}+\i*VL(%rip), TEMP, TEMP
-        vpsllvq {constants}+{exponents}+\i*VL(%rip), \out, \out
-    .endif
+    vpsrlvq {constants}+{complements}+\i*VL(%rip), TEMP, TEMP
+    vpsllvq {constants}+{exponents}+\i*VL(%rip), \out, \out
     .if VL == 64
         _xor3 \last_key, TEMP, \out
     .else
@@ -111,13 +114,34 @@
     _xor TEMP, \out, \out
 .endm
 
-// The same, into the place where the passes look for it. Clobbers ROUND_KEY below AVX-512.
-.macro _start_mask i, first, swapped, last_key
+// Stores RUNNING as mask `i` of the array at `masks`, and doubles it. SIGNS is shifted alongside,
+// which halves the chain: for a pass's length no carry can reach a top bit.
+.macro _double_mask i, masks
+    .if \i == 0
+        pshufd $0x5f, RUNNING, SIGNS
+    .endif
+    movdqa RUNNING, \i*VL(\masks)
+    movdqa SIGNS, TEMP
+    paddd SIGNS, SIGNS
+    psrad $31, TEMP
+    paddq RUNNING, RUNNING
+    pand CARRIES, TEMP
+    pxor TEMP, RUNNING
+.endm
+
+// Sets a first pass's vector `i`: in MASK`i`, or below AVX-512 in the array at `masks`. The other
+// arguments are those of `_first_mask`. Vectors are set in order.
+.macro _start_mask i, masks, first, swapped, last_key
     .if VL == 64
         _first_mask \i, MASK\i, \first, \swapped, \last_key
-    .else
+    .elseif VL == 32
         _first_mask \i, ROUND_KEY, \first, \swapped
-        _move ROUND_KEY, MASKS+\i*VL(%rsp)
+        _move ROUND_KEY, \i*VL(\masks)
+    .else
+        .if \i == 0
+            movdqa \first, RUNNING
+        .endif
+        _double_mask \i, \masks
     .endif
 .endm
 
@@ -125,12 +149,14 @@
     .if VL == 64
         _split_advance LAST_KEY, DRIFT
         _xor3 TEMP, LAST_KEY, DRIFT
+    .else
+        lea PASS(%rsp), SPARE_MASKS
     .endif
 .endm
 
 .macro _after_full_passes
     .if VL < 64
-        _wipe_stack FINALS, 8
+        _wipe_stack 0, SPARE_MASKS, 8
     .endif
 .endm
 
@@ -140,22 +166,20 @@
         _xor3 MASK\i, FIRST_KEY, \state
     .else
         _xor_memory \text, FIRST_KEY, \state
-        _xor MASKS+\i*VL(%rsp), \state, \state
+        _xor \i*VL(MASKS), \state, \state
     .endif
 .endm
 
 .macro _prepare i
-    .if VL < 64
-        _move MASKS+\i*VL(%rsp), ROUND_KEY
-        _xor LAST_KEY, ROUND_KEY, TEMP
-        _move TEMP, FINALS+\i*VL(%rsp)
-        .if RESTART
-            _restart_mask \i
-        .else
-            _split_advance ROUND_KEY, ROUND_KEY
-            _xor TEMP, ROUND_KEY, ROUND_KEY
-            _move ROUND_KEY, MASKS+\i*VL(%rsp)
-        .endif
+    .if VL < 64 && RESTART
+        _restart_mask \i, SPARE_MASKS
+    .elseif VL == 16
+        _double_mask \i, SPARE_MASKS
+    .elseif VL == 32
+        _move \i*VL(MASKS), ROUND_KEY
+        _split_advance ROUND_KEY, ROUND_KEY
+        _xor TEMP, ROUND_KEY, ROUND_KEY
+        _move ROUND_KEY, \i*VL(SPARE_MASKS)
     .endif
 .endm
 
@@ -168,11 +192,12 @@
             _split_advance MASK\i, MASK\i
             _xor3 TEMP, DRIFT, MASK\i
         .endif
-    .elseif \full
-        _last_round FINALS+\i*VL(%rsp), \state
     .else
-        _xor MASKS+\i*VL(%rsp), LAST_KEY, TEMP
-        _last_round TEMP, \state
+        _last_round LAST_KEY, \state
+        _xor \i*VL(MASKS), \state, \state
+        .if \full && \i == 7
+            xchg MASKS, SPARE_MASKS
+        .endif
     .endif
 .endm
 
@@ -197,7 +222,7 @@
     .irp name, _first_mask, _start_mask, _before_full_passes, _after_full_passes, _enter, _prepare
         .purgem \name
     .endr
-    .irp name, _leave, _tweak_round, _encrypt_tweaks
+    .irp name, _double_mask, _leave, _tweak_round, _encrypt_tweaks
         .purgem \name
     .endr
 .endm

@@ -66,6 +66,8 @@ struct Constants {
     complements: [[u64; 2]; 32],
     /// x^128 in the field, and that less one, for each lane.
     modulus: [[u64; 2]; 4],
+    /// What a doubling adds to each half, if the other's top bit was set.
+    carries: [u64; 2],
     /// Any 16 bytes of this are a shuffle that shifts a block and fills it with zeros.
     shifts: [Block; 3],
 }
@@ -84,6 +86,7 @@ static CONSTANTS: Constants = {
         exponents,
         complements,
         modulus: [[0x87, 0x86]; 4],
+        carries: [0x87, 1],
         shifts: [[0x80; BLOCK], IDENTITY, [0x80; BLOCK]],
     }
 };
@@ -114,6 +117,7 @@ macro_rules! xts_function {
             exponents = const offset_of!(Constants, exponents),
             complements = const offset_of!(Constants, complements),
             modulus = const offset_of!(Constants, modulus),
+            carries = const offset_of!(Constants, carries),
             shifts = const offset_of!(Constants, shifts),
             first = const offset_of!(Sectors, first),
             stride = const offset_of!(Sectors, stride),

@@ -70,7 +70,7 @@
     .if VL == 64
         _xor MASK0, LAST_KEY, V0
     .else
-        _move MASKS(%rsp), V0
+        _move (MASKS), V0
     .endif
     mov LEN, %rax
     shr $4, %eax
@@ -105,7 +105,7 @@
 .Lhave_mask\@:
     test LEN, LEN
     jnz .Lonly_stealing\@
-    _load_halves SRC, V1_X
+    _plain movdqu, (SRC), V1_X
     _xts_block V0_X, V1_X
     _plain movdqu, V1_X, (DST)
     test NEXT, NEXT
@@ -143,7 +143,7 @@
             cmp $\i*VL, LEN
             jbe .Lenough_masks\@
         .endif
-        _start_mask \i, V0, V1, LAST_KEY
+        _start_mask \i, MASKS, V0, V1, LAST_KEY
     .endr
 .Lenough_masks\@:
     _passes 16, _before_full_passes, _after_full_passes, _before_last_pass
@@ -185,8 +185,8 @@
 .Lqueued\@:
 .endm
 
-.macro _restart_mask i
-    _start_mask \i, UPCOMING(%rsp), SWAPPED(%rsp), SAVED_LAST_KEY(%rsp)
+.macro _restart_mask i, masks
+    _start_mask \i, \masks, UPCOMING(%rsp), SWAPPED(%rsp), SAVED_LAST_KEY(%rsp)
 .endm
 
 // void sectors(const RoundKeys *keys, const u8 *src, u8 *dst, const Sectors *plan)
@@ -195,7 +195,7 @@
 // masks of the next. Tweaks are encrypted a vector at a time, and at least a sector before that.
 .macro _xts_sectors length, decrypt
     _xts_roles \length, \decrypt, 4
-    .set PLAN, %r8
+    .set PLAN, %r11
     .set QUEUE_AT, %r9
     .set NUMBER, %r10                   // of the next sector to join the queue
     .set QUEUE, OWN_SLOTS
@@ -210,7 +210,7 @@
     _fill_queue
     _take_from_queue
     .irp i, 0,1,2,3,4,5,6,7
-        _restart_mask \i
+        _restart_mask \i, MASKS
     .endr
     _before_full_passes
     _hold_keys
@@ -231,7 +231,7 @@
     jbe .Lsector\@
     _release_keys
     _after_full_passes
-    _wipe_stack OWN_SLOTS, 4
+    _wipe_stack OWN_SLOTS, %rsp, 4
     _close_frame
 .endm
 
