@@ -17,6 +17,7 @@
     _pass_roles \length, \decrypt
     _alias DRIFT, 11                    // AVX-512
     _alias MODULUS, 11                  // AVX2: 0x87 and 0x86 in each lane
+    _alias REDUCTIONS, 14               // AVX2
     _alias CARRIES, 11                  // SSE: what the top bit of each half adds to the other
     _alias RUNNING, 14                  // SSE: the next mask
     _alias SIGNS, 15                    // SSE: the top bits of its halves, exchanged
@@ -170,16 +171,35 @@
     .endif
 .endm
 
+// AVX2 reduces with shifts, for four vectors at once: on Zen 3 each vpclmulqdq would stall an AES
+// unit for several turns. What vectors `i` to `i` + 3 lose are four 16-bit windows on the top word
+// of vector `i`, and each product fits in a word of REDUCTIONS.
+.macro _advance_without_multiplier i
+    vmovdqa \i*VL(MASKS), ROUND_KEY
+    .if \i % 4 == 0
+        vpshufd $0xff, ROUND_KEY, TEMP
+        vpsllvd {constants}+{windows}(%rip), TEMP, TEMP
+        vpsrld $16, TEMP, TEMP
+        vpslld $7, TEMP, REDUCTIONS
+        vpxor TEMP, REDUCTIONS, REDUCTIONS
+        .rept 2
+            vpaddd TEMP, TEMP, TEMP
+            vpxor TEMP, REDUCTIONS, REDUCTIONS
+        .endr
+    .endif
+    vpshufb {constants}+{one_word}+(\i%4)*VL(%rip), REDUCTIONS, TEMP
+    vpslldq $2, ROUND_KEY, ROUND_KEY
+    vpxor TEMP, ROUND_KEY, ROUND_KEY
+    vmovdqa ROUND_KEY, \i*VL(SPARE_MASKS)
+.endm
+
 .macro _prepare i
     .if VL < 64 && RESTART
         _restart_mask \i, SPARE_MASKS
     .elseif VL == 16
         _double_mask \i, SPARE_MASKS
     .elseif VL == 32
-        _move \i*VL(MASKS), ROUND_KEY
-        _split_advance ROUND_KEY, ROUND_KEY
-        _xor TEMP, ROUND_KEY, ROUND_KEY
-        _move ROUND_KEY, \i*VL(SPARE_MASKS)
+        _advance_without_multiplier \i
     .endif
 .endm
 
@@ -222,7 +242,7 @@
     .irp name, _first_mask, _start_mask, _before_full_passes, _after_full_passes, _enter, _prepare
         .purgem \name
     .endr
-    .irp name, _double_mask, _leave, _tweak_round, _encrypt_tweaks
+    .irp name, _double_mask, _advance_without_multiplier, _leave, _tweak_round, _encrypt_tweaks
         .purgem \name
     .endr
 .endm

@@ -1,7 +1,11 @@
 //! XTS: one assembly body at three vector widths.
 
+mod constants;
+
 use core::mem::{MaybeUninit, offset_of};
 use core::ptr::null_mut;
+
+use constants::{CONSTANTS, Constants};
 
 use super::aes::{RoundKeys, invert};
 use crate::buffers::InOut;
@@ -58,39 +62,6 @@ struct Sectors {
 /// The vectors in a full pass.
 const PASS_VECTORS: usize = 8;
 
-#[repr(C, align(64))]
-struct Constants {
-    /// For each block of a pass, its number in both halves.
-    exponents: [[u64; 2]; 32],
-    /// 64 less each of those.
-    complements: [[u64; 2]; 32],
-    /// x^128 in the field, and that less one, for each lane.
-    modulus: [[u64; 2]; 4],
-    /// What a doubling adds to each half, if the other's top bit was set.
-    carries: [u64; 2],
-    /// Any 16 bytes of this are a shuffle that shifts a block and fills it with zeros.
-    shifts: [Block; 3],
-}
-
-const IDENTITY: Block = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
-
-static CONSTANTS: Constants = {
-    let (mut exponents, mut complements) = ([[0; 2]; 32], [[0; 2]; 32]);
-    let mut block = 0;
-    while block < 32 {
-        exponents[block] = [block as u64; 2];
-        complements[block] = [64 - block as u64; 2];
-        block += 1;
-    }
-    Constants {
-        exponents,
-        complements,
-        modulus: [[0x87, 0x86]; 4],
-        carries: [0x87, 1],
-        shifts: [[0x80; BLOCK], IDENTITY, [0x80; BLOCK]],
-    }
-};
-
 macro_rules! xts_function {
     (fn $name:ident($($argument:ident: $type:ty),*) = $body:literal, $length:literal, $direction:ident) => {
         assembly! {
@@ -117,6 +88,8 @@ macro_rules! xts_function {
             exponents = const offset_of!(Constants, exponents),
             complements = const offset_of!(Constants, complements),
             modulus = const offset_of!(Constants, modulus),
+            windows = const offset_of!(Constants, windows),
+            one_word = const offset_of!(Constants, one_word),
             carries = const offset_of!(Constants, carries),
             shifts = const offset_of!(Constants, shifts),
             first = const offset_of!(Sectors, first),
