@@ -1,0 +1,55 @@
+//! Each command on what a fresh clone has.
+
+use std::path::Path;
+
+use crate::kcrypt;
+
+#[test]
+fn list_marks_the_driver_that_a_key_gets() {
+    let chosen = kcrypt::AesGcm::new(&[0; 16]).unwrap().driver().name();
+    let output = kcrypt(&[&"list"]).output;
+    let marked = output
+        .lines()
+        .filter(|line| line.starts_with("gcm(aes) ") && line.ends_with("chosen"));
+    let names: Vec<_> = marked
+        .map(|line| line.split_whitespace().nth(2).unwrap())
+        .collect();
+    assert_eq!(names, [chosen]);
+}
+
+#[test]
+fn selftest_passes_on_every_available_driver() {
+    let all: Vec<_> = kcrypt::registry::Registry::builtin().iter().collect();
+    let available = all.iter().filter(|one| one.driver().is_available()).count();
+    kcrypt(&[&"selftest"]).assert_ends(
+        true,
+        &format!(
+            "{available} passed, 0 failed, {} skipped",
+            all.len() - available
+        ),
+    );
+}
+
+#[test]
+fn the_projects_vectors_pass() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../vectors");
+    let run = kcrypt(&[&"vectors", &folder]);
+    run.assert_ends(true, "103 passed, 0 failed, 0 skipped");
+    assert!(run.output.contains("generate.py: passed over"));
+}
+
+#[test]
+fn speed_filters_and_prints_json() {
+    let run = kcrypt(&[&"speed", &"xts-aes-generic", &"--json"]);
+    let rows: Vec<serde_json::Value> = run
+        .output
+        .lines()
+        .map(|line| line.parse().unwrap())
+        .collect();
+    assert_eq!(rows.len(), 6);
+    assert!(
+        rows.iter()
+            .all(|row| row["driver"] == "xts-aes-generic" && row["ns"].as_f64() > Some(0.0))
+    );
+    kcrypt(&[&"speed", &"rot13"]).assert_fails_with("no available driver matches");
+}

@@ -1,0 +1,69 @@
+#!/usr/bin/env python3
+"""Writes openssl/*.rsp: cases long enough for the wide loops, which NIST's files never reach.
+
+Needs the `cryptography` package, which calls OpenSSL. The inputs are seeded, so a rerun changes
+nothing.
+"""
+
+import hashlib
+from pathlib import Path
+
+from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
+
+LENGTHS = [127, 256, 257, 511, 640, 1023, 1420, 2049]
+# Past 16 KiB a request is sliced.
+WITH_SLICING = LENGTHS + [4096, 16411]
+WHOLE_BLOCKS = [length - length % 16 for length in LENGTHS]
+
+
+def encrypt(algorithm, mode, text):
+    encryptor = Cipher(algorithm, mode).encryptor()
+    return encryptor.update(text) + encryptor.finalize()
+
+
+def aes(mode):
+    return lambda key, iv, text: encrypt(algorithms.AES(key), mode(iv) if iv else mode(), text)
+
+
+def chacha20(key, iv, text):
+    return encrypt(algorithms.ChaCha20(key, iv), None, text)
+
+
+# file, kind, algorithm, implementation, key lengths, IV length, text lengths
+FILES = [
+    ("gcm", "aead", "gcm(aes)", aead.AESGCM, [16, 24, 32], 12, WITH_SLICING),
+    ("gcm-siv", "aead", "gcm-siv(aes)", aead.AESGCMSIV, [16, 32], 12, LENGTHS),
+    ("ccm", "aead", "ccm(aes)", aead.AESCCM, [16, 24, 32], 12, LENGTHS),
+    ("chacha20-poly1305", "aead", "rfc7539(chacha20,poly1305)", aead.ChaCha20Poly1305, [32], 12, LENGTHS),
+    ("xts", "skcipher", "xts(aes)", aes(modes.XTS), [32, 64], 16, WITH_SLICING),
+    ("ctr", "skcipher", "ctr(aes)", aes(modes.CTR), [16, 24, 32], 16, LENGTHS),
+    ("cbc", "skcipher", "cbc(aes)", aes(modes.CBC), [16, 24, 32], 16, WHOLE_BLOCKS),
+    ("ecb", "skcipher", "ecb(aes)", aes(modes.ECB), [16, 24, 32], 0, WHOLE_BLOCKS),
+    ("chacha20", "skcipher", "chacha20", chacha20, [32], 16, LENGTHS),
+]
+
+
+def case(kind, algorithm, implementation, count, key_len, iv_len, length):
+    def seeded(name, size):
+        return hashlib.shake_128(f"{algorithm} {count} {name}".encode()).digest(size)
+
+    key, iv, text = seeded("key", key_len), seeded("iv", iv_len), seeded("text", length)
+    fields = {"Key": key, "IV": iv} if iv else {"Key": key}
+    if kind == "aead":
+        aad = seeded("aad", [13, 0, 32, 300][count % 4])
+        sealed = implementation(key).encrypt(iv, text, aad)
+        fields |= {"AAD": aad, "PT": text, "CT": sealed[:-16], "Tag": sealed[-16:]}
+    else:
+        fields |= {"PT": text, "CT": implementation(key, iv, text)}
+    lines = [f"Count = {count}"] + [f"{name} = {value.hex()}".rstrip() for name, value in fields.items()]
+    return "\n".join(lines)
+
+
+for name, kind, algorithm, implementation, key_lens, iv_len, lengths in FILES:
+    parts = [f"# kcrypt vectors: {kind} {algorithm}\n# Computed with OpenSSL by generate.py."]
+    if kind == "aead":
+        parts.append("[Taglen = 128]")
+    for count, length in enumerate(lengths):
+        key_len = key_lens[count % len(key_lens)]
+        parts.append(case(kind, algorithm, implementation, count, key_len, iv_len, length))
+    (Path(__file__).parent / "openssl" / f"{name}.rsp").write_text("\n\n".join(parts) + "\n")
