@@ -1,71 +1,16 @@
 //! Timing several things against each other, in interleaved rounds.
 
+use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use crate::data::Text;
+
 /// Long enough to hide the clock's cost, and short enough to fit between most interrupts.
-const SAMPLE: Duration = Duration::from_micros(100);
-const FEWEST_ROUNDS: usize = 7;
+pub const SAMPLE: Duration = Duration::from_micros(100);
+/// Contests take this many turns each, so that a noisy spell spoils only a part of any one.
+const PASSES: usize = 10;
 
-/// Nanoseconds for one repetition of each of `cases` cases: the lower quartile over the rounds.
-///
-/// `run(case, repetitions)` does the work; `repetitions` is always even. A round times every case
-/// once, so that a change in the machine's speed falls on all alike. Cases too slow for one sample
-/// get fewer rounds.
-pub fn interleave(cases: usize, rounds: usize, run: impl FnMut(usize, u64)) -> Vec<f64> {
-    interleave_samples(cases, rounds, SAMPLE, run)
-}
-
-/// [`interleave`] with samples of about `sample` each.
-pub fn interleave_samples(
-    cases: usize,
-    rounds: usize,
-    sample: Duration,
-    mut run: impl FnMut(usize, u64),
-) -> Vec<f64> {
-    let mut timed = |case, repetitions| {
-        let start = Instant::now();
-        run(case, repetitions);
-        start.elapsed()
-    };
-    let plans: Vec<_> = (0..cases)
-        .map(|case| calibrate(sample, |repetitions| timed(case, repetitions)))
-        .collect();
-    let round: Duration = plans.iter().map(|&(_, time)| time).sum();
-    let affordable = (2 * sample * (cases * rounds) as u32).div_duration_f64(round) as usize;
-    let rounds = affordable.max(FEWEST_ROUNDS).min(rounds);
-
-    let mut samples = vec![Vec::with_capacity(rounds); cases];
-    for round in 0..rounds {
-        for case in (0..cases).map(|turn| (turn + round) % cases) {
-            let repetitions = plans[case].0;
-            // Brings this case's code, key and vector units back after the one before it.
-            timed(case, repetitions / 16 * 2);
-            let nanoseconds = timed(case, repetitions).as_nanos() as f64;
-            samples[case].push(nanoseconds / repetitions as f64);
-        }
-    }
-    samples.into_iter().map(lower_quartile).collect()
-}
-
-/// An even number of repetitions that takes about `sample`, and how long they take.
-fn calibrate(sample: Duration, mut timed: impl FnMut(u64) -> Duration) -> (u64, Duration) {
-    let mut repetitions = 2;
-    loop {
-        let time = timed(repetitions).min(timed(repetitions));
-        if time >= sample * 2 / 3 {
-            return (repetitions, time);
-        }
-        repetitions *= 2;
-    }
-}
-
-/// The value a quarter of the way up `samples`, which must not be empty.
-pub fn lower_quartile(mut samples: Vec<f64>) -> f64 {
-    samples.sort_by(f64::total_cmp);
-    samples[samples.len() / 4]
-}
-
-/// Runs its work as many times as it is told.
+/// Runs its work as many times as it is told, which is always an even number.
 pub type Case<'a> = Box<dyn FnMut(u64) + 'a>;
 
 /// A case that repeats `work`, with no indirect call between repetitions.
@@ -73,9 +18,94 @@ pub fn case<'a>(mut work: impl FnMut() + 'a) -> Case<'a> {
     Box::new(move |repetitions| (0..repetitions).for_each(|_| work()))
 }
 
-/// [`interleave`] for cases that share nothing.
-pub fn compare(rounds: usize, cases: &mut [Case<'_>]) -> Vec<f64> {
-    interleave(cases.len(), rounds, |case, repetitions| {
-        cases[case](repetitions)
-    })
+/// A case that repeats `work` on a text of its own.
+pub fn on_text<'a>(len: usize, mut work: impl FnMut(&mut [u8]) + 'a) -> Case<'a> {
+    let mut text = Text::new(len);
+    case(move || work(black_box(&mut text)))
+}
+
+/// Cases to be compared. A round times each once, so that a change in the machine's speed falls on
+/// all alike.
+pub struct Contest<'a> {
+    run: Box<dyn FnMut(usize, u64) + 'a>,
+    repetitions: Vec<u64>,
+    /// The share of the rounds that it gets: less than one if its cases are too slow for a sample.
+    share: f64,
+    samples: Vec<Vec<f64>>,
+}
+
+impl<'a> Contest<'a> {
+    /// `run(case, repetitions)` does the work, and one timing of it takes about `sample`.
+    pub fn new(cases: usize, sample: Duration, run: impl FnMut(usize, u64) + 'a) -> Self {
+        let mut contest = Self {
+            run: Box::new(run),
+            repetitions: Vec::new(),
+            share: 1.0,
+            samples: vec![Vec::new(); cases],
+        };
+        let round = (0..cases).map(|case| contest.calibrate(case, sample)).sum();
+        contest.share = (2 * sample * cases as u32).div_duration_f64(round).min(1.0);
+        contest
+    }
+
+    /// A contest of cases that share nothing.
+    pub fn of(mut cases: Vec<Case<'a>>) -> Self {
+        Self::new(cases.len(), SAMPLE, move |case, count| cases[case](count))
+    }
+
+    /// As [`run_all`], for one contest.
+    pub fn run(self, rounds: usize) -> Vec<f64> {
+        run_all(vec![self], rounds).remove(0)
+    }
+
+    fn time(&mut self, case: usize, repetitions: u64) -> Duration {
+        let start = Instant::now();
+        (self.run)(case, repetitions);
+        start.elapsed()
+    }
+
+    /// Chooses the case's repetitions, and says how long they take.
+    fn calibrate(&mut self, case: usize, sample: Duration) -> Duration {
+        let mut repetitions = 2;
+        loop {
+            let time = self
+                .time(case, repetitions)
+                .min(self.time(case, repetitions));
+            if time >= sample * 2 / 3 {
+                self.repetitions.push(repetitions);
+                return time;
+            }
+            repetitions *= 2;
+        }
+    }
+
+    fn round(&mut self) {
+        let (cases, first) = (self.samples.len(), self.samples[0].len());
+        for case in (0..cases).map(|turn| (first + turn) % cases) {
+            let repetitions = self.repetitions[case];
+            // Brings this case's code, key and vector units back after the one before it.
+            (self.run)(case, repetitions / 16 * 2);
+            let nanoseconds = self.time(case, repetitions).as_nanos() as f64;
+            self.samples[case].push(nanoseconds / repetitions as f64);
+        }
+    }
+}
+
+/// For each contest, the nanoseconds of one repetition of each case: the lower quartile over the
+/// rounds.
+pub fn run_all(mut contests: Vec<Contest<'_>>, rounds: usize) -> Vec<Vec<f64>> {
+    let passes = PASSES.min(rounds);
+    for _ in 0..passes {
+        for contest in &mut contests {
+            let rounds = (rounds as f64 * contest.share / passes as f64).ceil() as usize;
+            (0..rounds).for_each(|_| contest.round());
+        }
+    }
+    let quartiles = |contest: Contest| contest.samples.into_iter().map(lower_quartile).collect();
+    contests.into_iter().map(quartiles).collect()
+}
+
+fn lower_quartile(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 4]
 }

@@ -4,7 +4,8 @@ use std::hint::black_box;
 
 use anyhow::{Result, ensure};
 use kcrypt_bench::data::Text;
-use kcrypt_bench::timer;
+use kcrypt_bench::table::figure;
+use kcrypt_bench::timer::{self, Contest, SAMPLE};
 
 use crate::peers::aead::Tag;
 
@@ -32,6 +33,7 @@ impl Entrant {
 }
 
 pub struct Race {
+    pub label: String,
     /// kcrypt comes first.
     pub entrants: Vec<Entrant>,
     pub text_len: usize,
@@ -39,17 +41,24 @@ pub struct Race {
     pub items: usize,
 }
 
+/// Checks that each race's entrants agree, and then gives their nanoseconds for an item.
+pub fn run_all(races: &mut [Race], rounds: usize) -> Result<Vec<Times>> {
+    races.iter_mut().try_for_each(Race::check_agreement)?;
+    let times = timer::run_all(races.iter_mut().map(Race::contest).collect(), rounds);
+    let named = races.iter().zip(times).map(|(race, times)| {
+        let names = race.entrants.iter().map(|entrant| entrant.name);
+        let times = times.iter().map(|time| time / race.items as f64);
+        Times(names.zip(times).collect())
+    });
+    Ok(named.collect())
+}
+
 impl Race {
-    /// Checks that all agree, and then gives each one's nanoseconds for an item.
-    pub fn run(mut self, rounds: usize) -> Result<Times> {
-        self.check_agreement()?;
+    fn contest(&mut self) -> Contest<'_> {
         let mut text = Text::new(self.text_len);
-        let times = timer::interleave(self.entrants.len(), rounds, |entrant, repetitions| {
+        Contest::new(self.entrants.len(), SAMPLE, move |entrant, repetitions| {
             (self.entrants[entrant].repeat)(&mut text, repetitions);
-        });
-        let names = self.entrants.iter().map(|entrant| entrant.name);
-        let times = times.iter().map(|time| time / self.items as f64);
-        Ok(Times(names.zip(times).collect()))
+        })
     }
 
     /// Three repetitions also show that a reused context starts each message afresh.
@@ -63,7 +72,8 @@ impl Race {
             for (name, output) in outputs {
                 ensure!(
                     output == expected,
-                    "{first} and {name} give different bytes"
+                    "{}: {first} and {name} give different bytes",
+                    self.label
                 );
             }
         }
@@ -72,7 +82,7 @@ impl Race {
 }
 
 /// Each library's nanoseconds, kcrypt's first.
-pub struct Times(pub Vec<(&'static str, f64)>);
+pub struct Times(Vec<(&'static str, f64)>);
 
 impl Times {
     pub fn kcrypt(&self) -> f64 {
@@ -82,6 +92,12 @@ impl Times {
     pub fn of(&self, name: &str) -> Option<f64> {
         let found = self.0.iter().find(|&&(other, _)| other == name);
         found.map(|&(_, time)| time)
+    }
+
+    /// A table's cell for each of `names`.
+    pub fn cells(&self, names: &[&str]) -> Vec<String> {
+        let cell = |name: &&str| self.of(name).map(figure).unwrap_or_default();
+        names.iter().map(cell).collect()
     }
 
     /// How many times faster kcrypt is than the fastest of `peers` that ran.

@@ -1,13 +1,13 @@
 //! The table of targets: kcrypt beside every peer.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use kcrypt_bench::machine;
-use kcrypt_bench::table::{Table, figure, ratio, verdict};
+use kcrypt_bench::table::{Table, ratio, verdict};
 
 use crate::Setting;
 use crate::peers::cipher::Direction::{Decrypt, Encrypt};
 use crate::peers::{self, AWS_LC, CRC32C, KCRYPT, OPENSSL, RING};
-use crate::race::Times;
+use crate::race::{self, Times};
 use crate::work::AeadKind::{ChaChaPoly, Gcm128, Gcm256, GcmSiv256};
 use crate::work::Job::{Batch, Imix, ManyKeys, NewAndDrop, Open, Rekey, Seal};
 use crate::work::Work;
@@ -15,9 +15,9 @@ use crate::work::Work;
 /// The work, its bytes (0 if it has no one length), and the speed-up that is wanted on Zen 3 over
 /// the fastest of the yardsticks.
 #[derive(Clone, Copy)]
-pub struct Row {
-    pub work: Work,
-    pub len: usize,
+struct Row {
+    work: Work,
+    len: usize,
     yardsticks: [&'static str; 2],
     target: f64,
 }
@@ -27,7 +27,7 @@ impl Row {
         format!("{} {}", self.work.label(), self.len)
     }
 
-    pub fn bytes(&self) -> String {
+    fn bytes(&self) -> String {
         if self.len > 0 {
             self.len.to_string()
         } else {
@@ -37,7 +37,7 @@ impl Row {
 }
 
 /// The rows that the filter lets through.
-pub fn rows(setting: &Setting) -> Vec<Row> {
+fn rows(setting: &Setting) -> Vec<Row> {
     let (ring, aws_lc, evp) = ([RING; 2], [AWS_LC; 2], [AWS_LC, OPENSSL]);
     let xts = [(16, 2.5), (512, 1.8), (4096, 1.85)];
     #[rustfmt::skip]
@@ -73,13 +73,11 @@ pub fn rows(setting: &Setting) -> Vec<Row> {
 }
 
 pub fn run(setting: &Setting) -> Result<String> {
-    let mut results = Vec::new();
-    for row in rows(setting) {
-        if let Some(race) = row.work.race(row.len, setting) {
-            let times = race.run(setting.rounds).with_context(|| row.label())?;
-            results.push((row, times));
-        }
-    }
+    let with_race = |row: Row| Some((row, row.work.race(row.len, setting)?));
+    let (rows, mut races): (Vec<_>, Vec<_>) =
+        rows(setting).into_iter().filter_map(with_race).unzip();
+    let times = race::run_all(&mut races, setting.rounds)?;
+    let results: Vec<_> = rows.into_iter().zip(times).collect();
     ensure!(
         !results.is_empty(),
         "no row has those words and a driver of that tier on this CPU; `kcrypt list` names the drivers"
@@ -116,11 +114,7 @@ fn tabulate(results: &[(Row, Times)], setting: &Setting) -> String {
         met += usize::from(is_met);
 
         let mut cells = vec![row.work.label(), row.bytes()];
-        cells.extend(
-            names
-                .iter()
-                .map(|name| times.of(name).map(figure).unwrap_or_default()),
-        );
+        cells.extend(times.cells(&names));
         if with_targets {
             cells.extend([
                 over_yardstick.map(ratio).unwrap_or_default(),

@@ -83,6 +83,7 @@ impl Work {
         }?;
         entrants.retain(|entrant| setting.admits(entrant.name));
         Some(Race {
+            label: format!("{} at {len} bytes", self.label()),
             entrants,
             text_len,
             items,
