@@ -24,8 +24,8 @@ pub(in crate::drivers) const AVX2: Line = Line {
         .requiring(Features::PCLMULQDQ.union(Features::VPCLMULQDQ)),
     break_even: BreakEven {
         free: 192,
-        moves: 512,
-        full_save: 6144,
+        moves: 384,
+        full_save: 7168,
     },
     code: &Avx2,
 };
@@ -36,8 +36,8 @@ pub(in crate::drivers) const AVX512: Line = Line {
         .requiring(Features::AVX512F.union(Features::AVX512VL)),
     break_even: BreakEven {
         free: 192,
-        moves: 512,
-        full_save: 5120,
+        moves: 2048,
+        full_save: 6144,
     },
     code: &Avx512,
 };
