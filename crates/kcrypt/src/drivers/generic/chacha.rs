@@ -2,11 +2,10 @@
 
 use core::mem::MaybeUninit;
 
-use zeroize::Zeroize;
-
 use crate::buffers::InOut;
 use crate::drivers::primitives::{Block, CHACHA_BLOCK, ChaCha, Direction, OneShot, SIGMA};
 use crate::drivers::{Detected, Init, Permit, Tier};
+use crate::secret::Secret;
 
 pub(crate) struct Key([u8; 32]);
 
@@ -27,22 +26,31 @@ impl Init<dyn ChaCha> for Key {
 
 impl ChaCha for Key {
     fn xor(&self, _: Permit<'_>, iv: &Block, text: InOut<'_>) {
-        let mut input = [0; 16];
-        read_words(&mut input[..4], &SIGMA);
-        read_words(&mut input[4..12], &self.0);
-        read_words(&mut input[12..], iv);
-        let mut keystream = [[0; 4]; 16];
-        for block in text.into_slice().chunks_mut(CHACHA_BLOCK) {
-            block_function(&input, &mut keystream);
-            block
-                .iter_mut()
-                .zip(keystream.as_flattened())
-                .for_each(|(byte, key)| *byte ^= key);
-            input[12] = input[12].wrapping_add(1);
-        }
-        input.zeroize();
-        crate::secret::wipe(keystream.as_flattened_mut());
+        apply_keystream(&self.0, iv, text.into_slice());
+        wipe_dead_frame();
     }
+}
+
+/// Never inlined, so that its frame, where the compiler spills the state, is dead once it returns.
+#[inline(never)]
+fn apply_keystream(key: &[u8; 32], iv: &Block, text: &mut [u8]) {
+    let mut input = [0; 16];
+    read_words(&mut input[..4], &SIGMA);
+    read_words(&mut input[4..12], key);
+    read_words(&mut input[12..], iv);
+    for block in text.chunks_mut(CHACHA_BLOCK) {
+        let keystream = block_function(&input);
+        for (byte, key) in block.iter_mut().zip(keystream.as_flattened()) {
+            *byte ^= key;
+        }
+        input[12] = input[12].wrapping_add(1);
+    }
+}
+
+/// Overwrites the stack that the last call used.
+#[inline(never)]
+fn wipe_dead_frame() {
+    drop(Secret::<512>::zeroed());
 }
 
 impl OneShot for Key {
@@ -76,7 +84,8 @@ fn read_words(words: &mut [u32], bytes: &[u8]) {
     }
 }
 
-fn block_function(input: &[u32; 16], keystream: &mut [[u8; 4]; 16]) {
+#[inline(always)]
+fn block_function(input: &[u32; 16]) -> [[u8; 4]; 16] {
     let mut state = *input;
     for _ in 0..10 {
         quarter_round(&mut state, [0, 4, 8, 12]);
@@ -88,9 +97,7 @@ fn block_function(input: &[u32; 16], keystream: &mut [[u8; 4]; 16]) {
         quarter_round(&mut state, [2, 7, 8, 13]);
         quarter_round(&mut state, [3, 4, 9, 14]);
     }
-    for i in 0..16 {
-        keystream[i] = state[i].wrapping_add(input[i]).to_le_bytes();
-    }
+    core::array::from_fn(|i| state[i].wrapping_add(input[i]).to_le_bytes())
 }
 
 #[inline(always)]
