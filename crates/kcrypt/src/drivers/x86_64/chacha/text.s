@@ -220,6 +220,15 @@
     _text_enter
     mov     LEN, .Ltext_len(%rbp)
     _text_choose_chunk 64, .Lfirst_sets*.Lset_bytes
+    .if \open & (VL / 32)
+        // Nothing can be hashed during this pass, so it takes the odd sets and leaves full passes.
+        lea     64-1(LEN), %rax
+        and     $.Lpass_bytes-1, %rax
+        or      $.Lset_bytes-1, %rax
+        inc     %rax
+        cmp     CHUNK, %rax
+        cmovb   %rax, CHUNK
+    .endif
     call    {keystream}
     _poly_start
     .if \seal
