@@ -106,3 +106,36 @@ impl Times {
         Some(times.reduce(f64::min)? / self.kcrypt())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wrong_byte_or_tag_stops_the_race() {
+        let entrant = |name, byte, tag| {
+            Entrant::new(name, move |text, _| {
+                text[63] = byte;
+                [tag; 16]
+            })
+        };
+        let race = |byte, tag| Race {
+            label: "work".into(),
+            entrants: vec![
+                entrant("one", 0, 0),
+                entrant("two", 0, 0),
+                entrant("three", byte, tag),
+            ],
+            text_len: 64,
+            items: 1,
+        };
+        assert!(race(0, 0).check_agreement().is_ok());
+        for wrong in [race(1, 0), race(0, 1)] {
+            let error = run_all(&mut [wrong], 1).err().unwrap();
+            assert_eq!(
+                error.to_string(),
+                "work: one and three give different bytes"
+            );
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! Every length up to 2 KiB, in three placements, in search of cliffs.
 
+use std::collections::BTreeSet;
 use std::hint::black_box;
 use std::time::Duration;
 
@@ -22,11 +23,64 @@ const PLACEMENTS: [&str; 3] = ["aligned", "odd address", "out of place"];
 /// A cliff is a time above both this multiple of what it should be, and that plus the slack.
 const CLIFF: f64 = 1.3;
 const SLACK_NS: f64 = 10.0;
+const SAMPLE: Duration = Duration::from_micros(4);
+/// The worst few of each placement are timed again even if they are not cliffs.
+const ALWAYS_SUSPECTS: usize = 16;
 
-/// Nanoseconds for a message, by length from `shortest` and then by placement.
+/// Cases are numbered by length from `shortest`, and then by placement.
 struct Sweep {
     shortest: usize,
-    times: Vec<[f64; 3]>,
+    /// Nanoseconds for a message, by case.
+    times: Vec<f64>,
+    /// The suspects, timed again head to head: among thousands of cases some are merely unlucky.
+    suspects: Vec<Comparison>,
+}
+
+/// A case, and another that should be no quicker.
+#[derive(Clone, Copy)]
+struct Comparison {
+    cases: [usize; 2],
+    times: [f64; 2],
+}
+
+impl Comparison {
+    fn placement(&self) -> usize {
+        self.cases[0] % 3
+    }
+
+    fn ratio(&self) -> f64 {
+        self.times[0] / self.times[1]
+    }
+
+    fn is_cliff(&self) -> bool {
+        self.ratio() > CLIFF && self.times[0] > self.times[1] + SLACK_NS
+    }
+}
+
+/// Sets each aligned case against the quickest longer one, and the others against their aligned one.
+fn suspects(times: &[f64]) -> Vec<Comparison> {
+    let mut by_placement: [Vec<Comparison>; 3] = Default::default();
+    let mut quickest = times.len() - 3;
+    for aligned in (0..times.len()).step_by(3).rev() {
+        let pairs = [
+            [aligned, quickest],
+            [aligned + 1, aligned],
+            [aligned + 2, aligned],
+        ];
+        for (list, cases) in by_placement.iter_mut().zip(pairs) {
+            let times = cases.map(|case| times[case]);
+            list.push(Comparison { cases, times });
+        }
+        if times[aligned] < times[quickest] {
+            quickest = aligned;
+        }
+    }
+    let worst = by_placement.into_iter().flat_map(|mut list| {
+        list.sort_by(|a, b| b.ratio().total_cmp(&a.ratio()));
+        let ranked = list.into_iter().enumerate();
+        ranked.filter_map(|(rank, one)| (rank < ALWAYS_SUSPECTS || one.is_cliff()).then_some(one))
+    });
+    worst.collect()
 }
 
 pub fn run(setting: &Setting, report: &Report) -> Result<Table> {
@@ -103,7 +157,7 @@ impl Sweep {
     ) -> Self {
         let mut memory = Text::new(2 * FRAMES * FRAME);
         let (plain, other) = memory.split_at_mut(FRAMES * FRAME);
-        let run = |case: usize, repetitions| {
+        let mut run = |case: usize, repetitions| {
             let (len, odd, apart) = (shortest + case / 3, case % 3 == 1, case % 3 == 2);
             let offset = |frame| frame * FRAME + usize::from(odd) * (1 + 14 * frame);
             let place = |frame| offset(frame)..offset(frame) + len;
@@ -121,40 +175,58 @@ impl Sweep {
                 }
             }
         };
-        let cases = 3 * (LONGEST + 1 - shortest);
-        let contest = Contest::new(cases, Duration::from_micros(4), run);
-        let times = contest.run(setting.rounds.div_ceil(10));
-        let each = |times: &[f64; 3]| times.map(|time| time / (2 * FRAMES) as f64);
+        let mut time = |cases: &[usize], rounds| -> Vec<f64> {
+            let contest =
+                Contest::new(cases.len(), SAMPLE, |index, count| run(cases[index], count));
+            contest
+                .run(rounds)
+                .iter()
+                .map(|time| time / (2 * FRAMES) as f64)
+                .collect()
+        };
+        let cases: Vec<_> = (0..3 * (LONGEST + 1 - shortest)).collect();
+        let times = time(&cases, setting.rounds.div_ceil(15));
+        let mut suspects = suspects(&times);
+        for suspect in &mut suspects {
+            let again = time(&suspect.cases, setting.rounds.div_ceil(3));
+            suspect.times.copy_from_slice(&again);
+        }
         Self {
             shortest,
-            times: times.as_chunks().0.iter().map(each).collect(),
+            times,
+            suspects,
         }
     }
 
-    /// A text should take no longer than any longer one, and no placement longer than the aligned.
     fn cliff_report(&self) -> Vec<String> {
-        let (mut worst, mut cliffs) = ([(0.0, 0); 3], 0);
-        let mut quickest_longer = f64::INFINITY;
-        for (index, &times) in self.times.iter().enumerate().rev() {
-            let expected = [quickest_longer, times[0], times[0]];
-            let mut is_cliff = false;
-            for ((time, expected), worst) in times.into_iter().zip(expected).zip(&mut worst) {
-                is_cliff |= time > (expected * CLIFF).max(expected + SLACK_NS);
-                if time / expected > worst.0 {
-                    *worst = (time / expected, self.shortest + index);
-                }
-            }
-            cliffs += usize::from(is_cliff);
-            quickest_longer = quickest_longer.min(times[0]);
-        }
-        let worst = worst.map(|(value, len)| format!("{} ({len})", ratio(value)));
-        [&worst[..], &[cliffs.to_string(), verdict(cliffs == 0)]].concat()
+        let len = |suspect: &Comparison| self.shortest + suspect.cases[0] / 3;
+        let worst = [0, 1, 2].map(|placement| {
+            let suspects = self
+                .suspects
+                .iter()
+                .filter(|one| one.placement() == placement);
+            let worst = suspects
+                .max_by(|a, b| a.ratio().total_cmp(&b.ratio()))
+                .unwrap();
+            format!("{} ({})", ratio(worst.ratio()), len(worst))
+        });
+        let cliffs: BTreeSet<_> = self
+            .suspects
+            .iter()
+            .filter(|one| one.is_cliff())
+            .map(len)
+            .collect();
+        [
+            &worst[..],
+            &[cliffs.len().to_string(), verdict(cliffs.is_empty())],
+        ]
+        .concat()
     }
 
     fn chart(&self, name: &str) -> String {
         let lines = [0, 1, 2].map(|placement| {
             let lengths = (self.shortest..).map(|len| len as f64);
-            let times = self.times.iter().map(|times| times[placement]);
+            let times = self.times.iter().skip(placement).step_by(3).copied();
             (
                 PLACEMENTS[placement].to_owned(),
                 lengths.zip(times).collect(),
@@ -162,5 +234,23 @@ impl Sweep {
         });
         let title = format!("{name} at every length");
         chart::lines(&title, "ns, mean of seal and open", Scale::Linear, &lines)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_slow_length_or_placement_is_a_cliff() {
+        let mut times: Vec<_> = (0..300).map(|case| 100.0 + f64::from(case / 3)).collect();
+        let cliffs = |times: &[f64]| -> Vec<_> {
+            let cliffs = suspects(times).into_iter().filter(Comparison::is_cliff);
+            cliffs.map(|cliff| cliff.cases).collect()
+        };
+        assert!(cliffs(&times).is_empty());
+        times[30] *= 2.0;
+        times[62] *= 2.0;
+        assert_eq!(cliffs(&times), [[30, 33], [62, 60]]);
     }
 }
