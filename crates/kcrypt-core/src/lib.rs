@@ -1,9 +1,58 @@
 //! Execution contexts, softirqs and the FPU section that guards SIMD.
+//!
+//! A kernel does not save vector registers when an interrupt arrives, so SIMD code runs inside a
+//! *section*. By default a section holds softirqs back. They run as it ends, and can always use
+//! SIMD themselves:
+//!
+//! ```
+//! use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+//! use kcrypt_core::{fpu, softirq::{self, Handler, Vector}};
+//!
+//! const RECEIVE: Vector = Vector::new(0);
+//! let had_simd = AtomicBool::new(false);
+//! let receive = || had_simd.store(fpu::simd_usable(), Relaxed);
+//!
+//! softirq::with_handler(RECEIVE, Handler::new(&receive), || {
+//!     fpu::with_section(|_section| {
+//!         softirq::raise(RECEIVE);
+//!         assert!(!had_simd.load(Relaxed)); // held back
+//!     })
+//!     .unwrap();
+//!     assert!(had_simd.load(Relaxed));
+//! })?;
+//! # Ok::<(), softirq::RegisterError>(())
+//! ```
+//!
+//! Under an operating system a thread is a CPU, and nothing needs setting up. On bare metal
+//! (`target_os` `none` or `uefi`) the kernel binds a [`platform::Platform`].
 
 #![no_std]
 
 #[cfg(not(any(target_os = "none", target_os = "uefi")))]
 extern crate std;
 
+mod arch;
+mod local;
+
+pub mod context;
+pub mod counters;
 pub mod cpu;
 pub mod fpu;
+pub mod platform;
+#[cfg(unix)]
+pub mod signal;
+pub mod softirq;
+pub mod task;
+
+/// Whether an operating system lies underneath.
+const HOSTED: bool = cfg!(not(any(target_os = "none", target_os = "uefi")));
+
+/// Calls a closure when dropped, so that unwinding undoes what a scope did.
+struct OnExit<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for OnExit<F> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        (self.0)();
+    }
+}

@@ -30,6 +30,11 @@ pub struct Cpuid {
     pub leaf7_ebx: u32,
     /// Leaf 7 subleaf 0, ECX, or zero if there is no such leaf.
     pub leaf7_ecx: u32,
+    /// Leaf 13 subleaf 1, EAX: the forms of XSAVE. Zero without OSXSAVE.
+    pub leaf13_1_eax: u32,
+    /// Where the vector state ends in an XSAVE area: the highest EBX + EAX of those of leaf 13's
+    /// subleaves 2, 5, 6 and 7 that XCR0 enables.
+    pub vector_state_end: u32,
     /// XCR0. It is ignored unless leaf 1 reports OSXSAVE.
     pub xcr0: u64,
 }
@@ -61,6 +66,12 @@ impl Cpuid {
                     options(nomem, nostack, preserves_flags));
             }
             values.xcr0 = u64::from(high) << 32 | u64::from(low);
+            values.leaf13_1_eax = __cpuid_count(13, 1).eax;
+            for component in [2, 5, 6, 7].into_iter().filter(|&index| bit(low, index)) {
+                let place = __cpuid_count(13, component);
+                let end = place.ebx.saturating_add(place.eax);
+                values.vector_state_end = values.vector_state_end.max(end);
+            }
         }
         values
     }
@@ -74,7 +85,7 @@ impl Cpuid {
         let avx = bit(leaf1, 28) && enabled(XCR0_YMM);
         let avx2 = avx && bit(leaf7b, 5);
         let avx512 = avx2 && bit(leaf7b, 16) && enabled(XCR0_ZMM);
-        [
+        Features::those_present(&[
             (Features::SSSE3, bit(leaf1, 9)),
             (Features::SSE4_1, bit(leaf1, 19)),
             (Features::SSE4_2, bit(leaf1, 20)),
@@ -90,10 +101,7 @@ impl Cpuid {
             (Features::AVX512VL, avx512 && bit(leaf7b, 31)),
             (Features::AVX512IFMA, avx512 && bit(leaf7b, 21)),
             (Features::PREFER_YMM, avx512 && self.slows_down_for_zmm()),
-        ]
-        .into_iter()
-        .filter(|&(_, present)| present)
-        .fold(Features::NONE, |set, (feature, _)| set.union(feature))
+        ])
     }
 
     /// XCR0, or zero where XSAVE is off.

@@ -94,6 +94,11 @@ impl Features {
         self.0 == 0
     }
 
+    pub(crate) fn those_present(candidates: &[(Self, bool)]) -> Self {
+        let present = candidates.iter().filter(|(_, present)| *present);
+        present.fold(Self::NONE, |set, (feature, _)| set.union(*feature))
+    }
+
     pub(super) const fn to_bits(self) -> u32 {
         self.0
     }

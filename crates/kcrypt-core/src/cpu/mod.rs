@@ -1,42 +1,64 @@
-//! What the CPU can do.
+//! What a CPU can do, its state, and its coming and going.
 
 mod cpuid;
 mod features;
-
-use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+mod profile;
+mod state;
 
 pub use cpuid::Cpuid;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use cpuid::{XCR0_YMM, XCR0_ZMM};
 pub use features::Features;
+pub(crate) use profile::Profile;
+pub use state::Cpu;
+pub(crate) use state::status;
 
-/// The features that drivers may use.
+use crate::{context::pinned, fpu::Policy};
+
+/// The features that drivers may use: on bare metal, those that the platform permits.
+///
+/// The answer is cached and does not depend on the context.
 #[inline]
 pub fn features() -> Features {
-    const KNOWN: u32 = 1 << 31;
-    static CACHE: AtomicU32 = AtomicU32::new(0);
-    let mut bits = CACHE.load(Relaxed);
-    if bits == 0 {
-        bits = detect().to_bits() | KNOWN;
-        CACHE.store(bits, Relaxed);
-    }
-    Features::from_bits(bits & !KNOWN)
+    Profile::get().features()
 }
 
-#[cold]
-fn detect() -> Features {
-    core::cfg_select! {
-        target_arch = "x86_64" => Cpuid::read().features(),
-        all(target_arch = "aarch64", not(any(target_os = "none", target_os = "uefi"))) => {
-            use std::arch::is_aarch64_feature_detected as has;
-            [
-                (Features::NEON, has!("neon")),
-                (Features::AES, has!("aes")),
-                (Features::PMULL, has!("pmull")),
-                (Features::CRC32, has!("crc")),
-            ]
-            .into_iter()
-            .filter(|&(_, present)| present)
-            .fold(Features::NONE, |set, (feature, _)| set.union(feature))
-        }
-        _ => Features::NONE,
-    }
+/// Asks the CPU for its features, without the cache or the platform's restrictions.
+///
+/// It is empty on architectures other than x86-64 and AArch64.
+pub fn detect() -> Features {
+    crate::arch::detect()
+}
+
+/// Makes SIMD usable on this CPU, under `policy`. It may be called again to change the policy.
+///
+/// Hosted threads are online from the start. Without per-CPU state this only renews
+/// [`features`].
+///
+/// # Safety
+/// - The FPU is set up (on x86: CR0, CR4 and XCR0), with the same features and XCR0 as on every
+///   other online CPU.
+/// - The caller is a task, and no task that can run on this CPU is inside a section.
+/// - If sections are [preemptible](crate::platform::Platform::PREEMPTIBLE_SECTIONS) and one CPU
+///   uses [`Policy::SaveOnStack`], all do.
+#[allow(unsafe_code)]
+pub unsafe fn bring_online(policy: Policy) {
+    Profile::refresh();
+    pinned(|cpu| {
+        cpu.adopt(policy);
+        cpu.status.assign(status::OFFLINE, false);
+    });
+}
+
+/// Makes SIMD unusable on this CPU, after saving any task's registers that it holds.
+///
+/// # Safety
+/// The caller is a task, and no task that is inside a section runs here until the CPU is
+/// online again.
+#[allow(unsafe_code)]
+pub unsafe fn take_offline() {
+    pinned(|cpu| {
+        cpu.status.assign(status::OFFLINE, true);
+        cpu.tasks.evict(cpu);
+    });
 }

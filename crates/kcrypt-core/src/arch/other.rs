@@ -1,0 +1,62 @@
+//! Architectures without vector drivers: no feature is reported, so no register needs saving.
+
+use super::Layout;
+use crate::{cpu::Features, fpu::FloatInit};
+
+pub const STATE_CAPACITY: usize = 0;
+pub const INITIAL_STATE: [u8; STATE_CAPACITY] = [];
+
+pub struct VectorArea;
+pub struct FloatControls;
+#[derive(Clone, Copy, Default)]
+pub struct SavedVectors;
+
+impl Layout {
+    pub fn state_len(self) -> usize {
+        STATE_CAPACITY
+    }
+
+    pub fn xsave_mask(self) -> Option<u64> {
+        None
+    }
+
+    pub fn can_load(self, _state: &[u8]) -> bool {
+        true
+    }
+}
+
+pub fn detect() -> Features {
+    Features::NONE
+}
+
+pub fn probe(_permitted: Features) -> (Features, Layout) {
+    (Features::NONE, Layout(0))
+}
+
+pub unsafe fn save_vectors(_area: *mut VectorArea, _layout: Layout) -> SavedVectors {
+    SavedVectors
+}
+
+pub unsafe fn restore_vectors(_area: *mut VectorArea, _saved: SavedVectors) {}
+pub unsafe fn save_state(_state: *mut u8, _layout: Layout) {}
+pub unsafe fn update_state(_state: *mut u8, _layout: Layout) {}
+pub unsafe fn restore_state(_state: *mut u8, _layout: Layout) {}
+pub unsafe fn reset_float(_saved: *mut FloatControls, _init: FloatInit) {}
+pub unsafe fn restore_float(_saved: *mut FloatControls, _init: FloatInit) {}
+
+pub fn fpu_ready() -> bool {
+    true
+}
+
+pub unsafe fn lift_fpu_trap() -> bool {
+    false
+}
+
+pub unsafe fn restore_fpu_trap() {}
+
+pub fn interrupts_enabled() -> bool {
+    true
+}
+
+pub fn disable_interrupts() {}
+pub unsafe fn enable_interrupts() {}

@@ -1,0 +1,103 @@
+//! Which registers to save and how, as a pure function of CPUID and XCR0.
+
+use crate::{
+    arch::Layout,
+    cpu::{Cpuid, Features, XCR0_YMM, XCR0_ZMM},
+    platform::{SaveInstruction, host},
+};
+
+/// XCR0 has the ymm registers on.
+pub const YMM: u8 = 1 << 0;
+/// XCR0 has the zmm registers on. A VEX write clears their upper halves too, so they must be
+/// saved whole even where drivers may not use AVX-512.
+pub const ZMM: u8 = 1 << 1;
+/// Drivers may use zmm16-31 and the mask registers.
+pub const EVEX: u8 = 1 << 2;
+/// XGETBV can tell which registers are in their initial state.
+pub const XINUSE: u8 = 1 << 3;
+pub const XSAVE: u8 = 1 << 4;
+pub const XSAVEOPT: u8 = 1 << 5;
+
+const FXSAVE_LEN: usize = 512;
+const HEADER_END: usize = 576;
+const YMM_END: usize = 832;
+/// The end of zmm16-31 in the standard format. PKRU and AMX lie beyond, and are never in the mask.
+pub const STATE_CAPACITY: usize = 2688;
+
+const MXCSR_OFFSET: usize = 24;
+pub const DEFAULT_MXCSR: u32 = 0x1f80;
+const DEFAULT_X87_CONTROL: u16 = 0x037f;
+
+pub const INITIAL_STATE: [u8; STATE_CAPACITY] = {
+    let mut state = [0; STATE_CAPACITY];
+    [state[0], state[1]] = DEFAULT_X87_CONTROL.to_le_bytes();
+    [state[MXCSR_OFFSET], state[MXCSR_OFFSET + 1], _, _] = DEFAULT_MXCSR.to_le_bytes();
+    state
+};
+
+const NEED_EVEX: Features = Features::AVX512F
+    .union(Features::AVX512BW)
+    .union(Features::AVX512VL)
+    .union(Features::AVX512IFMA);
+const NEED_VEX: Features = NEED_EVEX
+    .union(Features::AVX)
+    .union(Features::AVX2)
+    .union(Features::VAES)
+    .union(Features::VPCLMULQDQ);
+
+pub fn detect() -> Features {
+    host::cpuid().features()
+}
+
+pub fn probe(permitted: Features) -> (Features, Layout) {
+    choose(&host::cpuid(), permitted, host::save_instruction())
+}
+
+/// The layout, and those of the `permitted` features whose registers it covers.
+fn choose(cpuid: &Cpuid, permitted: Features, newest: SaveInstruction) -> (Features, Layout) {
+    let flag = |bit: u8, on: bool| if on { bit } else { 0 };
+    let xcr0 = cpuid.enabled_state();
+    let widths = flag(YMM, xcr0 & XCR0_YMM == XCR0_YMM) | flag(ZMM, xcr0 & XCR0_ZMM == XCR0_ZMM);
+    let fits = cpuid.vector_state_end as usize <= Layout(widths | XSAVE).state_len();
+    // Without AVX, FXSAVE covers everything.
+    if widths == 0 || !fits || newest == SaveInstruction::Fxsave {
+        return (permitted.difference(NEED_VEX), Layout(0));
+    }
+    // Saving whole mask registers takes AVX512BW.
+    let evex = permitted.contains(Features::AVX512F) && cpuid.features().contains(Features::AVX512BW);
+    let optimised = newest == SaveInstruction::Xsaveopt && cpuid.leaf13_1_eax & 1 != 0;
+    let bits = flag(EVEX, evex) | flag(XINUSE, cpuid.leaf13_1_eax & 4 != 0) | flag(XSAVEOPT, optimised);
+    let features = if evex { permitted } else { permitted.difference(NEED_EVEX) };
+    (features, Layout(widths | XSAVE | bits))
+}
+
+impl Layout {
+    #[inline]
+    pub(super) fn has(self, bit: u8) -> bool {
+        self.0 & bit != 0
+    }
+
+    pub fn state_len(self) -> usize {
+        match (self.has(XSAVE), self.has(ZMM)) {
+            (false, _) => FXSAVE_LEN,
+            (true, false) => YMM_END,
+            (true, true) => STATE_CAPACITY,
+        }
+    }
+
+    #[inline]
+    pub fn xsave_mask(self) -> Option<u64> {
+        const X87: u64 = 1;
+        self.has(XSAVE).then_some(X87 | if self.has(ZMM) { XCR0_ZMM } else { XCR0_YMM })
+    }
+
+    /// Whether `state`, of [`Self::state_len`] bytes, would be restored without a fault.
+    pub fn can_load(self, state: &[u8]) -> bool {
+        let header_is_valid = |mask: u64| {
+            let header = &state[FXSAVE_LEN..HEADER_END];
+            u64::from(header[0]) & !mask == 0 && header[1..].iter().all(|&byte| byte == 0)
+        };
+        state[MXCSR_OFFSET + 2..MXCSR_OFFSET + 4] == [0, 0]
+            && self.xsave_mask().is_none_or(header_is_valid)
+    }
+}

@@ -1,0 +1,106 @@
+//! Everything that core keeps for one CPU.
+
+use core::fmt;
+
+use crate::{
+    arch::NestedArea,
+    counters::{Counters, Tally},
+    fpu::Policy,
+    local::Local,
+    softirq::Table,
+    task::Tasks,
+};
+
+/// The fields of [`Cpu::status`]. The word is zero just when a hosted section can be opened
+/// inline. Interrupts leave it as they found it.
+pub(crate) mod status {
+    /// A section was opened inline. It masks softirqs.
+    pub const INLINE: usize = 1 << 0;
+    pub const OFFLINE: usize = 1 << 1;
+    pub const HARDIRQ: usize = 1 << 2;
+    pub const NMI: usize = 1 << 3;
+    /// The per-CPU save area is in use.
+    pub const NESTED: usize = 1 << 4;
+    /// The task's own registers are loaded and must stay so.
+    pub const HELD: usize = 1 << 5;
+    /// The task hooks are in use.
+    pub const TASKS: usize = 1 << 6;
+    pub const POLICY_SHIFT: u32 = 7;
+    pub const POLICY: usize = 3 << POLICY_SHIFT;
+    /// The remaining bits count the other open sections.
+    pub const ONE_SECTION: usize = 1 << 9;
+    pub const SECTIONS: usize = !(ONE_SECTION - 1);
+    pub const OPEN: usize = INLINE | SECTIONS;
+}
+
+/// Core's state for one CPU. A kernel keeps one for each, and hands it out through
+/// [`Platform::THIS_CPU`](crate::platform::Platform::THIS_CPU).
+#[repr(C)] // What the inline section touches comes first, in one cache line.
+pub struct Cpu {
+    pub(crate) status: Local,
+    /// One bit for each raised softirq vector.
+    pub(crate) pending: Local,
+    pub(crate) tally: Tally,
+    pub(crate) preemption_masks: Local,
+    pub(crate) softirq_masks: Local,
+    pub(crate) serving: Local,
+    /// Whether a policy was chosen. Until then a nested entry is saved, not refused.
+    pub(crate) opted_in: Local,
+    pub(crate) handlers: Table,
+    pub(crate) tasks: Tasks,
+    pub(crate) nested: NestedArea,
+}
+
+impl Cpu {
+    /// A CPU on which SIMD is unusable until [`bring_online`](super::bring_online) runs there.
+    pub const fn new() -> Self {
+        Self::with_status(status::OFFLINE)
+    }
+
+    pub(crate) const fn with_status(status: usize) -> Self {
+        Self {
+            status: Local::new(status),
+            pending: Local::new(0),
+            tally: Tally::new(),
+            preemption_masks: Local::new(0),
+            softirq_masks: Local::new(0),
+            serving: Local::new(0),
+            opted_in: Local::new(0),
+            handlers: Table::new(),
+            tasks: Tasks::new(),
+            nested: NestedArea::new(),
+        }
+    }
+
+    /// This CPU's counts. Any CPU may read them.
+    pub fn counters(&self) -> Counters {
+        self.tally.read()
+    }
+
+    #[inline]
+    pub(crate) fn policy(&self) -> Policy {
+        Policy::ALL[(self.status.get() & status::POLICY) >> status::POLICY_SHIFT]
+    }
+
+    pub(crate) fn adopt(&self, policy: Policy) {
+        self.opted_in.set(1);
+        let bits = (policy as usize) << status::POLICY_SHIFT;
+        self.status.update(|word| word & !status::POLICY | bits);
+    }
+}
+
+impl Default for Cpu {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Cpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Cpu")
+            .field("online", &!self.status.any(status::OFFLINE))
+            .field("policy", &self.policy())
+            .field("counters", &self.counters())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,172 @@
+//! Who may open a section, and what it must then save and hold back.
+
+use core::fmt;
+
+use super::Policy;
+use crate::{
+    context::{Context, pinned},
+    cpu::{Cpu, status},
+    platform::host,
+};
+
+/// Why SIMD cannot be used just now. The same call can succeed later, or from another context.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SimdUnusable {
+    /// This CPU's FPU has not been brought up, or has gone offline.
+    Offline,
+    /// The caller is an NMI handler.
+    Nmi,
+    /// The caller is a hardirq that came while softirqs were masked or being served.
+    Hardirq,
+    /// The registers are in use, and the policy has nowhere to save them.
+    Busy,
+}
+
+impl fmt::Display for SimdUnusable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Offline => "SIMD is unusable: this CPU's FPU is not online",
+            Self::Nmi => "SIMD is unusable in an NMI, except under the save-on-stack policy",
+            Self::Hardirq => {
+                "SIMD is unusable in a hardirq that came while softirqs were masked or being served"
+            }
+            Self::Busy => "SIMD is unusable: another section is using the vector registers",
+        })
+    }
+}
+
+impl core::error::Error for SimdUnusable {}
+
+/// What opening a section would cost just now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EntryCost {
+    /// The section would be refused.
+    Unusable,
+    /// No register would be saved.
+    Free,
+    /// The vector registers would be saved with plain moves.
+    Moves,
+    /// A task's or an interrupted section's whole state would be saved.
+    FullSave,
+}
+
+/// Where the registers' old contents go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Save {
+    /// They are a task's or nobody's, and the platform sees to them.
+    Task,
+    PerCpuArea,
+    Stack,
+}
+
+/// What a section keeps from running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Hold {
+    Nothing,
+    Preemption,
+    Softirqs,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Plan {
+    pub save: Save,
+    pub hold: Hold,
+}
+
+impl Plan {
+    #[inline]
+    fn on_stack() -> Self {
+        let hold = if host::preemptible_sections() {
+            Hold::Nothing
+        } else {
+            Hold::Preemption
+        };
+        Self {
+            save: Save::Stack,
+            hold,
+        }
+    }
+
+    #[inline]
+    pub fn without_cpu_state() -> Result<Self, SimdUnusable> {
+        if host::fpu_ready() {
+            Ok(Self::on_stack())
+        } else {
+            Err(SimdUnusable::Offline)
+        }
+    }
+
+    /// `interruptible` tells whether the caller has interrupts on.
+    #[inline]
+    pub fn for_cpu(cpu: &Cpu, interruptible: bool) -> Result<Self, SimdUnusable> {
+        let policy = cpu.policy();
+        if cpu.status.any(status::OFFLINE) {
+            return Err(SimdUnusable::Offline);
+        }
+        if policy == Policy::SaveOnStack {
+            return Ok(Self::on_stack());
+        }
+        let context = host::context();
+        if context == Context::Nmi {
+            return Err(SimdUnusable::Nmi);
+        }
+        let save = if !cpu.status.any(status::OPEN | status::HELD) {
+            Save::Task
+        } else if policy == Policy::NestedSave && !cpu.status.any(status::NESTED | status::HELD) {
+            Save::PerCpuArea
+        } else if cpu.opted_in.get() == 0 && context != Context::Hardirq {
+            Save::Stack
+        } else {
+            return Err(SimdUnusable::Busy);
+        };
+        if context == Context::Hardirq && (cpu.serving.get() != 0 || host::softirqs_masked()) {
+            return Err(SimdUnusable::Hardirq);
+        }
+        let hold = if context != Context::Task || !interruptible {
+            Hold::Nothing
+        } else if policy == Policy::MaskSoftirqs || save == Save::PerCpuArea {
+            // A task that takes the one save area would leave none for a softirq.
+            Hold::Softirqs
+        } else {
+            Hold::Preemption
+        };
+        Ok(Self { save, hold })
+    }
+}
+
+/// What [`with_section`](super::with_section) would cost just now.
+#[inline]
+pub fn entry_cost() -> EntryCost {
+    if crate::HOSTED && host::cpu().is_some_and(|cpu| cpu.status.get() == 0) {
+        EntryCost::Free
+    } else {
+        entry_cost_by_policy()
+    }
+}
+
+fn entry_cost_by_policy() -> EntryCost {
+    let plan = pinned(|cpu| Plan::for_cpu(cpu, false)).unwrap_or_else(Plan::without_cpu_state);
+    match plan.map(|plan| plan.save) {
+        Err(_) => EntryCost::Unusable,
+        Ok(Save::Task) if !host::task_registers_live() => EntryCost::Free,
+        Ok(Save::Task | Save::PerCpuArea) => EntryCost::FullSave,
+        Ok(Save::Stack) => EntryCost::Moves,
+    }
+}
+
+/// Whether [`with_section`](super::with_section) would succeed just now.
+#[inline]
+pub fn simd_usable() -> bool {
+    entry_cost() != EntryCost::Unusable
+}
+
+/// Whether the caller, or the code that it interrupted, is inside a section.
+///
+/// This is for statistics: only a [`Section`](super::Section) proves that the registers are the
+/// caller's. It is always false on a platform without per-CPU state.
+#[inline]
+pub fn in_section() -> bool {
+    pinned(|cpu| cpu.status.any(status::OPEN)).unwrap_or(false)
+}

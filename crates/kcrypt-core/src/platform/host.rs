@@ -1,0 +1,155 @@
+//! The one platform in force, as plain functions.
+
+use super::{Platform, SaveInstruction};
+use crate::{
+    context::Context,
+    cpu::{Cpu, Cpuid, Features},
+};
+
+/// The link name of the bound platform. Versions that Cargo keeps apart must not share it.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __platform_symbol {
+    () => {
+        "kcrypt_core_0_1_platform"
+    };
+}
+
+/// Makes a type that implements [`Platform`](crate::platform::Platform) the platform of the whole
+/// binary. A bare-metal binary that opens a section without one fails to link, for want of the
+/// symbol `kcrypt_core_0_1_platform`. Under an operating system it has no effect.
+#[macro_export]
+macro_rules! bind_platform {
+    ($platform:ty) => {
+        const _: () = {
+            #[allow(unsafe_code)]
+            #[unsafe(export_name = $crate::__platform_symbol!())]
+            static BINDING: $crate::platform::Binding =
+                $crate::platform::Binding::of::<$platform>();
+        };
+    };
+}
+
+core::cfg_select! {
+    not(any(target_os = "none", target_os = "uefi")) => {
+        #[inline(always)]
+        fn binding() -> &'static Binding {
+            const { &Binding::of::<super::hosted::Hosted>() }
+        }
+    }
+    any(target_arch = "x86_64", target_arch = "aarch64") => {
+        #[inline(always)]
+        fn binding() -> &'static Binding {
+            // SAFETY: only `bind_platform!` defines this symbol, with this type.
+            unsafe extern "Rust" {
+                #[link_name = __platform_symbol!()]
+                safe static BINDING: Binding;
+            }
+            &BINDING
+        }
+    }
+    _ => {
+        #[inline(always)]
+        fn binding() -> &'static Binding {
+            struct NoVectors;
+            // SAFETY: no feature is ever reported here, so a section guards no register.
+            unsafe impl Platform for NoVectors {
+                const PREEMPTIBLE_SECTIONS: bool = true;
+            }
+            const { &Binding::of::<NoVectors>() }
+        }
+    }
+}
+
+macro_rules! binding {
+    (
+        const { $($getter:ident = $constant:ident: $type:ty;)* }
+        safe { $($safe:ident() -> $safe_result:ty;)* }
+        unsafe { $($unsafe:ident() -> $unsafe_result:ty;)* }
+    ) => {
+        /// A platform's items, in a form that can cross a link-time boundary.
+        #[derive(Debug)]
+        pub struct Binding {
+            $($getter: $type,)*
+            $($safe: fn() -> $safe_result,)*
+            $($unsafe: unsafe fn() -> $unsafe_result,)*
+        }
+
+        impl Binding {
+            /// The items of `P`.
+            pub const fn of<P: Platform>() -> Self {
+                Self { $($getter: P::$constant,)* $($safe: P::$safe,)* $($unsafe: P::$unsafe,)* }
+            }
+        }
+
+        $(#[inline(always)]
+        #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+        pub(crate) fn $getter() -> $type {
+            binding().$getter
+        })*
+
+        $(#[inline(always)]
+        #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+        pub(crate) fn $safe() -> $safe_result {
+            (binding().$safe)()
+        })*
+
+        $(#[inline(always)]
+        pub(crate) unsafe fn $unsafe() -> $unsafe_result {
+            // SAFETY: the caller keeps the contract of the trait method of this name.
+            unsafe { (binding().$unsafe)() }
+        })*
+    };
+}
+
+binding! {
+    const {
+        this_cpu = THIS_CPU: Option<fn() -> &'static Cpu>;
+        preemptible_sections = PREEMPTIBLE_SECTIONS: bool;
+        save_instruction = SAVE_INSTRUCTION: SaveInstruction;
+    }
+    safe {
+        features() -> Features;
+        cpuid() -> Cpuid;
+        fpu_ready() -> bool;
+        interrupts_enabled() -> bool;
+        disable_interrupts() -> ();
+        context() -> Context;
+        softirqs_masked() -> bool;
+        mask_softirqs() -> ();
+        disable_preemption() -> ();
+        wants_yield() -> bool;
+        reschedule() -> ();
+        wake_softirq_thread() -> ();
+        task_registers_live() -> bool;
+    }
+    unsafe {
+        lift_fpu_trap() -> bool;
+        restore_fpu_trap() -> ();
+        enable_interrupts() -> ();
+        unmask_softirqs() -> ();
+        enable_preemption() -> ();
+        save_task_registers() -> ();
+    }
+}
+
+/// The state of the CPU that the caller is on, or was on if it can migrate.
+#[inline(always)]
+pub(crate) fn cpu() -> Option<&'static Cpu> {
+    this_cpu().map(|this_cpu| this_cpu())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_symbol_carries_the_version() {
+        let version = match env!("CARGO_PKG_VERSION_MAJOR") {
+            "0" => concat!("0_", env!("CARGO_PKG_VERSION_MINOR")),
+            major => major,
+        };
+        assert_eq!(
+            __platform_symbol!(),
+            std::format!("kcrypt_core_{version}_platform")
+        );
+    }
+}

@@ -1,0 +1,103 @@
+//! The platform under an operating system, where a thread is a CPU.
+
+use super::Platform;
+use crate::{cpu::Cpu, local::Local};
+
+/// Constant and free of destructors, so that it is there in a signal handler and during thread
+/// exit, and costs no check.
+#[repr(C)]
+pub struct Thread {
+    pub cpu: Cpu,
+    pub interrupts_off: Local,
+    #[cfg(unix)]
+    pub signals: crate::signal::Lines,
+}
+
+std::thread_local! {
+    static THREAD: Thread = const {
+        Thread {
+            cpu: Cpu::with_status(0),
+            interrupts_off: Local::new(0),
+            #[cfg(unix)]
+            signals: crate::signal::Lines::new(),
+        }
+    };
+}
+
+#[inline(always)]
+pub fn thread() -> &'static Thread {
+    // SAFETY: the storage lasts as long as the thread, and this crate never lets the reference
+    // reach another thread or a caller.
+    unsafe { &*THREAD.with(core::ptr::from_ref) }
+}
+
+#[inline(always)]
+fn this_cpu() -> &'static Cpu {
+    &thread().cpu
+}
+
+pub struct Hosted;
+
+// SAFETY: a thread never leaves its `Cpu`, and the OS saves every vector register around a task
+// switch or a signal.
+unsafe impl Platform for Hosted {
+    const THIS_CPU: Option<fn() -> &'static Cpu> = Some(this_cpu);
+    const PREEMPTIBLE_SECTIONS: bool = true;
+
+    #[inline]
+    fn fpu_ready() -> bool {
+        true
+    }
+
+    #[inline]
+    unsafe fn lift_fpu_trap() -> bool {
+        false
+    }
+
+    #[inline]
+    unsafe fn restore_fpu_trap() {}
+
+    #[inline]
+    fn interrupts_enabled() -> bool {
+        thread().interrupts_off.get() == 0
+    }
+
+    #[inline]
+    fn disable_interrupts() {
+        thread().interrupts_off.set(1);
+    }
+
+    #[inline]
+    unsafe fn enable_interrupts() {
+        thread().interrupts_off.set(0);
+        #[cfg(unix)]
+        thread().signals.replay();
+    }
+
+    #[inline]
+    fn wants_yield() -> bool {
+        false
+    }
+}
+
+/// Runs `f`, and puts the thread's last OS error back as it was.
+pub fn preserving_errno<R>(f: impl FnOnce() -> R) -> R {
+    core::cfg_select! {
+        unix => {
+            let saved = errno::errno();
+            let _restore = crate::OnExit(|| errno::set_errno(saved));
+        }
+        windows => {
+            // SAFETY: these are the functions' signatures, and they touch only a thread-local word.
+            #[link(name = "kernel32")]
+            unsafe extern "system" {
+                safe fn GetLastError() -> u32;
+                safe fn SetLastError(code: u32);
+            }
+            let saved = GetLastError();
+            let _restore = crate::OnExit(|| SetLastError(saved));
+        }
+        _ => {}
+    }
+    f()
+}

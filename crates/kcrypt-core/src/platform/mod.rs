@@ -1,0 +1,217 @@
+//! What ties the section to its host.
+//!
+//! Under an operating system the hosted platform is built in. On bare metal x86-64 and AArch64
+//! the kernel implements [`Platform`] once and names it in [`bind_platform!`](crate::bind_platform).
+//! Other bare-metal architectures have no vector drivers, and neither need nor use a platform.
+//!
+//! | Adapter | Supplies | Policies |
+//! |---|---|---|
+//! | The least | [`PREEMPTIBLE_SECTIONS`](Platform::PREEMPTIBLE_SECTIONS), or the two preemption methods | `SaveOnStack` |
+//! | On core's model | [`THIS_CPU`](Platform::THIS_CPU); calls [`context::hardirq`](crate::context::hardirq) and [`context::nmi`](crate::context::nmi) | all |
+//! | Delegating | `THIS_CPU`, and the six methods from [`context`](Platform::context) to [`enable_preemption`](Platform::enable_preemption) | all |
+//!
+//! The least adapter, for a kernel that never preempts itself:
+//!
+//! ```
+//! struct Kernel;
+//! // SAFETY: no task switch happens while kernel code runs.
+//! unsafe impl kcrypt_core::platform::Platform for Kernel {
+//!     const PREEMPTIBLE_SECTIONS: bool = true;
+//! }
+//! kcrypt_core::bind_platform!(Kernel);
+//! ```
+
+#![allow(unsafe_code)]
+
+pub(crate) mod host;
+#[cfg(not(any(target_os = "none", target_os = "uefi")))]
+pub(crate) mod hosted;
+pub(crate) mod model;
+
+#[doc(hidden)]
+pub use host::Binding;
+
+use crate::{
+    arch,
+    context::{Context, pinned},
+    cpu::{self, Cpu, Cpuid, Features},
+};
+
+/// The x86 instructions that save a whole FPU state, oldest first. Others ignore the choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum SaveInstruction {
+    /// FXSAVE. It knows only the xmm registers, so AVX and all above it are then not used.
+    Fxsave,
+    /// XSAVE.
+    Xsave,
+    /// XSAVEOPT for a task's state, and XSAVE for the rest.
+    Xsaveopt,
+}
+
+/// A kernel, as the section sees it. Every item has a default, which suits ring 0 or EL1 and
+/// core's own model of contexts.
+///
+/// # Safety
+/// Each item must do what its documentation says, from any context, and:
+/// - none may use vector registers for its own ends, or panic;
+/// - a task that has preemption disabled or softirqs masked is not switched out. On core's model
+///   that means switching only where [`context::preemptible`](crate::context::preemptible) says so;
+/// - all CPUs have the same features and XCR0, which stay fixed while SIMD is usable;
+/// - under any policy but `SaveOnStack`, vector registers that hold a task's state are covered by
+///   the [`task`](crate::task) hooks or by [`save_task_registers`](Self::save_task_registers);
+/// - SVE and SME state, which a NEON write would cut short, is not live when a section opens.
+pub unsafe trait Platform {
+    /// Finds the state of the CPU that calls it: a different one for each CPU, and always the same.
+    ///
+    /// With `None` every section is `SaveOnStack`, and there are no counters, softirq vectors or
+    /// task hooks.
+    const THIS_CPU: Option<fn() -> &'static Cpu> = None;
+
+    /// The promise that lets a `SaveOnStack` section be preempted: every task switch that can
+    /// happen inside one saves and restores the live vector registers, for kernel threads and
+    /// lazily loaded tasks too. [`task::switch_to`](crate::task::switch_to) does so, and a kernel
+    /// that never preempts itself has nothing to do.
+    const PREEMPTIBLE_SECTIONS: bool = false;
+
+    /// The newest save instruction that core may use, if the CPU has it.
+    const SAVE_INSTRUCTION: SaveInstruction = SaveInstruction::Xsaveopt;
+
+    /// The features that drivers may use: some or all of those that the CPU has.
+    fn features() -> Features {
+        cpu::detect()
+    }
+
+    /// This CPU's true CPUID and XCR0 values. It is called only on x86-64.
+    fn cpuid() -> Cpuid {
+        core::cfg_select! {
+            target_arch = "x86_64" => Cpuid::read(),
+            _ => Cpuid::default(),
+        }
+    }
+
+    /// Whether this CPU's FPU is set up. It is asked only without [`THIS_CPU`](Self::THIS_CPU),
+    /// in place of [`cpu::bring_online`]. The default reads CR0 and CR4 on x86-64, and is true on
+    /// AArch64.
+    fn fpu_ready() -> bool {
+        arch::fpu_ready()
+    }
+
+    /// Stops vector instructions from trapping, and tells whether they did. The default clears
+    /// CR0.TS on x86-64, and does nothing on AArch64.
+    ///
+    /// # Safety
+    /// The caller keeps whatever the registers hold from being lost.
+    unsafe fn lift_fpu_trap() -> bool {
+        // SAFETY: passed on to the caller.
+        unsafe { arch::lift_fpu_trap() }
+    }
+
+    /// Makes vector instructions trap again.
+    ///
+    /// # Safety
+    /// It undoes one [`lift_fpu_trap`](Self::lift_fpu_trap) that returned true.
+    unsafe fn restore_fpu_trap() {
+        // SAFETY: passed on to the caller.
+        unsafe { arch::restore_fpu_trap() }
+    }
+
+    /// Whether this CPU takes interrupts.
+    fn interrupts_enabled() -> bool {
+        arch::interrupts_enabled()
+    }
+
+    /// Turns interrupts off. Calls do not count.
+    fn disable_interrupts() {
+        arch::disable_interrupts();
+    }
+
+    /// Turns interrupts on.
+    ///
+    /// # Safety
+    /// No code on this CPU relies on their being off.
+    unsafe fn enable_interrupts() {
+        // SAFETY: passed on to the caller.
+        unsafe { arch::enable_interrupts() }
+    }
+
+    /// The caller's context.
+    fn context() -> Context {
+        pinned(model::context).unwrap_or(Context::Task)
+    }
+
+    /// Whether softirqs are masked, by core or by the kernel, or the kernel is serving its own.
+    fn softirqs_masked() -> bool {
+        pinned(model::softirqs_masked).unwrap_or(false)
+    }
+
+    /// Holds softirqs and preemption back. Calls count, and may come with interrupts off.
+    fn mask_softirqs() {
+        model::mask(|cpu| &cpu.softirq_masks);
+    }
+
+    /// Takes one off that count. At zero, with interrupts on, runs pending softirqs. Guards that
+    /// the kernel has taken meanwhile stay in force.
+    ///
+    /// # Safety
+    /// It undoes one [`mask_softirqs`](Self::mask_softirqs) of the caller's.
+    unsafe fn unmask_softirqs() {
+        model::unmask(|cpu| &cpu.softirq_masks);
+    }
+
+    /// Holds preemption off. Calls count, and may come with interrupts off.
+    ///
+    /// An adapter that leaves no way to protect a section does not build:
+    ///
+    /// ```compile_fail,E0080
+    /// struct Kernel;
+    /// unsafe impl kcrypt_core::platform::Platform for Kernel {}
+    /// kcrypt_core::bind_platform!(Kernel);
+    /// ```
+    fn disable_preemption() {
+        const {
+            assert!(
+                Self::THIS_CPU.is_some() || Self::PREEMPTIBLE_SECTIONS,
+                "a platform needs THIS_CPU, PREEMPTIBLE_SECTIONS or its own disable_preemption"
+            );
+        }
+        model::mask(|cpu| &cpu.preemption_masks);
+    }
+
+    /// Takes one off that count. It may switch tasks only if interrupts are on.
+    ///
+    /// # Safety
+    /// It undoes one [`disable_preemption`](Self::disable_preemption) of the caller's.
+    unsafe fn enable_preemption() {
+        model::unmask(|cpu| &cpu.preemption_masks);
+    }
+
+    /// Whether another task, or one of the kernel's own softirqs, is waiting for this CPU.
+    /// [`Section::yield_now`](crate::fpu::Section::yield_now) is nearly free when this is false.
+    fn wants_yield() -> bool {
+        true
+    }
+
+    /// On core's model: a mask has ended, with interrupts on, and the task may be switched out.
+    fn reschedule() {}
+
+    /// On core's model: softirq work is pending that no interrupt exit is about to run, so
+    /// something should soon call [`softirq::run_pending`](crate::softirq::run_pending).
+    fn wake_softirq_thread() {}
+
+    /// Whether [`save_task_registers`](Self::save_task_registers) would have to save anything.
+    fn task_registers_live() -> bool {
+        pinned(|cpu| cpu.tasks.loaded()).unwrap_or(false)
+    }
+
+    /// A section is about to overwrite the vector registers without saving them. A kernel that
+    /// manages task state itself saves them here, and forgets whose they were.
+    ///
+    /// # Safety
+    /// The caller has claimed this CPU's vector registers for a section.
+    unsafe fn save_task_registers() {
+        if let Some(cpu) = host::cpu() {
+            cpu.tasks.evict(cpu);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! A lock for state that tasks share with softirqs.
+
+use core::{
+    cell::UnsafeCell,
+    fmt,
+    sync::atomic::{
+        AtomicUsize,
+        Ordering::{Acquire, Relaxed, Release},
+    },
+};
+
+use crate::{OnExit, context, platform::host};
+
+const FREE: usize = 0;
+/// The holder, on a platform whose CPUs have no state to be known by.
+const SOME_CPU: usize = 1;
+
+/// A spin lock that masks softirqs while it is held, like Linux's `spin_lock_bh`.
+///
+/// Tasks and softirqs on any CPU may take it; hardirqs may not. A panic releases it.
+///
+/// ```
+/// use kcrypt_core::softirq::SoftirqLock;
+///
+/// static RECEIVED: SoftirqLock<u64> = SoftirqLock::new(0);
+/// RECEIVED.with(|count| *count += 1);
+/// assert_eq!(RECEIVED.with(|count| *count), 1);
+/// ```
+#[derive(Default)]
+pub struct SoftirqLock<T> {
+    /// The address of the holder's `Cpu`.
+    holder: AtomicUsize,
+    value: UnsafeCell<T>,
+}
+
+// SAFETY: `holder` lets one caller at a time reach the value.
+unsafe impl<T: Send> Sync for SoftirqLock<T> {}
+
+impl<T> SoftirqLock<T> {
+    /// A free lock around `value`.
+    pub const fn new(value: T) -> Self {
+        Self {
+            holder: AtomicUsize::new(FREE),
+            value: UnsafeCell::new(value),
+        }
+    }
+
+    /// Runs `f` on the value. Softirqs that were raised meanwhile run once the lock is free.
+    ///
+    /// # Panics
+    /// If this CPU already holds the lock, which would otherwise never end.
+    pub fn with<R>(&self, f: impl FnOnce(&mut T) -> R) -> R {
+        context::with_softirqs_masked(|| {
+            acquire(&self.holder);
+            let _release = OnExit(|| self.holder.store(FREE, Release));
+            // SAFETY: the lock is held until the borrow ends.
+            f(unsafe { &mut *self.value.get() })
+        })
+    }
+
+    /// The value, which nobody else can reach just now.
+    pub fn get_mut(&mut self) -> &mut T {
+        self.value.get_mut()
+    }
+
+    /// Takes the value out.
+    pub fn into_inner(self) -> T {
+        self.value.into_inner()
+    }
+}
+
+impl<T> fmt::Debug for SoftirqLock<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SoftirqLock").finish_non_exhaustive()
+    }
+}
+
+#[inline]
+fn acquire(holder: &AtomicUsize) {
+    let this_cpu = host::cpu().map_or(SOME_CPU, |cpu| core::ptr::from_ref(cpu).addr());
+    while let Err(other) = holder.compare_exchange(FREE, this_cpu, Acquire, Relaxed) {
+        assert!(
+            other != this_cpu || other == SOME_CPU,
+            "this CPU already holds the SoftirqLock"
+        );
+        while holder.load(Relaxed) == other {
+            core::cfg_select! {
+                any(target_os = "none", target_os = "uefi") => { core::hint::spin_loop(); }
+                // The OS may have switched the holder out.
+                _ => { std::thread::yield_now(); }
+            }
+        }
+    }
+}

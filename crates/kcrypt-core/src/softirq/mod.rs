@@ -1,0 +1,112 @@
+//! Softirqs: work that an interrupt leaves to be done with interrupts on.
+//!
+//! Vectors, their handlers and their pending bits belong to one CPU, which under an OS is one
+//! thread. A raised softirq runs when an interrupt, a mask or a section ends, at a section's
+//! yield, or in [`run_pending`]: so any kcrypt request may run handlers.
+//!
+//! # The handlers' contract
+//! - They run lowest vector first, with interrupts on, and never inside one another on a CPU.
+//! - State that they share with tasks goes in a [`SoftirqLock`], or in atomics.
+//! - `errno` is preserved around them.
+//! - A panic unwinds into the code that let the handler run, with all masks and sections in
+//!   order and the other vectors still pending. Out of a signal it aborts the process.
+//! - No handler runs at a mask or section exit while the thread is unwinding.
+//! - Work that is pending when a thread exits is dropped.
+
+#![allow(unsafe_code)]
+
+#[cfg(target_has_atomic = "ptr")]
+mod lock;
+mod serve;
+mod table;
+
+#[cfg(target_has_atomic = "ptr")]
+pub use lock::SoftirqLock;
+#[cfg(unix)]
+pub(crate) use serve::runnable;
+pub(crate) use serve::{Caller, poll, serve};
+pub(crate) use table::Table;
+pub use table::{Handler, RegisterError, Vector};
+
+use crate::{
+    HOSTED, OnExit,
+    context::{self, Context, pinned},
+    cpu::status,
+    fpu::Policy,
+    platform::host,
+};
+
+/// How often one run goes over the pending vectors before it leaves the rest for later.
+pub const PASS_LIMIT: usize = 10;
+
+/// Gives `vector` its handler on this CPU, for good.
+///
+/// # Errors
+/// If the vector has a handler, or the platform has no per-CPU state.
+pub fn register(vector: Vector, handler: Handler<'static>) -> Result<(), RegisterError> {
+    // SAFETY: the handler lives for ever.
+    unsafe { table::install(vector, handler) }.map(|_| ())
+}
+
+/// Gives `vector` a handler on this CPU while `body` runs. On bare metal `body` is not preempted.
+///
+/// Pending work gets a last run as `body` returns; what is left of this vector's is dropped.
+///
+/// # Errors
+/// If the vector has a handler, or the platform has no per-CPU state. `body` is then not called.
+pub fn with_handler<R>(
+    vector: Vector,
+    handler: Handler<'_>,
+    body: impl FnOnce() -> R,
+) -> Result<R, RegisterError> {
+    let scope = || {
+        // SAFETY: the guard below removes the handler before its borrow ends.
+        let cpu = unsafe { table::install(vector, handler) }?;
+        let _remove = OnExit(|| table::remove(cpu, vector));
+        let result = body();
+        poll();
+        Ok(result)
+    };
+    if HOSTED {
+        scope()
+    } else {
+        context::with_preemption_disabled(scope)
+    }
+}
+
+/// Marks `vector` as pending on this CPU, from any context. It does not run the handler.
+///
+/// Raising a pending vector, or one without a handler, adds nothing.
+pub fn raise(vector: Vector) {
+    pinned(|cpu| {
+        if !cpu.handlers.registered.any(vector.bit()) {
+            return;
+        }
+        cpu.pending
+            .update_atomically(|pending| pending | vector.bit());
+        if cpu.status.any(status::OPEN) {
+            cpu.tally.raised_in_section.increment();
+            if cpu.policy() == Policy::MaskSoftirqs {
+                cpu.tally.held_back.increment();
+            }
+        }
+        // Elsewhere an interrupt or mask exit follows; or it is an NMI, which cannot wake a task.
+        if host::context() == Context::Task && !host::softirqs_masked() {
+            host::wake_softirq_thread();
+        }
+    });
+}
+
+/// Whether any softirq is pending on this CPU.
+#[inline]
+pub fn pending() -> bool {
+    host::cpu().is_some_and(|cpu| cpu.pending.get() != 0)
+}
+
+/// Runs pending softirqs, for up to [`PASS_LIMIT`] passes, and tells whether any are left.
+///
+/// It runs none unless the caller is a task with softirqs and interrupts unmasked.
+pub fn run_pending() -> bool {
+    poll();
+    pending()
+}

@@ -1,0 +1,102 @@
+//! The loop that runs handlers.
+
+use super::{PASS_LIMIT, Vector};
+use crate::{
+    OnExit,
+    context::{Context, without_interrupts},
+    cpu::Cpu,
+    platform::host,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Caller {
+    Task,
+    Interrupt,
+}
+
+/// Runs pending softirqs if the caller's context allows it.
+#[inline(always)]
+pub(crate) fn poll() {
+    if super::pending() {
+        poll_pending();
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn poll_pending() {
+    // A second panic would abort.
+    #[cfg(not(any(target_os = "none", target_os = "uefi")))]
+    if std::thread::panicking() {
+        return;
+    }
+    if host::interrupts_enabled() {
+        // SAFETY: interrupts are off in the closure, and were on before it.
+        without_interrupts(|| host::cpu().map(|cpu| unsafe { serve(cpu, Caller::Task) }));
+    }
+}
+
+/// Whether [`serve`] would run anything.
+pub(crate) fn runnable(cpu: &Cpu, caller: Caller) -> bool {
+    ready(cpu, caller) != 0
+        && cpu.serving.get() == 0
+        && host::context() == Context::Task
+        && !host::softirqs_masked()
+}
+
+fn ready(cpu: &Cpu, caller: Caller) -> usize {
+    match caller {
+        Caller::Task => cpu.pending.get(),
+        Caller::Interrupt => cpu.pending.get() & cpu.handlers.at_interrupt_exit.get(),
+    }
+}
+
+/// # Safety
+/// `cpu` is this CPU. Interrupts are off, and may be turned on meanwhile.
+pub(crate) unsafe fn serve(cpu: &Cpu, caller: Caller) {
+    if !runnable(cpu, caller) {
+        return;
+    }
+    host::disable_preemption();
+    cpu.serving.set(1);
+    let _done = OnExit(|| {
+        cpu.serving.set(0);
+        // SAFETY: undoes the call above, once.
+        unsafe { host::enable_preemption() };
+    });
+    let passes = || {
+        for _ in 0..PASS_LIMIT {
+            // SAFETY: the caller's promise.
+            unsafe { pass(cpu, caller) };
+            if ready(cpu, caller) == 0 {
+                return;
+            }
+        }
+        cpu.tally.pass_limit_hits.increment();
+        host::wake_softirq_thread();
+    };
+    core::cfg_select! {
+        any(target_os = "none", target_os = "uefi") => passes(),
+        _ => crate::platform::hosted::preserving_errno(passes),
+    }
+}
+
+/// Runs each vector that was ready as the pass began. A bit is cleared only as its handler
+/// starts, so a panic loses no other vector.
+///
+/// # Safety
+/// As for [`serve`].
+unsafe fn pass(cpu: &Cpu, caller: Caller) {
+    let batch = ready(cpu, caller);
+    for index in (0..Vector::COUNT).filter(|index| batch >> index & 1 != 0) {
+        cpu.pending
+            .update_atomically(|pending| pending & !(1 << index));
+        if let Some(handler) = cpu.handlers.function(index) {
+            cpu.tally.softirqs_run.increment();
+            let _off_again = OnExit(host::disable_interrupts);
+            // SAFETY: the caller's promise.
+            unsafe { host::enable_interrupts() };
+            handler();
+        }
+    }
+}

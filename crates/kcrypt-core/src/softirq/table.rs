@@ -1,0 +1,162 @@
+//! Vectors and their handlers.
+
+use core::{cell::Cell, fmt};
+
+use crate::{context::without_interrupts, cpu::Cpu, local::Local, platform::host};
+
+type Function<'a> = &'a (dyn Fn() + Sync + 'a);
+
+/// The number of a softirq. Lower ones run first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Vector(u8);
+
+impl Vector {
+    /// How many vectors each CPU has.
+    pub const COUNT: usize = 16;
+
+    /// The vector numbered `index`.
+    ///
+    /// # Panics
+    /// If `index` is not below [`COUNT`](Self::COUNT): in a constant, at compile time.
+    pub const fn new(index: usize) -> Self {
+        assert!(index < Self::COUNT, "softirq vectors are numbered 0 to 15");
+        Self(index as u8)
+    }
+
+    pub(super) const fn bit(self) -> usize {
+        1 << self.0
+    }
+}
+
+/// A softirq's handler. It must be `Sync`, which also keeps it from capturing a section's token:
+///
+/// ```compile_fail,E0277
+/// use kcrypt_core::{fpu, softirq::Handler};
+///
+/// fpu::with_section(|section| {
+///     Handler::new(&|| section.yield_now());
+/// });
+/// ```
+#[derive(Clone, Copy)]
+pub struct Handler<'a> {
+    function: Function<'a>,
+    at_interrupt_exit: bool,
+}
+
+impl<'a> Handler<'a> {
+    /// A handler that never runs from a signal: under an OS it waits for the next mask exit,
+    /// section exit, yield or poll. On bare metal it runs at interrupt exit too.
+    pub const fn new(function: &'a (dyn Fn() + Sync + 'a)) -> Self {
+        Self {
+            function,
+            at_interrupt_exit: !crate::HOSTED,
+        }
+    }
+
+    /// A handler that also runs at once, as a signal that was taken as a hardirq returns.
+    ///
+    /// # Safety
+    /// Under an OS `function` must be async-signal-safe: it must not allocate, take the standard
+    /// library's locks, or use thread-local state that the interrupted code may be changing.
+    /// kcrypt's requests, [`raise`](super::raise) and `SoftirqLock` are fine.
+    pub const unsafe fn signal_safe(function: &'a (dyn Fn() + Sync + 'a)) -> Self {
+        Self {
+            function,
+            at_interrupt_exit: true,
+        }
+    }
+}
+
+impl fmt::Debug for Handler<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Handler")
+            .field("at_interrupt_exit", &self.at_interrupt_exit)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Why a handler was not registered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RegisterError {
+    /// The vector already has a handler on this CPU.
+    InUse(Vector),
+    /// The platform has no per-CPU state.
+    NoCpuState,
+}
+
+impl fmt::Display for RegisterError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::InUse(Vector(index)) => {
+                write!(
+                    f,
+                    "softirq vector {index} already has a handler on this CPU"
+                )
+            }
+            Self::NoCpuState => f.write_str("softirq vectors need a platform that sets THIS_CPU"),
+        }
+    }
+}
+
+impl core::error::Error for RegisterError {}
+
+/// One CPU's handlers.
+pub(crate) struct Table {
+    pub(super) registered: Local,
+    pub(super) at_interrupt_exit: Local,
+    functions: [Cell<Option<Function<'static>>>; Vector::COUNT],
+}
+
+// SAFETY: only the table's own CPU touches `functions`. It writes a slot only after claiming it
+// in `registered`, with interrupts off, and reads one only outside NMIs, with interrupts off.
+unsafe impl Sync for Table {}
+
+impl Table {
+    pub const fn new() -> Self {
+        Self {
+            registered: Local::new(0),
+            at_interrupt_exit: Local::new(0),
+            functions: [const { Cell::new(None) }; Vector::COUNT],
+        }
+    }
+
+    /// Interrupts must be off.
+    pub(super) fn function(&self, index: usize) -> Option<Function<'static>> {
+        self.functions.get(index)?.get()
+    }
+}
+
+/// # Safety
+/// The handler must be removed before its borrow ends.
+pub(super) unsafe fn install(
+    vector: Vector,
+    handler: Handler<'_>,
+) -> Result<&'static Cpu, RegisterError> {
+    without_interrupts(|| {
+        let cpu = host::cpu().ok_or(RegisterError::NoCpuState)?;
+        let table = &cpu.handlers;
+        if table.registered.any(vector.bit()) {
+            return Err(RegisterError::InUse(vector));
+        }
+        table.registered.assign(vector.bit(), true);
+        // SAFETY: only the lifetime changes, and the caller answers for it.
+        let function =
+            unsafe { core::mem::transmute::<Function<'_>, Function<'static>>(handler.function) };
+        table.functions[usize::from(vector.0)].set(Some(function));
+        table
+            .at_interrupt_exit
+            .assign(vector.bit(), handler.at_interrupt_exit);
+        Ok(cpu)
+    })
+}
+
+/// The handler cannot be running: any run began inside the scope that is now ending.
+pub(super) fn remove(cpu: &Cpu, vector: Vector) {
+    without_interrupts(|| {
+        cpu.handlers.functions[usize::from(vector.0)].set(None);
+        cpu.handlers.registered.assign(vector.bit(), false);
+        cpu.pending
+            .update_atomically(|pending| pending & !vector.bit());
+    });
+}
