@@ -121,9 +121,17 @@ fn three_streams(mut state: u32, mut data: &[u8], step: impl Fn(u32, u64) -> u32
 #[inline(always)]
 pub(crate) fn update_serially(state: u32, data: &[u8], step: impl Fn(u32, u64) -> u32) -> u32 {
     let (words, partial) = data.as_chunks();
-    let state = words
-        .iter()
-        .fold(state, |state, word| step(state, u64::from_le_bytes(*word)));
+    let run = |state, words: &[[u8; 8]]| {
+        words
+            .iter()
+            .fold(state, |state, word| step(state, u64::from_le_bytes(*word)))
+    };
+    // The compiler does not unroll a loop around inline assembly by itself.
+    let (fours, rest) = words.as_chunks::<4>();
+    let state = run(
+        fours.iter().fold(state, |state, four| run(state, four)),
+        rest,
+    );
     if partial.is_empty() {
         return state;
     }

@@ -90,6 +90,19 @@ impl Powers {
     }
 }
 
+/// How many bytes go before the first unit.
+///
+/// Loads that straddle cache lines halve the speed, so long data starts its units on a line. Short
+/// data gains more by putting all its odd bytes first, where the later units need not wait for them.
+#[inline]
+fn head_len(data: &[u8], unit: usize) -> usize {
+    if data.len() >= 1024 {
+        data.as_ptr().addr().wrapping_neg() % 64
+    } else {
+        data.len() % unit
+    }
+}
+
 macro_rules! folding {
     ($driver:ident, width: $width:literal, unit: $unit:literal) => {
         struct $driver;
@@ -116,17 +129,20 @@ macro_rules! folding {
                     four_units = const offset_of!(Powers, four_units),
                 }
 
-                // The odd bytes go first, where the other units need not wait for them.
-                let (head, units) = data.split_at(data.len() % $unit);
+                let (head, rest) = data.split_at(head_len(data, $unit));
+                let (units, tail) = rest.split_at(rest.len() - rest.len() % $unit);
                 if !head.is_empty() {
                     state = self.update(state, head);
                 }
-                if units.is_empty() {
-                    return state;
+                if !units.is_empty() {
+                    // SAFETY: only a CPU with the features selects this line, the permit proves
+                    // the section, and `units` is a slice of whole units.
+                    state = unsafe { fold(state, units.as_ptr(), units.len()) };
                 }
-                // SAFETY: only a CPU with the features selects this line, the permit proves the
-                // section, and `units` is a slice of whole units.
-                unsafe { fold(state, units.as_ptr(), units.len()) }
+                if !tail.is_empty() {
+                    state = self.update(state, tail);
+                }
+                state
             }
         }
     };
