@@ -43,7 +43,7 @@
     .if VL == 64
         _chacha_sets 7, 28, 29, 30, 31
     .elseif VL == 32
-        _chacha_sets 4, 14, 15, 0, 0
+        _chacha_sets 4, 14, 15, 15, 15
     .else
         _chacha_sets 3, 12, 13, 14, 15
     .endif

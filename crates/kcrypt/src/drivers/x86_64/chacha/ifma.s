@@ -2,7 +2,8 @@
 //
 // A number is three limbs of 44, 44 and 42 bits, which may run a few bits over. As 2^132 = 20,
 //
-//     x y = (x0 y0 + 20 x1 y2 + 20 x2 y1) + 2^44 (x0 y1 + x1 y0 + 20 x2 y2) + 2^88 (x0 y2 + x1 y1 + x2 y0).
+//     x y = (x0 y0 + 20 x1 y2 + 20 x2 y1) + 2^44 (x0 y1 + x1 y0 + 20 x2 y2)
+//                                         + 2^88 (x0 y2 + x1 y1 + x2 y0).
 //
 // Each lane runs Horner's rule in r^8 over every eighth block. At the end it is multiplied by the
 // power of r that its last block is due, and the lanes are summed.

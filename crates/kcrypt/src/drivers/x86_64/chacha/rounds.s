@@ -164,9 +164,9 @@
 .Lneeds_more\@:
 .endm
 
-// The subroutine `keystream`: leaves at least CHUNK bytes of keystream, at most .Lpass_bytes, in the
-// sets from the first on, and moves .Liv past them. A fused width also hashes
-// up to .Lhash_end, which is whole blocks and at most one pass away. Clobbers COUNT and the scratch.
+// The subroutine `keystream`: leaves at least CHUNK bytes of keystream, at most .Lpass_bytes, in
+// the sets from the first on, and moves .Liv past them. A fused width also hashes up to .Lhash_end,
+// which is whole blocks and at most one pass away. Clobbers COUNT and the scratch.
 .macro _rounds_keystream
     .irp sets, 1, 2, 3, 4, 5, 6, 7
         .if \sets <= .Lsets

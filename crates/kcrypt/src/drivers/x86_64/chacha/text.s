@@ -1,7 +1,8 @@
 // The entry points that run over a text: ChaCha20 alone, and ChaCha20-Poly1305 (RFC 8439, 2.8).
 //
 // All begin (key, iv or nonce, src, dst, len). They work forwards, and load each vector before they
-// store it, so the destination may lie below the source. Opening hashes a byte before it decrypts it.
+// store it, so the destination may lie below the source.
+// Opening hashes a byte before it decrypts it.
 
 // The frame's slot for the AAD's address holds that of the `Poly1305` when there is no AAD.
 .set .Lpoly, .Laad

@@ -93,7 +93,7 @@ impl Powers {
 /// How many bytes go before the first unit.
 ///
 /// Loads that straddle cache lines halve the speed, so long data starts its units on a line. Short
-/// data gains more by putting all its odd bytes first, where the later units need not wait for them.
+/// data gains more by putting all its odd bytes first, where later units need not wait for them.
 #[inline]
 fn head_len(data: &[u8], unit: usize) -> usize {
     if data.len() >= 1024 {
