@@ -45,7 +45,7 @@ impl<A: Algorithm> Key<A> {
     /// [`Error::SimdUnusable`] wherever a request would get it.
     #[inline]
     pub fn new(key: &[u8]) -> Result<Self, Error> {
-        Self::for_driver(Self::best_driver()?, key)
+        Self::for_driver(Self::best_driver(), key)
     }
 
     /// Sets `key` up for the driver of this name, one of [`Self::drivers`].
@@ -53,7 +53,7 @@ impl<A: Algorithm> Key<A> {
     /// # Errors
     /// [`Error::NoSuchDriver`], [`Error::MissingFeatures`], and those of [`Self::new`].
     pub fn with_driver(name: &str, key: &[u8]) -> Result<Self, Error> {
-        Self::for_driver(Self::named_driver(name)?, key)
+        Self::for_driver(Self::named_driver(name), key)
     }
 
     /// Replaces the key in place, on the same driver, and wipes the old one.
@@ -98,13 +98,6 @@ impl<A: Algorithm> Key<A> {
             .iter()
             .find(|driver| driver.name() == name)
             .ok_or(Error::NoSuchDriver)
-    }
-
-    #[inline]
-    fn for_driver(driver: &'static Driver, key: &[u8]) -> Result<Self, Error> {
-        let mut this = Self::UNKEYED;
-        this.set(driver, key)?;
-        Ok(this)
     }
 
     /// `driver` is one of `A::DRIVERS`, perhaps renamed.

@@ -1,6 +1,7 @@
 //! Setting a key up where it will stay.
 
 use core::fmt;
+use core::mem::MaybeUninit;
 
 use super::Key;
 use crate::algorithms::Algorithm;
@@ -84,5 +85,35 @@ impl<A: Algorithm> Default for KeySlot<A> {
 impl<A: Algorithm> fmt::Debug for KeySlot<A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("KeySlot").field(&self.get()).finish()
+    }
+}
+
+impl<A: Algorithm> Key<A> {
+    /// A result that one call fills is built where the caller wants it, which saves a copy of the
+    /// key. The compiler does not do that for a value that is first made and then changed.
+    #[inline]
+    #[allow(unsafe_code)]
+    pub(super) fn for_driver(
+        driver: Result<&'static Driver, Error>,
+        key: &[u8],
+    ) -> Result<Self, Error> {
+        let mut result = MaybeUninit::uninit();
+        Self::fill(&mut result, driver, key);
+        // SAFETY: `fill` starts by writing it.
+        unsafe { result.assume_init() }
+    }
+
+    #[inline(never)]
+    fn fill(
+        result: &mut MaybeUninit<Result<Self, Error>>,
+        driver: Result<&'static Driver, Error>,
+        key: &[u8],
+    ) {
+        let result = result.write(Ok(Self::UNKEYED));
+        if let Ok(this) = result
+            && let Err(error) = driver.and_then(|driver| this.set(driver, key))
+        {
+            *result = Err(error);
+        }
     }
 }

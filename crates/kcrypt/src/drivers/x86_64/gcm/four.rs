@@ -51,6 +51,7 @@ macro_rules! four_function {
             from_two = const offset_of!(Counts, from_two),
             one = const offset_of!(Counts, one),
             nonce_bytes = const offset_of!(Counts, nonce_bytes),
+            aes = const offset_of!(Key, aes),
             rounds = const RoundKeys::ROUNDS,
             powers = const offset_of!(Key, powers),
             job = const size_of::<Job<'_>>(),

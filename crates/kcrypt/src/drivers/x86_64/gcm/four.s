@@ -34,7 +34,7 @@
 .endm
 
 .macro _round_of_four insn, slot
-    _broadcast 16*\slot(KEY), U
+    _broadcast {aes}+16*\slot(KEY), U
     .irp blocks, V0, V1, V2, V3, TAG_MASKS
         \insn U, \blocks, \blocks
     .endr
@@ -42,7 +42,7 @@
 
 // Makes each message's STREAM, and TAG_MASKS.
 .macro _key_streams
-    _broadcast (KEY), U
+    _broadcast {aes}(KEY), U
     _move {counts}+{nonce_bytes}(%rip), B
     .irp p, 0,1,2,3
         _message_roles \p
@@ -57,7 +57,7 @@
         _set_lane \p, A_X, TAG_MASKS
     .endr
     vpxord {counts}+{one}(%rip), TAG_MASKS, TAG_MASKS
-    cmpl $12, {rounds}(KEY)
+    cmpl $12, {aes}+{rounds}(KEY)
     jb .Laes128\@
     je .Laes192\@
     _round_of_four vaesenc, 1

@@ -50,6 +50,25 @@
     .endif
 .endm
 
+// Makes HALVES the register in which AVX-512 holds the XORed halves of a pair of powers. Working
+// them out for each call keeps four cache lines out of its key, the largest.
+.macro _name_halves pair
+    .irp n, 28,29,30,31
+        .if \n == 28 + \pair
+            _alias HALVES, \n
+        .endif
+    .endr
+.endm
+
+.macro _hold_halves
+    .irp pair, 0,1,2,3
+        _name_halves \pair
+        _move {powers}+2*VL*\pair(KEY), A
+        _move {powers}+2*VL*\pair+VL(KEY), B
+        _xor_halves A, B, HALVES
+    .endr
+.endm
+
 // One of the nine steps that continue HASH over a group: the one at SRC, or the one before DST.
 // Vectors go in pairs, whose XORed halves fit one register, as do those of their powers.
 .macro _hash_step step
@@ -70,8 +89,13 @@
     .else
         _two_terms (PAIR==0), HIGH, 0x11, POWER(KEY), A, 0x11, POWER+VL(KEY), B
         _xor_halves A, B, A
-        .set POWER, {xored_halves} + VL*PAIR
-        _two_terms (PAIR==0), MIDDLE, 0x00, POWER(KEY), A, 0x11, POWER(KEY), A
+        .if VL == 64
+            _name_halves PAIR
+            _two_terms (PAIR==0), MIDDLE, 0x00, HALVES, A, 0x11, HALVES, A
+        .else
+            .set POWER, {xored_halves} + VL*PAIR
+            _two_terms (PAIR==0), MIDDLE, 0x00, POWER(KEY), A, 0x11, POWER(KEY), A
+        .endif
     .endif
 .endm
 
@@ -102,8 +126,8 @@
 // last group is still to be hashed.
 .macro _groups
     _hold_keys
-    .if WHOLE
-        _prefetch {powers}, KEY, (GROUP+GROUP/2)/64
+    .if VL == 64
+        _hold_halves
     .endif
     .if ENCRYPT
         _group
@@ -256,7 +280,10 @@
         _plain movdqu, HASH_X, {hash}(STATE)
     .endif
     xor %eax, %eax
-    _wipe_range 0, (15+VL/64)
+    _wipe_range 0, 15
+    .if VL == 64
+        _wipe 16, 28, 29, 30, 31
+    .endif
     _return
 .endm
 
@@ -328,6 +355,12 @@
 .macro _message length, encrypt
     _gcm_roles \length, \encrypt, 1
     .set AAD, %rdx
+    // These come first, since vector instructions may have to wait for the previous message's.
+    cmpq $GROUP, {len}(LEN)
+    jbe .Lshort\@
+    _prefetch 0, KEY, {aes}/64
+.Lshort\@:
+    _prefetch {aes}, KEY, 4
     _counter_from_nonce %rsi
 
     // HASH becomes the hash of the AAD, short of its last multiplication.
@@ -394,7 +427,7 @@
 // Derives the hash's tables from the round keys, which are set.
 .macro _gcm_init length
     _gcm_roles \length
-    _broadcast (KEY), V7
+    _broadcast {aes}(KEY), V7
     _rounds 1, 0
     _round aesenclast, 14, 1, 0
     // H is that block reversed, times x: shifted up a bit, plus the modulus if a bit fell out.
@@ -413,25 +446,27 @@
         _multiply V2, B, A
         _move A, {powers}-2*VL(KEY)
     .endif
-    _xor_halves V0, V1, V0
-    _xor_halves V2, V3, V2
-    _xor_halves V4, V5, V4
-    _xor_halves V6, V7, V6
-    .irp i, 0,2,4,6
-        _move V\i, {xored_halves}+\i/2*VL(KEY)
-    .endr
+    .if VL < 64
+        _xor_halves V0, V1, V0
+        _xor_halves V2, V3, V2
+        _xor_halves V4, V5, V4
+        _xor_halves V6, V7, V6
+        .irp i, 0,2,4,6
+            _move V\i, {xored_halves}+\i/2*VL(KEY)
+        .endr
+    .endif
     _wipe_range 0, 14
     _return
 .endm
 
 .macro _forget_gcm
-    .irp name, _gcm_roles, _prefetch, _two_terms, _hash_step, _group, _groups
+    .irp name, _gcm_roles, _prefetch, _two_terms, _name_halves, _hold_halves, _hash_step
         .purgem \name
     .endr
     .irp name, _start_sum, _tail_stream, _tail_of, _tail_vector, _partial_vector, _finish
         .purgem \name
     .endr
-    .irp name, _text, _message, _step, _gcm_init
+    .irp name, _group, _groups, _text, _message, _step, _gcm_init
         .purgem \name
     .endr
 .endm

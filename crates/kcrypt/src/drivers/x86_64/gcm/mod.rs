@@ -74,6 +74,7 @@ macro_rules! gcm_function {
             big_endian_from_two = const offset_of!(Constants, big_endian_from_two),
             lane_numbers = const offset_of!(Constants, lane_numbers),
             sixteen = const offset_of!(Constants, sixteen),
+            aes = const offset_of!(Key, aes),
             rounds = const RoundKeys::ROUNDS,
             powers = const offset_of!(Key, powers),
             xored_halves = const offset_of!(Key, xored_halves),
@@ -93,16 +94,17 @@ macro_rules! driver {
 
             #[repr(C)]
             pub(in crate::drivers) struct Key {
-                aes: RoundKeys,
                 /// Ends with the two powers above the highest in `powers`.
                 higher_powers: MaybeUninit<[Block; 4]>,
                 /// Eight vectors of powers of the hash key, highest first.
                 pub(super) powers: [[u8; $length]; 8],
-                /// For each pair of those vectors, the XOR of each power's halves.
-                xored_halves: [[u8; $length]; 4],
+                /// For each pair of those vectors, the XOR of each power's halves. AVX-512 has none.
+                xored_halves: [[u8; $length]; if $length < 64 { 4 } else { 0 }],
+                /// Last, so that a vector that starts at the last power stays inside the key.
+                pub(super) aes: RoundKeys,
             }
 
-            const _: () = assert!(offset_of!(Key, aes) == 0 && size_of::<Key>() <= 1408);
+            const _: () = assert!(size_of::<Key>() <= 1408);
 
             gcm_function! { fn init(key: *mut Key) = "_gcm_init ", $length }
             gcm_function! {

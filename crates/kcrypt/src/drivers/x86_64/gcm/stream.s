@@ -19,7 +19,7 @@
 
 // Sets NONCE_BLOCK from a counter block in every lane of `blocks`, and %k2 to select the counts.
 .macro _set_nonce_block blocks
-    _broadcast (KEY), NONCE_BLOCK
+    _broadcast {aes}(KEY), NONCE_BLOCK
     _xor \blocks, NONCE_BLOCK, NONCE_BLOCK
     mov $0x8888, %eax
     kmovw %eax, %k2
@@ -85,7 +85,7 @@
             .if NTH % 4 == 0
                 _reverse COUNTER, T
                 vpaddd {gcm}+{sixteen}(%rip){{1to16}}, COUNTER, COUNTER
-                vpxord 12(KEY){{1to16}}, T, T
+                vpxord {aes}+12(KEY){{1to16}}, T, T
             .endif
             _move NONCE_BLOCK, V\i
             vpshufd $0x55*(3-NTH%4), T, V\i{{%k2}}
@@ -98,26 +98,26 @@
     .endif
 .endm
 
-// Makes ROUND_KEY the key in `slot`. Unless the keys are held it is U, so it lasts for one round.
+// Makes ROUND_KEY the key in `slot`. Unless that is held it is U, so it lasts for one round.
 .macro _round_key slot
-    .if KEYS_HELD
-        .irp n, 17,18,19,20,21,22,23,24,25,26,27,28,29,30
-            .if \n == 16 + \slot
+    .if KEYS_HELD && \slot >= 4
+        .irp n, 17,18,19,20,21,22,23,24,25,26,27
+            .if \n == 13 + \slot
                 _alias ROUND_KEY, \n
             .endif
         .endr
     .else
         _alias ROUND_KEY, 14
-        _broadcast 16*\slot(KEY), ROUND_KEY
+        _broadcast {aes}+16*\slot(KEY), ROUND_KEY
     .endif
 .endm
 
-// AVX-512 has the registers to hold the round keys. That pays in a loop, where a 512-bit broadcast
+// AVX-512 has the registers to hold most round keys. That pays in a loop, where a 512-bit broadcast
 // would take a vector unit's turn, but not in a short message, which would have to wipe them.
 .macro _hold_keys
     .if VL == 64
-        .irp n, 17,18,19,20,21,22,23,24,25,26,27,28,29,30
-            _broadcast 16*(\n-16)(KEY), V\n
+        .irp n, 17,18,19,20,21,22,23,24,25,26,27
+            _broadcast {aes}+16*(\n-13)(KEY), V\n
         .endr
         .set KEYS_HELD, 1
     .endif
@@ -125,7 +125,7 @@
 
 .macro _drop_keys
     .if KEYS_HELD
-        _wipe_range 17, 30
+        _wipe_range 17, 27
         .set KEYS_HELD, 0
     .endif
 .endm
@@ -145,7 +145,7 @@
 // All rounds but the last, of TAG_MASK too if `with_mask`. `between`, if given, names a macro whose
 // steps 0 to 8 are spread among them. It leaves the flags alone.
 .macro _rounds count, with_mask, between
-    cmpl $12, {rounds}(KEY)
+    cmpl $12, {aes}+{rounds}(KEY)
     _steps_before 1, \between
     jbe .Lat_most_192\@
     _round aesenc, 1, \count, \with_mask

@@ -101,36 +101,52 @@
     _move HASH, \out
 .endm
 
-// Fills the key's table from H in V7_X. Each step doubles the powers known, by multiplying them
-// all by the highest. Leaves the table in V0 to V7, and H^(4*LANES) in every lane of B.
+// B = B*B. A square has no middle term, so it is quicker than a product.
+.macro _square
+    _op_imm pclmulqdq, 0x00, B, B, LOW
+    _op_imm pclmulqdq, 0x11, B, B, B
+    _op_imm pclmulqdq, 0x00, {field}+{modulus}(%rip), LOW, T
+    _plain pshufd, $0x4e, LOW, LOW
+    _xor T, LOW, LOW
+    _op_imm pclmulqdq, 0x00, {field}+{modulus}(%rip), LOW, T
+    _plain pshufd, $0x4e, LOW, LOW
+    _xor3 LOW, T, B
+.endm
+
+// Fills the key's table from H in every lane of V7. Each step doubles the powers known, by
+// multiplying them all by the highest. B has that in every lane, from squaring, which is sooner
+// than it could be spread from the table. Leaves the table in V0 to V7, and H^(4*LANES) in B.
 .macro _write_powers
+    _move V7, B
+    _square
+    .if VL == 16
+        _move B, V6
+    .else
+        vpblendd $0x0f, B_Y, V7_Y, V7_Y
+        .if VL == 64
+            _multiply V7, B, A
+            _square
+            vinserti64x4 $1, V7_Y, A, V7
+        .endif
+        _multiply V7, B, V6
+    .endif
     .if VL > 16
-        _multiply V7, V7, B
-        vinserti128 $1, V7_X, B_Y, V7_Y
+        _square
     .endif
-    .if VL == 64
-        vinserti128 $1, B_X, B_Y, B_Y
-        _multiply V7, B, B
-        vinserti64x4 $1, V7_Y, B, V7
-    .endif
-    _highest_power V7
-    _multiply V7, B, V6
-    _highest_power V6
-    _multiply V6, B, V4
     _multiply V7, B, V5
-    _highest_power V4
-    _multiply V4, B, V0
-    _multiply V5, B, V1
-    _multiply V6, B, V2
+    _multiply V6, B, V4
+    .if VL == 16
+        _move V4, B
+    .else
+        _square
+    .endif
     _multiply V7, B, V3
+    _multiply V6, B, V2
+    _multiply V5, B, V1
+    _multiply V4, B, V0
     .irp i, 0,1,2,3,4,5,6,7
         _move V\i, {powers}+\i*VL(KEY)
     .endr
-.endm
-
-.macro _highest_power vector
-    _move \vector, B
-    _spread B
 .endm
 
 // Loads the `len` bytes at `base`, 1 to VL of them, into A, padded with zeros. `base` and `len`
@@ -252,6 +268,7 @@
 .macro _polyval_init length
     _field_roles \length, 0
     _load_halves %rsi, V7_X
+    _spread V7
     _write_powers
     _wipe_range 0, 14
     _return
@@ -261,7 +278,7 @@
     .irp name, _field_roles, _reverse, _orient, _term, _xor_halves, _product, _reduce_lanes, _reduce
         .purgem \name
     .endr
-    .irp name, _multiply, _write_powers, _highest_power, _load_last, _hash_bytes, _absorb
+    .irp name, _multiply, _write_powers, _square, _load_last, _hash_bytes, _absorb
         .purgem \name
     .endr
     .purgem _polyval_init
