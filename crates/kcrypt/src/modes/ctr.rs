@@ -48,7 +48,7 @@ impl<'a> Counter<'a> {
     }
 
     #[inline]
-    fn count(&mut self) -> &mut u128 {
+    pub(super) fn count(&mut self) -> &mut u128 {
         let (Self::BigEndian(count) | Self::LittleEndian(count) | Self::Masked(count, _)) = self;
         count
     }
@@ -71,38 +71,48 @@ impl<'a> Counter<'a> {
     /// Applies the keystream, and moves past the blocks used, a partial one included.
     #[inline(always)]
     pub(super) fn apply(&mut self, aes: &dyn AesEncrypt, work: &mut Work<'_>, text: Buffers<'_>) {
+        self.each_run(
+            work,
+            text,
+            #[inline(always)]
+            move |permit, counter, run| match counter {
+                Self::BigEndian(count) => aes.ctr_be32(permit, &count.to_be_bytes(), run),
+                Self::LittleEndian(count) => {
+                    aes.ctr_le32(permit, &count.to_le_bytes(), &[0; BLOCK], run)
+                }
+                Self::Masked(count, iv) => aes.ctr_le32(permit, &count.to_le_bytes(), iv, run),
+            },
+        );
+    }
+
+    /// Cuts the text into runs that a driver can count through, and shows `step` each with its
+    /// first counter.
+    #[inline(always)]
+    pub(super) fn each_run(
+        &mut self,
+        work: &mut Work<'_>,
+        text: Buffers<'_>,
+        mut step: impl FnMut(Permit<'_>, Self, InOut<'_>),
+    ) {
         let (mut counter, blocks) = (*self, text.len().div_ceil(BLOCK));
         direct::crypt(
             work,
             text,
             #[inline(always)]
-            move |permit, text| counter.apply_flat(aes, permit, text),
+            move |permit, mut text| {
+                // Drivers count in 32 bits, so a carry out of those starts another run. A slice is too
+                // short to have two.
+                let until_carry = u64::from(!(*counter.count() as u32)) + 1;
+                if until_carry * (BLOCK as u64) < text.len() as u64 {
+                    core::hint::cold_path();
+                    step(permit, counter, text.split_to(until_carry as usize * BLOCK));
+                    counter.skip(until_carry);
+                }
+                let blocks = text.len() / BLOCK;
+                step(permit, counter, text);
+                counter.skip(blocks as u64);
+            },
         );
-        self.skip(blocks as u64);
-    }
-
-    #[inline(always)]
-    fn apply_flat(&mut self, aes: &dyn AesEncrypt, permit: Permit<'_>, mut text: InOut<'_>) {
-        // Drivers count in 32 bits, so a carry out of those starts another call. A slice is too
-        // short to have two.
-        let until_carry = (u64::from(!(*self.count() as u32)) + 1) * BLOCK as u64;
-        if until_carry < text.len() as u64 {
-            core::hint::cold_path();
-            self.apply_run(aes, permit, text.split_to(until_carry as usize));
-        }
-        self.apply_run(aes, permit, text);
-    }
-
-    #[inline(always)]
-    fn apply_run(&mut self, aes: &dyn AesEncrypt, permit: Permit<'_>, run: InOut<'_>) {
-        let blocks = run.len().div_ceil(BLOCK);
-        match *self {
-            Self::BigEndian(count) => aes.ctr_be32(permit, &count.to_be_bytes(), run),
-            Self::LittleEndian(count) => {
-                aes.ctr_le32(permit, &count.to_le_bytes(), &[0; BLOCK], run)
-            }
-            Self::Masked(count, iv) => aes.ctr_le32(permit, &count.to_le_bytes(), iv, run),
-        }
         self.skip(blocks as u64);
     }
 }

@@ -57,7 +57,10 @@ impl Hctr2 {
 
     #[inline(never)]
     fn crypt_flat(&self, work: &mut Work<'_>, direction: Direction, tweak: &[u8], text: InOut<'_>) {
-        self.crypt_any(work, direction, tweak, Buffers::from_flat(text));
+        // Always true, but knowing it makes the first block's copies plain moves.
+        if text.len() >= BLOCK {
+            self.crypt_any(work, direction, tweak, Buffers::from_flat(text));
+        }
     }
 
     #[inline(never)]
@@ -101,7 +104,7 @@ impl Hctr2 {
             );
         }
 
-        let mut bulk = text.after(BLOCK);
+        let bulk = text.after(BLOCK);
         self.absorb(work, input_hash, bulk.source());
         *before = xor(&xor(before, padding_hash), input_hash);
         let (permit, first_block) = (work.spend(BLOCK), InOut::block(before, after));
@@ -112,8 +115,11 @@ impl Hctr2 {
 
         let iv = before;
         *iv = xor(&xor(iv, &self.iv_mask), after);
-        Counter::xctr(iv).apply(aes.forward(), work, bulk.reborrow());
-        self.absorb(work, output_hash, bulk.output().source());
+        let (aes, polyval) = (aes.forward(), self.polyval.get());
+        Counter::xctr(iv).each_run(work, bulk, |permit, mut counter, run| {
+            let counter = counter.count().to_le_bytes();
+            aes.ctr_le32_and_absorb(permit, &counter, iv, run, polyval, output_hash);
+        });
         *after = xor(&xor(after, padding_hash), output_hash);
         text.store(after);
     }

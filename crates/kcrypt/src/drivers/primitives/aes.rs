@@ -1,6 +1,6 @@
 //! The block cipher, and the loops around it that only a driver can make fast.
 
-use super::{Block, Primitive};
+use super::{Block, Polyval, Primitive};
 use crate::buffers::InOut;
 use crate::drivers::Permit;
 use crate::{Error, Lengths};
@@ -43,6 +43,20 @@ pub(crate) trait AesEncrypt: Send + Sync {
     /// XORs block `i` of the text with `AES((counter + i) ^ mask)`. The addition is on the first
     /// four bytes, little-endian, and wraps without carrying. XCTR passes its IV as the mask.
     fn ctr_le32(&self, permit: Permit<'_>, counter: &Block, mask: &Block, text: InOut<'_>);
+
+    /// [`Self::ctr_le32`], and then [`Polyval::absorb`] over its output.
+    fn ctr_le32_and_absorb(
+        &self,
+        permit: Permit<'_>,
+        counter: &Block,
+        mask: &Block,
+        mut text: InOut<'_>,
+        polyval: &dyn Polyval,
+        hash: &mut Block,
+    ) {
+        self.ctr_le32(permit, counter, mask, text.reborrow());
+        polyval.absorb(permit, hash, text.output());
+    }
 }
 
 /// AES in both directions.

@@ -7,6 +7,13 @@ use crate::drivers::Permit;
 pub(crate) trait Polyval: Send + Sync {
     /// Continues the hash over `data`, padded with zeros to whole blocks.
     fn absorb(&self, permit: Permit<'_>, hash: &mut Block, data: &[u8]);
+
+    /// The powers of the key, down to the first, if the driver keeps them as plain field elements.
+    /// With these a cipher's driver can hash as it goes.
+    #[allow(dead_code, reason = "only some architectures have such a driver")]
+    fn powers(&self) -> &[Block] {
+        &[]
+    }
 }
 
 impl Primitive for dyn Polyval {

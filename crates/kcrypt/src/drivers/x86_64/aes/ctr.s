@@ -1,6 +1,30 @@
 // Counter modes. BASE holds the pass's first counter in every lane, ordered so that the 32 bits that
 // count are its first word, where paddd wraps them without a carry.
 
+.macro _ctr_roles length, big_endian
+    _pass_roles \length, 0
+    .set BIG_ENDIAN, \big_endian
+    .set HASHED, 0                      // see ctr_hashed.s
+    .set COUNTER, %r8
+    .set MASK, %r9
+    _alias BASE, 14
+    _alias REVERSE, 15
+.endm
+
+// Only the little-endian form has a mask, which joins the whitening key.
+.macro _start_counter
+    _broadcast_halves COUNTER, BASE, TEMP
+    .if BIG_ENDIAN
+        _broadcast {constants}+{reversal}(%rip), REVERSE
+        _op pshufb, REVERSE, BASE, BASE
+    .endif
+    _load_keys
+    .if !BIG_ENDIAN
+        _broadcast_halves MASK, TEMP, V0
+        _xor TEMP, FIRST_KEY, FIRST_KEY
+    .endif
+.endm
+
 .macro _enter i, text, state
     _op paddd, {constants}+{block_numbers}+\i*VL(%rip), BASE, \state
     .if BIG_ENDIAN
@@ -18,19 +42,15 @@
     .if \i == 0
         _op paddd, {constants}+{pass_lengths}+64*(VL/32)(%rip), BASE, BASE
     .endif
+    .if HASHED
+        _hash_vector \i
+    .endif
 .endm
 
 // void ctr(const RoundKeys *keys, const u8 *src, u8 *dst, usize len, const Block *counter,
 //          const Block *mask)
-//
-// Only the little-endian form has a mask, which joins the whitening key.
 .macro _ctr length, big_endian
-    _pass_roles \length, 0
-    .set BIG_ENDIAN, \big_endian
-    .set COUNTER, %r8
-    .set MASK, %r9
-    _alias BASE, 14
-    _alias REVERSE, 15
+    _ctr_roles \length, \big_endian
     cmp $16, LEN
     jne .Lnot_one_block\@
     _load_halves COUNTER, V0_X
@@ -50,16 +70,7 @@
 .Lnot_one_block\@:
     test LEN, LEN
     jz .Lempty\@
-    _broadcast_halves COUNTER, BASE, TEMP
-    .if BIG_ENDIAN
-        _broadcast {constants}+{reverse}(%rip), REVERSE
-        _op pshufb, REVERSE, BASE, BASE
-    .endif
-    _load_keys
-    .if !BIG_ENDIAN
-        _broadcast_halves MASK, TEMP, V0
-        _xor TEMP, FIRST_KEY, FIRST_KEY
-    .endif
+    _start_counter
     _passes 1
     _wipe_range 0, 14
 .Lempty\@:
@@ -67,7 +78,7 @@
 .endm
 
 .macro _forget_ctr
-    .irp name, _enter, _leave, _prepare, _ctr
+    .irp name, _ctr_roles, _start_counter, _enter, _leave, _prepare, _ctr
         .purgem \name
     .endr
 .endm

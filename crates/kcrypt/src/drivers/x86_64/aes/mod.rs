@@ -8,8 +8,11 @@ pub(super) use schedule::{RoundKeys, invert};
 
 use crate::buffers::InOut;
 use crate::drivers::asm::assembly;
-use crate::drivers::primitives::{Aes, AesEncrypt, AesKey, Block};
+use crate::drivers::primitives::{Aes, AesEncrypt, AesKey, Block, Polyval};
 use crate::drivers::{Detected, Init, Permit, Tier};
+
+/// The vectors in a full pass of `passes.s`.
+pub(super) const PASS_VECTORS: usize = 8;
 
 #[repr(C, align(64))]
 struct Counting {
@@ -18,7 +21,7 @@ struct Counting {
     /// The blocks in a pass, in every lane, for 1, 2 and 4 lanes.
     pass_lengths: [[u128; 4]; 3],
     /// A shuffle that reverses a block.
-    reverse: Block,
+    reversal: Block,
 }
 
 static COUNTING: Counting = Counting {
@@ -27,7 +30,7 @@ static COUNTING: Counting = Counting {
         25, 26, 27, 28, 29, 30, 31,
     ],
     pass_lengths: [[8; 4], [16; 4], [32; 4]],
-    reverse: [15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0],
+    reversal: [15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0],
 };
 
 /// Declares a function of round keys, a source, a destination, a length and any more arguments.
@@ -54,21 +57,29 @@ macro_rules! cipher_function {
 }
 
 macro_rules! counter_function {
-    (fn $name:ident $arguments:tt = $body:expr) => {
+    (
+        fn $name:ident $arguments:tt = $body:expr
+        $(, [$($path:literal as $file:ident),+], $($operands:tt)*)?
+    ) => {
         cipher_function! {
             fn $name $arguments = $body,
-            ["passes.s" as passes, "ctr.s" as ctr],
+            ["passes.s" as passes, "ctr.s" as ctr $($(, $path as $file)+)?],
             constants = sym COUNTING,
             block_numbers = const offset_of!(Counting, block_numbers),
             pass_lengths = const offset_of!(Counting, pass_lengths),
-            reverse = const offset_of!(Counting, reverse),
+            reversal = const offset_of!(Counting, reversal),
+            $($($operands)*)?
         }
     };
 }
 
-/// Declares the two key types of a tier whose vectors have `length` bytes.
+// After the macros, which it uses.
+mod ctr_hashed;
+
+/// Declares the two key types of a tier whose vectors have `length` bytes, and which may have a
+/// `fused` counter and hash.
 macro_rules! driver {
-    ($module:ident, $tier:ident, $length:literal) => {
+    ($module:ident, $tier:ident, $length:literal $(, $fused:path)?) => {
         pub(crate) mod $module {
             use super::*;
 
@@ -101,7 +112,7 @@ macro_rules! driver {
             }
 
             #[repr(transparent)]
-            pub(crate) struct EncryptKey(RoundKeys);
+            pub(crate) struct EncryptKey(pub(super) RoundKeys);
 
             pub(crate) struct Key {
                 forward: EncryptKey,
@@ -173,6 +184,20 @@ macro_rules! driver {
                     // SAFETY: the key proves the features, and the permit the section.
                     unsafe { ctr_le32(&self.0, text.src(), text.dst(), text.len(), counter, mask) }
                 }
+
+                $(
+                    fn ctr_le32_and_absorb(
+                        &self,
+                        permit: Permit<'_>,
+                        counter: &Block,
+                        mask: &Block,
+                        text: InOut<'_>,
+                        polyval: &dyn Polyval,
+                        hash: &mut Block,
+                    ) {
+                        $fused(self, permit, counter, mask, text, polyval, hash);
+                    }
+                )?
             }
 
             impl Aes for Key {
@@ -196,4 +221,4 @@ macro_rules! driver {
 
 driver!(aesni, AESNI, 16);
 driver!(vaes_avx2, VAES_AVX2, 32);
-driver!(vaes_avx512, VAES_AVX512, 64);
+driver!(vaes_avx512, VAES_AVX512, 64, ctr_hashed::run);

@@ -86,6 +86,10 @@ macro_rules! driver {
                     // SAFETY: the key proves the CPU, and the permit the section.
                     unsafe { absorb(self, hash, data.as_ptr(), data.len()) }
                 }
+
+                fn powers(&self) -> &[Block] {
+                    self.powers.as_flattened().as_chunks().0
+                }
             }
         }
     };

@@ -7,7 +7,7 @@ use core::ptr::null_mut;
 
 use constants::{CONSTANTS, Constants};
 
-use super::aes::{RoundKeys, invert};
+use super::aes::{PASS_VECTORS, RoundKeys, invert};
 use crate::buffers::InOut;
 use crate::drivers::asm::assembly;
 use crate::drivers::primitives::{AesKey, BLOCK, Block, Direction, Xts, sectors_one_by_one};
@@ -58,9 +58,6 @@ struct Sectors {
     /// The last address in the source at which a sector fits.
     last_start: *const u8,
 }
-
-/// The vectors in a full pass.
-const PASS_VECTORS: usize = 8;
 
 macro_rules! xts_function {
     (fn $name:ident($($argument:ident: $type:ty),*) = $body:literal, $length:literal, $direction:ident) => {
