@@ -13,38 +13,46 @@
     .set ODD, %xmm1
     .set WORD, %xmm2
     .set SHIFTED, %xmm3
-    .set ROTATE, %xmm4                  // a shuffle: RotWord of the latest word, in every column
-    .set RCON, 1
+    .set FARTHEST, %xmm4
+    .set ROTATE, %xmm5                  // a shuffle: RotWord of the latest word, in every column
+    .set RCON, 0
 .endm
 
-// Turns (a, b, c, d) into (a, a^b, a^b^c, a^b^c^d), and with `rcon` adds the next round constant
-// to each. The constant joins beside the last shift, off the critical path.
-.macro _running_xor words, rcon
+// XORs the next round constant into each word.
+.macro _add_rcon words
+    pxor {constants}+{round_constants}+16*RCON(%rip), \words
+    .set RCON, RCON + 1
+.endm
+
+// The step of AES-128 and AES-192, whose running XOR cannot start any sooner than SubWord. So its
+// three shifts run side by side, and the unshifted words ride on aesenclast.
+.macro _short_key_step words, latest
+    movdqa \latest, WORD
+    pshufb ROTATE, WORD
+    movdqa \words, SHIFTED
+    _add_rcon SHIFTED
+    aesenclast SHIFTED, WORD
+    movdqa \words, SHIFTED
+    movdqa \words, FARTHEST
+    pslldq $4, \words
+    pslldq $8, SHIFTED
+    pslldq $12, FARTHEST
+    pxor SHIFTED, \words
+    pxor FARTHEST, \words
+    pxor WORD, \words
+.endm
+
+// AES-256's step. Its running XOR is ready early, so aesenclast adds all of it.
+.macro _long_key_step words, latest, rotate
     movdqa \words, SHIFTED
     pslldq $4, SHIFTED
     pxor SHIFTED, \words
     movdqa \words, SHIFTED
     pslldq $8, SHIFTED
-    .if \rcon
-        pxor {constants}+{round_constants}+16*(RCON-1)(%rip), \words
-        .set RCON, RCON + 1
+    .if \rotate
+        _add_rcon \words
     .endif
     pxor SHIFTED, \words
-.endm
-
-// The step after `latest`, when that also feeds the running XOR, which is then the longer path.
-.macro _short_key_step words, latest
-    movdqa \latest, WORD
-    pshufb ROTATE, WORD
-    aesenclast {constants}+{round_constants}+16*(RCON-1)(%rip), WORD
-    .set RCON, RCON + 1
-    _running_xor \words, 0
-    pxor WORD, \words
-.endm
-
-// AES-256's step. Its running XOR is ready early, so aesenclast adds it for free.
-.macro _long_key_step words, latest, rotate
-    _running_xor \words, \rotate
     .if \rotate
         movdqa \latest, WORD
         pshufb ROTATE, WORD
@@ -80,11 +88,11 @@
         .endif
     .endr
 .Lexpanded\@:
-    _wipe_range 0, 3
+    _wipe_range 0, 4
     ret
 
 .Laes128\@:
-    .set RCON, 1
+    .set RCON, 0
     .irp slot, 5,6,7,8,9,10,11,12,13,14
         _short_key_step EVEN, EVEN
         movdqa EVEN, 16*\slot(KEYS)
@@ -93,7 +101,7 @@
 
     // Six words a step: four in EVEN, and two in the low half of ODD.
 .Laes192\@:
-    .set RCON, 1
+    .set RCON, 0
     movdqa {constants}+{rotate_word_1}(%rip), ROTATE
     movq 16(MATERIAL), ODD
     .irp step, 0,1,2,3,4,5,6,7
@@ -139,7 +147,7 @@
 .endm
 
 .macro _forget_schedule
-    .irp name, _schedule_roles, _running_xor, _short_key_step, _long_key_step, _expand, _invert
+    .irp name, _schedule_roles, _add_rcon, _short_key_step, _long_key_step, _expand, _invert
         .purgem \name
     .endr
 .endm
