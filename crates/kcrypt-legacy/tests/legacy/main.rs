@@ -1,0 +1,7 @@
+//! The helper, cryptd and the scalar fallback, through their public interface.
+
+mod allocation;
+mod cryptd;
+mod helper;
+mod registry;
+mod support;
