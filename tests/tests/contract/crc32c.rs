@@ -2,6 +2,9 @@
 
 use kcrypt::registry::{Kind, Registry};
 use kcrypt::{Crc32c, Error};
+use kcrypt_core::fpu::{self, EntryCost, Policy};
+use kcrypt_core::softirq::{self, Handler, Vector};
+use kcrypt_core::{context, counters};
 use kcrypt_tests::inputs::{self, Fenced, Rng, Segments, bytes, sweep};
 
 static REFERENCE: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
@@ -79,4 +82,69 @@ fn registered_key_is_the_first_remainder_or_empty() {
     ));
     let refusal = entry.hash(&[]).unwrap().digest(&[], &mut [0; 8]);
     assert!(matches!(refusal, Err(Error::TagLength { got: 8, .. })));
+}
+
+fn uses_vectors(crc: &Crc32c) -> bool {
+    crc.driver().name().contains("vpclmul")
+}
+
+/// Checks every driver just now, when vector ones should open a section for these lengths or not.
+fn check_sections(cost: EntryCost, lengths: [(usize, bool); 2]) {
+    assert_eq!(fpu::entry_cost(), cost);
+    for (len, repays) in lengths {
+        let data = bytes(&mut Rng::with_seed(83), len);
+        for mut crc in every_driver() {
+            let before = counters::read();
+            crc.update(&data);
+            let events = counters::read().since(&before);
+            let label = format!("{crc:?}, {len} bytes at {cost:?}");
+            assert_eq!(crc.value(), REFERENCE.checksum(&data), "{label}");
+            assert_eq!(
+                events.sections,
+                u64::from(repays && uses_vectors(&crc)),
+                "{label}"
+            );
+            assert_eq!(events.refusals, 0, "{label}");
+        }
+    }
+}
+
+#[test]
+fn opens_a_section_only_where_it_pays_and_never_fails() {
+    // The policy belongs to the thread.
+    let test = || {
+        fpu::set_policy(Policy::MaskSoftirqs).unwrap();
+        check_sections(EntryCost::Free, [(191, false), (192, true)]);
+        let refused = || check_sections(EntryCost::Unusable, [(192, false), (40_000, false)]);
+        context::nmi(refused);
+        fpu::with_section(|_| refused()).unwrap();
+
+        fpu::set_policy(Policy::SaveOnStack).unwrap();
+        context::nmi(|| check_sections(EntryCost::Moves, [(383, false), (2048, true)]));
+
+        fpu::set_policy(Policy::NestedSave).unwrap();
+        let nested = || check_sections(EntryCost::FullSave, [(4096, false), (8192, true)]);
+        fpu::with_section(|_| nested()).unwrap();
+    };
+    std::thread::spawn(test).join().unwrap();
+}
+
+#[test]
+fn lets_softirqs_run_between_slices() {
+    const ALWAYS_PENDING: Vector = Vector::new(0);
+    const SLICES: usize = 64;
+    let data = vec![0; SLICES * 16 * 1024];
+    let handler = || softirq::raise(ALWAYS_PENDING);
+    for mut crc in every_driver().filter(uses_vectors) {
+        let runs = softirq::with_handler(ALWAYS_PENDING, Handler::new(&handler), || {
+            softirq::raise(ALWAYS_PENDING);
+            let before = counters::read();
+            crc.update(&data);
+            counters::read().since(&before).softirqs_run as usize
+        });
+        assert!(
+            runs.unwrap() >= SLICES * softirq::PASS_LIMIT,
+            "{crc:?}: {runs:?}"
+        );
+    }
 }
