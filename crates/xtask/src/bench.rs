@@ -5,6 +5,7 @@ use std::process::Command;
 
 use anyhow::Result;
 use xtask::command::{Run, cargo_with_flags};
+use xtask::target::SOFT_FLAGS;
 use xtask::{packages, paths};
 
 #[derive(Debug, clap::Args)]
@@ -16,26 +17,55 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    // The workspace's flags would hold RustCrypto to software AES.
-    let mut speed = build("speed", &[])?;
-    let chose_openssl = args
-        .options
-        .iter()
-        .any(|word| word.starts_with("--openssl"));
+    match args.options.split_first() {
+        Some((first, options)) if first == "policies" => policies()?.args(options).run(),
+        _ if runs_everything(&args.options) => {
+            // Both are built first, so that a failed build cannot leave the docs half rewritten.
+            let programs = [speed(&args.options)?, policies()?];
+            programs
+                .into_iter()
+                .try_for_each(|mut program| program.args(&args.options).run())
+        }
+        _ => speed(&args.options)?.args(&args.options).run(),
+    }
+}
+
+/// Whether there are only options that both programs take, so that nothing is singled out.
+fn runs_everything(options: &[String]) -> bool {
+    match options {
+        [] => true,
+        [option, _, rest @ ..] if option == "--rounds" => runs_everything(rest),
+        [option, rest @ ..] => {
+            (option == "--write-docs" || option.starts_with("--rounds=")) && runs_everything(rest)
+        }
+    }
+}
+
+/// Built with no flags, since the workspace's would hold RustCrypto to software AES.
+fn speed(options: &[String]) -> Result<Command> {
+    let mut speed = build("speed", "peers", &[], "target")?;
+    let chose_openssl = options.iter().any(|word| word.starts_with("--openssl"));
     if !chose_openssl && let Some(library) = current_openssl() {
         speed.arg("--openssl").arg(library);
     }
-    speed.args(&args.options).run()
+    Ok(speed)
 }
 
-fn build(program: &str, rustflags: &[&str]) -> Result<Command> {
+/// Built with the soft flags, so that the scalar fallback is scalar.
+fn policies() -> Result<Command> {
+    build("policies", "legacy", SOFT_FLAGS, "target/soft")
+}
+
+/// Each set of flags has its own folder, or one build would undo the other.
+fn build(program: &str, feature: &str, rustflags: &[&str], folder: &str) -> Result<Command> {
     let package = paths::root().join("benches");
-    let target = package.join("target");
+    let folder = package.join(folder);
     let mut cargo = cargo_with_flags(rustflags);
     cargo.current_dir(package);
     cargo.args(["build", "--release", "--bin", program]);
-    cargo.arg("--target-dir").arg(&target).run()?;
-    Ok(Command::new(target.join("release").join(program)))
+    cargo.args(["--no-default-features", "--features", feature]);
+    cargo.arg("--target-dir").arg(&folder).run()?;
+    Ok(Command::new(folder.join("release").join(program)))
 }
 
 /// conda-forge's libcrypto, if micromamba is here: a distribution's can be older and slower.
@@ -52,4 +82,17 @@ fn current_openssl() -> Option<PathBuf> {
     let folder = fetched.inspect_err(|error| eprintln!("using the system's OpenSSL: {error:#}"));
     let library = format!("lib/libcrypto{}", std::env::consts::DLL_SUFFIX);
     Some(folder.ok()?.join(library))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_filter_or_a_tier_leaves_the_policies_out() {
+        let all = |line: &str| {
+            let options: Vec<_> = line.split_whitespace().map(String::from).collect();
+            super::runs_everything(&options)
+        };
+        assert!(all("") && all("--rounds 5 --write-docs") && all("--rounds=5"));
+        assert!(!all("gcm") && !all("--rounds 5 xts") && !all("--tier aesni") && !all("--help"));
+    }
 }
