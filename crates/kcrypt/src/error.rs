@@ -16,7 +16,7 @@ pub enum Error {
 
     /// The vector registers cannot be used just now. The same call may succeed later, or in
     /// another context.
-    #[error("SIMD is unusable here: {0}")]
+    #[error("{0}")]
     SimdUnusable(SimdUnusable),
 
     /// The key has a length that the algorithm does not take.

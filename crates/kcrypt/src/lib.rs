@@ -29,6 +29,7 @@
 //!
 //! # Features
 //! - `alloc`: the registry can keep a key in a box.
+//! - `aead-0_6`, `cipher-0_5`: modules of types that implement RustCrypto's traits.
 //! - `soft-fallback`: on soft-float x86 targets, adds the generic AES driver for CPUs without
 //!   AES-NI. It needs `--cfg aes_backend="soft" --cfg polyval_backend="soft"`.
 
@@ -37,9 +38,13 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
+#[cfg(feature = "aead-0_6")]
+pub mod aead_0_6;
 pub mod algorithms;
 mod aliases;
 mod buffers;
+#[cfg(feature = "cipher-0_5")]
+pub mod cipher_0_5;
 mod driver;
 mod drivers;
 mod error;

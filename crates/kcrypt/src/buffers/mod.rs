@@ -4,6 +4,8 @@
 #![allow(unsafe_code)]
 
 mod cursor;
+#[cfg(any(feature = "aead-0_6", feature = "cipher-0_5"))]
+mod from_inout;
 mod in_out;
 mod input;
 mod pending;

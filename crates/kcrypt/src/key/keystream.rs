@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::{Key, on_stream_and_within};
+use super::{Key, Request, on_stream_and_within};
 use crate::Error;
 use crate::algorithms::StreamAlgorithm;
 use crate::buffers::Buffers;
@@ -18,9 +18,7 @@ impl<A: StreamAlgorithm> Key<A> {
     pub fn keystream(&self, iv: &[u8; 16]) -> Keystream<'_, A> {
         Keystream {
             key: self,
-            iv: *iv,
-            position: 0,
-            unit: Secret::zeroed(),
+            state: StreamState::new(iv),
         }
     }
 }
@@ -43,10 +41,7 @@ impl<A: StreamAlgorithm> Key<A> {
 /// ```
 pub struct Keystream<'k, A> {
     key: &'k Key<A>,
-    iv: Block,
-    position: u64,
-    /// The keystream around `position`, when that is inside a unit.
-    unit: Secret<UNIT>,
+    state: StreamState,
 }
 
 on_stream_and_within! {
@@ -57,52 +52,77 @@ on_stream_and_within! {
         /// [`Error::CounterExhausted`] if the message as a whole grows too long, and
         /// [`Error::SimdUnusable`]. The position then stays where it was.
         pub fn apply(text: Buffers<'_>) -> Result<(), Error> {
-            stream.apply_in(held, text)
+            stream.state.apply(stream.key.request_in(held), text)
         }
-    }
-}
-
-impl<A: StreamAlgorithm> Keystream<'_, A> {
-    fn apply_in(
-        &mut self,
-        held: Option<&crate::Section<'_>>,
-        mut text: Buffers<'_>,
-    ) -> Result<(), Error> {
-        let end = self.position.checked_add(text.len() as u64);
-        let end = end.ok_or(Error::CounterExhausted {
-            got: u64::MAX,
-            room: u64::MAX,
-        })?;
-        A::check(&self.iv, end)?;
-        self.key.request_in(held).run(|mode, work| {
-            let used = (self.position % UNIT as u64) as usize;
-            if used > 0 {
-                text.split_to(UNIT - used).xor_with(&self.unit[used..]);
-            }
-            if text.len() >= UNIT {
-                let offset = end - text.len() as u64;
-                mode.apply_at(
-                    work,
-                    &self.iv,
-                    offset,
-                    text.split_to(text.len() - text.len() % UNIT),
-                );
-            }
-            if !text.is_empty() {
-                self.unit.fill(0);
-                let offset = end - text.len() as u64;
-                mode.apply_at(work, &self.iv, offset, Buffers::in_place(&mut *self.unit));
-                text.xor_with(&*self.unit);
-            }
-            self.position = end;
-        })
     }
 }
 
 impl<A> fmt::Debug for Keystream<'_, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Keystream")
-            .field("position", &self.position)
+            .field("position", &self.state.position)
             .finish_non_exhaustive()
+    }
+}
+
+/// A place in the keystream of an IV.
+pub(crate) struct StreamState {
+    iv: Block,
+    pub(crate) position: u64,
+    /// A unit of keystream, and its offset, kept for a piece that ends inside it.
+    unit: Secret<UNIT>,
+    unit_offset: Option<u64>,
+}
+
+impl StreamState {
+    pub(crate) fn new(iv: &Block) -> Self {
+        Self {
+            iv: *iv,
+            position: 0,
+            unit: Secret::zeroed(),
+            unit_offset: None,
+        }
+    }
+
+    /// Checks that the keystream has `len` more bytes.
+    pub(crate) fn check<A: StreamAlgorithm>(&self, len: usize) -> Result<(), Error> {
+        let end = self.position.checked_add(len as u64);
+        A::check(
+            &self.iv,
+            end.ok_or(Error::CounterExhausted {
+                got: u64::MAX,
+                room: u64::MAX,
+            })?,
+        )
+    }
+
+    pub(crate) fn apply<A: StreamAlgorithm>(
+        &mut self,
+        request: Request<'_, A>,
+        mut text: Buffers<'_>,
+    ) -> Result<(), Error> {
+        self.check::<A>(text.len())?;
+        request.run(|mode, work| {
+            while !text.is_empty() {
+                let used = (self.position % UNIT as u64) as usize;
+                let whole_units = if used == 0 {
+                    text.len() - text.len() % UNIT
+                } else {
+                    0
+                };
+                let piece = text.split_to(whole_units.max(UNIT - used));
+                let (offset, len) = (self.position - used as u64, piece.len());
+                if whole_units > 0 {
+                    mode.apply_at(work, &self.iv, offset, piece);
+                } else {
+                    if self.unit_offset.replace(offset) != Some(offset) {
+                        self.unit.fill(0);
+                        mode.apply_at(work, &self.iv, offset, Buffers::in_place(&mut *self.unit));
+                    }
+                    piece.xor_with(&self.unit[used..]);
+                }
+                self.position += len as u64;
+            }
+        })
     }
 }

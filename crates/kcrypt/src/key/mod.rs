@@ -12,6 +12,8 @@ use core::fmt;
 
 pub use batch::Packet;
 pub use keystream::Keystream;
+#[cfg(feature = "cipher-0_5")]
+pub(crate) use keystream::StreamState;
 pub(crate) use request::{AfterBadTag, Request, crypt as crypt_aead};
 pub use slot::KeySlot;
 pub use within::Within;
