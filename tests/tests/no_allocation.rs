@@ -1,0 +1,138 @@
+//! No request, and no key set-up, touches the heap.
+
+// A global allocator is an unsafe trait.
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::mem::MaybeUninit;
+
+use kcrypt::registry::{Descriptor, Kind, Registry};
+use kcrypt::{AesCtr, AesGcm, AesXts, Buffers, Error, Lengths, Packet};
+
+thread_local! {
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: it passes every call to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promises are the same.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, start: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promises are the same.
+        unsafe { System.dealloc(start, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn allocations(run: impl FnOnce() -> Result<(), Error>) -> usize {
+    let before = ALLOCATIONS.get();
+    run().unwrap();
+    ALLOCATIONS.get() - before
+}
+
+const BYTES: &[u8] = b"\x020123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ!";
+
+fn longest(lengths: &Lengths) -> usize {
+    (0..=64)
+        .rev()
+        .find(|&len| lengths.contains(len as u64))
+        .unwrap()
+}
+
+fn requests(descriptor: &'static Descriptor, mut text: Buffers<'_>) -> Result<(), Error> {
+    let (storage, sizes) = (&mut [MaybeUninit::uninit(); 2048], descriptor.sizes());
+    let (key, iv) = (&BYTES[..longest(sizes.key)], &BYTES[..longest(sizes.iv)]);
+    let (tag, aad) = (
+        &mut [0; 16][..longest(sizes.tag)],
+        &[&BYTES[..5], &BYTES[..11]],
+    );
+    match descriptor.kind() {
+        Kind::Aead => {
+            let aead = descriptor.aead_in(storage, key)?;
+            aead.seal(iv, aad, text.reborrow(), tag)?;
+            assert_eq!(
+                aead.open(iv, aad, text.reborrow(), &[0; 16]),
+                Err(Error::BadTag)
+            );
+            aead.open(iv, aad, text, tag)
+        }
+        Kind::Skcipher => {
+            let (cipher, iv) = (
+                descriptor.skcipher_in(storage, key)?,
+                &mut [0; 32][..iv.len()],
+            );
+            cipher.encrypt(iv, text.reborrow())?;
+            cipher.decrypt(iv, text)
+        }
+        _ => descriptor
+            .hash_in(storage, key)?
+            .digest(&[BYTES, &[0; 20_000]], tag),
+    }
+}
+
+#[test]
+fn the_counter_counts() {
+    assert_eq!(
+        allocations(|| Registry::builtin()
+            .find(Kind::Aead, "gcm(aes)")?
+            .aead(&[0; 16])
+            .map(drop)),
+        1
+    );
+}
+
+#[test]
+fn no_driver_allocates() {
+    let mut buffer = vec![0; 40_000];
+    for descriptor in Registry::builtin()
+        .iter()
+        .filter(|one| one.driver().is_available())
+    {
+        for (len, cut) in [(64, 0), (1424, 0), (1424, 701), (40_000, 0), (40_000, 5)] {
+            let mut segments: [&mut [u8]; 2] = buffer[..len].split_at_mut(cut).into();
+            assert_eq!(
+                allocations(|| requests(descriptor, Buffers::scattered(&mut segments))),
+                0,
+                "{descriptor:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn no_typed_call_allocates() {
+    let buffer = &mut vec![0; 40_960];
+    let count = allocations(|| {
+        let gcm = AesGcm::new(&BYTES[..32])?;
+        let mut sealer = gcm.begin_seal(&[0; 12]);
+        sealer.aad(BYTES)?;
+        sealer.update(Buffers::in_place(&mut buffer[9..]))?;
+        let mut tag = sealer.finish()?;
+        gcm.open_shifted(&[0; 12], BYTES, buffer, 9, &tag)?;
+
+        let packets = &mut [Packet::new(
+            [0; 12],
+            BYTES,
+            Buffers::in_place(&mut buffer[..99]),
+            &mut tag,
+        )];
+        gcm.seal_batch(packets)?;
+        gcm.open_batch(packets)?;
+        AesCtr::new(&BYTES[..16])?
+            .keystream(&[0; 16])
+            .apply(Buffers::in_place(&mut buffer[3..]))?;
+        AesXts::new(BYTES)?.encrypt_sectors(0, 4096, buffer)?;
+        std::hint::black_box(kcrypt::crc32c(buffer));
+        Ok(())
+    });
+    assert_eq!(count, 0);
+}

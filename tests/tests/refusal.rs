@@ -1,0 +1,67 @@
+//! Where SIMD is unusable, a call says so and loses nothing.
+
+use kcrypt::{AesGcm, AesXts, Buffers, Error, Packet};
+use kcrypt_tests::reference;
+
+/// Runs `test` where the default policy refuses a section.
+fn where_refused(test: impl FnOnce()) {
+    kcrypt_core::context::nmi(|| {
+        assert!(!kcrypt::simd_usable());
+        test();
+    });
+}
+
+#[test]
+fn every_kind_of_call_is_refused_and_can_be_retried() {
+    let xts_key: Vec<u8> = (0..64).collect();
+    let (mut gcm, xts) = (
+        AesGcm::new(&[1; 16]).unwrap(),
+        AesXts::new(&xts_key).unwrap(),
+    );
+    let needs_section = !gcm.driver().requires().is_empty();
+    let (mut text, mut tag) = ([2; 512], [0; 16]);
+    let retryable = |result: Result<(), Error>| assert!(result.unwrap_err().is_retryable());
+    if needs_section {
+        where_refused(|| retryable(gcm.rekey(&[9; 32])));
+    }
+
+    let mut sealer = gcm.begin_seal(&[3; 12]);
+    if needs_section {
+        where_refused(|| {
+            retryable(AesGcm::new(&[1; 16]).map(drop));
+            retryable(gcm.seal(&[3; 12], b"", &mut text).map(drop));
+            retryable(gcm.open_or_wipe(&[3; 12], b"", &mut text, &tag));
+            retryable(xts.encrypt(&[0; 16], &mut text));
+            retryable(xts.decrypt_sectors(0, 512, &mut text));
+            retryable(sealer.aad(b"lost"));
+            retryable(sealer.update(Buffers::in_place(&mut text)));
+            retryable(sealer.finish().map(drop));
+            let packets = &mut [Packet::new(
+                [3; 12],
+                b"",
+                Buffers::in_place(&mut text),
+                &mut tag,
+            )];
+            retryable(gcm.open_batch(packets));
+            assert_eq!(packets[0].result(), Err(Error::NotRun));
+        });
+    }
+    assert_eq!((text, tag), ([2; 512], [0; 16]));
+
+    sealer.update(Buffers::in_place(&mut text)).unwrap();
+    assert_eq!(
+        (text.to_vec(), sealer.finish().unwrap()),
+        reference::gcm(&[1; 16], &[3; 12], b"", &[2; 512])
+    );
+}
+
+#[test]
+fn the_generic_driver_is_never_refused() {
+    where_refused(|| {
+        let gcm = AesGcm::with_driver("gcm-aes-generic", &[1; 16]).unwrap();
+        assert_eq!(
+            gcm.seal(&[3; 12], b"", &mut []),
+            Ok(reference::gcm(&[1; 16], &[3; 12], b"", b"").1)
+        );
+    });
+}

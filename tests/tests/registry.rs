@@ -1,0 +1,335 @@
+//! Lookup, Linux's conventions, and a driver from this crate.
+
+use std::mem::MaybeUninit;
+
+use kcrypt::algorithms::{Cbc, Ctr, Xctr};
+use kcrypt::registry::{Descriptor, DriverKey, Filter, Kind, Registry, Sizes, Skcipher};
+use kcrypt::{AesGcm, Buffers, Driver, Error, Features, Flags, Lengths};
+use kcrypt_tests::inputs::{Rng, Shape, bytes};
+use kcrypt_tests::reference::{self, CipherReference};
+
+/// `ecb(aes)` on the `aes` crate, or with `WRONG` a driver that does nothing.
+struct OutsideEcb<const WRONG: bool>(Vec<u8>);
+
+impl<const WRONG: bool> DriverKey for OutsideEcb<WRONG> {
+    fn init<'s>(
+        slot: &'s mut MaybeUninit<Self>,
+        _: &'static Descriptor,
+        key: &[u8],
+    ) -> Result<&'s mut Self, Error> {
+        Ok(slot.write(Self(key.to_vec())))
+    }
+}
+
+impl<const WRONG: bool> Skcipher for OutsideEcb<WRONG> {
+    fn encrypt(&self, _: &mut [u8], mut text: Buffers<'_>) -> Result<(), Error> {
+        text.rewrite(|piece| {
+            for block in piece.as_chunks_mut().0.iter_mut().filter(|_| !WRONG) {
+                *block = reference::aes_block(&self.0, *block);
+            }
+        });
+        Ok(())
+    }
+
+    fn decrypt(&self, _: &mut [u8], mut text: Buffers<'_>) -> Result<(), Error> {
+        use aes::cipher::{Array, BlockCipherDecrypt, KeyInit};
+        let aes = aes::Aes256::new_from_slice(&self.0).map_err(|_| Error::Driver("key"))?;
+        text.rewrite(|piece| aes.decrypt_blocks(Array::slice_as_chunks_mut(piece).0));
+        Ok(())
+    }
+}
+
+const SIZES: Sizes = Sizes::new(&Lengths::one_of(&[32]), &Lengths::NONE, &Lengths::NONE);
+
+fn outside(driver: Driver) -> &'static Descriptor {
+    Box::leak(Box::new(Descriptor::of_skcipher::<OutsideEcb<false>>(
+        driver, SIZES,
+    )))
+}
+
+#[test]
+fn a_driver_from_another_crate_is_found_and_runs() {
+    static OUTSIDE: Descriptor = Descriptor::of_skcipher::<OutsideEcb<false>>(
+        Driver::new("ecb(aes)", "ecb-aes-outside", 5000),
+        SIZES,
+    );
+    let mut registry = Registry::default();
+    registry.register(&OUTSIDE).unwrap();
+    assert_eq!(
+        registry.register(&OUTSIDE),
+        Err(Error::DuplicateDriver("ecb-aes-outside"))
+    );
+
+    let found = registry.find(Kind::Skcipher, "ecb(aes)").unwrap();
+    assert_eq!(
+        (found.driver().name(), found.self_test()),
+        ("ecb-aes-outside", Ok(()))
+    );
+    assert!(matches!(
+        found.skcipher(&[0; 16]),
+        Err(Error::KeyLength { got: 16, .. })
+    ));
+    let (rng, cipher) = (&mut Rng::with_seed(1), found.skcipher(&[3; 32]).unwrap());
+    let plaintext = bytes(rng, 480);
+    for shape in Shape::ALL {
+        let (_, ciphertext) = shape.run(rng, &plaintext, |text| {
+            cipher.encrypt(&mut [], text).unwrap()
+        });
+        assert_eq!(
+            ciphertext,
+            kcrypt::algorithms::Ecb::expected(&[3; 32], &[], &plaintext)
+        );
+    }
+}
+
+#[test]
+fn the_self_test_catches_a_wrong_driver() {
+    static WRONG: Descriptor =
+        Descriptor::of_skcipher::<OutsideEcb<true>>(Driver::new("ecb(aes)", "wrong", 1), SIZES);
+    assert_eq!(WRONG.self_test(), Err(Error::SelfTestFailed("wrong")));
+    assert_eq!(
+        outside(Driver::new("rot13", "rot13-a", 1)).self_test(),
+        Err(Error::NoKnownAnswer("rot13"))
+    );
+}
+
+#[test]
+fn lookup_follows_priority_flags_and_features() {
+    // No CPU has both.
+    let impossible = Features::AVX.union(Features::NEON);
+    let mut registry = Registry::empty();
+    for driver in [
+        Driver::new("x", "earlier", 100),
+        Driver::new("x", "later", 100),
+        Driver::new("x", "async", 200).with_flags(Flags::ASYNC),
+        Driver::new("x", "internal", 300).with_flags(Flags::INTERNAL),
+        Driver::new("x", "unavailable", 400).requiring(impossible),
+    ] {
+        registry.register(outside(driver)).unwrap();
+    }
+    let find = |name, filter| {
+        registry
+            .find_filtered(Kind::Skcipher, name, filter)
+            .map(|found| found.driver().name())
+    };
+    assert_eq!(find("x", Filter::new()), Ok("async"));
+    assert_eq!(find("x", Filter::new().sync_only()), Ok("later"));
+    assert_eq!(find("x", Filter::new().with_internal()), Ok("internal"));
+    assert_eq!(find("earlier", Filter::new()), Ok("earlier"));
+    assert_eq!(find("internal", Filter::new()), Err(Error::NoSuchDriver));
+    assert!(matches!(
+        find("unavailable", Filter::new()),
+        Err(Error::MissingFeatures(_))
+    ));
+    assert_eq!(
+        registry.find(Kind::Aead, "x").unwrap_err(),
+        Error::NoSuchDriver
+    );
+
+    let mut added = (5..)
+        .map(|number| registry.register(outside(Driver::new("y", number.to_string().leak(), 1))));
+    assert_eq!(
+        added.position(|result| result == Err(Error::RegistryFull(128))),
+        Some(123)
+    );
+}
+
+#[test]
+fn names_and_typed_keys_choose_the_same_driver() {
+    let descriptor = Registry::builtin().find(Kind::Aead, "gcm(aes)").unwrap();
+    assert_eq!(descriptor.driver(), AesGcm::new(&[0; 16]).unwrap().driver());
+    assert_eq!(
+        AesGcm::with_driver("xts-aes-generic", &[0; 16]).unwrap_err(),
+        Error::NoSuchDriver
+    );
+    assert_eq!(
+        descriptor.skcipher(&[0; 16]).unwrap_err(),
+        Error::WrongKind(Kind::Aead)
+    );
+    assert!(size_of::<AesGcm>() <= 1536);
+}
+
+#[test]
+fn a_key_fits_the_storage_that_its_descriptor_states() {
+    let descriptor = Registry::builtin().find(Kind::Aead, "gcm(aes)").unwrap();
+    let layout = descriptor.key_layout();
+    let mut storage = vec![MaybeUninit::uninit(); layout.size() + layout.align()];
+    let aligned = storage.as_ptr().align_offset(layout.align());
+    let room = &mut storage[aligned..][..layout.size()];
+    let refused = descriptor
+        .aead_in(&mut room[..layout.size() - 1], &[1; 16])
+        .unwrap_err();
+    assert_eq!(
+        refused,
+        Error::BufferTooShort {
+            got: layout.size() - 1,
+            needed: layout.size()
+        }
+    );
+
+    let mut tag = [0; 16];
+    descriptor
+        .aead_in(room, &[1; 16])
+        .unwrap()
+        .seal(&[2; 12], &[], Buffers::in_place(&mut []), &mut tag)
+        .unwrap();
+    assert_eq!(tag, reference::gcm(&[1; 16], &[2; 12], &[], &[]).1);
+}
+
+fn drivers_of(algorithm: &str) -> Vec<&'static Descriptor> {
+    let runs =
+        |one: &&Descriptor| one.driver().algorithm() == algorithm && one.driver().is_available();
+    let drivers: Vec<_> = Registry::builtin().iter().filter(runs).collect();
+    assert!(!drivers.is_empty());
+    drivers
+}
+
+#[test]
+fn ivs_are_left_as_linux_leaves_them() {
+    let (key, iv, plaintext) = ([1; 16], [0xfe; 16], [2; 48]);
+    let cbc = Cbc::expected(&key, &iv, &plaintext);
+    let three_later = (u128::from_be_bytes(iv) + 3).to_be_bytes();
+    for (algorithm, ciphertext, next_iv) in [
+        ("cbc(aes)", cbc.clone(), &cbc[32..]),
+        (
+            "ctr(aes)",
+            Ctr::expected(&key, &iv, &plaintext[..33]),
+            &three_later[..],
+        ),
+        ("xctr(aes)", Xctr::expected(&key, &iv, &plaintext), &iv[..]),
+    ] {
+        for descriptor in drivers_of(algorithm) {
+            let (cipher, mut text) = (
+                descriptor.skcipher(&key).unwrap(),
+                plaintext[..ciphertext.len()].to_vec(),
+            );
+            let (mut after_encrypt, mut after_decrypt) = (iv, iv);
+            cipher
+                .encrypt(&mut after_encrypt, Buffers::in_place(&mut text))
+                .unwrap();
+            assert_eq!(
+                (&text, &after_encrypt[..]),
+                (&ciphertext, next_iv),
+                "{cipher:?}"
+            );
+            cipher
+                .decrypt(&mut after_decrypt, Buffers::in_place(&mut text))
+                .unwrap();
+            assert_eq!(
+                (&text[..], &after_decrypt[..]),
+                (&plaintext[..text.len()], next_iv),
+                "{cipher:?}"
+            );
+            let refused = cipher.encrypt(&mut [0; 15], Buffers::in_place(&mut text));
+            assert!(matches!(refused, Err(Error::NonceLength { got: 15, .. })));
+        }
+    }
+}
+
+#[test]
+fn ipsec_entries_take_a_copy_of_the_iv_in_the_aad() {
+    let rng = &mut Rng::with_seed(2);
+    let (key, iv) = (bytes(rng, 20), bytes(rng, 8));
+    let nonce = [&key[16..], &iv].concat();
+    for (header_len, len) in [(8, 0), (8, 45), (12, 1400), (12, 20_000)] {
+        let (header, plaintext) = (bytes(rng, header_len), bytes(rng, len));
+        let gmac = reference::gcm(
+            &key[..16],
+            &nonce,
+            &[&header[..], &iv, &plaintext].concat(),
+            &[],
+        )
+        .1;
+        for (algorithm, expected) in [
+            (
+                "rfc4106(gcm(aes))",
+                reference::gcm(&key[..16], &nonce, &header, &plaintext),
+            ),
+            ("rfc4543(gcm(aes))", (plaintext.clone(), gmac)),
+        ] {
+            for (descriptor, shape) in drivers_of(algorithm)
+                .into_iter()
+                .flat_map(|one| Shape::ALL.map(|shape| (one, shape)))
+            {
+                let (aead, mut tag) = (descriptor.aead(&key).unwrap(), [0; 16]);
+                let (_, sealed) = shape.run(rng, &plaintext, |text| {
+                    aead.seal(&iv, &[&header, &iv], text, &mut tag).unwrap()
+                });
+                assert_eq!(
+                    (&sealed, &tag),
+                    (&expected.0, &expected.1),
+                    "{aead:?}, {shape:?}"
+                );
+                let joined = [&header[..], &iv].concat();
+                assert_eq!(
+                    shape.run(rng, &sealed, |text| aead.open(&iv, &[&joined], text, &tag)),
+                    (Ok(()), plaintext.clone())
+                );
+
+                let left = if shape.is_in_place() {
+                    sealed.clone()
+                } else {
+                    vec![0; len]
+                };
+                assert_eq!(
+                    shape.run(rng, &sealed, |text| aead.open(
+                        &iv,
+                        &[&joined],
+                        text,
+                        &[0; 16]
+                    )),
+                    (Err(Error::BadTag), left)
+                );
+                let refused = aead.seal(&iv, &[&header], Buffers::in_place(&mut []), &mut tag);
+                assert!(matches!(refused, Err(Error::AadLength { .. })));
+            }
+        }
+    }
+}
+
+#[test]
+fn ccm_reads_its_nonce_length_from_the_iv() {
+    let ccm = drivers_of("ccm(aes)")[0].aead(&[1; 16]).unwrap();
+    let (mut iv, mut text, mut tag) = ([9; 16], [2; 20], [0; 8]);
+    iv[0] = 1;
+    ccm.seal(&iv, &[b"aad"], Buffers::in_place(&mut text), &mut tag)
+        .unwrap();
+    assert_eq!(
+        [&text[..], &tag].concat(),
+        reference::ccm(&[1; 16], &[9; 13], b"aad", &[2; 20])
+    );
+    for flags in [0, 8, 255] {
+        iv[0] = flags;
+        let refused = ccm.seal(&iv, &[], Buffers::in_place(&mut text), &mut tag);
+        assert!(matches!(refused, Err(Error::NonceLength { .. })));
+    }
+}
+
+/// The standard library's detection is the independent witness.
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn every_tier_that_this_cpu_has_is_available() {
+    use std::is_x86_feature_detected as has;
+    let aesni = has!("aes") && has!("pclmulqdq") && has!("sse4.1");
+    let avx2 = aesni && has!("avx2") && has!("vaes") && has!("vpclmulqdq");
+    let avx512 = avx2 && has!("avx512bw") && has!("avx512vl");
+    for (tier, expected) in [
+        ("generic", true),
+        ("aesni", aesni),
+        ("vaes-avx2", avx2),
+        ("vaes-avx512", avx512),
+    ] {
+        for (kind, stem) in [
+            (Kind::Aead, "gcm-aes"),
+            (Kind::Skcipher, "xts-aes"),
+            (Kind::Hash, "polyval"),
+        ] {
+            let name = format!("{stem}-{tier}");
+            assert_eq!(
+                Registry::builtin().find(kind, &name).is_ok(),
+                expected,
+                "{name}"
+            );
+        }
+    }
+}
