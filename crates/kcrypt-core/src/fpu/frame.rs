@@ -5,7 +5,7 @@
 use core::{cell::Cell, mem::MaybeUninit, ptr};
 
 use super::{
-    SimdUnusable,
+    Policy, SimdUnusable,
     rules::{Hold, Plan, Save},
 };
 use crate::{
@@ -17,8 +17,6 @@ use crate::{
     softirq,
 };
 
-type Body<'a> = &'a mut dyn FnMut(&Frame);
-
 /// An open section.
 pub(super) struct Frame {
     plan: Plan,
@@ -28,21 +26,72 @@ pub(super) struct Frame {
     trap_lifted: Cell<bool>,
 }
 
-/// Calls `body` once inside a section, or not at all if that is refused.
-pub(super) fn run(body: Body<'_>) -> Result<(), SimdUnusable> {
-    let plan = match host::this_cpu() {
-        Some(_) => {
-            let interruptible = host::interrupts_enabled();
-            pinned(|cpu| admit(cpu, interruptible)).unwrap_or(Err(SimdUnusable::Offline))?
+/// Calls `body` inside a section, unless that is refused.
+#[inline(never)]
+pub(super) fn run<R>(body: impl FnOnce(&Frame) -> R) -> Result<R, SimdUnusable> {
+    let plan = enter()?;
+    // Here, so that the softirqs which it lets run do not find the save area still on the stack.
+    let _release = OnExit(|| release(plan.hold));
+    Ok(match plan.save {
+        Save::Stack => run_with_area(plan.hold, body),
+        Save::Task | Save::PerCpuArea => {
+            let frame = Frame::new(plan, ptr::null_mut());
+            frame.save();
+            let _vacate = OnExit(|| frame.vacate());
+            call(body, &frame)
         }
-        None => Plan::without_cpu_state().inspect(|plan| hold(plan.hold))?,
-    };
-    match plan.save {
-        Save::Stack => run_with_area(plan, body),
-        Save::Task | Save::PerCpuArea => run_claimed(plan, ptr::null_mut(), body),
+    })
+}
+
+/// Out of line, so that other policies do not pay for the area in stack.
+#[inline(never)]
+fn run_with_area<R>(hold: Hold, body: impl FnOnce(&Frame) -> R) -> R {
+    let mut area = MaybeUninit::uninit();
+    let frame = Frame::new(
+        Plan {
+            save: Save::Stack,
+            hold,
+        },
+        area.as_mut_ptr(),
+    );
+    frame.save_as(Save::Stack);
+    let _vacate = OnExit(
+        #[inline(always)]
+        || frame.vacate_as(Save::Stack),
+    );
+    call(body, &frame)
+}
+
+/// The one copy of `body` that all policies share. Going through `dyn` would copy its captures,
+/// and that copy stalls on the stores that built them.
+#[inline(never)]
+fn call<R>(body: impl FnOnce(&Frame) -> R, frame: &Frame) -> R {
+    body(frame)
+}
+
+/// Takes the hold and the claim that the rules ask for.
+#[inline(always)]
+fn enter() -> Result<Plan, SimdUnusable> {
+    const IDLE_ON_STACK: usize = (Policy::SaveOnStack as usize) << status::POLICY_SHIFT;
+    // What `enter_by_rules` would do, in constants.
+    if crate::HOSTED
+        && let Some(cpu) = host::cpu()
+        && cpu.status.get() == IDLE_ON_STACK
+    {
+        cpu.status.set(IDLE_ON_STACK + status::ONE_SECTION);
+        cpu.tally.sections.increment();
+        cpu.tally.state_saves.increment();
+        return Ok(Plan::on_stack());
     }
-    release(plan.hold);
-    Ok(())
+    enter_by_rules()
+}
+
+fn enter_by_rules() -> Result<Plan, SimdUnusable> {
+    if host::this_cpu().is_none() {
+        return Plan::without_cpu_state().inspect(|plan| hold(plan.hold));
+    }
+    let interruptible = host::interrupts_enabled();
+    pinned(|cpu| admit(cpu, interruptible)).unwrap_or(Err(SimdUnusable::Offline))
 }
 
 #[inline(always)]
@@ -57,33 +106,6 @@ fn admit(cpu: &Cpu, interruptible: bool) -> Result<Plan, SimdUnusable> {
     Ok(plan)
 }
 
-/// Out of line, so that other policies do not pay for the area in stack.
-#[inline(never)]
-fn run_with_area(plan: Plan, body: Body<'_>) {
-    let mut area = MaybeUninit::uninit();
-    run_claimed(plan, area.as_mut_ptr(), body);
-}
-
-/// Ends the claim but leaves the hold to the caller, so that the softirqs which that lets run do
-/// not find the save area still on the stack.
-#[inline(always)]
-fn run_claimed(plan: Plan, area: *mut VectorArea, body: Body<'_>) {
-    let frame = Frame {
-        plan,
-        area,
-        saved: Cell::default(),
-        trap_lifted: Cell::new(false),
-    };
-    frame.save();
-    let on_unwind = OnExit(|| {
-        frame.vacate();
-        release(plan.hold);
-    });
-    body(&frame);
-    core::mem::forget(on_unwind);
-    frame.vacate();
-}
-
 #[inline(always)]
 fn hold(what: Hold) {
     match what {
@@ -95,12 +117,21 @@ fn hold(what: Hold) {
 
 #[inline(always)]
 fn release(what: Hold) {
-    match what {
-        Hold::Nothing => softirq::poll(),
-        // SAFETY: each call in this module undoes one of `hold`.
-        Hold::Preemption => unsafe { host::enable_preemption() },
-        // SAFETY: as above.
-        Hold::Softirqs => unsafe { host::unmask_softirqs() },
+    if what == Hold::Nothing {
+        softirq::poll()
+    } else {
+        unmask(what)
+    }
+}
+
+fn unmask(what: Hold) {
+    // SAFETY: each call of `release` undoes one of `hold`.
+    unsafe {
+        if what == Hold::Softirqs {
+            host::unmask_softirqs()
+        } else {
+            host::enable_preemption()
+        }
     }
 }
 
@@ -121,18 +152,39 @@ fn claim(cpu: &Cpu, save: Save) {
 }
 
 impl Frame {
-    /// Puts the registers' contents away. They must have been claimed.
     #[inline(always)]
+    fn new(plan: Plan, area: *mut VectorArea) -> Self {
+        Self {
+            plan,
+            area,
+            saved: Cell::default(),
+            trap_lifted: Cell::new(false),
+        }
+    }
+
+    #[inline(never)]
     fn save(&self) {
+        self.save_as(self.plan.save);
+    }
+
+    #[inline(never)]
+    fn vacate(&self) {
+        self.vacate_as(self.plan.save);
+    }
+
+    /// Puts the registers' contents away. They must have been claimed. `save` is the plan's,
+    /// given again so that it can be a constant.
+    #[inline(always)]
+    fn save_as(&self, save: Save) {
         let layout = Profile::get().layout();
         // SAFETY: the claim gives this section the registers, and with `PerCpuArea` that area.
         // The FPU is online, its trap is lifted first, and `area` is valid for `Stack`.
         unsafe {
-            if self.plan.save == Save::Task {
+            if save == Save::Task {
                 host::save_task_registers();
             }
             self.trap_lifted.set(host::lift_fpu_trap());
-            match (self.plan.save, host::cpu()) {
+            match (save, host::cpu()) {
                 (Save::Stack, _) => self.saved.set(arch::save_vectors(self.area, layout)),
                 (Save::PerCpuArea, Some(cpu)) => arch::save_state(cpu.nested.get(), layout),
                 _ => {}
@@ -140,26 +192,23 @@ impl Frame {
         }
     }
 
-    /// Undoes [`Self::save`], and then the claim.
+    /// Undoes [`Self::save_as`], and then the claim.
     #[inline(always)]
-    fn vacate(&self) {
-        // SAFETY: `save` filled the same area, which the claim has kept for this section.
+    fn vacate_as(&self, save: Save) {
+        // SAFETY: `save_as` filled the same area, which the claim has kept for this section.
         unsafe {
-            match (self.plan.save, host::cpu()) {
+            match (save, host::cpu()) {
                 (Save::Stack, _) => arch::restore_vectors(self.area, self.saved.get()),
                 (Save::PerCpuArea, Some(cpu)) => {
                     arch::restore_and_wipe_state(cpu.nested.get(), Profile::get().layout());
                 }
                 _ => {}
             }
-            if self.trap_lifted.get() {
+            if !crate::HOSTED && self.trap_lifted.get() {
                 host::restore_fpu_trap();
             }
         }
-        pinned(|cpu| {
-            cpu.status
-                .update(|word| word.wrapping_sub(mark(self.plan.save)))
-        });
+        pinned(|cpu| cpu.status.update(|word| word.wrapping_sub(mark(save))));
     }
 
     /// Closes the section and opens it again in the same way, which is sound under any policy:

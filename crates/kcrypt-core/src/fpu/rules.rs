@@ -77,7 +77,7 @@ pub(super) struct Plan {
 
 impl Plan {
     #[inline]
-    fn on_stack() -> Self {
+    pub fn on_stack() -> Self {
         let hold = if host::preemptible_sections() {
             Hold::Nothing
         } else {

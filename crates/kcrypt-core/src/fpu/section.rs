@@ -115,21 +115,13 @@ pub fn with_section<R>(f: impl FnOnce(Section<'_>) -> R) -> Result<R, SimdUnusab
         }
         core::hint::cold_path();
     }
-    with_frame(f)
+    frame::run(move |frame| f(Section::new(Some(frame))))
 }
 
 #[inline(always)]
 fn close_inline(cpu: &Cpu) {
     cpu.status.set(0);
     softirq::poll();
-}
-
-/// Erases the closure's type, so that the policies' code exists once.
-#[inline(never)]
-fn with_frame<R>(f: impl FnOnce(Section<'_>) -> R) -> Result<R, SimdUnusable> {
-    let (mut f, mut result) = (Some(f), None);
-    frame::run(&mut |frame| result = f.take().map(|f| f(Section::new(Some(frame)))))?;
-    result.ok_or(SimdUnusable::Busy) // `run` has called the closure, so this is `Some`.
 }
 
 #[cold]

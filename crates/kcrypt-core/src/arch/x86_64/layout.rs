@@ -13,10 +13,8 @@ pub const YMM: u8 = 1 << 0;
 pub const ZMM: u8 = 1 << 1;
 /// Drivers may use zmm16-31 and the mask registers.
 pub const EVEX: u8 = 1 << 2;
-/// XGETBV can tell which registers are in their initial state.
-pub const XINUSE: u8 = 1 << 3;
-pub const XSAVE: u8 = 1 << 4;
-pub const XSAVEOPT: u8 = 1 << 5;
+pub const XSAVE: u8 = 1 << 3;
+pub const XSAVEOPT: u8 = 1 << 4;
 
 const FXSAVE_LEN: usize = 512;
 const HEADER_END: usize = 576;
@@ -54,7 +52,7 @@ pub fn probe(permitted: Features) -> (Features, Layout) {
 }
 
 /// The layout, and those of the `permitted` features whose registers it covers.
-fn choose(cpuid: &Cpuid, permitted: Features, newest: SaveInstruction) -> (Features, Layout) {
+pub(super) fn choose(cpuid: &Cpuid, permitted: Features, newest: SaveInstruction) -> (Features, Layout) {
     let flag = |bit: u8, on: bool| if on { bit } else { 0 };
     let xcr0 = cpuid.enabled_state();
     let widths = flag(YMM, xcr0 & XCR0_YMM == XCR0_YMM) | flag(ZMM, xcr0 & XCR0_ZMM == XCR0_ZMM);
@@ -66,7 +64,7 @@ fn choose(cpuid: &Cpuid, permitted: Features, newest: SaveInstruction) -> (Featu
     // Saving whole mask registers takes AVX512BW.
     let evex = permitted.contains(Features::AVX512F) && cpuid.features().contains(Features::AVX512BW);
     let optimised = newest == SaveInstruction::Xsaveopt && cpuid.leaf13_1_eax & 1 != 0;
-    let bits = flag(EVEX, evex) | flag(XINUSE, cpuid.leaf13_1_eax & 4 != 0) | flag(XSAVEOPT, optimised);
+    let bits = flag(EVEX, evex) | flag(XSAVEOPT, optimised);
     let features = if evex { permitted } else { permitted.difference(NEED_EVEX) };
     (features, Layout(widths | XSAVE | bits))
 }

@@ -3,6 +3,8 @@
 mod control;
 mod layout;
 mod state;
+#[cfg(test)]
+mod tests;
 mod vectors;
 
 pub use control::*;

@@ -1,26 +1,25 @@
-// rdi: the area. sil: what was saved. Register 0 holds the zeros that wipe the area, so it is
+// rdi: the area. sil: what was saved. One register holds the zeros that wipe the area, so it is
 // reloaded last, and its own slot is wiped from rax.
 
     xor eax, eax
-    test sil, {EVEX}
+    test sil, {UPPERS_CLEAN}
     jz 2f
-    vpxor xmm0, xmm0, xmm0
-    .irp n, 0,1,2,3,4,5,6,7
-    kmovq k\n, [rdi + 2048 + 8*\n]
+    vzeroupper
+    test sil, {EVEX}
+    jz 3f
+    // The usual case with AVX-512, where zmm16 can do the wiping in whole lines.
+    vpxord xmm16, xmm16, xmm16
+    .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
+    vmovaps xmm\n, [rdi + 16*\n]
     .endr
-    .irp n, 16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
-    vmovaps zmm\n, [rdi + 64*\n]
+    .irp n, 0,1,2,3
+    vmovaps [rdi + 64*\n], zmm16
     .endr
-    .irp n, 16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32
-    vmovaps [rdi + 64*\n], zmm0
-    .endr
+    jmp 6f
 
 2:  test sil, {YMM}
-    jz 5f
-    test sil, {UPPERS_CLEAN}
-    jz 3f
-    vzeroupper
-5:  xorps xmm0, xmm0
+    jnz 4f
+3:  xorps xmm0, xmm0
     .irp n, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
     movaps xmm\n, [rdi + 16*\n]
     movaps [rdi + 16*\n], xmm0
@@ -30,9 +29,9 @@
     mov [rdi + 8], rax
     ret
 
-3:  vpxor xmm0, xmm0, xmm0
+4:  vpxor xmm0, xmm0, xmm0
     test sil, {ZMM}
-    jnz 4f
+    jnz 5f
     .irp n, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
     vmovaps ymm\n, [rdi + 32*\n]
     vmovaps [rdi + 32*\n], ymm0
@@ -43,12 +42,35 @@
     .endr
     ret
 
-4:  .irp n, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
+5:  .irp n, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
     vmovaps zmm\n, [rdi + 64*\n]
     vmovaps [rdi + 64*\n], zmm0
     .endr
     vmovaps zmm0, [rdi]
     .irp n, 0,1,2,3,4,5,6,7
     mov [rdi + 8*\n], rax
+    .endr
+    test sil, {EVEX}
+    jz 8f
+    vpxord xmm16, xmm16, xmm16
+
+6:  .irp n, 0,1,2,3,4,5,6,7
+    kmovq k\n, [rdi + 2048 + 8*\n]
+    .endr
+    vmovaps [rdi + 2048], zmm16
+    test sil, {HIGH_CLEAN}
+    jz 7f
+    .irp n, 17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+    vpxord xmm\n, xmm\n, xmm\n
+    .endr
+8:  ret
+
+7:  .irp n, 17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+    vmovaps zmm\n, [rdi + 64*\n]
+    vmovaps [rdi + 64*\n], zmm16
+    .endr
+    vmovaps zmm16, [rdi + 64*16]
+    .irp n, 0,1,2,3,4,5,6,7
+    mov [rdi + 64*16 + 8*\n], rax
     .endr
     ret

@@ -1,8 +1,11 @@
 //! Saving the vector and mask registers with plain moves.
+//!
+//! Most code leaves the upper parts of registers 0-15, and all of 16-31, zero. Each group is then
+//! left out. That is found by testing the registers, since XGETBV takes longer than the whole save.
 
 use core::arch::naked_asm;
 
-use super::layout::{EVEX, XINUSE, YMM, ZMM};
+use super::layout::{EVEX, YMM, ZMM};
 use crate::arch::Layout;
 
 /// Registers 0-15 packed at their saved width from 0, zmm16-31 from 1024, and k0-7 from 2048.
@@ -16,8 +19,8 @@ pub struct SavedVectors(u8);
 
 /// Registers 0-15 were zero above their xmm parts.
 const UPPERS_CLEAN: u8 = 1 << 7;
-/// The XINUSE bits for those upper parts.
-const UPPERS_IN_USE: u8 = 0b0100_0100;
+/// Registers 16-31 were zero.
+const HIGH_CLEAN: u8 = 1 << 6;
 
 /// # Safety
 /// The contract of `arch`.
@@ -28,9 +31,8 @@ pub unsafe extern "sysv64" fn save_vectors(area: *mut VectorArea, layout: Layout
         YMM = const YMM,
         ZMM = const ZMM,
         EVEX = const EVEX,
-        XINUSE = const XINUSE,
         UPPERS_CLEAN = const UPPERS_CLEAN,
-        UPPERS_IN_USE = const UPPERS_IN_USE,
+        HIGH_CLEAN = const HIGH_CLEAN,
     )
 }
 
@@ -46,5 +48,6 @@ pub unsafe extern "sysv64" fn restore_vectors(area: *mut VectorArea, saved: Save
         ZMM = const ZMM,
         EVEX = const EVEX,
         UPPERS_CLEAN = const UPPERS_CLEAN,
+        HIGH_CLEAN = const HIGH_CLEAN,
     )
 }

@@ -1,0 +1,166 @@
+//! Register canaries, each test inside one assembly block so that the compiler cannot interfere.
+
+use core::{
+    arch::{asm, x86_64::__cpuid_count},
+    ops::Range,
+};
+use std::vec::Vec;
+
+use super::{
+    layout::{EVEX, YMM, ZMM, choose},
+    *,
+};
+use crate::{
+    arch::{Layout, NestedArea, restore_and_wipe_state},
+    cpu::{Cpuid, Features, Profile},
+    platform::SaveInstruction::{Fxsave, Xsave, Xsaveopt},
+};
+
+#[repr(C, align(64))]
+struct Image([u8; STATE_CAPACITY]);
+
+/// Where XSAVE component `index` lies in an image.
+fn place(index: u32) -> Range<usize> {
+    if index == 1 {
+        return 160..416;
+    }
+    let leaf = __cpuid_count(13, index);
+    leaf.ebx as usize..(leaf.ebx + leaf.eax) as usize
+}
+
+/// A state in which the `live` components hold a pattern, and the others their initial zeros.
+fn image(live: &[u32], seed: usize) -> Image {
+    let mut image = Image(INITIAL_STATE);
+    for &index in live {
+        image.0[512] |= 1 << index;
+        place(index).for_each(|at| image.0[at] = ((at * seed) % 251 + 1) as u8);
+    }
+    image
+}
+
+/// Loads `canaries`, saves, loads `junk`, restores, and returns the registers and the save area.
+fn round_trip(layout: Layout, canaries: &Image, junk: &Image) -> (Image, Image) {
+    let (mut after, mut area) = (Image([0; STATE_CAPACITY]), Image([0; STATE_CAPACITY]));
+    let mask = Profile::get().layout().xsave_mask().unwrap_or(0);
+    let arguments = [
+        mask as usize,
+        (&raw const *canaries).expose_provenance(),
+        (&raw const *junk).expose_provenance(),
+        (&raw mut after).expose_provenance(),
+    ];
+    macro_rules! transfer {
+        ($instruction:literal, $offset:literal) => {
+            concat!(
+                "mov eax, [r12]; xor edx, edx; mov rcx, [r12 + ", $offset, "]; test eax, eax;",
+                "jz 2f; x", $instruction, " [rcx]; jmp 3f; 2: fx", $instruction, " [rcx]; 3:"
+            )
+        };
+    }
+    // SAFETY: the images are valid, aligned and have default controls, and every vector register
+    // is declared clobbered.
+    unsafe {
+        asm!(
+            transfer!("rstor64", 8),
+            "mov rdi, r13; mov esi, r14d; call {save}; mov r14d, eax",
+            transfer!("rstor64", 16),
+            "mov rdi, r13; mov esi, r14d; call {restore}",
+            transfer!("save64", 24),
+            save = sym save_vectors,
+            restore = sym restore_vectors,
+            in("r12") &arguments,
+            in("r13") &raw mut area,
+            inout("r14") u32::from(layout.0) => _,
+            clobber_abi("sysv64"),
+        );
+    }
+    (after, area)
+}
+
+#[test]
+fn moves_preserve_every_register_and_wipe_the_area() {
+    let here = Profile::get().layout();
+    let widths: [(u8, &[u32]); 4] = [
+        (0, &[1]),
+        (YMM, &[1, 2]),
+        (YMM | ZMM, &[1, 2, 6]),
+        (YMM | ZMM | EVEX, &[1, 2, 5, 6, 7]),
+    ];
+    for (bits, covered) in widths.into_iter().filter(|(bits, _)| here.0 & bits == *bits) {
+        let (layout, junk) = (Layout(bits), image(covered, 7));
+        let check = |canaries: &Image| {
+            let (after, area) = round_trip(layout, canaries, &junk);
+            for &index in covered {
+                let (got, expected) = (&after.0[place(index)], &canaries.0[place(index)]);
+                assert_eq!(got, expected, "{layout:?}, component {index}");
+            }
+            assert!(area.0.iter().all(|&byte| byte == 0), "{layout:?}");
+        };
+        // Each choice of components that are zero.
+        for subset in 0..1 << covered.len() {
+            let chosen = covered.iter().enumerate().filter(|(bit, _)| subset >> bit & 1 != 0);
+            check(&image(&chosen.map(|(_, &index)| index).collect::<Vec<_>>(), 3));
+        }
+        // One bit in any word must keep its group from being taken for zero.
+        for &index in covered {
+            for at in place(index).step_by(8) {
+                let mut canaries = image(&[], 0);
+                (canaries.0[512], canaries.0[at + at / 8 % 8]) = (1 << index, 0x10);
+                check(&canaries);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_whole_state_stays_within_its_length_and_is_wiped() {
+    for layout in [Layout(0), Profile::get().layout()] {
+        let area = NestedArea::new();
+        // SAFETY: the area is aligned, zeroed and long enough, and restores what it saved.
+        let bytes = unsafe {
+            save_state(area.get(), layout);
+            assert_ne!(area.get().read(), 0, "the x87 control word");
+            restore_and_wipe_state(area.get(), layout);
+            core::slice::from_raw_parts(area.get(), STATE_CAPACITY)
+        };
+        assert!(bytes.iter().all(|&byte| byte == 0));
+    }
+}
+
+/// Sapphire Rapids, with PKRU and both AMX states on.
+fn with_tiles() -> Cpuid {
+    Cpuid {
+        leaf1_ecx: !0,
+        leaf7_ebx: !0,
+        leaf7_ecx: !0,
+        leaf13_1_eax: 0x1f,
+        vector_state_end: 2688,
+        xcr0: 0x6_02e7,
+        ..Cpuid::default()
+    }
+}
+
+#[test]
+fn tile_state_is_outside_the_mask_and_the_size() {
+    let (features, layout) = choose(&with_tiles(), with_tiles().features(), Xsaveopt);
+    assert_eq!((layout.xsave_mask(), layout.state_len()), (Some(0xe7), 2688));
+    assert_eq!(features, with_tiles().features());
+}
+
+#[test]
+fn the_save_width_follows_xcr0_not_the_permitted_features() {
+    let (_, layout) = choose(&with_tiles(), Features::AVX2, Xsave);
+    assert!(layout.has(ZMM) && !layout.has(EVEX));
+    let ymm_only = Cpuid { xcr0: 7, vector_state_end: 832, ..with_tiles() };
+    let (_, layout) = choose(&ymm_only, ymm_only.features(), Xsave);
+    assert_eq!((layout.xsave_mask(), layout.state_len()), (Some(7), 832));
+}
+
+#[test]
+fn registers_that_cannot_be_saved_are_not_used() {
+    let oversized = Cpuid { vector_state_end: 4096, ..with_tiles() };
+    for (cpuid, newest) in [(with_tiles(), Fxsave), (oversized, Xsave)] {
+        let (features, layout) = choose(&cpuid, cpuid.features(), newest);
+        assert_eq!((layout.xsave_mask(), layout.state_len()), (None, 512));
+        assert_eq!(std::format!("{features}"), "ssse3, sse4.1, sse4.2, aes, pclmulqdq, bmi2");
+    }
+}
