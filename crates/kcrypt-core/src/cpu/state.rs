@@ -14,7 +14,7 @@ use crate::{
 /// The fields of [`Cpu::status`]. The word is zero just when a hosted section can be opened
 /// inline. Interrupts leave it as they found it.
 pub(crate) mod status {
-    /// A section was opened inline. It masks softirqs.
+    /// A section was opened inline. It holds back whatever the policy's sections do.
     pub const INLINE: usize = 1 << 0;
     pub const OFFLINE: usize = 1 << 1;
     pub const HARDIRQ: usize = 1 << 2;
@@ -25,10 +25,10 @@ pub(crate) mod status {
     pub const HELD: usize = 1 << 5;
     /// The task hooks are in use.
     pub const TASKS: usize = 1 << 6;
-    pub const POLICY_SHIFT: u32 = 7;
-    pub const POLICY: usize = 3 << POLICY_SHIFT;
+    /// The policy is `SaveOnStack`.
+    pub const ON_STACK: usize = 1 << 7;
     /// The remaining bits count the other open sections.
-    pub const ONE_SECTION: usize = 1 << 9;
+    pub const ONE_SECTION: usize = 1 << 8;
     pub const SECTIONS: usize = !(ONE_SECTION - 1);
     pub const OPEN: usize = INLINE | SECTIONS;
 }
@@ -44,6 +44,8 @@ pub struct Cpu {
     pub(crate) preemption_masks: Local,
     pub(crate) softirq_masks: Local,
     pub(crate) serving: Local,
+    /// An index into [`Policy::ALL`].
+    policy: Local,
     /// Whether a policy was chosen. Until then a nested entry is saved, not refused.
     pub(crate) opted_in: Local,
     pub(crate) handlers: Table,
@@ -65,6 +67,7 @@ impl Cpu {
             preemption_masks: Local::new(0),
             softirq_masks: Local::new(0),
             serving: Local::new(0),
+            policy: Local::new(0),
             opted_in: Local::new(0),
             handlers: Table::new(),
             tasks: Tasks::new(),
@@ -79,13 +82,14 @@ impl Cpu {
 
     #[inline]
     pub(crate) fn policy(&self) -> Policy {
-        Policy::ALL[(self.status.get() & status::POLICY) >> status::POLICY_SHIFT]
+        Policy::ALL[self.policy.get() % Policy::ALL.len()]
     }
 
     pub(crate) fn adopt(&self, policy: Policy) {
         self.opted_in.set(1);
-        let bits = (policy as usize) << status::POLICY_SHIFT;
-        self.status.update(|word| word & !status::POLICY | bits);
+        self.policy.set(policy as usize);
+        self.status
+            .assign(status::ON_STACK, policy == Policy::SaveOnStack);
     }
 }
 

@@ -5,7 +5,7 @@
 use core::{cell::Cell, mem::MaybeUninit, ptr};
 
 use super::{
-    Policy, SimdUnusable,
+    SimdUnusable,
     rules::{Hold, Plan, Save},
 };
 use crate::{
@@ -72,13 +72,12 @@ fn call<R>(body: impl FnOnce(&Frame) -> R, frame: &Frame) -> R {
 /// Takes the hold and the claim that the rules ask for.
 #[inline(always)]
 fn enter() -> Result<Plan, SimdUnusable> {
-    const IDLE_ON_STACK: usize = (Policy::SaveOnStack as usize) << status::POLICY_SHIFT;
     // What `enter_by_rules` would do, in constants.
     if crate::HOSTED
         && let Some(cpu) = host::cpu()
-        && cpu.status.get() == IDLE_ON_STACK
+        && cpu.status.get() == status::ON_STACK
     {
-        cpu.status.set(IDLE_ON_STACK + status::ONE_SECTION);
+        cpu.status.set(status::ON_STACK + status::ONE_SECTION);
         cpu.tally.sections.increment();
         cpu.tally.state_saves.increment();
         return Ok(Plan::on_stack());

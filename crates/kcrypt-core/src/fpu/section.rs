@@ -115,7 +115,11 @@ pub fn with_section<R>(f: impl FnOnce(Section<'_>) -> R) -> Result<R, SimdUnusab
         }
         core::hint::cold_path();
     }
-    frame::run(move |frame| f(Section::new(Some(frame))))
+    // Moved into a new closure, so that only this path needs the captures in memory.
+    frame::run(
+        #[inline(always)]
+        move |frame| f(Section::new(Some(frame))),
+    )
 }
 
 #[inline(always)]

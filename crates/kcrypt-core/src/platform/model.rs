@@ -4,6 +4,7 @@ use super::host;
 use crate::{
     context::{self, Context, pinned},
     cpu::{Cpu, status},
+    fpu::Policy,
     local::Local,
     softirq,
 };
@@ -24,12 +25,16 @@ pub fn context(cpu: &Cpu) -> Context {
 
 #[inline]
 pub fn softirqs_masked(cpu: &Cpu) -> bool {
-    cpu.softirq_masks.get() != 0 || cpu.status.any(status::INLINE)
+    cpu.softirq_masks.get() != 0
+        || (cpu.status.any(status::INLINE) && cpu.policy() == Policy::MaskSoftirqs)
 }
 
 #[inline]
 pub fn preemptible(cpu: &Cpu) -> bool {
-    cpu.preemption_masks.get() == 0 && !softirqs_masked(cpu) && context(cpu) == Context::Task
+    cpu.preemption_masks.get() == 0
+        && cpu.softirq_masks.get() == 0
+        && !cpu.status.any(status::INLINE)
+        && context(cpu) == Context::Task
 }
 
 #[inline]
