@@ -155,9 +155,13 @@
     .endif
 .endm
 
+// Leaves the next block's mask in V0_X.
 .macro _after_full_passes
-    .if VL < 64
+    .if VL == 64
+        _xor MASK0, LAST_KEY, V0
+    .else
         _wipe_stack 0, SPARE_MASKS, 8
+        _move (MASKS), V0
     .endif
 .endm
 

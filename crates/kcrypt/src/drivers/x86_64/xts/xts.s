@@ -1,17 +1,20 @@
 // The entry points of XTS. masks.s has the maths. `keys` are the data keys of the function's
 // direction, and the tweak keys lie `tweak_keys` bytes from them.
 
-// Multiplies V0_X by x^%eax, for %eax up to 56, as `_first_mask` does. Clobbers V1, V2 and %eax.
-.macro _skip_masks
+// Sets `out` to the mask of the block at offset LEN + `more`, up to 56 blocks on, as `_first_mask`
+// would. V0_X is the mask at offset 0. Clobbers V1, V2 and %rax.
+.macro _mask_at_end more, out
+    lea \more(LEN), %rax
+    shr $4, %eax
     _plain pshufd, $0x4e, V0_X, V1_X
     _plain movd, %eax, V2_X
-    _op psllq, V2_X, V0_X, V0_X
+    _op psllq, V2_X, V0_X, \out
     neg %eax
     add $64, %eax
     _plain movd, %eax, V2_X
     _op psrlq, V2_X, V1_X, V1_X
     _op_imm pclmulqdq, 0x10, {constants}+{modulus}(%rip), V1_X, V2_X
-    _xor3 V1_X, V2_X, V0_X
+    _xor3 V1_X, V2_X, \out
 .endm
 
 // Runs one block in xmm registers. Clobbers V2.
@@ -23,29 +26,21 @@
     _last_round V2_X, \state
 .endm
 
-// Runs the whole block at offset LEN, whose mask is V0_X, and the PARTIAL_LEN bytes after it. Those
-// are padded with the end of the first result, whose start becomes their output. Decryption uses
-// the two masks in the other order. Clobbers V0 to V5, %rax and %r11.
+// Runs the whole block at offset LEN, and the PARTIAL_LEN bytes after it. Those are padded with the
+// end of the first result, whose start becomes their output. Decryption uses the two masks in the
+// other order. V0_X is the mask at offset 0. Clobbers V0 to V5, %rax and %r11.
 .macro _steal
     .set STATE, V4_X
     .set PARTIAL, V5_X
     .set SHIFT, V1_X
     .set SHIFTS, %rax
     .set OVERLAP_AT, %r11               // the last 16 bytes, which end in the partial block
-    .if DECRYPT
-        .set EARLIER, V0_X
-        .set LATER, V3_X
-    .else
-        .set EARLIER, V3_X
-        .set LATER, V0_X
-    .endif
-    _plain movdqa, V0_X, V3_X
-    mov $1, %eax
-    _skip_masks
+    _mask_at_end 16*DECRYPT, V3_X
+    _mask_at_end 16*(1-DECRYPT), V0_X
     lea (LEN,PARTIAL_LEN), OVERLAP_AT
     _plain movdqu, (SRC,LEN), STATE
     _plain movdqu, (SRC,OVERLAP_AT), PARTIAL
-    _xts_block EARLIER, STATE
+    _xts_block V3_X, STATE
 
     lea {constants}+{shifts}(%rip), SHIFTS
     _plain movdqu, (SHIFTS,PARTIAL_LEN), SHIFT
@@ -58,29 +53,21 @@
     _op pcmpgtb, SHIFT, V2_X, V2_X      // ones where the shift left zeros
     _op pand, V2_X, STATE, STATE
     _op por, PARTIAL, STATE, STATE
-    _xts_block LATER, STATE
+    _xts_block V0_X, STATE
     _plain movdqu, STATE, (DST,LEN)
 .endm
 
 // What follows the last pass starts ahead of it, since stealing is twice as long a chain.
 .macro _before_last_pass
-    mov NEXT, %rax
-    or PARTIAL_LEN, %rax
-    jz .Ldone\@
-    .if VL == 64
-        _xor MASK0, LAST_KEY, V0
-    .else
-        _move (MASKS), V0
-    .endif
-    mov LEN, %rax
-    shr $4, %eax
-    _skip_masks
     test PARTIAL_LEN, PARTIAL_LEN
-    jnz .Lsteal\@
-    _plain movdqu, V0_X, (NEXT)
-    jmp .Ldone\@
-.Lsteal\@:
+    jz .Lno_stealing\@
     _steal
+    jmp .Ldone\@
+.Lno_stealing\@:
+    test NEXT, NEXT
+    jz .Ldone\@
+    _mask_at_end 0, V0_X
+    _plain movdqu, V0_X, (NEXT)
 .Ldone\@:
 .endm
 
@@ -110,8 +97,7 @@
     _plain movdqu, V1_X, (DST)
     test NEXT, NEXT
     jz .Lone_block_done\@
-    mov $1, %eax
-    _skip_masks
+    _mask_at_end 16, V0_X
     _plain movdqu, V0_X, (NEXT)
 .Lone_block_done\@:
     _wipe 0,1,2
@@ -236,7 +222,7 @@
 .endm
 
 .macro _forget_xts
-    .irp name, _skip_masks, _xts_block, _steal, _before_last_pass, _xts_unit, _next_number
+    .irp name, _mask_at_end, _xts_block, _steal, _before_last_pass, _xts_unit, _next_number
         .purgem \name
     .endr
     .irp name, _fill_queue, _take_from_queue, _restart_mask, _xts_sectors
