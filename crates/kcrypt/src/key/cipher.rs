@@ -8,13 +8,17 @@ use crate::drivers::primitives::Direction;
 
 impl<A: CipherAlgorithm> Request<'_, A> {
     /// The [`Buffers`] are made inside the section, where the mode can see that they are flat and
-    /// keep them in registers.
+    /// keep them in registers. A closure that is not inlined has its captures copied with wide loads,
+    /// which wait for the previous request's stores.
     #[inline(always)]
     fn crypt_flat(self, direction: Direction, iv: &A::Iv, text: InOut<'_>) -> Result<(), Error> {
         A::check(iv.as_ref(), text.len() as u64)?;
-        self.run(move |mode, work| {
-            mode.crypt(work, direction, iv.as_ref(), Buffers::from_flat(text));
-        })
+        self.run(
+            #[inline(always)]
+            move |mode, work| {
+                mode.crypt(work, direction, iv.as_ref(), Buffers::from_flat(text));
+            },
+        )
     }
 }
 

@@ -108,7 +108,10 @@ impl<const ALLOW_EQUAL_HALVES: bool> Request<'_, Xts<ALLOW_EQUAL_HALVES>> {
         text: Buffers<'_>,
     ) -> Result<(), Error> {
         sectors.check(text.len())?;
-        self.run(move |xts, work| sectors.crypt(xts.0.get(), work, direction, text))
+        self.run(
+            #[inline(always)]
+            move |xts, work| sectors.crypt(xts.0.get(), work, direction, text),
+        )
     }
 }
 
