@@ -40,12 +40,34 @@ macro_rules! assembly {
 }
 
 /// System V on every OS: there all vector registers are the caller's to save, Windows included.
+///
+/// The files name registers with `.set`. COFF and Mach-O write each symbol's last value to the
+/// object file and cannot write a register, and no prefix makes a symbol local on both. So `.set`
+/// is replaced by a macro that also notes the name, and every name ends as zero. (`\+` counts the
+/// uses of a macro, or the turns of a `.rept`.)
 #[cfg(target_arch = "x86_64")]
 macro_rules! naked_function {
     ([$($head:tt)*] $name:ident($($arguments:tt)*) $(-> $result:ty)?; [$($text:tt)*] [$($operands:tt)*]) => {
         #[unsafe(naked)]
         $($head)* unsafe extern "sysv64" fn $name($($arguments)*) $(-> $result)? {
-            core::arch::naked_asm!($($text)* options(att_syntax), $($operands)*)
+            core::arch::naked_asm!(
+                r"NAMES_SET = 0
+                .macro .set name, value:vararg
+                    \name = \value
+                    NAMES_SET = \+ + 1
+                    .macro _unset_\+
+                        \name = 0
+                    .endm
+                .endm",
+                $($text)*
+                r".rept NAMES_SET
+                    _unset_\+
+                    .purgem _unset_\+
+                .endr
+                .purgem .set",
+                options(att_syntax),
+                $($operands)*
+            )
         }
     };
 }
