@@ -3,6 +3,7 @@
 //! Each task sets up what it needs or names the missing package, and fails rather than skips.
 
 mod bench;
+mod cpus;
 mod kernel;
 
 use clap::Parser;
@@ -13,6 +14,8 @@ use clap::Parser;
 enum Task {
     /// Time kcrypt beside its peers, and the section policies beside each other
     Bench(bench::Args),
+    /// Run the drivers on emulated x86, Arm and PowerPC CPUs, and build for Windows and macOS
+    Cpus(cpus::Args),
     /// Boot the example kernel in QEMU and Bochs, and check what it reports
     Kernel(kernel::Args),
 }
@@ -20,6 +23,7 @@ enum Task {
 fn main() -> std::process::ExitCode {
     let result = match Task::parse() {
         Task::Bench(args) => bench::run(&args),
+        Task::Cpus(args) => cpus::run(&args),
         Task::Kernel(args) => kernel::run(&args),
     };
     match result {

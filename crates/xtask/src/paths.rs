@@ -11,10 +11,14 @@ pub fn root() -> &'static Path {
     xtask.ancestors().nth(2).expect("xtask is in crates/")
 }
 
+/// Cargo's folder for build products.
+pub fn target() -> PathBuf {
+    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
 /// A folder for one task's build products and logs, `target/xtask/NAME`. It is created if need be.
 pub fn scratch(name: &str) -> Result<PathBuf> {
-    let target = env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
-    create(root().join(target).join("xtask").join(name))
+    create(target().join("xtask").join(name))
 }
 
 /// The folder for downloads and sysroots, outside the sources. It is created if need be.

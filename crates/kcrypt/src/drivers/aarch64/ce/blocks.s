@@ -70,13 +70,14 @@ _name_vectors 24, kept0, kept1, kept2, kept3, kept4, kept5, kept6, kept7
     _store_blocks \blocks
 .endm
 
-// cbc_decrypt(key, src, dst, len, iv). `chain` and `kept` end up holding only ciphertext.
+// cbc_decrypt(key, src, dst, len, iv)
 .macro _cbc_decrypt
     _load_rounds
     ldr     q_chain, [iv]
     _in_groups _cbc_decrypt_group, decrypt
     str     q_chain, [iv]
     _wipe_aes
+    _wipe   chain, kept0, kept1, kept2, kept3, kept4, kept5, kept6, kept7
     ret
 .endm
 

@@ -1,0 +1,93 @@
+//! The probe for `aarch64-unknown-none-softfloat`, which `qemu-aarch64` runs as a Linux process.
+//!
+//! The compiler never uses a vector register there, so any change to one is kcrypt's.
+
+#![allow(unsafe_code)]
+
+mod linux;
+mod registers;
+
+use core::fmt::{self, Write};
+
+use kcrypt::kcrypt_core::cpu::{self, Cpu};
+use kcrypt::kcrypt_core::fpu::{self, Policy};
+use kcrypt::kcrypt_core::platform::Platform;
+
+use crate::request::{Bench, fingerprint};
+use linux::Output;
+use registers::{CANARIES, left_by};
+
+struct Process;
+
+static CPU: Cpu = Cpu::new();
+
+// SAFETY: there is one thread, and nothing interrupts it or switches it out in its own sight.
+unsafe impl Platform for Process {
+    const THIS_CPU: Option<fn() -> &'static Cpu> = Some(|| &CPU);
+
+    // A process may not touch DAIF.
+    fn interrupts_enabled() -> bool {
+        true
+    }
+
+    fn disable_interrupts() {}
+
+    unsafe fn enable_interrupts() {}
+}
+
+kcrypt::kcrypt_core::bind_platform!(Process);
+
+#[unsafe(no_mangle)]
+extern "C" fn _start() -> ! {
+    // SAFETY: Linux has set the FPU up, and no task has state in it.
+    unsafe { cpu::bring_online(Policy::SaveOnStack) };
+    let (text, aad) = (linux::guarded_pages(), linux::guarded_pages());
+    let written = canaries_survive(text, aad).and_then(|()| nothing_is_left(text, aad));
+    linux::exit(written.is_err().into())
+}
+
+/// The usual report, with all 32 registers checked around every call.
+fn canaries_survive(text: &mut [u8], aad: &mut [u8]) -> fmt::Result {
+    let mut calls = 0;
+    let around = &mut |call: &mut dyn FnMut()| {
+        assert!(left_by(call) == CANARIES, "SaveOnStack lost a register");
+        calls += 1;
+    };
+    crate::report(&mut Output, &mut Bench { text, aad, around })?;
+    writeln!(Output, "canaries kept over {calls} calls")
+}
+
+/// Where the section saves nothing, the drivers' own registers show. They must spare v8-v15, and
+/// what they leave in the others must not depend on the key or the data.
+fn nothing_is_left(text: &mut [u8], aad: &mut [u8]) -> fmt::Result {
+    fpu::set_policy(Policy::MaskSoftirqs).expect("no section is open");
+    let mut overwriting_calls = 0;
+    for descriptor in crate::available().filter(|one| !one.driver().requires().is_empty()) {
+        let name = descriptor.driver().name();
+        for len in crate::lengths().step_by(3) {
+            let [first, second] = [0x40, 0x80].map(|seed| {
+                let mut trace = 0u64;
+                let around = &mut |call: &mut dyn FnMut()| {
+                    let left = left_by(call);
+                    assert!(left[8..16] == CANARIES[8..16], "{name} wrote to v8-v15");
+                    overwriting_calls += usize::from(left != CANARIES);
+                    trace = fingerprint(&[&trace.to_le_bytes(), left.as_flattened()]);
+                };
+                Bench { text, aad, around }.request(descriptor, len, seed);
+                trace
+            });
+            assert!(
+                first == second,
+                "{name} left a secret in a register after {len} bytes"
+            );
+        }
+    }
+    assert!(overwriting_calls > 0, "no driver used a vector register");
+    writeln!(Output, "registers wiped after {overwriting_calls} calls")
+}
+
+#[panic_handler]
+fn panic(info: &core::panic::PanicInfo<'_>) -> ! {
+    let _ = writeln!(Output, "{info}");
+    linux::exit(101)
+}

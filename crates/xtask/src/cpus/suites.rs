@@ -1,0 +1,172 @@
+//! Building the probe and the test suites for a Linux target, and running them under QEMU.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use xtask::command::{Run, cargo};
+use xtask::target::Target;
+use xtask::{packages, paths};
+
+use super::cross;
+use super::model::Model;
+
+#[derive(Clone, Copy)]
+pub enum Linux {
+    Host,
+    Arm,
+    PowerPc,
+}
+
+impl Linux {
+    fn emulator(self) -> &'static str {
+        match self {
+            Self::Host => "qemu-x86_64",
+            Self::Arm => "qemu-aarch64",
+            Self::PowerPc => "qemu-ppc",
+        }
+    }
+
+    /// The architecture's names in a target triple and in Debian.
+    fn foreign(self) -> Option<(&'static str, &'static str)> {
+        match self {
+            Self::Host => None,
+            Self::Arm => Some(("aarch64", "arm64")),
+            Self::PowerPc => Some(("powerpc", "powerpc")),
+        }
+    }
+}
+
+pub struct Build {
+    linux: Linux,
+    /// The target and its GNU name, unless it is the host.
+    cross: Option<(Target, String)>,
+    with_suites: bool,
+    binaries: PathBuf,
+}
+
+impl Build {
+    /// Builds the probe, and `with_suites` the `kcrypt` command too.
+    pub fn new(linux: Linux, with_suites: bool) -> Result<Self> {
+        let (cross, binaries) = match linux.foreign() {
+            None => (None, paths::target().join("debug")),
+            Some((arch, debian)) => {
+                let gnu = format!("{arch}-linux-gnu");
+                packages::ensure_programs(&[
+                    (&format!("{gnu}-gcc"), &format!("gcc-{gnu}")),
+                    (
+                        &format!("/usr/{gnu}/lib/crt1.o"),
+                        &format!("libc6-dev-{debian}-cross"),
+                    ),
+                ])?;
+                let target = Target::prepare(&format!("{arch}-unknown-linux-gnu"))?;
+                let binaries = cross::products(&target);
+                (Some((target, gnu)), binaries)
+            }
+        };
+        let build = Self {
+            linux,
+            cross,
+            with_suites,
+            binaries,
+        };
+        build.cargo("build").arg("--bins").read()?;
+        Ok(build)
+    }
+
+    pub fn probe(&self) -> PathBuf {
+        self.binaries.join("cpu-probe")
+    }
+
+    pub fn run_probe(&self, model: &Model) -> Result<()> {
+        let report = self.emulate(model, &self.probe()).read()?;
+        println!("{}: {}", model.cpu, model.check_report(&report)?);
+        Ok(())
+    }
+
+    /// It runs on every available driver, and the probe has shown which those are.
+    pub fn run_contract(&self, model: &Model, short: bool) -> Result<()> {
+        let sweep = if short { "short" } else { "full" };
+        let mut test = self.cargo("test");
+        test.args(["--test", "contract"]).env("KCRYPT_SWEEP", sweep);
+        let passed = self.run_tests(model, test)?;
+        println!(
+            "{}: {passed} tests of the contract suite pass, {sweep} sweep",
+            model.cpu
+        );
+        Ok(())
+    }
+
+    pub fn run_section_tests(&self, model: &Model) -> Result<()> {
+        let mut test = self.bare_cargo("test");
+        test.args(["--package", "kcrypt-core", "--lib", "--tests"]);
+        let passed = self.run_tests(model, test)?;
+        println!("{}: {passed} tests of kcrypt-core pass", model.cpu);
+        Ok(())
+    }
+
+    pub fn run_vectors(&self, model: &Model, vectors: &[PathBuf]) -> Result<()> {
+        let mut kcrypt = self.emulate(model, &self.binaries.join("kcrypt"));
+        let output = kcrypt.arg("vectors").args(vectors).read()?;
+        let drivers = output
+            .lines()
+            .find_map(|line| line.strip_prefix("drivers: "));
+        model.check_all_ran(drivers.context("`kcrypt vectors` named no drivers")?)?;
+        println!(
+            "{}: vectors: {}",
+            model.cpu,
+            output.lines().last().unwrap_or_default()
+        );
+        Ok(())
+    }
+
+    /// Always names the same packages, so that their dependencies are built with one set of features.
+    fn cargo(&self, subcommand: &str) -> Command {
+        let mut cargo = self.bare_cargo(subcommand);
+        cargo.args(["--package", "cpu-probe"]);
+        if self.with_suites {
+            cargo.args(["--package", "kcrypt-tests", "--package", "kcrypt-cli"]);
+        }
+        cargo
+    }
+
+    fn bare_cargo(&self, subcommand: &str) -> Command {
+        let Some((target, gnu)) = &self.cross else {
+            let mut cargo = cargo();
+            cargo.arg(subcommand);
+            return cargo;
+        };
+        // The probe alone does too little to repay optimisation.
+        let mut cargo = cross::cargo(target, subcommand, self.with_suites);
+        let linker = format!("target.{}.linker='{gnu}-gcc'", target.triple());
+        cargo.args(["--config", &linker]);
+        cargo
+    }
+
+    fn emulate(&self, model: &Model, program: &Path) -> Command {
+        let mut qemu = Command::new(self.linux.emulator());
+        self.configure_emulator(model, &mut qemu);
+        qemu.arg(program);
+        qemu
+    }
+
+    fn configure_emulator(&self, model: &Model, command: &mut Command) {
+        command.env("QEMU_CPU", model.cpu);
+        if let Some((_, gnu)) = &self.cross {
+            command.env("QEMU_LD_PREFIX", format!("/usr/{gnu}"));
+        }
+    }
+
+    fn run_tests(&self, model: &Model, mut test: Command) -> Result<usize> {
+        let runner = format!("target.'cfg(all())'.runner='{}'", self.linux.emulator());
+        self.configure_emulator(model, &mut test);
+        let output = test.args(["--config", &runner]).read()?;
+        let passed = output.lines().filter_map(|line| {
+            let (count, _) = line.strip_prefix("test result: ok. ")?.split_once(' ')?;
+            count.parse::<usize>().ok()
+        });
+        let passed = passed.sum();
+        ensure!(passed > 0, "no test ran on {}", model.cpu);
+        Ok(passed)
+    }
+}
