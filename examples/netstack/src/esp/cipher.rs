@@ -1,0 +1,102 @@
+//! Sealing and opening packets, a batch to a section.
+
+use arrayvec::ArrayVec;
+use kcrypt::algorithms::AeadAlgorithm;
+use kcrypt::{AesGcmEsp, Buffers, ChaCha20Poly1305Esp, Driver, Error, Key};
+
+use super::{Outcome, Packet};
+
+/// The most packets that go to kcrypt in one call.
+pub const BATCH: usize = 16;
+
+/// The AEADs that an association can use, both with a 16-byte tag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CipherKind {
+    /// RFC 4106.
+    AesGcm,
+    /// RFC 7634.
+    ChaCha20Poly1305,
+}
+
+/// Which way packets go through the cipher.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// On the way out.
+    Seal,
+    /// On the way in.
+    Open,
+}
+
+/// The key of one association.
+#[derive(Debug)]
+pub enum Cipher {
+    /// For [`CipherKind::AesGcm`].
+    AesGcm(Box<AesGcmEsp>),
+    /// For [`CipherKind::ChaCha20Poly1305`].
+    ChaCha20Poly1305(Box<ChaCha20Poly1305Esp>),
+}
+
+impl Cipher {
+    /// Sets up a key that ends in its 4-byte salt.
+    ///
+    /// # Errors
+    /// Those of [`Key::new`].
+    pub fn new(kind: CipherKind, key: &[u8]) -> Result<Self, Error> {
+        Ok(match kind {
+            CipherKind::AesGcm => Self::AesGcm(Key::new(key)?.into()),
+            CipherKind::ChaCha20Poly1305 => Self::ChaCha20Poly1305(Key::new(key)?.into()),
+        })
+    }
+
+    /// The driver that it runs on.
+    #[must_use]
+    pub fn driver(&self) -> &'static Driver {
+        match self {
+            Self::AesGcm(key) => key.driver(),
+            Self::ChaCha20Poly1305(key) => key.driver(),
+        }
+    }
+
+    /// A name for the key that does not reveal it: half the tag of an empty message, under an IV
+    /// that [`Outbound`](super::Outbound) never uses.
+    ///
+    /// # Errors
+    /// [`Error::SimdUnusable`].
+    pub fn fingerprint(&self) -> Result<String, Error> {
+        let tag = match self {
+            Self::AesGcm(key) => key.seal(&[0xFF; 8], &[], &mut []),
+            Self::ChaCha20Poly1305(key) => key.seal(&[0xFF; 8], &[], &mut []),
+        };
+        Ok(hex::encode(&tag?[..8]))
+    }
+
+    /// Seals or opens each packet, and sets its [`Packet::outcome`].
+    pub fn run(&self, direction: Direction, packets: &mut [Packet]) {
+        for batch in packets.chunks_mut(BATCH) {
+            let outcomes = match self {
+                Self::AesGcm(key) => run_batch(key, direction, batch),
+                Self::ChaCha20Poly1305(key) => run_batch(key, direction, batch),
+            };
+            for (packet, outcome) in batch.iter_mut().zip(outcomes) {
+                packet.outcome = outcome;
+            }
+        }
+    }
+}
+
+fn run_batch<A: AeadAlgorithm<Nonce = [u8; 8]>>(
+    key: &Key<A>,
+    direction: Direction,
+    batch: &mut [Packet],
+) -> ArrayVec<Outcome, BATCH> {
+    let parts = batch.iter_mut().map(Packet::parts);
+    let mut batch: ArrayVec<_, BATCH> = parts
+        .map(|it| kcrypt::Packet::new(it.iv, it.aad, Buffers::in_place(it.text), it.tag))
+        .collect();
+    let entered = match direction {
+        Direction::Seal => key.seal_batch(&mut batch),
+        Direction::Open => key.open_batch_or_wipe(&mut batch),
+    };
+    let results = batch.iter().map(|packet| entered.and(packet.result()));
+    results.map(Outcome::from).collect()
+}

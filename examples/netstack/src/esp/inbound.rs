@@ -1,0 +1,66 @@
+//! The receiving half of an association.
+
+use super::replay::ReplayWindow;
+use super::{Association, DropReason, Packet};
+
+/// "No next header", which marks cover traffic.
+const DUMMY: u8 = 59;
+
+/// Checks packets before and after they are opened.
+#[derive(Debug)]
+pub struct Inbound {
+    association: Association,
+    window: ReplayWindow,
+}
+
+impl Inbound {
+    /// Treats sequence numbers up to `highest_seen`, which is 0 for a new key, as replays.
+    #[must_use]
+    pub fn new(association: Association, highest_seen: u64) -> Self {
+        Self {
+            association,
+            window: ReplayWindow::after(highest_seen),
+        }
+    }
+
+    /// The highest sequence number of an authentic packet.
+    #[must_use]
+    pub fn highest_seen(&self) -> u64 {
+        self.window.highest()
+    }
+
+    /// Parses the first `len` bytes of [`Packet::datagram_room`], and readies them for opening.
+    /// They are not yet authentic, so nothing is remembered.
+    ///
+    /// # Errors
+    /// Why the datagram is not worth opening.
+    pub fn admit(&self, packet: &mut Packet, len: usize) -> Result<(), DropReason> {
+        let (spi, low) = packet.read_header(len)?;
+        if spi != self.association.spi {
+            return Err(DropReason::UnknownSpi);
+        }
+        let sequence = if self.association.extended_sequence {
+            self.window.extend(low)
+        } else {
+            Some(low.into())
+        };
+        let fresh = sequence.filter(|&sequence| self.window.is_fresh(sequence));
+        packet.number(self.association, fresh.ok_or(DropReason::Replayed)?);
+        Ok(())
+    }
+
+    /// Records a packet that has been opened, and returns its next header and its payload.
+    ///
+    /// # Errors
+    /// Why it must not be delivered. A copy may have been accepted since it was admitted.
+    pub fn accept<'p>(&mut self, packet: &'p Packet) -> Result<(u8, &'p [u8]), DropReason> {
+        packet.outcome.check()?;
+        if !self.window.insert(packet.sequence()) {
+            return Err(DropReason::Replayed);
+        }
+        match packet.read_trailer()? {
+            (DUMMY, _) => Err(DropReason::Dummy),
+            contents => Ok(contents),
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! A packet's buffer, and the layout of ESP within it.
+
+use arrayvec::ArrayVec;
+
+use super::{Association, DropReason};
+
+const HEADER: usize = 16;
+const TRAILER: usize = 2;
+const TAG: usize = 16;
+/// The ciphertext is a multiple of this.
+const ALIGNMENT: usize = 4;
+
+/// What the cipher made of a packet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// It has not run.
+    NotRun,
+    /// It will finish later, on a copy.
+    Deferred,
+    /// The packet is sealed, or authentic and decrypted.
+    Done,
+    /// The packet is not authentic.
+    BadTag,
+}
+
+impl Outcome {
+    /// Passes only a packet that the cipher has finished with and found good.
+    ///
+    /// # Errors
+    /// [`DropReason::BadTag`] or [`DropReason::CipherRefused`].
+    pub fn check(self) -> Result<(), DropReason> {
+        match self {
+            Self::Done => Ok(()),
+            Self::BadTag => Err(DropReason::BadTag),
+            Self::NotRun | Self::Deferred => Err(DropReason::CipherRefused),
+        }
+    }
+}
+
+impl From<Result<(), kcrypt::Error>> for Outcome {
+    fn from(result: Result<(), kcrypt::Error>) -> Self {
+        match result {
+            Ok(()) => Self::Done,
+            Err(kcrypt::Error::BadTag) => Self::BadTag,
+            Err(_) => Self::NotRun,
+        }
+    }
+}
+
+/// A reusable buffer for one datagram.
+#[derive(Debug)]
+pub struct Packet {
+    bytes: Box<[u8]>,
+    /// Never less than an empty ESP packet.
+    len: usize,
+    sequence: u64,
+    aad: ArrayVec<u8, 12>,
+    /// Set by whatever runs the cipher.
+    pub outcome: Outcome,
+}
+
+/// A packet as its AEAD sees it.
+#[derive(Debug)]
+pub struct Parts<'a> {
+    /// The explicit part of the nonce.
+    pub iv: [u8; 8],
+    /// The SPI and the whole sequence number.
+    pub aad: &'a [u8],
+    /// The payload, padding and trailer.
+    pub text: &'a mut [u8],
+    /// The integrity check value.
+    pub tag: &'a mut [u8; TAG],
+}
+
+impl Packet {
+    /// The most that ESP adds to a payload.
+    pub const OVERHEAD: usize = HEADER + (ALIGNMENT - 1) + TRAILER + TAG;
+    const SHORTEST: usize = HEADER + ALIGNMENT + TAG;
+
+    /// A buffer with room for a payload of `longest_payload` bytes.
+    #[must_use]
+    pub fn new(longest_payload: usize) -> Self {
+        Self {
+            bytes: vec![0; longest_payload + Self::OVERHEAD].into(),
+            len: Self::SHORTEST,
+            sequence: 0,
+            aad: ArrayVec::new(),
+            outcome: Outcome::NotRun,
+        }
+    }
+
+    /// Where to receive a datagram.
+    pub fn datagram_room(&mut self) -> &mut [u8] {
+        &mut self.bytes
+    }
+
+    /// Where to put a payload that is to be sent.
+    pub fn payload_room(&mut self) -> &mut [u8] {
+        let room = self.bytes.len() - Self::OVERHEAD;
+        &mut self.bytes[HEADER..][..room]
+    }
+
+    /// The packet as it is on the wire.
+    #[must_use]
+    pub fn datagram(&self) -> &[u8] {
+        &self.bytes[..self.len]
+    }
+
+    /// Its whole sequence number.
+    #[must_use]
+    pub fn sequence(&self) -> u64 {
+        self.sequence
+    }
+
+    /// Splits it up for the cipher.
+    pub fn parts(&mut self) -> Parts<'_> {
+        let (header, body) = self.bytes[..self.len].split_at_mut(HEADER);
+        let (text, tag) = body.split_last_chunk_mut().expect("it holds a tag");
+        Parts {
+            iv: *header.last_chunk().expect("the header ends in the IV"),
+            aad: &self.aad,
+            text,
+            tag,
+        }
+    }
+
+    /// Becomes a copy of `other`, which must fit, without allocating.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.bytes[..other.len].copy_from_slice(other.datagram());
+        self.aad.clone_from(&other.aad);
+        (self.len, self.sequence, self.outcome) = (other.len, other.sequence, other.outcome);
+    }
+
+    /// Gives the packet its place in an association, and so its AAD.
+    pub(super) fn number(&mut self, association: Association, sequence: u64) {
+        let sequence_bytes = sequence.to_be_bytes();
+        let unsent = if association.extended_sequence { 0 } else { 4 };
+        self.aad.clear();
+        self.aad.extend(association.spi.to_be_bytes());
+        self.aad.extend(sequence_bytes.into_iter().skip(unsent));
+        (self.sequence, self.outcome) = (sequence, Outcome::NotRun);
+    }
+
+    pub(super) fn write_header(&mut self, spi: u32, sequence_low: u32, iv: u64) {
+        self.bytes[..4].copy_from_slice(&spi.to_be_bytes());
+        self.bytes[4..8].copy_from_slice(&sequence_low.to_be_bytes());
+        self.bytes[8..HEADER].copy_from_slice(&iv.to_be_bytes());
+    }
+
+    pub(super) fn write_trailer(&mut self, payload_len: usize, next_header: u8) {
+        let text_len = (payload_len + TRAILER).next_multiple_of(ALIGNMENT);
+        let pad_len = (text_len - payload_len - TRAILER) as u8;
+        let trailer = (1..=pad_len).chain([pad_len, next_header]);
+        for (byte, value) in self.bytes[HEADER + payload_len..].iter_mut().zip(trailer) {
+            *byte = value;
+        }
+        self.len = HEADER + text_len + TAG;
+    }
+
+    /// Takes the first `len` bytes as a datagram, and returns its SPI and sequence field.
+    pub(super) fn read_header(&mut self, len: usize) -> Result<(u32, u32), DropReason> {
+        self.outcome = Outcome::NotRun;
+        match *self.bytes.get(..len).ok_or(DropReason::Malformed)? {
+            [0xFF] => Err(DropReason::Keepalive),
+            [0, 0, 0, 0, ..] => Err(DropReason::NotEsp),
+            [a, b, c, d, e, f, g, h, ..]
+                if len >= Self::SHORTEST && len.is_multiple_of(ALIGNMENT) =>
+            {
+                self.len = len;
+                Ok((
+                    u32::from_be_bytes([a, b, c, d]),
+                    u32::from_be_bytes([e, f, g, h]),
+                ))
+            }
+            _ => Err(DropReason::Malformed),
+        }
+    }
+
+    /// The next header and the payload of a decrypted packet.
+    pub(super) fn read_trailer(&self) -> Result<(u8, &[u8]), DropReason> {
+        let [ref padded @ .., pad_len, next_header] = self.bytes[HEADER..self.len - TAG] else {
+            return Err(DropReason::Malformed);
+        };
+        let payload_len = padded.len().checked_sub(pad_len.into());
+        let (payload, padding) = padded.split_at(payload_len.ok_or(DropReason::BadPadding)?);
+        if padding.iter().copied().eq(1..=pad_len) {
+            Ok((next_header, payload))
+        } else {
+            Err(DropReason::BadPadding)
+        }
+    }
+}

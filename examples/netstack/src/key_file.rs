@@ -1,0 +1,152 @@
+//! The tunnel's key file.
+//!
+//! ```text
+//! cipher  = aes-gcm       # or chacha20-poly1305
+//! esn     = yes           # extended sequence numbers, or no
+//! out-spi = 0x1001
+//! out-key = 0x0123...     # the key and then its 4-byte salt, as `ip xfrm` takes it
+//! in-spi  = 0x1002
+//! in-key  = 0x4567...
+//! ```
+
+use zeroize::Zeroizing;
+
+use crate::esp::{Association, Cipher, CipherKind};
+
+const NAMES: [&str; 6] = ["cipher", "esn", "out-spi", "out-key", "in-spi", "in-key"];
+
+/// What is wrong with a key file. No message quotes the file, since any part of it may be a key.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum KeyFileError {
+    /// A line is not a setting.
+    #[error("line {0}: expected NAME = VALUE, where NAME is one of {names}", names = NAMES.join(", "))]
+    Syntax(usize),
+    /// A setting is given on two lines.
+    #[error("line {0}: {1} is set twice")]
+    Repeated(usize, &'static str),
+    /// A setting is not given.
+    #[error("{0} is missing")]
+    Missing(&'static str),
+    /// A value is not of the kind stated.
+    #[error("line {0}: {1} must be {2}")]
+    Value(usize, &'static str, &'static str),
+    /// kcrypt refused a key.
+    #[error("line {0}: {1}, counting its 4-byte salt")]
+    Key(usize, kcrypt::Error),
+    /// Both directions have one key.
+    #[error("out-key and in-key must differ, or the two ends could use the same nonce")]
+    SameKeys,
+}
+
+/// One direction of the tunnel.
+#[derive(Debug)]
+pub struct Half {
+    /// Its SPI and the width of its sequence numbers.
+    pub association: Association,
+    /// Its key.
+    pub cipher: Cipher,
+}
+
+/// A parsed key file.
+#[derive(Debug)]
+pub struct KeyFile {
+    /// To the peer.
+    pub outbound: Half,
+    /// From the peer.
+    pub inbound: Half,
+}
+
+impl KeyFile {
+    /// Reads the text of a key file.
+    ///
+    /// # Errors
+    /// The first thing wrong with it.
+    pub fn parse(text: &str) -> Result<Self, KeyFileError> {
+        let [cipher, esn, out_spi, out_key, in_spi, in_key] = settings(text)?;
+        let kind = cipher?.parse("aes-gcm or chacha20-poly1305", |value| match value {
+            "aes-gcm" => Some(CipherKind::AesGcm),
+            "chacha20-poly1305" => Some(CipherKind::ChaCha20Poly1305),
+            _ => None,
+        })?;
+        let extended_sequence = esn?.parse("yes or no", |value| match value {
+            "yes" => Some(true),
+            "no" => Some(false),
+            _ => None,
+        })?;
+        let half = |spi: Setting<'_>, key: Setting<'_>| {
+            let spi = spi.parse("a number from 256 to 0xffffffff", parse_spi)?;
+            let bytes = key.parse("an even number of hex digits", parse_key)?;
+            let cipher =
+                Cipher::new(kind, &bytes).map_err(|why| KeyFileError::Key(key.line, why))?;
+            let association = Association {
+                spi,
+                extended_sequence,
+            };
+            Ok((
+                Half {
+                    association,
+                    cipher,
+                },
+                bytes,
+            ))
+        };
+        let (outbound, out_bytes) = half(out_spi?, out_key?)?;
+        let (inbound, in_bytes) = half(in_spi?, in_key?)?;
+        if out_bytes == in_bytes {
+            return Err(KeyFileError::SameKeys);
+        }
+        Ok(Self { outbound, inbound })
+    }
+}
+
+struct Setting<'a> {
+    line: usize,
+    name: &'static str,
+    value: &'a str,
+}
+
+impl Setting<'_> {
+    fn parse<T>(
+        &self,
+        expected: &'static str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Result<T, KeyFileError> {
+        parse(self.value).ok_or(KeyFileError::Value(self.line, self.name, expected))
+    }
+}
+
+/// The setting for each of [`NAMES`].
+fn settings(text: &str) -> Result<[Result<Setting<'_>, KeyFileError>; 6], KeyFileError> {
+    let mut settings = NAMES.map(|name| Err(KeyFileError::Missing(name)));
+    for (line, content) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+        let content = content.split('#').next().unwrap_or_default().trim();
+        if content.is_empty() {
+            continue;
+        }
+        let (name, value) = content.split_once('=').ok_or(KeyFileError::Syntax(line))?;
+        let index = NAMES.iter().position(|&known| known == name.trim());
+        let index = index.ok_or(KeyFileError::Syntax(line))?;
+        let (name, value) = (NAMES[index], value.trim());
+        if settings[index].is_ok() {
+            return Err(KeyFileError::Repeated(line, name));
+        }
+        settings[index] = Ok(Setting { line, name, value });
+    }
+    Ok(settings)
+}
+
+/// Values below 256 are reserved.
+fn parse_spi(value: &str) -> Option<u32> {
+    let spi = match value.strip_prefix("0x") {
+        Some(digits) => u32::from_str_radix(digits, 16),
+        None => value.parse(),
+    };
+    spi.ok().filter(|&spi| spi >= 256)
+}
+
+fn parse_key(value: &str) -> Option<Zeroizing<Vec<u8>>> {
+    let digits = value.strip_prefix("0x").unwrap_or(value);
+    let mut bytes = Zeroizing::new(vec![0; digits.len() / 2]);
+    hex::decode_to_slice(digits, &mut bytes).ok()?;
+    Some(bytes)
+}

@@ -1,0 +1,177 @@
+//! `netstack tunnel`: a TUN device on one side, and ESP in UDP on the other.
+//!
+//! Softirqs move all the packets. The task only keeps the [`Ledger`] ahead of them.
+
+mod device;
+mod ledger;
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::net::{SocketAddr, UdpSocket};
+use std::os::fd::AsFd;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use kcrypt_core::softirq::{self, SoftirqLock};
+use netstack::esp::{DropReason, Inbound, Outbound};
+use netstack::key_file::KeyFile;
+use zeroize::Zeroizing;
+
+use super::os::{self, with_flag};
+use super::stack::{self, RECEIVE_IRQ, Stack, Synchronous, TRANSMIT, TRANSMIT_IRQ};
+use device::Device;
+use ledger::{Ledger, RESERVATION};
+
+/// How often the highest received sequence number is written down.
+const CHECKPOINT: Duration = Duration::from_secs(1);
+const LONGEST_KEY_FILE: usize = 16 << 10;
+
+#[derive(Debug, clap::Args)]
+#[group(id = "tunnel")]
+pub struct Args {
+    /// The file that holds the cipher, and each direction's SPI and key
+    #[arg(long, value_name = "FILE")]
+    keys: PathBuf,
+    /// The address and port to listen on, such as 192.0.2.1:4500
+    #[arg(long, value_name = "ADDRESS:PORT")]
+    local: SocketAddr,
+    /// The only address and port that packets go to or are taken from
+    #[arg(long, value_name = "ADDRESS:PORT")]
+    peer: SocketAddr,
+    /// The TUN device, which is created if there is none
+    #[arg(long, value_name = "NAME", default_value = "esp0")]
+    device: String,
+    /// Where used sequence numbers are recorded. It must last as long as the keys
+    #[arg(long, value_name = "FOLDER", default_value = "/var/lib/netstack")]
+    state: PathBuf,
+}
+
+type Tunnel = SoftirqLock<Stack<Device>>;
+
+pub fn run(args: &Args) -> Result<()> {
+    let Args {
+        local,
+        peer,
+        device,
+        ..
+    } = args;
+    let keys =
+        read_keys(&args.keys).with_context(|| format!("key file {}", args.keys.display()))?;
+    let (seal, open) = (keys.outbound.cipher, keys.inbound.cipher);
+    let mut ledger = Ledger::open(&args.state, &seal.fingerprint()?, &open.fingerprint()?)?;
+
+    let socket = UdpSocket::bind(local).with_context(|| format!("cannot listen on {local}"))?;
+    socket
+        .connect(peer)
+        .with_context(|| format!("cannot reach {peer}"))?;
+    let tun = os::open_tun(device).with_context(|| {
+        format!(
+            "cannot open TUN device {device}, which takes CAP_NET_ADMIN unless it is yours already"
+        )
+    })?;
+
+    let driver = seal.driver().name();
+    let tunnel = Tunnel::new(Stack::new(
+        Device::new(tun.try_clone()?),
+        Outbound::new(
+            keys.outbound.association,
+            ledger.reserved(),
+            ledger.iv_offset(),
+        ),
+        Inbound::new(keys.inbound.association, ledger.received()),
+        Box::new(socket.try_clone()?),
+        Box::new(Synchronous { seal, open }),
+    ));
+    let devices = [(socket.as_fd(), RECEIVE_IRQ), (tun.as_fd(), TRANSMIT_IRQ)];
+    let (stop, show) = (AtomicBool::new(false), AtomicBool::new(false));
+    let task = || {
+        say(&format!(
+            "{device} is joined to {peer} by {driver}, with fixed keys and no key exchange"
+        ));
+        stack::serve(&tunnel, &devices, || {
+            keep_books(&tunnel, &mut ledger, &stop, &show)
+        })
+    };
+    let result = with_flag(libc::SIGUSR1, &show, || {
+        with_flag(libc::SIGINT, &stop, || {
+            with_flag(libc::SIGTERM, &stop, task)?
+        })?
+    })?;
+
+    // The softirqs are gone, so these are final.
+    show_counters(&tunnel);
+    let (sent, received) = tunnel.with(|it| (it.outbound.last_used(), it.inbound.highest_seen()));
+    result.and(ledger.close(sent, received))
+}
+
+fn keep_books(
+    tunnel: &Tunnel,
+    ledger: &mut Ledger,
+    stop: &AtomicBool,
+    show: &AtomicBool,
+) -> Result<()> {
+    let mut last_checkpoint = Instant::now();
+    while !stop.load(Relaxed) {
+        let (sent, received) = tunnel.with(|stack| {
+            if let Some(error) = stack.host.failure.take() {
+                bail!("cannot read the TUN device: {error}");
+            }
+            let exhausted = stack.outbound.is_exhausted();
+            ensure!(
+                !exhausted,
+                "out-key has no sequence numbers left: both ends need new keys"
+            );
+            Ok((stack.outbound.last_used(), stack.inbound.highest_seen()))
+        })?;
+        if ledger.reserved() - sent < RESERVATION / 2 {
+            let reserved = ledger.reserve()?;
+            tunnel.with(|stack| {
+                stack.outbound.allow_up_to(reserved);
+                softirq::raise(TRANSMIT);
+            });
+        }
+        if last_checkpoint.elapsed() >= CHECKPOINT {
+            ledger.record_received(received)?;
+            last_checkpoint = Instant::now();
+        }
+        if show.swap(false, Relaxed) {
+            show_counters(tunnel);
+        }
+        os::idle(CHECKPOINT / 4);
+    }
+    Ok(())
+}
+
+fn show_counters(tunnel: &Tunnel) {
+    let counters = tunnel.with(|stack| stack.counters);
+    let mut line = format!("sent={} delivered={}", counters.sent, counters.delivered);
+    for &(reason, name) in DropReason::ALL {
+        line += &format!(" {name}={}", counters.dropped[reason as usize]);
+    }
+    say(&line);
+}
+
+/// A closed terminal or pipe is no reason to stop a tunnel.
+fn say(line: &str) {
+    writeln!(io::stdout(), "{line}").ok();
+}
+
+fn read_keys(path: &Path) -> Result<KeyFile> {
+    let file = File::open(path)?;
+    let mode = file.metadata()?.permissions().mode();
+    // Sized ahead, so that growing leaves no copy behind.
+    let mut text = Zeroizing::new(String::with_capacity(2 * LONGEST_KEY_FILE));
+    file.take(LONGEST_KEY_FILE as u64 + 1)
+        .read_to_string(&mut text)?;
+    ensure!(
+        text.len() <= LONGEST_KEY_FILE,
+        "it is over {LONGEST_KEY_FILE} bytes long"
+    );
+    if mode & 0o044 != 0 {
+        eprintln!("warning: others can read {}", path.display());
+    }
+    Ok(KeyFile::parse(&text)?)
+}

@@ -1,0 +1,277 @@
+use hex_literal::hex;
+use netstack::esp::Direction::{Open, Seal};
+use netstack::esp::DropReason::{self, *};
+use netstack::esp::{Association, BATCH, Cipher, CipherKind, Inbound, Outbound, Packet, WINDOW};
+
+const KINDS: [CipherKind; 2] = [CipherKind::AesGcm, CipherKind::ChaCha20Poly1305];
+const WRAP: u64 = 1 << 32;
+const PROTOCOL: u8 = 253;
+
+/// Both ends of one association.
+struct Link {
+    cipher: Cipher,
+    outbound: Outbound,
+    inbound: Inbound,
+}
+
+impl Link {
+    fn new(kind: CipherKind, extended_sequence: bool, last_used: u64) -> Self {
+        let association = Association {
+            spi: 0x1234,
+            extended_sequence,
+        };
+        let mut outbound = Outbound::new(association, last_used, 0x100);
+        outbound.allow_up_to(u64::MAX);
+        Self {
+            cipher: Cipher::new(kind, &Vec::from_iter(0..36)).unwrap(),
+            outbound,
+            inbound: Inbound::new(association, last_used),
+        }
+    }
+
+    fn plain() -> Self {
+        Self::new(CipherKind::AesGcm, false, 0)
+    }
+
+    /// Sends `payload`, letting `edit` at its padded text before it is sealed.
+    fn send_edited(&mut self, payload: &[u8], edit: impl FnOnce(&mut [u8])) -> Vec<u8> {
+        let mut packet = [Packet::new(payload.len())];
+        packet[0].payload_room().copy_from_slice(payload);
+        self.outbound
+            .frame(&mut packet[0], payload.len(), PROTOCOL)
+            .unwrap();
+        edit(packet[0].parts().text);
+        self.cipher.run(Seal, &mut packet);
+        packet[0].datagram().to_vec()
+    }
+
+    fn send(&mut self, payload: &[u8]) -> Vec<u8> {
+        self.send_edited(payload, |_| {})
+    }
+
+    fn admit(&self, datagram: &[u8]) -> Result<Packet, DropReason> {
+        let mut packet = Packet::new(datagram.len());
+        packet.datagram_room()[..datagram.len()].copy_from_slice(datagram);
+        self.inbound
+            .admit(&mut packet, datagram.len())
+            .map(|()| packet)
+    }
+
+    fn receive(&mut self, datagram: &[u8]) -> Result<Vec<u8>, DropReason> {
+        let mut packet = [self.admit(datagram)?];
+        self.cipher.run(Open, &mut packet);
+        let (next_header, payload) = self.inbound.accept(&packet[0])?;
+        assert_eq!(next_header, PROTOCOL);
+        Ok(payload.to_vec())
+    }
+}
+
+/// The packets come from scapy 2.8's `SecurityAssociation`.
+#[test]
+fn packets_match_an_independent_implementation() {
+    let cases: [(_, _, &[u8]); 4] = [
+        (
+            KINDS[0],
+            false,
+            &hex!(
+            "00001234 00000009 0000000000000109 6d5e2b97674245054a21a5db81748e89ee8a22e74e2eff3a4658bb3c"
+            "09bc2121f6029b8d33e9e6a1ca1fed3c"),
+        ),
+        (
+            KINDS[0],
+            true,
+            &hex!(
+            "00001234 00000009 0000000700000109 9cb560de86c81260a93a228e1afa16696cf447775b6d0023"
+            "37d2cdb2d22978eba763b4b47730f190"),
+        ),
+        (
+            KINDS[1],
+            false,
+            &hex!(
+            "00001234 00000009 0000000000000109 9faff98798ff2f2c7a0b94df808875de5828bc213153f2980721ea7d"
+            "33cb1a57715223d85684422df95503ab"),
+        ),
+        (
+            KINDS[1],
+            true,
+            &hex!(
+            "00001234 00000009 0000000700000109 411aee86d314c0839c58f384345a0065e59836a485974349"
+            "998ceb6f8fc007cf71dcd4cb89d6964c"),
+        ),
+    ];
+    for (kind, extended, datagram) in cases {
+        let (last_used, len) = if extended {
+            (7 * WRAP + 8, 21)
+        } else {
+            (8, 23)
+        };
+        let (mut link, payload) = (Link::new(kind, extended, last_used), Vec::from_iter(0..len));
+        assert_eq!(link.send(&payload), datagram, "{kind:?} {extended}");
+        assert_eq!(link.receive(datagram), Ok(payload));
+    }
+}
+
+#[test]
+fn every_length_is_padded_as_little_as_will_align_it() {
+    let mut link = Link::plain();
+    for len in 0..=70 {
+        let trailer: &[u8] = [&[1, 2, 2][..], &[1, 1], &[0], &[1, 2, 3, 3]][len % 4];
+        let payload = vec![0xAA; len];
+        let check = |text: &mut [u8]| assert_eq!(text, [&payload, trailer, &[PROTOCOL]].concat());
+        let datagram = link.send_edited(&payload, check);
+        assert_eq!(link.receive(&datagram), Ok(payload));
+    }
+}
+
+#[test]
+fn a_peers_padding_may_be_long_but_must_be_right() {
+    let mut link = Link::plain();
+    let mut receive_ending = |ending: &[u8]| {
+        let mut text = vec![0xAA; 260];
+        text.splice(260 - ending.len().., ending.iter().copied());
+        let datagram = link.send_edited(&[0; 258], |room| room.copy_from_slice(&text));
+        link.receive(&datagram).map(|payload| payload.len())
+    };
+    let longest = Vec::from_iter((1..=255).chain([255, PROTOCOL]));
+    assert_eq!(receive_ending(&longest), Ok(3));
+    assert_eq!(receive_ending(&[1, 2, 4, 3, PROTOCOL]), Err(BadPadding));
+    assert_eq!(receive_ending(&[0, 0, 2, PROTOCOL]), Err(BadPadding));
+    assert_eq!(receive_ending(&[0, 59]), Err(Dummy));
+
+    let longer_than_the_text = link.send_edited(&[], |text| text[2] = 3);
+    assert_eq!(link.receive(&longer_than_the_text), Err(BadPadding));
+}
+
+#[test]
+fn no_flipped_bit_or_truncation_is_accepted_or_moves_the_window() {
+    for (kind, extended) in KINDS
+        .into_iter()
+        .flat_map(|kind| [(kind, false), (kind, true)])
+    {
+        let mut link = Link::new(kind, extended, 2);
+        let good = link.send(&[5; 40]);
+        for bit in 0..good.len() * 8 {
+            let mut bad = good.clone();
+            bad[bit / 8] ^= 1 << (bit % 8);
+            let expected: &[_] = match bit / 8 {
+                0..4 => &[UnknownSpi],
+                4..8 => &[BadTag, Replayed],
+                _ => &[BadTag],
+            };
+            assert!(expected.contains(&link.receive(&bad).unwrap_err()), "{bit}");
+        }
+        for len in 0..good.len() {
+            let well_formed = len >= 36 && len % 4 == 0;
+            let expected = if well_formed { BadTag } else { Malformed };
+            assert_eq!(link.receive(&good[..len]), Err(expected), "{len}");
+        }
+        assert_eq!(link.inbound.highest_seen(), 2);
+        assert_eq!(link.receive(&good), Ok(vec![5; 40]));
+    }
+}
+
+#[test]
+fn what_else_shares_the_port_is_named() {
+    let mut link = Link::plain();
+    assert_eq!(link.receive(&[0xFF]), Err(Keepalive));
+    assert_eq!(link.receive(&[0; 60]), Err(NotEsp));
+    assert_eq!(
+        link.inbound.admit(&mut Packet::new(0), 4000),
+        Err(Malformed)
+    );
+}
+
+#[test]
+fn an_unopened_packet_is_never_accepted() {
+    let mut link = Link::plain();
+    let datagram = link.send(b"hello");
+    let packet = link.admit(&datagram).unwrap();
+    assert_eq!(link.inbound.accept(&packet), Err(CipherRefused));
+}
+
+#[test]
+fn late_packets_pass_once_and_only_within_the_window() {
+    let mut link = Link::plain();
+    let sent = Vec::from_iter((0..=WINDOW).map(|_| link.send(&[])));
+    for (index, passes) in [
+        (WINDOW, true),
+        (WINDOW, false),
+        (1, true),
+        (1, false),
+        (0, false),
+    ] {
+        let expected = if passes { Ok(vec![]) } else { Err(Replayed) };
+        assert_eq!(link.receive(&sent[index as usize]), expected, "{index}");
+    }
+}
+
+#[test]
+fn a_batch_sorts_out_copies_and_forgeries() {
+    for kind in KINDS {
+        let mut link = Link::new(kind, true, 0);
+        let mut batch = Vec::new();
+        for number in 0..BATCH as u8 {
+            let good = link.send(&[number; 30]);
+            let mut forged = good.clone();
+            forged[20] ^= 1;
+            batch.extend([&forged, &good, &good].map(|datagram| link.admit(datagram).unwrap()));
+        }
+        link.cipher.run(Open, &mut batch);
+        for (number, three) in (0..).zip(batch.chunks(3)) {
+            let results = Vec::from_iter(three.iter().map(|packet| link.inbound.accept(packet)));
+            assert_eq!(
+                results,
+                [
+                    Err(BadTag),
+                    Ok((PROTOCOL, &[number; 30][..])),
+                    Err(Replayed)
+                ]
+            );
+        }
+    }
+}
+
+#[test]
+fn extended_sequence_numbers_cross_the_wrap_in_any_order() {
+    let mut link = Link::new(CipherKind::AesGcm, true, WRAP - 3);
+    let sent = [0, 1, 2, 3].map(|number| link.send(&[number]));
+    assert_eq!(sent[2][4..8], [0; 4]);
+    for index in [3, 0, 2, 1] {
+        assert_eq!(link.receive(&sent[index]), Ok(vec![index as u8]));
+        assert_eq!(link.receive(&sent[index]), Err(Replayed));
+    }
+    let same_low_half = Link::new(CipherKind::AesGcm, true, 1).send(&[]);
+    assert_eq!(link.receive(&same_low_half), Err(BadTag));
+}
+
+#[test]
+fn sending_stops_before_a_sequence_number_or_iv_wraps() {
+    for (extended, last) in [(false, WRAP - 1), (true, u64::MAX - 0x101)] {
+        let mut link = Link::new(CipherKind::AesGcm, extended, last - 1);
+        assert!(!link.outbound.is_exhausted());
+        let datagram = link.send(&[]);
+        assert_eq!(link.receive(&datagram), Ok(vec![]));
+        assert!(link.outbound.is_exhausted());
+        assert_eq!(
+            link.outbound.frame(&mut Packet::new(0), 0, 4),
+            Err(NoSequenceNumber)
+        );
+    }
+}
+
+#[test]
+fn only_allowed_sequence_numbers_are_used() {
+    let association = Association {
+        spi: 256,
+        extended_sequence: true,
+    };
+    let (mut outbound, mut packet) = (Outbound::new(association, 10, 0), Packet::new(0));
+    assert_eq!(outbound.frame(&mut packet, 0, 4), Err(NoSequenceNumber));
+    outbound.allow_up_to(11);
+    assert_eq!(outbound.frame(&mut packet, 1, 4), Err(BadPayload));
+    assert_eq!(
+        (outbound.frame(&mut packet, 0, 4), packet.sequence()),
+        (Ok(()), 11)
+    );
+    assert_eq!(outbound.frame(&mut packet, 0, 4), Err(NoSequenceNumber));
+}

@@ -1,0 +1,5 @@
+//! ESP, the key file, and the built program.
+
+mod esp;
+mod key_file;
+mod program;
