@@ -4,6 +4,7 @@
 
 mod bench;
 mod cpus;
+mod interop;
 mod kernel;
 
 use clap::Parser;
@@ -16,6 +17,8 @@ enum Task {
     Bench(bench::Args),
     /// Run the drivers on emulated x86, Arm and PowerPC CPUs, and build for Windows and macOS
     Cpus(cpus::Args),
+    /// Check kcrypt against outside programs: Linux's IPsec, qemu-img, OpenSSL and cargo
+    Interop(interop::Args),
     /// Boot the example kernel in QEMU and Bochs, and check what it reports
     Kernel(kernel::Args),
 }
@@ -24,6 +27,7 @@ fn main() -> std::process::ExitCode {
     let result = match Task::parse() {
         Task::Bench(args) => bench::run(&args),
         Task::Cpus(args) => cpus::run(&args),
+        Task::Interop(args) => interop::run(&args),
         Task::Kernel(args) => kernel::run(&args),
     };
     match result {

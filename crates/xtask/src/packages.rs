@@ -131,8 +131,8 @@ fn prepare_apt(wanted: &str) -> Result<fs::File> {
     Ok(lock)
 }
 
-/// One unreachable source fails the update, but need not hold the package we want.
-fn update_apt() {
+/// Refreshes apt's lists. One unreachable source fails that, but need not hold the package we want.
+pub fn update_apt() {
     if let Err(error) = apt_get().arg("update").read() {
         eprintln!("warning: {error:#}");
     }

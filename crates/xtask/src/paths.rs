@@ -21,6 +21,12 @@ pub fn scratch(name: &str) -> Result<PathBuf> {
     create(target().join("xtask").join(name))
 }
 
+/// [`scratch`], without what an earlier run left in it.
+pub fn empty_scratch(name: &str) -> Result<PathBuf> {
+    fs::remove_dir_all(scratch(name)?)?;
+    scratch(name)
+}
+
 /// The folder for downloads and sysroots, outside the sources. It is created if need be.
 ///
 /// This is `$KCRYPT_CACHE`, or else `kcrypt` in the user's cache folder.

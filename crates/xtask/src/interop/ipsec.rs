@@ -1,0 +1,240 @@
+//! `netstack tunnel` against Linux's IPsec, with tshark as a third opinion.
+
+use std::io::Write;
+use std::net::{Shutdown, TcpListener};
+use std::path::Path;
+use std::process::Command;
+use std::{fs, io, thread};
+
+use anyhow::{Context, Result, ensure};
+use xtask::command::Run;
+use xtask::{packages, paths};
+
+use super::guest::{self, Guest};
+use super::namespace;
+use super::netstack::{self, Half, Setup, key_file, random_half, write_keys};
+use super::process::PATIENCE;
+
+const GCM: (&str, &str) = ("aes-gcm", "rfc4106(gcm(aes))");
+const CHACHA: (&str, &str) = ("chacha20-poly1305", "rfc7539esp(chacha20,poly1305)");
+
+struct Case {
+    /// Its names in the key file and in Linux.
+    cipher: (&'static str, &'static str),
+    key_bytes: usize,
+    esn: bool,
+}
+
+/// tshark cannot check extended sequence numbers, so it gets the first.
+const CASES: [Case; 3] = [
+    Case {
+        cipher: GCM,
+        key_bytes: 32,
+        esn: false,
+    },
+    Case {
+        cipher: GCM,
+        key_bytes: 16,
+        esn: true,
+    },
+    Case {
+        cipher: CHACHA,
+        key_bytes: 32,
+        esn: true,
+    },
+];
+
+/// The addresses inside the tunnel.
+const OURS: &str = "10.0.0.1";
+const THEIRS: &str = "10.0.0.2";
+const TRANSFER: usize = 1 << 20;
+/// Close enough to 2^32 that the transfer crosses it.
+const NEAR_WRAP: u64 = (1 << 32) - 400;
+
+pub fn run() -> Result<()> {
+    let prepare = || {
+        packages::ensure_programs(&[("tshark", "tshark")])?;
+        guest::prepare()?;
+        netstack::build()
+    };
+    namespace::isolate("ipsec", prepare, check)
+}
+
+fn check() -> Result<()> {
+    let folder = paths::empty_scratch("interop-ipsec")?;
+    let capture = folder.join("esp.pcap");
+    let mut guest = Guest::boot(&capture)?;
+    println!("the peer is Linux {}", guest.run("uname -r")?.trim());
+    let mut first = None;
+    for (spi, case) in (0x1000..).step_by(2).zip(&CASES) {
+        let halves = [
+            random_half(spi, case.key_bytes)?,
+            random_half(spi + 1, case.key_bytes)?,
+        ];
+        let name = format!(
+            "{}-{}{}",
+            case.cipher.0,
+            case.key_bytes * 8,
+            if case.esn { "-esn" } else { "" }
+        );
+        let packets =
+            exchange(&mut guest, &folder.join(&name), case, &halves).context(name.clone())?;
+        println!("{name}: pings and {TRANSFER} bytes of TCP each way, in {packets} packets");
+        first.get_or_insert((halves, packets));
+    }
+    drop(guest);
+    let (halves, packets) = first.expect("there are cases");
+    verify_capture(&capture, &halves, packets)
+}
+
+/// Runs one case, and counts the ESP packets in it.
+fn exchange(guest: &mut Guest, folder: &Path, case: &Case, halves: &[Half; 2]) -> Result<u64> {
+    fs::create_dir(folder)?;
+    let keys = key_file(case.cipher.0, case.esn, &halves[0], &halves[1]);
+    let setup = Setup {
+        keys: write_keys(folder, "keys", &keys)?,
+        state: folder.join("state"),
+        local: &format!("{}:4500", guest::HOST),
+        peer: &format!("{}:4500", guest::ADDRESS),
+    };
+    let address = format!("{OURS}/24");
+    if case.esn {
+        setup.start(&address)?.stop()?;
+        setup.skip_to(NEAR_WRAP)?;
+    }
+    configure(guest, case, halves)?;
+    let tunnel = setup.start(&address)?;
+
+    // Four sizes in a row take every length of padding.
+    for size in [56, 57, 58, 59, 1372] {
+        let ping = format!("ping -c 1 -W 60 -s {size}");
+        guest.run(&format!("{ping} {OURS}"))?;
+        Command::new("busybox")
+            .args(ping.split(' '))
+            .arg(THEIRS)
+            .read()?;
+    }
+    transfer(guest, folder)?;
+
+    let mut counters = tunnel.stop()?;
+    let [sent, delivered] = ["sent", "delivered"].map(|name| counters.remove(name).unwrap_or(0));
+    ensure!(
+        counters.is_empty(),
+        "the tunnel dropped packets: {counters:?}"
+    );
+    let states = guest.run("/sbin/ip -s xfrm state")?;
+    let clean = states.matches("replay-window 0 replay 0 failed 0").count();
+    ensure!(clean == 2, "Linux refused some packets:\n{states}");
+    let crossed = states.contains(" seq-hi 0x1,") && states.contains("oseq-hi 0x1,");
+    ensure!(
+        crossed == case.esn,
+        "the sequence numbers did not cross 2^32:\n{states}"
+    );
+    Ok(sent + delivered)
+}
+
+fn configure(guest: &mut Guest, case: &Case, [inbound, outbound]: &[Half; 2]) -> Result<()> {
+    guest.run("/sbin/ip xfrm state flush && /sbin/ip xfrm policy flush")?;
+    for (direction, (spi, key), outer, inner) in [
+        ("in", inbound, [guest::HOST, guest::ADDRESS], [OURS, THEIRS]),
+        (
+            "out",
+            outbound,
+            [guest::ADDRESS, guest::HOST],
+            [THEIRS, OURS],
+        ),
+    ] {
+        let ends = format!("src {} dst {} proto esp", outer[0], outer[1]);
+        let replay = if case.esn {
+            format!("replay-window 128 flag esn replay-seq {NEAR_WRAP} replay-oseq {NEAR_WRAP}")
+        } else {
+            "replay-window 32".into()
+        };
+        guest.run(&format!(
+            "/sbin/ip xfrm state add {ends} spi {spi} mode tunnel {replay} \
+             aead '{}' 0x{key} 128 encap espinudp 4500 4500 0.0.0.0",
+            case.cipher.1
+        ))?;
+        guest.run(&format!(
+            "/sbin/ip xfrm policy add src {} dst {} dir {direction} tmpl {ends} mode tunnel",
+            inner[0], inner[1]
+        ))?;
+    }
+    guest.run(&format!("/sbin/ip address replace {THEIRS} dev lo"))?;
+    guest.run(&format!(
+        "/sbin/ip route replace {OURS} via {} src {THEIRS}",
+        guest::HOST
+    ))?;
+    Ok(())
+}
+
+/// Sends random bytes both ways at once over one connection, and compares their digests.
+fn transfer(guest: &mut Guest, folder: &Path) -> Result<()> {
+    let (sent, received) = (folder.join("sent"), folder.join("received"));
+    let mut noise = io::Read::take(fs::File::open("/dev/urandom")?, TRANSFER as u64);
+    io::copy(&mut noise, &mut fs::File::create(&sent)?)?;
+    let listener = TcpListener::bind((OURS, 0))?;
+    let port = listener.local_addr()?.port();
+    let (outgoing, mut incoming) = (fs::read(&sent)?, fs::File::create(&received)?);
+    let server = thread::spawn(move || {
+        let (stream, _) = listener.accept()?;
+        stream.set_read_timeout(Some(PATIENCE))?;
+        thread::scope(|scope| {
+            let writer = scope.spawn(|| (&stream).write_all(&outgoing));
+            io::copy(&mut &stream, &mut incoming)?;
+            writer.join().expect("writing cannot panic")?;
+            // Any sooner, and `nc` would leave without sending the rest.
+            stream.shutdown(Shutdown::Write)
+        })
+    });
+    guest.run(&format!(
+        "head -c {TRANSFER} /dev/urandom >/sent && nc {OURS} {port} </sent >/received"
+    ))?;
+    server.join().expect("the server cannot panic")?;
+
+    let digests = |output: String| {
+        Vec::from_iter(output.lines().map(|line| line.get(..64).map(String::from)))
+    };
+    let theirs = digests(guest.run("sha256sum /received /sent")?);
+    let ours = digests(Command::new("sha256sum").args([&sent, &received]).read()?);
+    ensure!(
+        ours == theirs,
+        "the digests differ: {ours:?} here, {theirs:?} in the guest"
+    );
+    Ok(())
+}
+
+/// Has tshark check every tag under `halves`, and then under wrong keys, to show that it looks.
+fn verify_capture(capture: &Path, halves: &[Half; 2], at_least: u64) -> Result<()> {
+    let good_tags = |keys: [&str; 2]| -> Result<_> {
+        let mut tshark = Command::new("tshark");
+        tshark.args(["-n", "-r"]).arg(capture);
+        tshark.args(["-o", "esp.enable_encryption_decode:TRUE"]);
+        tshark.args(["-o", "esp.enable_authentication_check:TRUE"]);
+        for ((spi, _), key) in halves.iter().zip(keys) {
+            tshark.arg("-o").arg(format!(
+                r#"uat:esp_sa:"IPv4","*","*","{spi:#010x}","AES-GCM with 16 octet ICV [RFC4106]","0x{key}","NULL","""#
+            ));
+        }
+        let [(there, _), (back, _)] = halves;
+        // A packet that comes after the tunnel has stopped is quoted, in part, by an ICMP error.
+        let filter = format!("(esp.spi == {there} || esp.spi == {back}) && !(icmp.type == 3)");
+        let verdicts = tshark
+            .args(["-Y", &filter, "-T", "fields", "-e", "esp.icv_good"])
+            .read()?;
+        let good = verdicts.lines().filter(|line| ["1", "True"].contains(line));
+        Ok((good.count(), verdicts.lines().count()))
+    };
+    let (good, all) = good_tags([&halves[0].1, &halves[1].1])?;
+    ensure!(
+        good == all && all as u64 >= at_least,
+        "tshark verified {good} of {all} packets, and the tunnel counted {at_least}"
+    );
+    let (fooled, _) = good_tags([&halves[1].1, &halves[0].1])?;
+    ensure!(
+        fooled == 0,
+        "tshark verified {fooled} packets with the wrong keys"
+    );
+    println!("tshark verified all {all} AES-GCM packets, and none with the wrong keys");
+    Ok(())
+}

@@ -1,0 +1,51 @@
+//! `cargo xtask interop`: kcrypt against programs that it shares no code with.
+
+mod guest;
+mod ipsec;
+mod luks;
+mod namespace;
+mod netstack;
+mod package;
+mod process;
+mod tls;
+mod tunnel;
+
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use clap::builder::PossibleValuesParser;
+use xtask::command::step;
+
+type Check = fn() -> Result<()>;
+
+const CHECKS: &[(&str, Check)] = &[
+    ("ipsec", ipsec::run),
+    ("tunnel", tunnel::run),
+    ("tls", tls::run),
+    ("luks", luks::run),
+    ("package", package::run),
+];
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The checks to run; all of them if none is named
+    #[arg(value_parser = PossibleValuesParser::new(CHECKS.iter().map(|check| check.0)))]
+    checks: Vec<String>,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    for &(name, check) in CHECKS {
+        if !args.checks.is_empty() && !args.checks.iter().any(|wanted| wanted == name) {
+            continue;
+        }
+        if namespace::is_private()? {
+            // This is one check's second half, which has been announced.
+            return check();
+        }
+        step(name);
+        let start = Instant::now();
+        check().with_context(|| format!("the {name} check failed"))?;
+        println!("{name} passed in {:.0?}", start.elapsed());
+    }
+    Ok(())
+}

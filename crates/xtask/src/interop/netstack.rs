@@ -1,0 +1,112 @@
+//! Setting up and running `netstack tunnel`.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use xtask::command::{Run, cargo};
+use xtask::paths;
+
+use super::namespace::ip;
+use super::process::Process;
+
+pub fn build() -> Result<()> {
+    cargo()
+        .args(["build", "--quiet", "--package", "netstack"])
+        .run()
+}
+
+/// An SPI, and a key with its salt in hex.
+pub type Half = (u32, String);
+
+pub fn random_half(spi: u32, key_bytes: usize) -> Result<Half> {
+    let mut key = vec![0; key_bytes + 4];
+    fs::File::open("/dev/urandom")?.read_exact(&mut key)?;
+    Ok((spi, key.iter().map(|byte| format!("{byte:02x}")).collect()))
+}
+
+pub fn key_file(cipher: &str, esn: bool, outbound: &Half, inbound: &Half) -> String {
+    let esn = if esn { "yes" } else { "no" };
+    let half = |way, (spi, key): &Half| format!("{way}-spi = {spi}\n{way}-key = 0x{key}\n");
+    format!(
+        "cipher = {cipher}\nesn = {esn}\n{}{}",
+        half("out", outbound),
+        half("in", inbound)
+    )
+}
+
+/// A tunnel's files and addresses.
+pub struct Setup<'a> {
+    pub keys: PathBuf,
+    pub state: PathBuf,
+    pub local: &'a str,
+    pub peer: &'a str,
+}
+
+impl Setup<'_> {
+    /// Starts the program, whatever comes of it.
+    pub fn launch(&self) -> Result<Process> {
+        let mut netstack = Command::new(paths::target().join("debug/netstack"));
+        netstack.args(["tunnel", "--local", self.local, "--peer", self.peer]);
+        netstack
+            .arg("--keys")
+            .arg(&self.keys)
+            .arg("--state")
+            .arg(&self.state);
+        Process::start(netstack)
+    }
+
+    /// Starts the tunnel, and brings its device up with `address`.
+    pub fn start(&self, address: &str) -> Result<Tunnel> {
+        let mut process = self.launch()?;
+        process.expect("is joined to")?;
+        // With no link-local address, IPv6 sends nothing by itself to upset the counts.
+        ip("link set esp0 addrgenmode none").ok();
+        ip(&format!("address add {address} dev esp0"))?;
+        ip("link set esp0 mtu 1400 up")?;
+        Ok(Tunnel(process))
+    }
+
+    /// Rewrites a stopped tunnel's record, as if it had sent up to `sequence`.
+    pub fn skip_to(&self, sequence: u64) -> Result<()> {
+        let is_record = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            name.starts_with("out-") && path.extension().is_none()
+        };
+        let mut files = fs::read_dir(&self.state)?.flatten().map(|file| file.path());
+        let record = files.find(is_record).context("the tunnel left no record")?;
+        let old = fs::read_to_string(&record)?;
+        let rest = old.split_once('\n').context("the record is empty")?.1;
+        Ok(fs::write(
+            record,
+            format!("{sequence:016x} {:016x}\n{rest}", !sequence),
+        )?)
+    }
+}
+
+/// Writes a key file in `folder`.
+pub fn write_keys(folder: &Path, name: &str, text: &str) -> Result<PathBuf> {
+    let path = folder.join(name);
+    fs::write(&path, text)?;
+    Ok(path)
+}
+
+/// A running tunnel. Dropping it is a crash.
+pub struct Tunnel(pub Process);
+
+impl Tunnel {
+    /// Stops it cleanly, and returns the counters that are not zero.
+    pub fn stop(mut self) -> Result<BTreeMap<String, u64>> {
+        self.0.signal("TERM")?;
+        let (_, line) = self.0.expect("delivered=")?;
+        ensure!(self.0.wait()?.success(), "the tunnel failed as it stopped");
+        let counters = line.split(' ').filter_map(|field| {
+            let (name, count) = field.split_once('=')?;
+            Some((name.into(), count.parse().ok().filter(|&count| count > 0)?))
+        });
+        Ok(counters.collect())
+    }
+}
