@@ -4,11 +4,12 @@ use core::ptr::{self, NonNull};
 
 /// It does not know where the bytes end: its owner counts them, and keeps them borrowed.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(super) struct Cursor {
     pub(super) at: *mut u8,
     /// The bytes from `at` to the end of its segment.
     pub(super) run: usize,
-    next_segment: *const *mut [u8],
+    pub(super) next_segment: *const *mut [u8],
 }
 
 impl Cursor {

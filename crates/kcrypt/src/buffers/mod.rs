@@ -18,6 +18,7 @@ use cursor::Cursor;
 pub(crate) use in_out::InOut;
 pub(crate) use input::Input;
 pub(crate) use pending::Pending;
+pub(crate) use walk::BOUNCE;
 
 use crate::Error;
 
@@ -51,6 +52,17 @@ pub struct Buffers<'a> {
 unsafe impl Send for Buffers<'_> {}
 // SAFETY: nothing is written through `&self`.
 unsafe impl Sync for Buffers<'_> {}
+
+/// Field offsets, for assembly: of the two cursors' addresses, and from those to their other fields.
+#[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+impl Buffers<'_> {
+    pub(crate) const SRC: usize = core::mem::offset_of!(Self, src.at);
+    pub(crate) const DST: usize = core::mem::offset_of!(Self, dst.at);
+    pub(crate) const LEN: usize = core::mem::offset_of!(Self, len);
+    pub(crate) const RUN: usize = core::mem::offset_of!(Self, src.run) - Self::SRC;
+    pub(crate) const NEXT_SEGMENT: usize =
+        core::mem::offset_of!(Self, src.next_segment) - Self::SRC;
+}
 
 impl<'a> Buffers<'a> {
     /// One buffer, which the result replaces.

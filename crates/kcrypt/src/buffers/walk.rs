@@ -4,12 +4,12 @@ use core::mem::MaybeUninit;
 
 use super::cursor::direct_len;
 use super::{Buffers, InOut};
-use crate::drivers::{Permit, SLICE, Work};
+use crate::drivers::{Permit, Work};
 use crate::secret::{self, Secret};
 
 /// A scattered text up to this long is copied together: for an Ethernet packet two copies cost
 /// less than a driver call for each segment and each block that straddles two.
-const BOUNCE: usize = 1504;
+pub(crate) const BOUNCE: usize = 1504;
 
 impl Buffers<'_> {
     /// Runs `step` over the text in order, in flat pieces of at most a slice. Each piece but the
@@ -56,19 +56,11 @@ impl Buffers<'_> {
         });
     }
 
-    /// Whether [`Self::in_one_piece`] can take this text.
+    /// Runs `step` once, on a text of at most [`BOUNCE`] bytes that is not flat.
+    /// `secret` says whether its result is.
     #[inline]
-    pub(crate) fn fits_one_piece(&self) -> bool {
-        self.len <= BOUNCE || (self.len <= SLICE && self.flat_len() == self.len)
-    }
-
-    /// Runs `step` once, on the whole text. `secret` says whether its result is.
-    #[inline]
-    pub(crate) fn in_one_piece(mut self, secret: bool, step: impl FnOnce(InOut<'_>)) {
-        if let Some(text) = self.flat() {
-            return step(text);
-        }
-        if self.dst.run < self.len {
+    pub(crate) fn in_one_piece(self, secret: bool, step: impl FnOnce(InOut<'_>)) {
+        if self.dst.run < self.len || self.src.run >= self.len {
             return self.bounce(secret, step);
         }
         // SAFETY: the destination is flat. The source is not, so it lies apart from it.

@@ -3,7 +3,7 @@
 use core::hint::cold_path;
 
 use crate::buffers::{Buffers, InOut, Input};
-use crate::drivers::primitives::{BLOCK, Block, Direction, OneShot};
+use crate::drivers::primitives::{BLOCK, Block, Direction, Job, OneShot};
 use crate::drivers::{Permit, SLICE, Work};
 use crate::modes::{AeadMode, CipherMode, Header};
 use crate::secret::{Secret, tag_matches};
@@ -210,20 +210,28 @@ pub(crate) fn crypt(
     mode: &impl AeadMode,
     work: &mut Work<'_>,
     header: &Header<'_>,
-    text: Buffers<'_>,
+    mut text: Buffers<'_>,
     received: Option<&[u8]>,
     computed: &mut Block,
 ) {
     let room = &mut [0; 12];
-    if text.fits_one_piece()
-        && let Some(aad) = header.aad.flat()
+    if let Some(aad) = header.aad.flat()
         && let Some((driver, nonce)) = one_shot(mode, header.nonce, room, aad, text.len())
     {
-        let permit = work.spend(aad.len() + text.len());
-        return text.in_one_piece(received.is_some(), |text| match received {
-            None => driver.seal(permit, nonce, aad, text, computed),
-            Some(_) => driver.open(permit, nonce, aad, text, computed),
-        });
+        let bytes = aad.len() + text.len();
+        let direction = received.map_or(Direction::Encrypt, |_| Direction::Decrypt);
+        if let Some(text) = text.flat() {
+            let mut job = Job {
+                nonce,
+                aad,
+                text,
+                tag: computed,
+            };
+            return job.run(driver, work.spend(bytes), direction);
+        }
+        if text.len() <= driver.longest_scattered() {
+            return driver.scattered(work.spend(bytes), direction, nonce, aad, text, computed);
+        }
     }
     match received {
         None => mode.seal(work, header, text, computed),

@@ -18,6 +18,26 @@ pub(crate) trait Gcm: OneShot {
         state: &mut GcmState,
         text: InOut<'_>,
     );
+
+    /// Hashes the lengths, and masks the hash to give the tag.
+    fn finish(
+        &self,
+        permit: Permit<'_>,
+        hash: &mut Block,
+        first_counter: &Block,
+        [aad_len, text_len]: [u64; 2],
+        tag: &mut Block,
+    ) {
+        let lengths = u128::from(aad_len) << 67 | u128::from(text_len) << 3;
+        self.absorb(permit, hash, &lengths.to_be_bytes());
+        let masked = InOut::block(hash, tag);
+        self.crypt(
+            permit,
+            Direction::Encrypt,
+            &mut GcmState::at(first_counter),
+            masked,
+        );
+    }
 }
 
 impl Primitive for dyn Gcm {
@@ -55,26 +75,6 @@ impl GcmState {
             hash: [0; BLOCK],
         }
     }
-
-    /// Hashes the lengths, and masks the hash to give the tag.
-    pub(crate) fn finish(
-        &mut self,
-        gcm: &(impl Gcm + ?Sized),
-        permit: Permit<'_>,
-        first_counter: &Block,
-        [aad_len, text_len]: [u64; 2],
-        tag: &mut Block,
-    ) {
-        let lengths = u128::from(aad_len) << 67 | u128::from(text_len) << 3;
-        gcm.absorb(permit, &mut self.hash, &lengths.to_be_bytes());
-        let masked = InOut::block(&self.hash, tag);
-        gcm.crypt(
-            permit,
-            Direction::Encrypt,
-            &mut Self::at(first_counter),
-            masked,
-        );
-    }
 }
 
 impl Drop for GcmState {
@@ -101,5 +101,5 @@ pub(crate) fn crypt_in_steps(
     let mut state = GcmState::start(&first_counter);
     gcm.absorb(permit, &mut state.hash, aad);
     gcm.crypt(permit, direction, &mut state, text);
-    state.finish(gcm, permit, &first_counter, lengths, tag);
+    gcm.finish(permit, &mut state.hash, &first_counter, lengths, tag);
 }

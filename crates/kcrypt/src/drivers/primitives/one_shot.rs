@@ -1,7 +1,7 @@
 //! An AEAD that does a whole short message in one call: the path of every packet.
 
 use super::{Block, Direction};
-use crate::buffers::InOut;
+use crate::buffers::{BOUNCE, Buffers, InOut};
 use crate::drivers::Permit;
 
 pub(crate) trait OneShot: Send + Sync {
@@ -24,6 +24,32 @@ pub(crate) trait OneShot: Send + Sync {
         text: InOut<'_>,
         tag: &mut Block,
     );
+
+    /// The longest text that [`Self::scattered`] takes.
+    fn longest_scattered(&self) -> usize {
+        BOUNCE
+    }
+
+    /// Seals or opens a text that is not flat. Unless the driver walks segments, it is copied.
+    fn scattered(
+        &self,
+        permit: Permit<'_>,
+        direction: Direction,
+        nonce: &[u8; 12],
+        aad: &[u8],
+        text: Buffers<'_>,
+        tag: &mut Block,
+    ) {
+        text.in_one_piece(direction == Direction::Decrypt, |text| {
+            Job {
+                nonce,
+                aad,
+                text,
+                tag,
+            }
+            .run(self, permit, direction);
+        });
+    }
 
     /// The longest text that gains from [`Self::batch`]. Longer ones are spared the making of jobs.
     fn longest_batched(&self) -> usize {

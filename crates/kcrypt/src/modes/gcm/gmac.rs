@@ -67,7 +67,13 @@ impl AeadMode for Gmac {
         pending.feed(work, text.source(), &mut absorb);
         pending.flush(work, &mut absorb);
         let hashed = header.aad.len() as u64 + text.len() as u64;
-        state.finish(gcm, work.spend(0), &first_counter, [hashed, 0], tag);
+        gcm.finish(
+            work.spend(0),
+            &mut state.hash,
+            &first_counter,
+            [hashed, 0],
+            tag,
+        );
         if !text.is_in_place() {
             text.crypt::<1>(work, |_, piece| _ = piece.into_slice());
         }

@@ -192,9 +192,9 @@ impl<'k> Message<'k> {
         self.request(held)?.run(|gcm, work| {
             self.pad_hash(gcm, work);
             let lengths = [self.aad_len, self.text_len];
-            self.state.finish(
-                gcm.0.get(),
+            gcm.0.get().finish(
                 work.spend(0),
+                &mut self.state.hash,
                 &self.first_counter,
                 lengths,
                 tag,

@@ -72,7 +72,9 @@ impl Gcm {
         let mut state = GcmState::start(&first_counter);
         self.absorb(work, &mut state.hash, header.aad);
         self.crypt_text(work, direction, &mut state, text);
-        state.finish(self.0.get(), work.spend(0), &first_counter, lengths, tag);
+        self.0
+            .get()
+            .finish(work.spend(0), &mut state.hash, &first_counter, lengths, tag);
     }
 }
 

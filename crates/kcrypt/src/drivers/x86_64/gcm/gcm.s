@@ -6,15 +6,21 @@
 // pass of just its size. It shares one reduction with the hash so far and, in a whole message,
 // with the lengths; the AAD's last block joins them if there is no group.
 
-.macro _gcm_roles length, encrypt=0, whole=0
+.macro _gcm_roles length, encrypt=0, whole=0, segments=0
     _field_roles \length, 1
     _stream_roles
     .set ENCRYPT, \encrypt
     .set WHOLE, \whole                  // a whole message, rather than a step
+    .set SEGMENTS, \segments            // a text in segments: see segments.s
     .set SRC, %r10
     .set DST, %r11
-    .if ENCRYPT
+    // The group to hash is at BEHIND(CIPHERTEXT).
+    .set BEHIND, 0
+    .if SEGMENTS
+        .set CIPHERTEXT, %rsp
+    .elseif ENCRYPT
         .set CIPHERTEXT, %r11
+        .set BEHIND, -GROUP
     .else
         .set CIPHERTEXT, %r10
     .endif
@@ -34,6 +40,15 @@
         prefetcht0 \offset+64*LINE(\base)
         .set LINE, LINE + 1
     .endr
+.endm
+
+// Stores vector `i` of a group or the tail. They go in order.
+.macro _store_vector i, vector
+    .if SEGMENTS
+        _give \vector
+    .else
+        _move \vector, \i*VL(DST)
+    .endif
 .endm
 
 // ---- Groups ----
@@ -69,11 +84,11 @@
     .endr
 .endm
 
-// One of the nine steps that continue HASH over a group: the one at SRC, or the one before DST.
+// One of the nine steps that continue HASH over a group.
 // Vectors go in pairs, whose XORed halves fit one register, as do those of their powers.
 .macro _hash_step step
     .set PAIR, \step / 2
-    .set AT, 2*VL*PAIR - ENCRYPT*GROUP
+    .set AT, BEHIND + 2*VL*PAIR
     .set POWER, {powers} + 2*VL*PAIR
     .if \step == 8
         _reduce
@@ -101,12 +116,23 @@
 
 // Encrypts or decrypts a group and moves past it. `between` is as for `_rounds`.
 .macro _group between
+    .if SEGMENTS && !ENCRYPT
+        .irp i, 0,1,2,3,4,5,6,7
+            _take
+            _move A, \i*VL(CIPHERTEXT)
+        .endr
+    .endif
     _counter_blocks 8, 0
     _rounds 8, 0, \between
     // The last round ends by XORing its key, which can bring the text along.
     _round_key 14
     .irp i, 0,1,2,3,4,5,6,7
-        .if VL == 16
+        .if SEGMENTS && ENCRYPT
+            _take
+            _xor A, ROUND_KEY, T
+        .elseif SEGMENTS
+            _xor \i*VL(CIPHERTEXT), ROUND_KEY, T
+        .elseif VL == 16
             movdqu \i*VL(SRC), T
             pxor ROUND_KEY, T
         .else
@@ -115,10 +141,15 @@
         _op aesenclast, T, V\i, V\i
     .endr
     .irp i, 0,1,2,3,4,5,6,7
-        _move V\i, \i*VL(DST)
+        .if SEGMENTS && ENCRYPT
+            _move V\i, \i*VL(CIPHERTEXT)
+        .endif
+        _store_vector \i, V\i
     .endr
-    add $GROUP, SRC
-    add $GROUP, DST
+    .if !SEGMENTS
+        add $GROUP, SRC
+        add $GROUP, DST
+    .endif
     sub $GROUP, LEN
 .endm
 
@@ -196,9 +227,11 @@
         .ifnb \between
             _start_sum 0
         .endif
-        .if \most < 8
+        .if \most < 8 && !SEGMENTS
             sub $(8-\most)*VL, SRC
             sub $(8-\most)*VL, DST
+        .endif
+        .if \most < 8
             sub $(8-\most)*VL, POWERS
         .endif
         .if \most > 1
@@ -220,9 +253,13 @@
 
 // Applies the key stream in `stream`, which is whole vector `i` of the tail, and hashes.
 .macro _tail_vector i, stream
-    _move \i*VL(SRC), A
+    .if SEGMENTS
+        _take
+    .else
+        _move \i*VL(SRC), A
+    .endif
     _xor A, \stream, \stream
-    _move \stream, \i*VL(DST)
+    _store_vector \i, \stream
     .if ENCRYPT
         _reverse \stream, A
     .else
@@ -232,9 +269,9 @@
     _product A, B
 .endm
 
-// The same for V7, which has LEN bytes, 1 to VL - 1.
+// XORs a flat text's last LEN bytes, 1 to VL - 1, with V7, and leaves their ciphertext in A.
+// Clobbers POWERS.
 .macro _partial_vector
-    _move 7*VL(POWERS), B
     add $7*VL, SRC
     add $7*VL, DST
     _load_last SRC, LEN
@@ -265,8 +302,6 @@
         _store_partial V7_X, DST
 .Lstored\@:
     .endif
-    _reverse A, A
-    _product A, B
 .endm
 
 // Reduces the sum, writes the tag or the hash, and returns.
@@ -284,11 +319,17 @@
     .if VL == 64
         _wipe 16, 28, 29, 30, 31
     .endif
+    .if SEGMENTS
+        _leave_segments
+    .endif
     _return
 .endm
 
-// Does the text at LEN, an `InOut`, and returns. COUNTER and HASH are set. A step has some text.
+// Does the text at LEN, an `InOut` or `Buffers`, and returns. COUNTER and HASH are set. A step has some text.
 .macro _text
+    .if SEGMENTS
+        _enter_segments LEN
+    .endif
     mov {src}(LEN), SRC
     mov {dst}(LEN), DST
     mov {len}(LEN), LEN
@@ -323,7 +364,14 @@
 .Lfinish\@:
     _finish
 .Lpartial\@:
-    _partial_vector
+    _move 7*VL(POWERS), B
+    .if SEGMENTS
+        _last_in_segments
+    .else
+        _partial_vector
+    .endif
+    _reverse A, A
+    _product A, B
     _finish
 .Lgroups\@:
     _groups
@@ -344,6 +392,9 @@
         _tail_stream 0
         jmp .Lfinish\@
     .endif
+    .if SEGMENTS
+        _piece_subroutines
+    .endif
 .endm
 
 // ---- Entry points ----
@@ -351,9 +402,9 @@
 // void message(const Key *key, const u8 nonce[12], const u8 *aad, usize aad_len,
 //              const InOut *text, Block *tag)
 //
-// Encrypts or decrypts a whole message, and writes its tag.
-.macro _message length, encrypt
-    _gcm_roles \length, \encrypt, 1
+// Encrypts or decrypts a whole message, and writes its tag. With `segments`, `text` is a `Buffers`.
+.macro _message length, encrypt, segments=0
+    _gcm_roles \length, \encrypt, 1, \segments
     .set AAD, %rdx
     // These come first, since vector instructions may have to wait for the previous message's.
     cmpq $GROUP, {len}(LEN)
@@ -422,6 +473,32 @@
     ret
 .endm
 
+// void finish(const Key *key, const Block *hash, const Block *first_counter,
+//             u64 aad_len, u64 text_len, Block *tag)
+//
+// Hashes the lengths, and masks the hash to give the tag. One block needs only the first lane.
+.macro _tag length
+    _gcm_roles \length
+    _load_halves %rdx, V7_X
+    _op pxor, {aes}(KEY), V7_X, V7_X
+    _rounds 1, 0
+    _round aesenclast, 14, 1, 0
+    _load_halves %rsi, HASH_X
+    _reverse HASH, HASH
+    _plain movq, %r8, A_X
+    _op_imm pinsrq, 1, %rcx, A_X, A_X
+    _op psllq, $3, A_X, A_X
+    _xor HASH, A, A
+    _plain movdqa, {powers}+GROUP-16(KEY), B_X
+    _product A, B, 1
+    _reduce_lanes
+    _reverse HASH, HASH
+    _xor V7, HASH, HASH
+    _plain movdqu, HASH_X, (TAG)
+    _wipe_range 7, 14
+    _return
+.endm
+
 // void init(Key *key)
 //
 // Derives the hash's tables from the round keys, which are set.
@@ -460,13 +537,13 @@
 .endm
 
 .macro _forget_gcm
-    .irp name, _gcm_roles, _prefetch, _two_terms, _name_halves, _hold_halves, _hash_step
+    .irp name, _gcm_roles, _prefetch, _store_vector, _two_terms, _name_halves, _hold_halves
         .purgem \name
     .endr
-    .irp name, _start_sum, _tail_stream, _tail_of, _tail_vector, _partial_vector, _finish
+    .irp name, _hash_step, _group, _groups, _start_sum, _tail_stream, _tail_of, _tail_vector
         .purgem \name
     .endr
-    .irp name, _group, _groups, _text, _message, _step, _gcm_init
+    .irp name, _partial_vector, _finish, _text, _message, _step, _tag, _gcm_init
         .purgem \name
     .endr
 .endm

@@ -1,12 +1,10 @@
 //! AES-GCM, with the cipher and the hash in one pass.
 
-mod four;
-
 use core::mem::{MaybeUninit, offset_of};
 
 use super::aes::RoundKeys;
 use super::polyval::{FIELD, Field, field_function};
-use crate::buffers::InOut;
+use crate::buffers::{Buffers, InOut};
 use crate::drivers::asm::assembly;
 use crate::drivers::primitives::{AesKey, Block, Direction, Gcm, GcmState, Job, OneShot};
 use crate::drivers::{Detected, Init, Permit, Tier};
@@ -50,6 +48,12 @@ const _: () = assert!(offset_of!(GcmState, counter) == 0);
 
 macro_rules! gcm_function {
     (fn $name:ident $arguments:tt = $($body:literal),+) => {
+        gcm_function! { fn $name $arguments = $($body),+; text = InOut, files = [], }
+    };
+    (
+        fn $name:ident $arguments:tt = $($body:literal),+;
+        text = $text:ident, files = [$($files:tt)*], $($operands:tt)*
+    ) => {
         assembly! {
             /// # Safety
             /// The CPU has the tier, a section is open, and raw pointers are as `gcm.s` says.
@@ -60,6 +64,7 @@ macro_rules! gcm_function {
                 "../polyval/field.s" as field,
                 "stream.s" as stream,
                 "gcm.s" as gcm,
+                $($files)*
             ],
             field = sym FIELD,
             reverse = const offset_of!(Field, reverse),
@@ -79,16 +84,21 @@ macro_rules! gcm_function {
             powers = const offset_of!(Key, powers),
             xored_halves = const offset_of!(Key, xored_halves),
             hash = const offset_of!(GcmState, hash),
-            src = const InOut::SRC,
-            dst = const InOut::DST,
-            len = const InOut::LEN,
+            src = const $text::SRC,
+            dst = const $text::DST,
+            len = const $text::LEN,
+            $($operands)*
         }
     };
 }
 
-/// Declares the driver of the tier whose vectors have `$length` bytes.
+// After the macro, which it uses.
+mod avx512;
+
+/// Declares the driver of the tier whose vectors have `$length` bytes, with any more methods of
+/// `OneShot` that it has.
 macro_rules! driver {
-    ($module:ident, $tier:ident, $length:literal $(, batches = $batches:ident)?) => {
+    ($module:ident, $tier:ident, $length:literal $(, $($more:ident)::+)?) => {
         pub(in crate::drivers) mod $module {
             use super::*;
 
@@ -99,7 +109,7 @@ macro_rules! driver {
                 /// Eight vectors of powers of the hash key, highest first.
                 pub(super) powers: [[u8; $length]; 8],
                 /// For each pair of those vectors, the XOR of each power's halves. AVX-512 has none.
-                xored_halves: [[u8; $length]; if $length < 64 { 4 } else { 0 }],
+                pub(super) xored_halves: [[u8; $length]; if $length < 64 { 4 } else { 0 }],
                 /// Last, so that a vector that starts at the last power stays inside the key.
                 pub(super) aes: RoundKeys,
             }
@@ -124,6 +134,12 @@ macro_rules! driver {
             }
             gcm_function! {
                 fn decrypt(key: &Key, state: &mut GcmState, text: &InOut<'_>) = "_step ", $length, ", 0"
+            }
+            gcm_function! {
+                fn finish(
+                    key: &Key, hash: &Block, first_counter: &Block,
+                    aad_len: u64, text_len: u64, tag: &mut Block,
+                ) = "_tag ", $length
             }
             field_function! {
                 /// # Safety
@@ -163,18 +179,22 @@ macro_rules! driver {
                     unsafe { open(self, nonce, aad.as_ptr(), aad.len(), &text, tag) }
                 }
 
-                $(
-                    fn longest_batched(&self) -> usize {
-                        $batches::LONGEST
-                    }
-
-                    fn batch(&self, permit: Permit<'_>, direction: Direction, jobs: &mut [Job<'_>]) {
-                        $batches::batch(self, permit, direction, jobs);
-                    }
-                )?
+                $($($more)::+!();)?
             }
 
             impl Gcm for Key {
+                fn finish(
+                    &self,
+                    _: Permit<'_>,
+                    hash: &mut Block,
+                    first_counter: &Block,
+                    [aad_len, text_len]: [u64; 2],
+                    tag: &mut Block,
+                ) {
+                    // SAFETY: the key proves the CPU, and the permit the section.
+                    unsafe { finish(self, hash, first_counter, aad_len, text_len, tag) }
+                }
+
                 fn absorb(&self, _: Permit<'_>, hash: &mut Block, data: &[u8]) {
                     // SAFETY: the key proves the CPU, and the permit the section.
                     unsafe { absorb(self, hash, data.as_ptr(), data.len()) }
@@ -196,4 +216,4 @@ macro_rules! driver {
 
 driver!(aesni, AESNI, 16);
 driver!(vaes_avx2, VAES_AVX2, 32);
-driver!(vaes_avx512, VAES_AVX512, 64, batches = four);
+driver!(vaes_avx512, VAES_AVX512, 64, avx512::one_shot_methods);

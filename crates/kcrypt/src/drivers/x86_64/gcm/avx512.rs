@@ -1,17 +1,19 @@
-//! Batches on AVX-512: packets of one vector go four at a time.
+//! What masks and 32 registers add to GCM: batches of short packets go four at a time, and a text
+//! in segments needs no copy.
 
 use core::mem::offset_of;
 
 use super::super::aes::RoundKeys;
 use super::super::polyval::{FIELD, Field};
 use super::vaes_avx512::Key;
-use crate::buffers::InOut;
+use super::{CONSTANTS, Constants};
+use crate::buffers::{Buffers, InOut};
 use crate::drivers::Permit;
 use crate::drivers::asm::assembly;
-use crate::drivers::primitives::{BLOCK, Direction, Job};
+use crate::drivers::primitives::{BLOCK, Block, Direction, GcmState, Job};
 
 /// Longer texts keep the execution units about as busy on their own.
-pub(super) const LONGEST: usize = 64;
+pub(super) const LONGEST_BATCHED: usize = 64;
 
 /// The big-endian end of each lane's counter block.
 #[repr(C, align(64))]
@@ -28,7 +30,7 @@ static COUNTS: Counts = Counts {
     nonce_bytes: [u128::MAX >> 32; 4],
 };
 
-// The assembly reads a job's AAD as an address and then a length.
+// The assembly reads a job's AAD, and a segment, as an address and then a length.
 const _: () = {
     let slice: *const [u8] = core::ptr::slice_from_raw_parts(core::ptr::null(), 1);
     // SAFETY: `transmute` checks the size, and neither word points into an allocation.
@@ -71,7 +73,7 @@ four_function!(open_four = "_four 0");
 
 #[inline]
 fn fits(job: &Job<'_>) -> bool {
-    (1..=LONGEST).contains(&job.text.len()) && job.aad.len() <= BLOCK
+    (1..=LONGEST_BATCHED).contains(&job.text.len()) && job.aad.len() <= BLOCK
 }
 
 pub(super) fn batch(key: &Key, permit: Permit<'_>, direction: Direction, jobs: &mut [Job<'_>]) {
@@ -93,3 +95,67 @@ pub(super) fn batch(key: &Key, permit: Permit<'_>, direction: Direction, jobs: &
         }
     }
 }
+
+macro_rules! segments_function {
+    ($name:ident = $body:literal) => {
+        gcm_function! {
+            fn $name(
+                key: &Key, nonce: &[u8; 12], aad: *const u8, aad_len: usize,
+                text: &Buffers<'_>, tag: &mut Block,
+            ) = $body;
+            text = Buffers, files = ["segments.s" as segments],
+            run = const Buffers::RUN,
+            next_segment = const Buffers::NEXT_SEGMENT,
+        }
+    };
+}
+
+segments_function!(seal_segments = "_message 64, 1, 1");
+segments_function!(open_segments = "_message 64, 0, 1");
+
+#[inline]
+pub(super) fn scattered(
+    key: &Key,
+    _: Permit<'_>,
+    direction: Direction,
+    nonce: &[u8; 12],
+    aad: &[u8],
+    text: Buffers<'_>,
+    tag: &mut Block,
+) {
+    let function = match direction {
+        Direction::Encrypt => seal_segments,
+        Direction::Decrypt => open_segments,
+    };
+    // SAFETY: the key proves the CPU, and the permit the section. The segments hold `len` bytes.
+    unsafe { function(key, nonce, aad.as_ptr(), aad.len(), &text, tag) }
+}
+
+macro_rules! one_shot_methods {
+    () => {
+        fn longest_batched(&self) -> usize {
+            avx512::LONGEST_BATCHED
+        }
+
+        fn batch(&self, permit: Permit<'_>, direction: Direction, jobs: &mut [Job<'_>]) {
+            avx512::batch(self, permit, direction, jobs);
+        }
+
+        fn longest_scattered(&self) -> usize {
+            usize::MAX
+        }
+
+        fn scattered(
+            &self,
+            permit: Permit<'_>,
+            direction: Direction,
+            nonce: &[u8; 12],
+            aad: &[u8],
+            text: Buffers<'_>,
+            tag: &mut Block,
+        ) {
+            avx512::scattered(self, permit, direction, nonce, aad, text, tag);
+        }
+    };
+}
+pub(super) use one_shot_methods;
