@@ -59,7 +59,7 @@ impl Buffers<'_> {
     /// Runs `step` once, on a text of at most [`BOUNCE`] bytes that is not flat.
     /// `secret` says whether its result is.
     #[inline]
-    pub(crate) fn in_one_piece(self, secret: bool, step: impl FnOnce(InOut<'_>)) {
+    pub(crate) fn in_one_piece(&mut self, secret: bool, step: impl FnOnce(InOut<'_>)) {
         if self.dst.run < self.len || self.src.run >= self.len {
             return self.bounce(secret, step);
         }
@@ -71,7 +71,7 @@ impl Buffers<'_> {
 
     /// Never inlined, so that only this path has the copy in its frame.
     #[inline(never)]
-    fn bounce(mut self, secret: bool, step: impl FnOnce(InOut<'_>)) {
+    fn bounce(&mut self, secret: bool, step: impl FnOnce(InOut<'_>)) {
         #[repr(align(64))]
         struct Aligned([MaybeUninit<u8>; BOUNCE]);
 
@@ -79,7 +79,8 @@ impl Buffers<'_> {
         let start = copy.0[..self.len].as_mut_ptr().cast::<u8>();
         // SAFETY: the source has `len` bytes, which fill the first `len` of the copy.
         let copy = unsafe {
-            self.src.advance(self.len, |piece, len, offset| {
+            let mut src = self.src;
+            src.advance(self.len, |piece, len, offset| {
                 piece.copy_to_nonoverlapping(start.add(offset), len);
             });
             core::slice::from_raw_parts_mut(start, self.len)

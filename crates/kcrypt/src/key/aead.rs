@@ -14,6 +14,8 @@ fn split_tag(buffer: &mut [u8]) -> Result<(&mut [u8], &mut [u8; 16]), Error> {
         .ok_or(Error::BufferTooShort { got, needed: 16 })
 }
 
+// A call that returns a tag is always inlined. Otherwise the tag is written into the `Result` in
+// pieces, and reading it back holds the next packet up.
 on_key_and_within! {
     impl[A: AeadAlgorithm] A {
         /// Encrypts `buffer` in place, and returns the tag that covers it and `aad`.
@@ -23,7 +25,7 @@ on_key_and_within! {
         /// # Errors
         /// [`Error::TextLength`] or [`Error::AadLength`] past the algorithm's limits, and
         /// [`Error::SimdUnusable`].
-        #[inline]
+        #[inline(always)]
         pub fn seal(&self, nonce: &A::Nonce, aad: &[u8], buffer: &mut [u8]) -> Result<[u8; 16], Error> {
             self.request().seal_flat(nonce.as_ref(), aad, InOut::in_place(buffer))
         }
@@ -53,7 +55,7 @@ on_key_and_within! {
         ///
         /// # Errors
         /// [`Error::OutputLength`], and those of [`seal`](Self::seal).
-        #[inline]
+        #[inline(always)]
         pub fn seal_to(&self, nonce: &A::Nonce, aad: &[u8], src: &[u8], dst: &mut [u8]) -> Result<[u8; 16], Error> {
             self.request().seal_flat(nonce.as_ref(), aad, InOut::separate(src, dst)?)
         }
@@ -107,7 +109,7 @@ on_key_and_within! {
         ///
         /// # Errors
         /// As [`seal`](Self::seal).
-        #[inline]
+        #[inline(always)]
         pub fn seal_buffers(&self, nonce: &A::Nonce, aad: &[&[u8]], text: Buffers<'_>) -> Result<[u8; 16], Error> {
             let mut tag = [0; 16];
             self.seal_hazardous_lengths(nonce.as_ref(), aad, text, &mut tag).map(|()| tag)

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::request::{one_shot, open_checked, opens, reject, seal_checked};
+use super::request::{one_shot, open_checked, opens, reject, seal_checked, verdict};
 use super::{AfterBadTag, Request, on_key_and_within};
 use crate::Error;
 use crate::algorithms::AeadAlgorithm;
@@ -247,15 +247,20 @@ fn run_any_shape<A: AeadAlgorithm>(
         aad: Input::new(packet.aad),
         tag_len: BLOCK,
     };
-    let text = packet.text.reborrow();
+    let text = &mut packet.text;
     A::check(&header, text.len() as u64)?;
     match task {
         Task::Seal => {
             seal_checked(mode, work, &header, text, packet.tag);
             Ok(())
         }
-        Task::Open(after_bad_tag) => {
-            open_checked(mode, work, &header, text, packet.tag, after_bad_tag)
-        }
+        Task::Open(after_bad_tag) => verdict(open_checked(
+            mode,
+            work,
+            &header,
+            text,
+            packet.tag,
+            after_bad_tag,
+        )),
     }
 }

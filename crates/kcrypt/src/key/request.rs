@@ -113,7 +113,6 @@ impl<A: AeadMode> Request<'_, A> {
                 after_bad_tag,
             );
         };
-        // A `bool` stays in a register, where a `Result` would be copied through memory.
         let authentic = self.run(
             #[inline(always)]
             move |mode, work| {
@@ -132,47 +131,85 @@ impl<A: AeadMode> Request<'_, A> {
                 authentic
             },
         )?;
-        if authentic {
-            Ok(())
-        } else {
-            Err(Error::BadTag)
-        }
+        verdict(authentic)
     }
 
     /// Seals a message of any shape, with a tag as long as `tag`.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn seal(
         self,
         nonce: &[u8],
         aad: Input<'_>,
-        text: Buffers<'_>,
+        mut text: Buffers<'_>,
         tag: &mut [u8],
     ) -> Result<(), Error> {
-        let header = Header {
-            nonce,
-            aad,
-            tag_len: tag.len(),
-        };
-        A::check(&header, text.len() as u64)?;
-        self.run(|mode, work| seal_checked(mode, work, &header, text, tag))
+        let tag_len = tag.len();
+        self.seal_by_reference(
+            &Header {
+                nonce,
+                aad,
+                tag_len,
+            },
+            &mut text,
+            tag,
+        )
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn open(
         self,
         nonce: &[u8],
         aad: Input<'_>,
-        text: Buffers<'_>,
+        mut text: Buffers<'_>,
         tag: &[u8],
         after_bad_tag: AfterBadTag,
     ) -> Result<(), Error> {
-        let header = Header {
-            nonce,
-            aad,
-            tag_len: tag.len(),
-        };
-        A::check(&header, text.len() as u64)?;
-        self.run(|mode, work| open_checked(mode, work, &header, text, tag, after_bad_tag))?
+        let tag_len = tag.len();
+        self.open_by_reference(
+            &Header {
+                nonce,
+                aad,
+                tag_len,
+            },
+            &mut text,
+            tag,
+            after_bad_tag,
+        )
+    }
+
+    /// Nothing is copied on the way to the driver: a wide copy of fields that were just written
+    /// would wait for the previous packet.
+    #[inline(never)]
+    fn seal_by_reference(
+        &self,
+        header: &Header<'_>,
+        text: &mut Buffers<'_>,
+        tag: &mut [u8],
+    ) -> Result<(), Error> {
+        A::check(header, text.len() as u64)?;
+        self.run(|mode, work| seal_checked(mode, work, header, text, tag))
+    }
+
+    #[inline(never)]
+    fn open_by_reference(
+        &self,
+        header: &Header<'_>,
+        text: &mut Buffers<'_>,
+        tag: &[u8],
+        after_bad_tag: AfterBadTag,
+    ) -> Result<(), Error> {
+        A::check(header, text.len() as u64)?;
+        verdict(self.run(|mode, work| open_checked(mode, work, header, text, tag, after_bad_tag))?)
+    }
+}
+
+/// Sections return a `bool`, which stays in a register where a `Result` would be copied.
+#[inline(always)]
+pub(super) fn verdict(authentic: bool) -> Result<(), Error> {
+    if authentic {
+        Ok(())
+    } else {
+        Err(Error::BadTag)
     }
 }
 
@@ -210,7 +247,7 @@ pub(crate) fn crypt(
     mode: &impl AeadMode,
     work: &mut Work<'_>,
     header: &Header<'_>,
-    mut text: Buffers<'_>,
+    text: &mut Buffers<'_>,
     received: Option<&[u8]>,
     computed: &mut Block,
 ) {
@@ -234,8 +271,8 @@ pub(crate) fn crypt(
         }
     }
     match received {
-        None => mode.seal(work, header, text, computed),
-        Some(received) => mode.open(work, header, text, received, computed),
+        None => mode.seal(work, header, text.reborrow(), computed),
+        Some(received) => mode.open(work, header, text.reborrow(), received, computed),
     }
 }
 
@@ -243,7 +280,7 @@ pub(super) fn seal_checked(
     mode: &impl AeadMode,
     work: &mut Work<'_>,
     header: &Header<'_>,
-    text: Buffers<'_>,
+    text: &mut Buffers<'_>,
     tag: &mut [u8],
 ) {
     if let Ok(tag) = <&mut Block>::try_from(&mut *tag) {
@@ -254,27 +291,29 @@ pub(super) fn seal_checked(
     tag.copy_from_slice(&full[..tag.len()]);
 }
 
+/// Says whether `tag` is right.
 pub(super) fn open_checked(
     mode: &impl AeadMode,
     work: &mut Work<'_>,
     header: &Header<'_>,
-    mut text: Buffers<'_>,
+    text: &mut Buffers<'_>,
     tag: &[u8],
     after_bad_tag: AfterBadTag,
-) -> Result<(), Error> {
+) -> bool {
     let mut computed = Secret::<BLOCK>::zeroed();
-    crypt(
-        mode,
-        work,
-        header,
-        text.reborrow(),
-        Some(tag),
-        &mut computed,
-    );
-    if tag_matches(&computed, tag) {
-        return Ok(());
+    crypt(mode, work, header, text, Some(tag), &mut computed);
+    let authentic = tag_matches(&computed, tag);
+    if !authentic {
+        reject(
+            mode,
+            work,
+            header.nonce,
+            text.reborrow(),
+            tag,
+            after_bad_tag,
+        );
     }
-    Err(reject(mode, work, header.nonce, text, tag, after_bad_tag))
+    authentic
 }
 
 /// Removes the unverified plaintext that opening left in `text`.

@@ -37,7 +37,7 @@ pub(crate) trait OneShot: Send + Sync {
         direction: Direction,
         nonce: &[u8; 12],
         aad: &[u8],
-        text: Buffers<'_>,
+        text: &mut Buffers<'_>,
         tag: &mut Block,
     ) {
         text.in_one_piece(direction == Direction::Decrypt, |text| {

@@ -63,7 +63,7 @@ impl XChaChaPoly {
                 nonce: &nonce,
                 ..*header
             },
-            text,
+            &mut { text },
             received,
             tag,
         );

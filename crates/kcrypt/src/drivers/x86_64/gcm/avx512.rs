@@ -120,7 +120,7 @@ pub(super) fn scattered(
     direction: Direction,
     nonce: &[u8; 12],
     aad: &[u8],
-    text: Buffers<'_>,
+    text: &mut Buffers<'_>,
     tag: &mut Block,
 ) {
     let function = match direction {
@@ -128,7 +128,7 @@ pub(super) fn scattered(
         Direction::Decrypt => open_segments,
     };
     // SAFETY: the key proves the CPU, and the permit the section. The segments hold `len` bytes.
-    unsafe { function(key, nonce, aad.as_ptr(), aad.len(), &text, tag) }
+    unsafe { function(key, nonce, aad.as_ptr(), aad.len(), text, tag) }
 }
 
 macro_rules! one_shot_methods {
@@ -151,7 +151,7 @@ macro_rules! one_shot_methods {
             direction: Direction,
             nonce: &[u8; 12],
             aad: &[u8],
-            text: Buffers<'_>,
+            text: &mut Buffers<'_>,
             tag: &mut Block,
         ) {
             avx512::scattered(self, permit, direction, nonce, aad, text, tag);
