@@ -136,7 +136,7 @@ on_key_and_within! {
         /// [`Error::NonceLength`], [`Error::TagLength`], and those of [`seal`](Self::seal).
         #[inline]
         pub fn seal_hazardous_lengths(&self, nonce: &[u8], aad: &[&[u8]], text: Buffers<'_>, tag: &mut [u8]) -> Result<(), Error> {
-            self.request().seal(nonce, Input::gathered(aad)?, text, tag)
+            self.request().seal(nonce, Input::gathered(aad)?, &mut { text }, tag)
         }
 
         /// Undoes [`seal_hazardous_lengths`](Self::seal_hazardous_lengths). The length of `tag`
@@ -147,7 +147,7 @@ on_key_and_within! {
         /// [`open_buffers`](Self::open_buffers).
         #[inline]
         pub fn open_hazardous_lengths(&self, nonce: &[u8], aad: &[&[u8]], text: Buffers<'_>, tag: &[u8]) -> Result<(), Error> {
-            self.request().open(nonce, Input::gathered(aad)?, text, tag, AfterBadTag::Restore)
+            self.request().open(nonce, Input::gathered(aad)?, &mut { text }, tag, AfterBadTag::Restore)
         }
     }
 }

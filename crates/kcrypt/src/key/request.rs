@@ -85,7 +85,12 @@ impl<A: AeadMode> Request<'_, A> {
         let room = &mut [0; 12];
         let Some((driver, nonce)) = one_shot(self.mode, nonce, room, aad, text.len()) else {
             cold_path();
-            return Self { ..self }.seal(nonce, Input::new(aad), Buffers::from_flat(text), tag);
+            return Self { ..self }.seal(
+                nonce,
+                Input::new(aad),
+                &mut Buffers::from_flat(text),
+                tag,
+            );
         };
         self.run(
             #[inline(always)]
@@ -108,7 +113,7 @@ impl<A: AeadMode> Request<'_, A> {
             return Self { ..self }.open(
                 nonce,
                 Input::new(aad),
-                Buffers::from_flat(text),
+                &mut Buffers::from_flat(text),
                 tag,
                 after_bad_tag,
             );
@@ -140,7 +145,7 @@ impl<A: AeadMode> Request<'_, A> {
         self,
         nonce: &[u8],
         aad: Input<'_>,
-        mut text: Buffers<'_>,
+        text: &mut Buffers<'_>,
         tag: &mut [u8],
     ) -> Result<(), Error> {
         let tag_len = tag.len();
@@ -150,7 +155,7 @@ impl<A: AeadMode> Request<'_, A> {
                 aad,
                 tag_len,
             },
-            &mut text,
+            text,
             tag,
         )
     }
@@ -160,7 +165,7 @@ impl<A: AeadMode> Request<'_, A> {
         self,
         nonce: &[u8],
         aad: Input<'_>,
-        mut text: Buffers<'_>,
+        text: &mut Buffers<'_>,
         tag: &[u8],
         after_bad_tag: AfterBadTag,
     ) -> Result<(), Error> {
@@ -171,7 +176,7 @@ impl<A: AeadMode> Request<'_, A> {
                 aad,
                 tag_len,
             },
-            &mut text,
+            text,
             tag,
             after_bad_tag,
         )

@@ -93,8 +93,22 @@ pub(super) trait AeadConvention: AeadMode {
         }
         Ok((Self::nonce(iv)?, aad))
     }
+
+    /// The same for a request that is valid and has at most one piece of AAD.
+    #[inline(always)]
+    fn unpack_flat<'a>(iv: &'a [u8], aad: &'a [&[u8]]) -> Option<(&'a [u8], &'a [u8])> {
+        let one: &[&[u8]; 1] = if aad.is_empty() {
+            &[&[]]
+        } else {
+            aad.as_array()?
+        };
+        let (nonce, aad) = Self::unpack(iv, one).ok()?;
+        Some((nonce, aad.flat()?))
+    }
 }
 
+/// A flat packet with a full tag goes straight to the driver. Other shapes and all errors are out
+/// of line, which spares it their stack frame.
 impl<A: AeadConvention> Aead for Registered<A> {
     fn seal(
         &self,
@@ -103,17 +117,13 @@ impl<A: AeadConvention> Aead for Registered<A> {
         mut text: Buffers<'_>,
         tag: &mut [u8],
     ) -> Result<(), Error> {
-        let (nonce, aad) = A::unpack(iv, aad)?;
-        match (
-            aad.flat(),
-            text.flat(),
-            <&mut [u8; BLOCK]>::try_from(&mut *tag),
-        ) {
-            (Some(aad), Some(text), Ok(tag)) => {
-                self.0.request().seal_flat_into(nonce, aad, text, tag)
-            }
-            _ => self.0.request().seal(nonce, aad, text, tag),
+        if let Some((nonce, aad)) = A::unpack_flat(iv, aad)
+            && let Some(text) = text.flat()
+            && let Some(tag) = tag.as_mut_array::<BLOCK>()
+        {
+            return self.0.request().seal_flat_into(nonce, aad, text, tag);
         }
+        self.seal_any(iv, aad, &mut text, tag)
     }
 
     fn open(
@@ -123,14 +133,44 @@ impl<A: AeadConvention> Aead for Registered<A> {
         mut text: Buffers<'_>,
         tag: &[u8],
     ) -> Result<(), Error> {
-        let (nonce, aad) = A::unpack(iv, aad)?;
-        let request = self.0.request();
-        match (aad.flat(), text.flat(), tag.try_into()) {
-            (Some(aad), Some(text), Ok(tag)) => {
-                request.open_flat(nonce, aad, text, tag, AfterBadTag::Restore)
-            }
-            _ => request.open(nonce, aad, text, tag, AfterBadTag::Restore),
+        if let Some((nonce, aad)) = A::unpack_flat(iv, aad)
+            && let Some(text) = text.flat()
+            && let Some(tag) = tag.as_array::<BLOCK>()
+        {
+            return self
+                .0
+                .request()
+                .open_flat(nonce, aad, text, tag, AfterBadTag::Restore);
         }
+        self.open_any(iv, aad, &mut text, tag)
+    }
+}
+
+impl<A: AeadConvention> Registered<A> {
+    #[inline(never)]
+    fn seal_any(
+        &self,
+        iv: &[u8],
+        aad: &[&[u8]],
+        text: &mut Buffers<'_>,
+        tag: &mut [u8],
+    ) -> Result<(), Error> {
+        let (nonce, aad) = A::unpack(iv, aad)?;
+        self.0.request().seal(nonce, aad, text, tag)
+    }
+
+    #[inline(never)]
+    fn open_any(
+        &self,
+        iv: &[u8],
+        aad: &[&[u8]],
+        text: &mut Buffers<'_>,
+        tag: &[u8],
+    ) -> Result<(), Error> {
+        let (nonce, aad) = A::unpack(iv, aad)?;
+        self.0
+            .request()
+            .open(nonce, aad, text, tag, AfterBadTag::Restore)
     }
 }
 
