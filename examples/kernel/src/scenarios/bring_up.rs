@@ -1,0 +1,39 @@
+//! Calls made while the FPU is not ready: before it is set up, with CR0.TS set, and offline.
+
+use kcrypt::AesGcm;
+use kcrypt_core::{cpu, fpu::Policy};
+use x86_64::registers::control::{Cr0, Cr0Flags};
+
+use crate::report;
+use crate::work::{self, disk, packets};
+
+pub fn too_early() {
+    try_key_set_up("early");
+}
+
+pub fn run(policy: Policy) {
+    // SAFETY: the flag only makes vector instructions trap, and only kcrypt uses them here.
+    let set_trap = |on| unsafe { Cr0::update(|cr0| cr0.set(Cr0Flags::TASK_SWITCHED, on)) };
+    set_trap(true);
+    disk::TASKS[0].write(false);
+    report!(
+        "trap-kept={}",
+        Cr0::read().contains(Cr0Flags::TASK_SWITCHED)
+    );
+    set_trap(false);
+
+    // SAFETY: this is the only task, and it is not inside a section.
+    unsafe { cpu::take_offline() };
+    try_key_set_up("offline");
+    // SAFETY: as above, and the FPU is still set up.
+    unsafe { cpu::bring_online(policy) };
+    packets::exchange();
+    work::report();
+}
+
+fn try_key_set_up(when: &str) {
+    match AesGcm::new(&[0; 16]) {
+        Ok(_) => report!("{when}=accepted"),
+        Err(error) => report!("{when}={error}"),
+    }
+}

@@ -1,0 +1,9 @@
+//! Scenarios that go through every algorithm. They are behind a feature, as they are slow to compile.
+
+mod any_key;
+mod cases;
+mod meter;
+pub mod stack;
+pub mod sweep;
+
+use crate::pattern;

@@ -1,0 +1,225 @@
+//! How much stack each call takes, on every driver and in every shape of buffer.
+
+use core::mem::MaybeUninit;
+
+use kcrypt::algorithms::{self as a, AeadAlgorithm, Algorithm, CipherAlgorithm, StreamAlgorithm};
+use kcrypt::registry::{Descriptor, Kind, Registry};
+use kcrypt::{Buffers, Driver, Error, Key, KeySlot, Packet};
+
+use super::any_key::{AnyHandle, AnyKey, key_lengths};
+use super::cases;
+use super::meter::Meter;
+
+/// Short and long, with and without a partial block, and long enough to yield.
+const LENGTHS: [usize; 5] = [17, 64, 1499, 1504, LONGEST];
+const LONGEST: usize = 16 * 1024 + 512;
+const AAD: &[u8] = &[7; 20];
+const SPLIT_AAD: &[&[u8]] = &[&[7; 3], &[7; 17]];
+/// Opening is measured with a bad tag, which adds the undoing to the usual work.
+const BAD_TAG: &[u8; 16] = &[0; 16];
+
+pub fn run() -> Result<(), Error> {
+    Meter::new("control", "of 5000 bytes")
+        .measure(|| Ok(core::hint::black_box(&mut [0u8; 5000]).len()));
+    for descriptor in Registry::builtin()
+        .iter()
+        .filter(|one| one.driver().is_available())
+    {
+        by_name(descriptor)?;
+    }
+    typed::<a::Gcm>(32, |key| {
+        aead(key, [1; 12]);
+        gcm(key);
+    });
+    typed::<a::Esp<a::Gcm>>(36, |key| aead(key, [1; 8]));
+    typed::<a::GcmSiv>(32, |key| aead(key, [1; 12]));
+    typed::<a::Ccm>(32, |key| aead(key, [1; 12]));
+    typed::<a::ChaChaPoly>(32, |key| aead(key, [1; 12]));
+    typed::<a::Esp<a::ChaChaPoly>>(36, |key| aead(key, [1; 8]));
+    typed::<a::XChaChaPoly>(32, |key| aead(key, [1; 24]));
+    typed::<a::Xts>(64, |key| {
+        cipher(key, &[1; 16]);
+        sectors(key);
+    });
+    typed::<a::Hctr2>(32, |key| cipher(key, &[1; 32][..]));
+    typed::<a::Cbc>(32, |key| cipher(key, &[1; 16]));
+    typed::<a::CbcCts>(32, |key| cipher(key, &[1; 16]));
+    typed::<a::Ctr>(32, stream);
+    typed::<a::CtrLe>(32, stream);
+    typed::<a::Xctr>(32, stream);
+    typed::<a::ChaCha>(32, stream);
+    typed::<a::Ecb>(32, |key| {
+        Meter::new(key.driver().name(), "encrypt_block").measure(|| key.encrypt_block(&[0; 16]));
+    });
+    typed::<a::Gmac>(32, |key| {
+        each_length(key.driver(), "verify", &|meter, data, _| {
+            meter.measure(|| key.verify(&[1; 12], data, BAD_TAG))
+        });
+    });
+    typed::<a::PolyvalHash>(16, |key| {
+        each_length(key.driver(), "hash", &|meter, data, _| {
+            meter.measure(|| key.hash(data))
+        });
+    });
+    Ok(())
+}
+
+type WithTwoBuffers<'a> = &'a dyn Fn(&Meter, &mut [u8], &mut [u8]);
+
+fn each_length(driver: &Driver, name: &'static str, calls: WithTwoBuffers) {
+    static BUFFERS: spin::Mutex<[[u8; LONGEST]; 2]> = spin::Mutex::new([[0; _]; _]);
+    let [first, second] = &mut *BUFFERS.lock();
+    let meter = Meter::new(driver.name(), name);
+    for len in LENGTHS
+        .into_iter()
+        .filter(|&len| cases::is_valid(driver.algorithm(), len))
+    {
+        calls(&meter, &mut first[..len], &mut second[..len]);
+    }
+}
+
+fn each_shape(driver: &Driver, name: &'static str, calls: &dyn Fn(&Meter, &[&[u8]], Buffers)) {
+    each_length(driver, name, &|meter, first, second| {
+        calls(meter, &[AAD], Buffers::in_place(first));
+        calls(meter, SPLIT_AAD, Buffers::scattered(&mut split(first, 7)));
+        if first.len() < LONGEST {
+            calls(
+                meter,
+                &[AAD],
+                Buffers::separate(first, second).expect("equal lengths"),
+            );
+            let (src, dst) = (&[&first[..3], &first[3..]], &mut split(second, 9));
+            calls(
+                meter,
+                SPLIT_AAD,
+                Buffers::gathered(src, dst).expect("equal lengths"),
+            );
+        }
+    });
+}
+
+fn split(buffer: &mut [u8], at: usize) -> [&mut [u8]; 2] {
+    buffer.split_at_mut(at).into()
+}
+
+fn by_name(descriptor: &'static Descriptor) -> Result<(), Error> {
+    let driver = descriptor.driver();
+    let mut storage = [MaybeUninit::uninit(); _];
+    let len = key_lengths(descriptor)
+        .last()
+        .expect("some length is accepted");
+    let secret = &cases::key(len)[..len];
+    Meter::new(driver.name(), "set-up by name").measure(|| match descriptor.kind() {
+        Kind::Skcipher => descriptor.skcipher_in(&mut storage, secret).map(drop),
+        Kind::Aead => descriptor.aead_in(&mut storage, secret).map(drop),
+        _ => descriptor.hash_in(&mut storage, secret).map(drop),
+    });
+
+    let key = AnyKey::new(descriptor, &mut storage, len)?;
+    each_shape(driver, "by name", &|meter, aad, mut text| {
+        let iv = &mut cases::iv(driver.algorithm(), 0)[..key.iv_len];
+        let tag = &mut [0; 16][..key.tag_len];
+        match &key.handle {
+            AnyHandle::Skcipher(key) => {
+                meter.measure(|| key.encrypt(iv, text.reborrow()));
+                meter.measure(|| key.decrypt(iv, text));
+            }
+            AnyHandle::Aead(key) => {
+                meter.measure(|| key.open(iv, aad, text.reborrow(), tag));
+                meter.measure(|| key.seal(iv, aad, text, tag));
+            }
+            AnyHandle::Hash(key) => {
+                text.read(|data| meter.measure(|| key.digest(&[data, AAD], tag)))
+            }
+        }
+    });
+    Ok(())
+}
+
+/// Measures in-place set-up on each driver of `A`, and hands the key on.
+fn typed<A: Algorithm>(key_len: usize, use_key: impl Fn(&Key<A>)) {
+    let secret = &cases::key(key_len)[..key_len];
+    let mut slot = KeySlot::<A>::new();
+    for driver in Key::<A>::drivers()
+        .iter()
+        .filter(|driver| driver.is_available())
+    {
+        let meter = Meter::new(driver.name(), "set-up in place");
+        meter.measure(|| slot.init_with_driver(driver.name(), secret));
+        let key = slot
+            .init_with_driver(driver.name(), secret)
+            .expect("that has just worked");
+        meter.measure(|| key.rekey(secret));
+        use_key(key);
+    }
+}
+
+fn aead<A: AeadAlgorithm<Nonce: Copy>>(key: &Key<A>, nonce: A::Nonce) {
+    each_length(key.driver(), "seal", &|meter, src, dst| {
+        meter.measure(|| key.seal(&nonce, AAD, src));
+        meter.measure(|| key.seal_to(&nonce, AAD, src, dst));
+    });
+    each_length(key.driver(), "open", &|meter, src, dst| {
+        meter.measure(|| key.open(&nonce, AAD, src, BAD_TAG));
+        meter.measure(|| key.open_to(&nonce, AAD, src, dst, BAD_TAG));
+        meter.measure(|| key.open_shifted(&nonce, AAD, src, 5, BAD_TAG));
+    });
+    each_shape(key.driver(), "buffers", &|meter, aad, mut text| {
+        meter.measure(|| key.seal_buffers(&nonce, aad, text.reborrow()));
+        meter.measure(|| key.open_buffers(&nonce, aad, text, BAD_TAG));
+    });
+    each_shape(key.driver(), "batch", &|meter, _, text| {
+        let ([mut first_tag, mut second_tag], mut short) = ([*BAD_TAG; 2], [0; 60]);
+        let mut packets = [
+            Packet::new(nonce, AAD, text, &mut first_tag),
+            Packet::new(nonce, AAD, Buffers::in_place(&mut short), &mut second_tag),
+        ];
+        meter.measure(|| key.open_batch(&mut packets));
+        meter.measure(|| key.seal_batch(&mut packets));
+    });
+}
+
+fn gcm(key: &Key<a::Gcm>) {
+    each_shape(key.driver(), "incremental", &|meter, _, mut text| {
+        let (mut sealer, mut opener) = (
+            key.begin_seal(&[1; 12]),
+            key.begin_open_unverified(&[1; 12]),
+        );
+        meter.measure(|| sealer.aad(AAD));
+        meter.measure(|| sealer.update(text.reborrow()));
+        meter.measure(|| sealer.finish());
+        meter.measure(|| opener.update_unverified(text));
+        meter.measure(|| opener.verify(BAD_TAG));
+    });
+    each_shape(key.driver(), "long nonce", &|meter, aad, text| {
+        meter.measure(|| key.open_hazardous_lengths(&[1; 60], aad, text, &BAD_TAG[..12]));
+    });
+}
+
+fn cipher<A: CipherAlgorithm>(key: &Key<A>, iv: &A::Iv) {
+    each_length(key.driver(), "flat", &|meter, src, dst| {
+        meter.measure(|| key.encrypt(iv, src));
+        meter.measure(|| key.decrypt_to(iv, src, dst));
+    });
+    each_shape(key.driver(), "buffers", &|meter, _, text| {
+        meter.measure(|| key.encrypt_buffers(iv, text))
+    });
+}
+
+fn stream<A: StreamAlgorithm + CipherAlgorithm<Iv = [u8; 16]>>(key: &Key<A>) {
+    cipher(key, &[1; 16]);
+    each_shape(key.driver(), "keystream", &|meter, _, text| {
+        let mut keystream = key.keystream(&[1; 16]);
+        meter.measure(|| keystream.apply(text));
+    });
+}
+
+fn sectors(key: &Key<a::Xts>) {
+    let sector = |len| if len == LONGEST { 512 } else { len };
+    each_length(key.driver(), "sectors", &|meter, text, _| {
+        meter.measure(|| key.encrypt_sectors(9, sector(text.len()), text));
+    });
+    each_shape(key.driver(), "strided sectors", &|meter, _, text| {
+        meter.measure(|| key.decrypt_sectors_strided(9, 8, sector(text.len()), text));
+    });
+}

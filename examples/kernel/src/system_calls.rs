@@ -1,0 +1,61 @@
+//! Both ends of the system calls.
+
+use core::arch::asm;
+
+use crate::machine::registers::Registers;
+use crate::machine::{paging, traps};
+use crate::work::disk;
+use crate::{counters, signals, tasks};
+
+/// A request from ring 3. This kernel trusts its tasks, and takes it by reference.
+#[derive(Clone, Copy)]
+pub enum Call<'a> {
+    /// Encrypts the task's sector this many times, each in a section of its own.
+    Write(usize),
+    /// The same, after sleeping, as if for a device.
+    WaitThenWrite(usize),
+    /// Encrypts it once, with its second half swapped out.
+    WriteSwapped,
+    SwapOut(usize),
+    /// Encrypts it once, so that the task's registers are not loaded, and then delivers a signal.
+    Signal {
+        handler: tasks::Program,
+        frame: usize,
+    },
+    ReturnFromSignal(&'a Registers),
+    Yield,
+    EndPhase(&'a str),
+    Exit,
+}
+
+/// Enters the kernel from ring 3.
+pub fn call(call: Call) {
+    // SAFETY: the kernel preserves every register.
+    unsafe { asm!("int {}", const traps::SYSTEM_CALL, in("rdi") &call) }
+}
+
+pub fn serve(context: &mut traps::Frame) {
+    let disk = &disk::TASKS[tasks::current_number()];
+    let write = |times| (0..times).for_each(|_| disk.write(false));
+    // SAFETY: `call` passed this reference, and is waiting for us.
+    match unsafe { *(context.rdi as *const Call) } {
+        Call::Write(times) => write(times),
+        Call::WaitThenWrite(times) => {
+            tasks::yield_now();
+            write(times);
+        }
+        Call::WriteSwapped => {
+            disk.swap_out_second_half();
+            write(1);
+        }
+        Call::SwapOut(address) => paging::swap_out(address),
+        Call::Signal { handler, frame } => {
+            write(1);
+            signals::deliver(context, handler, frame);
+        }
+        Call::ReturnFromSignal(saved) => signals::finish(context, saved),
+        Call::Yield => tasks::yield_now(),
+        Call::EndPhase(name) => counters::end_phase(name),
+        Call::Exit => tasks::exit(),
+    }
+}
