@@ -31,6 +31,8 @@ pub struct Args {
 enum Part {
     /// Older x86 CPUs: the right drivers are chosen, and use no later instruction
     X86,
+    /// The AVX-512 drivers under Bochs, with interrupts on and guard pages
+    Avx512,
     /// AArch64 Linux: the contract suite, the section's tests and the vectors
     Arm,
     /// Soft-float AArch64: self-tests, guard pages and register canaries
@@ -60,6 +62,7 @@ pub fn run(args: &Args) -> Result<()> {
         let start = Instant::now();
         match part {
             Part::X86 => x86(short, &vectors),
+            Part::Avx512 => crate::kernel::avx512_sweep(short),
             Part::Arm => arm(short, &vectors),
             Part::ArmBare => cross::soft_float_arm(),
             Part::Powerpc => powerpc(short, &vectors),

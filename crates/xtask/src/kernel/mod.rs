@@ -55,8 +55,6 @@ enum Part {
     Fallback,
     /// No call takes more than 4 KiB of stack
     Stack,
-    /// The AVX-512 drivers are right at a sample of lengths
-    Sweep,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -123,7 +121,6 @@ fn check(part: Part, short: bool) -> Result<()> {
             }
         }
         Part::Fallback => steps::check_without_aes(&release(&[])?)?,
-        Part::Sweep => avx512_sweep(true)?,
         Part::Stack => {
             stack::check(&release(&["survey"])?)?;
         }
