@@ -34,7 +34,7 @@ fn main() -> fmt::Result {
 fn report(out: &mut impl Write, bench: &mut Bench<'_>) -> fmt::Result {
     for descriptor in available() {
         let driver = descriptor.driver();
-        (bench.around)(&mut || descriptor.self_test().expect(driver.name()));
+        (bench.around)(&mut || assert_eq!(descriptor.self_test(), Ok(())));
         let generic = available().find(|other| {
             other.driver().algorithm() == driver.algorithm() && other.driver().requires().is_empty()
         });
