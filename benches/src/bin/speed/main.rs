@@ -6,6 +6,7 @@ mod ceilings;
 mod large;
 mod peers;
 mod race;
+mod records;
 mod setting;
 mod sizes;
 mod sweep;
@@ -45,6 +46,8 @@ enum Suite {
     Targets,
     /// Speed against size, from 16 bytes to 1 MiB
     Sizes,
+    /// TLS records through rustls, on each provider
+    Rustls,
     /// HCTR2, lookup by name, segments and threads
     Bounds,
     /// Every length to 2 KiB, at odd addresses and out of place
@@ -81,6 +84,7 @@ fn main() -> Result<()> {
         let results = match suite {
             Suite::Targets => targets::run(setting)?,
             Suite::Sizes => sizes::run(setting, report)?.to_string(),
+            Suite::Rustls => records::run(setting)?.to_string(),
             Suite::Bounds => bounds::run(setting)?,
             Suite::Sweep => sweep::run(setting, report)?.to_string(),
             Suite::Large => large::run(setting)?.to_string(),
