@@ -26,7 +26,10 @@ pub fn run(setting: &Setting) -> Result<Table> {
         setting.tier.is_none(),
         "rustls always runs on the best driver, so --tier cannot apply"
     );
-    #[allow(deprecated, reason = "that concerns its key exchange, which is not used")]
+    #[allow(
+        deprecated,
+        reason = "that concerns its key exchange, which is not used"
+    )]
     let providers = [
         (KCRYPT, kcrypt_rustls::accelerate(ring::default_provider())),
         (RING, ring::default_provider()),
@@ -94,10 +97,10 @@ fn entrant(
     let key: [u8; 32] = data::key(0, 32)[..].try_into()?;
     let mut encrypter = aead.encrypter(AeadKey::from(key), NONCE.into());
     if !receiving {
-        // aws-lc refuses a sequence number that does not rise.
-        let mut sequence = 0;
+        // aws-lc refuses sequence numbers that do not rise from zero.
+        let mut numbers = 0..;
         return Ok(Entrant::new(name, move |text, _| {
-            sequence += 1;
+            let sequence = numbers.next().unwrap();
             last_block(seal(&mut *encrypter, text, sequence).payload.as_ref())
         }));
     }
