@@ -8,6 +8,7 @@ mod cipher;
 mod counters;
 mod crc32c;
 mod gcm;
+mod gcm_packets;
 mod gcm_siv;
 mod hashes;
 mod xts;

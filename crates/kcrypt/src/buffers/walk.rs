@@ -8,8 +8,13 @@ use crate::drivers::{Permit, Work};
 use crate::secret::{self, Secret};
 
 /// A scattered text up to this long is copied together: for an Ethernet packet two copies cost
-/// less than a driver call for each segment and each block that straddles two.
-pub(crate) const BOUNCE: usize = 1504;
+/// less than a driver call for each segment and each block that straddles two. A kernel's stack
+/// has no room for that beside the section's save area.
+pub(crate) const BOUNCE: usize = if cfg!(any(target_os = "none", target_os = "uefi")) {
+    256
+} else {
+    1504
+};
 
 impl Buffers<'_> {
     /// Runs `step` over the text in order, in flat pieces of at most a slice. Each piece but the

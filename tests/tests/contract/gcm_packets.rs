@@ -1,0 +1,95 @@
+//! The shapes that a GCM driver may have code of its own for: runs of short packets, and segments.
+
+use kcrypt::algorithms::Gcm;
+use kcrypt::{AesGcm, Buffers, Packet};
+use kcrypt_tests::assert_bytes;
+use kcrypt_tests::inputs::{Fenced, Rng, sweep};
+
+use crate::aead::{Case, for_each_key};
+
+fn packets<'a>(
+    cases: &'a [Case<Gcm>],
+    texts: impl Iterator<Item = Buffers<'a>>,
+    tags: &'a mut [[u8; 16]],
+) -> Vec<Packet<'a, [u8; 12]>> {
+    (cases.iter().zip(texts).zip(tags))
+        .map(|((case, text), tag)| Packet::new(case.nonce, &case.aad, text, tag))
+        .collect()
+}
+
+/// Seals out of place, and opens in place.
+fn check_batch(rng: &mut Rng, key: &AesGcm, cases: &[Case<Gcm>]) {
+    let mut texts: Vec<_> = (cases.iter())
+        .map(|case| Fenced::blank(rng, case.plaintext.len()))
+        .collect();
+    let mut tags = vec![[0; 16]; cases.len()];
+    let apart = (cases.iter().zip(&mut texts))
+        .map(|(case, text)| Buffers::separate(&case.plaintext, text).unwrap());
+    key.seal_batch(&mut packets(cases, apart, &mut tags))
+        .unwrap();
+    for ((case, text), tag) in cases.iter().zip(&texts).zip(&tags) {
+        assert_bytes!(text, case.ciphertext, "{}", case.label(key));
+        assert_eq!(*tag, case.tag, "{}", case.label(key));
+    }
+
+    let in_place = texts.iter_mut().map(|text| Buffers::in_place(text));
+    let mut batch = packets(cases, in_place, &mut tags);
+    key.open_batch(&mut batch).unwrap();
+    assert!(batch.iter().all(|packet| packet.result().is_ok()));
+    for (case, text) in cases.iter().zip(&texts) {
+        assert_bytes!(text, case.plaintext, "{}", case.label(key));
+    }
+}
+
+#[test]
+fn every_short_length_at_every_place_in_a_batch() {
+    for_each_key::<Gcm>(42, |rng, key, drivers| {
+        for len in 0..=65 {
+            for place in 0..4 {
+                let mut case = |at| {
+                    let (aad_len, len) = if at == place {
+                        (rng.usize(..=17), len)
+                    } else {
+                        (rng.usize(..=16), rng.usize(1..=64))
+                    };
+                    Case::new(rng, key, aad_len, len)
+                };
+                let cases = [0, 1, 2, 3].map(&mut case);
+                for driver in drivers {
+                    check_batch(rng, driver, &cases);
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn a_cut_at_every_byte() {
+    for_each_key::<Gcm>(43, |rng, key, drivers| {
+        // Two groups of the widest driver, and a tail that ends in a partial block.
+        let case = Case::<Gcm>::new(rng, key, 13, 1024 + 200);
+        let (nonce, aad, len) = (&case.nonce, &[&*case.aad], case.plaintext.len());
+        for cut in (0..=len).step_by(sweep(23, 1)) {
+            for driver in drivers {
+                let label = format!("{}, cut at {cut}", case.label(driver));
+                let (head, rest) = case.plaintext.split_at(cut);
+                let (mut head, mut rest) = (Fenced::new(rng, head), Fenced::new(rng, rest));
+                let segments = &mut [&mut head[..], &mut rest[..]];
+                let tag = driver.seal_buffers(nonce, aad, Buffers::scattered(segments));
+                assert_eq!(tag, Ok(case.tag), "{label}");
+                assert_bytes!(segments.concat(), case.ciphertext, "{label}");
+
+                let mut opened = Fenced::blank(rng, len);
+                let src = [&head[..], &rest[..]];
+                let dst = &mut <[_; 2]>::from(opened.split_at_mut(len - cut));
+                let text = Buffers::gathered(&src, dst).unwrap();
+                assert_eq!(
+                    driver.open_buffers(nonce, aad, text, &case.tag),
+                    Ok(()),
+                    "{label}"
+                );
+                assert_bytes!(opened, case.plaintext, "{label}");
+            }
+        }
+    });
+}
