@@ -221,15 +221,19 @@ fn run_alone<A: AeadAlgorithm>(
         && let Some((driver, nonce)) = one_shot(mode, given, room, aad, text.len())
     {
         let permit = work.spend(work_in(aad, &text));
-        packet.result = Ok(());
-        match task {
-            Task::Seal => driver.seal(permit, nonce, aad, text, packet.tag),
-            Task::Open(_) if opens(driver, permit, nonce, aad, text.reborrow(), packet.tag) => (),
+        packet.result = match task {
+            Task::Seal => {
+                driver.seal(permit, nonce, aad, text, packet.tag);
+                Ok(())
+            }
+            Task::Open(_) if opens(driver, permit, nonce, aad, text.reborrow(), packet.tag) => {
+                Ok(())
+            }
             Task::Open(after_bad_tag) => {
                 let text = Buffers::from_flat(text);
-                packet.result = Err(reject(mode, work, given, text, packet.tag, after_bad_tag));
+                Err(reject(mode, work, given, text, packet.tag, after_bad_tag))
             }
-        }
+        };
     } else {
         packet.result = run_any_shape(mode, work, task, packet);
     }

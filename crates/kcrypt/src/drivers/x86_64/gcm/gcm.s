@@ -53,7 +53,7 @@
 
 // ---- Groups ----
 
-// sum ^= x*A + y*B on the chosen halves, or with `first`, sum = that.
+// sum ^= x*a + y*b on the chosen halves, or with `first`, sum = that.
 .macro _two_terms first, sum, x_halves, x, a, y_halves, y, b
     .if \first
         _op_imm pclmulqdq, \x_halves, \x, \a, \sum
@@ -84,8 +84,8 @@
     .endr
 .endm
 
-// One of the nine steps that continue HASH over a group.
-// Vectors go in pairs, whose XORed halves fit one register, as do those of their powers.
+// One of the nine steps that continue HASH over a group. Vectors go in pairs, whose XORed halves
+// fit one register, as do those of their powers.
 .macro _hash_step step
     .set PAIR, \step / 2
     .set AT, BEHIND + 2*VL*PAIR
@@ -325,7 +325,8 @@
     _return
 .endm
 
-// Does the text at LEN, an `InOut` or `Buffers`, and returns. COUNTER and HASH are set. A step has some text.
+// Does the text at LEN, an `InOut` or `Buffers`, and returns. COUNTER and HASH are set.
+// Only a whole message's text may be empty.
 .macro _text
     .if SEGMENTS
         _enter_segments LEN
@@ -409,7 +410,7 @@
     // These come first, since vector instructions may have to wait for the previous message's.
     cmpq $GROUP, {len}(LEN)
     jbe .Lshort\@
-    _prefetch 0, KEY, {aes}/64
+    _prefetch 0, KEY, {aes}/64          // all the powers
 .Lshort\@:
     _prefetch {aes}, KEY, 4
     _counter_from_nonce %rsi

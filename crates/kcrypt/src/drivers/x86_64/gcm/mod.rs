@@ -9,7 +9,7 @@ use crate::drivers::asm::assembly;
 use crate::drivers::primitives::{AesKey, Block, Direction, Gcm, GcmState, Job, OneShot};
 use crate::drivers::{Detected, Init, Permit, Tier};
 
-/// What `stream.s` and `gcm.s` read, with a value for each lane of the widest vector to do so.
+/// What `stream.s` and `gcm.s` read. A vector's worth has a value for each lane.
 #[repr(C, align(64))]
 struct Constants {
     big_endian_one: [u128; 4],
