@@ -3,6 +3,10 @@
 pub mod inputs;
 pub mod reference;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
+
 use kcrypt::Key;
 use kcrypt::algorithms::Algorithm;
 

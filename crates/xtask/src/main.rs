@@ -2,6 +2,7 @@
 //!
 //! Each task sets up what it needs or names the missing package, and fails rather than skips.
 
+mod api;
 mod bench;
 mod cpus;
 mod interop;
@@ -13,6 +14,8 @@ use clap::Parser;
 #[derive(Debug, Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Compare the libraries' public API with its committed listing
+    Api(api::Args),
     /// Time kcrypt beside its peers, and the section policies beside each other
     Bench(bench::Args),
     /// Run the drivers on emulated x86, Arm and PowerPC CPUs, and build for Windows and macOS
@@ -25,6 +28,7 @@ enum Task {
 
 fn main() -> std::process::ExitCode {
     let result = match Task::parse() {
+        Task::Api(args) => api::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Cpus(args) => cpus::run(&args),
         Task::Interop(args) => interop::run(&args),

@@ -262,13 +262,16 @@ type Batch<'k, A> = &'k dyn Fn(
     &mut [Packet<'_, <A as kcrypt::algorithms::AeadAlgorithm>::Nonce>],
 ) -> Result<(), Error>;
 
-/// Runs one batch over `inputs`, most flat and some not, and returns each result, text and tag.
+/// A packet's result, text and tag.
+type Outcome = (Result<(), Error>, Vec<u8>, [u8; 16]);
+
+/// Runs one batch over the `input` of each case, most of them flat and some not.
 fn run_batch<A: AeadReference>(
     rng: &mut Rng,
     cases: &[Case<A>],
     input: impl Fn(&Case<A>) -> (&[u8], [u8; 16]),
     batch: Batch<'_, A>,
-) -> Vec<(Result<(), Error>, Vec<u8>, [u8; 16])> {
+) -> Vec<Outcome> {
     let (mut texts, mut tags): (Vec<_>, Vec<_>) = cases
         .iter()
         .map(input)

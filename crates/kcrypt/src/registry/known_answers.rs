@@ -4,7 +4,7 @@
 //! kernel image. So the inputs are patterns, and the answer is a fingerprint of the output. They
 //! were computed with OpenSSL, and for the modes that it lacks from their definitions.
 
-/// Long enough for two turns of the widest loop, with a ragged tail.
+/// Many vectors long, with a ragged tail.
 pub(super) const TEXT_LEN: usize = 1333;
 const WHOLE_BLOCKS: usize = TEXT_LEN / 16 * 16;
 

@@ -11,7 +11,7 @@ const STORAGE: usize = 2048;
 
 impl Descriptor {
     /// Checks the driver against a known answer for its algorithm: both directions, on a text long
-    /// enough to reach its widest loop, and for an AEAD a forged tag too. It takes about 4 KiB of
+    /// enough to fill its vectors, and for an AEAD a forged tag too. It takes about 4 KiB of
     /// stack on top of a request's own.
     ///
     /// # Errors
