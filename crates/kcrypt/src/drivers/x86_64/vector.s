@@ -3,6 +3,9 @@
 // Operands are in AT&T order, destination last. Under SSE, which has only two operands:
 //  - `_op x, a, out` copies `a` to `out` first unless both are spelled alike, so `x` is not `out`;
 //  - a memory operand is 16-byte aligned, unless the macro says that it may have any alignment.
+//
+// A macro without parameters writes an immediate as `$(16)`. For Mach-O the assembler would
+// otherwise read `$16` as argument 1 followed by a 6.
 
 // Names vector register `n`: `name` at full width, `name_X` and `name_Y` as xmm and ymm.
 .macro _alias name, n

@@ -1,5 +1,5 @@
-// Counter modes. BASE holds the pass's first counter in every lane, ordered so that the 32 bits that
-// count are its first word, where paddd wraps them without a carry.
+// Counter modes. BASE holds the pass's first counter in every lane, ordered so that the 32 bits
+// that count are its first word, where paddd wraps them without a carry.
 
 .macro _ctr_roles length, big_endian
     _pass_roles \length, 0

@@ -1,4 +1,4 @@
-// A little-endian counter mode, and POLYVAL of its output, in one pass. It builds on ctr.s and field.s.
+// A little-endian counter mode fused with POLYVAL of its output. It builds on ctr.s and field.s.
 //
 // Each pass hashes the one before it between its rounds. Only AVX-512 has the registers for that.
 

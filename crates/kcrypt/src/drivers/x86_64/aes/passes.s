@@ -210,11 +210,11 @@
 .Lstored\@:
 .endm
 
-// Runs LEN bytes, a non-zero multiple of `grain` (1 or 16), from SRC to DST. The other arguments are
-// optional macros, to run around the full passes if there are any, and before the last pass, whose
-// bytes SRC, DST and LEN then give. Clobbers those, %rax, %r11 and %k1, and with a grain of 1 also
-// %r8 and %r10.
-.macro _passes grain, before_full, after_full, before_last
+// Runs LEN bytes, a non-zero multiple of `grain` (1 or 16), from SRC to DST. The other arguments
+// are optional macros, to run around the full passes if there are any. Afterwards SRC and DST point
+// at the last pass, which had EDGE_AT + LEN bytes. Clobbers %rax and %k1, and with a grain of 1
+// also %r8 and %r10.
+.macro _passes grain, before_full, after_full
     cmp $PASS, LEN
     jbe .Llast_pass\@
     \before_full
@@ -227,9 +227,8 @@
     ja .Lfull_pass\@
     _release_keys
     \after_full
-.Llast_pass\@:
-    \before_last
 
+.Llast_pass\@:
     // A whole final vector takes a plain load and store: a masked store cannot be forwarded.
     lea -1(LEN), EDGE_AT
     and $-VL, EDGE_AT

@@ -82,5 +82,6 @@ schedule_function! {
     /// # Safety
     /// `inverse` is valid for writes and apart from `forward`, which is set. The CPU has AES-NI,
     /// and a section is open.
-    pub(in crate::drivers::x86_64) fn invert(inverse: *mut RoundKeys, forward: *const RoundKeys) = "_invert"
+    pub(in crate::drivers::x86_64) fn invert(inverse: *mut RoundKeys, forward: *const RoundKeys) =
+        "_invert"
 }

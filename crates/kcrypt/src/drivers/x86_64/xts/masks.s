@@ -1,10 +1,10 @@
-// XTS (IEEE 1619) over whole blocks: C[j] = AES(P[j] ^ T[j]) ^ T[j]. The mask T[j] is T[0] * x^j
-// modulo x^128 + x^7 + x^2 + x + 1, little-endian, and T[0] is the encrypted tweak.
+// XTS (IEEE 1619) as a mode of passes.s: C[j] = AES(P[j] ^ T[j]) ^ T[j]. The mask T[j] is
+// T[0] * x^j modulo x^128 + x^7 + x^2 + x + 1, little-endian, and T[0] is the encrypted tweak.
 //
 // In wide vectors no mask waits for its neighbour. Those of the first pass all come straight from
-// T[0], and each vector of them then advances by a whole pass, which is a shift by 2 or 4 bytes. The
-// bits that leave the top come back multiplied by x^7 + x^2 + x + 1 (0x87). SSE doubles one mask
-// after another instead, since pclmulqdq is slow on many of its CPUs.
+// T[0], and each vector of them then advances by a whole pass, which is a shift by 2 or 4 bytes.
+// The bits that leave the top come back multiplied by x^7 + x^2 + x + 1 (0x87). SSE doubles one
+// mask after another instead, since pclmulqdq is slow on many of its CPUs.
 //
 // The last round adds a mask and its own key K at once. AVX-512 keeps each sum T ^ K in MASK0 to
 // MASK7 and never takes it apart: advancing is linear, so it only has to add DRIFT, the difference
@@ -90,7 +90,7 @@
     .endif
 .endm
 
-// Sets `out` to what `mask` keeps as it advances, and TEMP to the reduction of what it loses.
+// AVX-512: sets `out` to what `mask` keeps as it advances, and TEMP to the reduction of the rest.
 .macro _split_advance mask, out
     vpsrldq $16-LANES, \mask, TEMP
     _reduce 0x87
@@ -100,7 +100,7 @@
 // Sets `out` to the masks of a first pass's vector `i`, given T[0] in every lane of `first`, and
 // its halves exchanged in `swapped`. AVX-512 adds `last_key`. All three may be in memory.
 //
-// Multiplying by x^k, for k up to 56, is a 128-bit rotation plus 0x86 times the bits that came round.
+// Multiplying by x^k, for k up to 56, is a 128-bit rotation plus 0x86 times the bits that wrapped.
 .macro _first_mask i, out, first, swapped, last_key
     _move \swapped, TEMP
     _move \first, \out
@@ -155,13 +155,9 @@
     .endif
 .endm
 
-// Leaves the next block's mask in V0_X.
 .macro _after_full_passes
-    .if VL == 64
-        _xor MASK0, LAST_KEY, V0
-    .else
+    .if VL < 64
         _wipe_stack 0, SPARE_MASKS, 8
-        _move (MASKS), V0
     .endif
 .endm
 

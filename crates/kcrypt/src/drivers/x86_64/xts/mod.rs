@@ -59,8 +59,17 @@ struct Sectors {
     last_start: *const u8,
 }
 
+/// Leaves out a partial block, for which the assembly would steal.
+#[inline]
+fn whole<'a>(blocks: &'a mut InOut<'_>) -> InOut<'a> {
+    blocks.split_to(blocks.len() - blocks.len() % BLOCK)
+}
+
 macro_rules! xts_function {
-    (fn $name:ident($($argument:ident: $type:ty),*) = $body:literal, $length:literal, $direction:ident) => {
+    (
+        fn $name:ident($($argument:ident: $type:ty),*) =
+            $body:literal, $length:literal, $direction:ident
+    ) => {
         assembly! {
             /// # Safety
             /// The CPU has this tier's features and a section is open. `keys` is this direction's
@@ -177,20 +186,19 @@ macro_rules! driver {
                     mask: &mut Block,
                     mut blocks: InOut<'_>,
                 ) {
-                    let blocks = blocks.split_to(blocks.len() - blocks.len() % BLOCK);
                     let mask = core::ptr::from_mut(mask);
                     // SAFETY: the pointer comes from an exclusive borrow.
-                    unsafe { self.unit(permit, direction, blocks, mask, mask) }
+                    unsafe { self.unit(permit, direction, whole(&mut blocks), mask, mask) }
                 }
 
-                fn encrypt_unit(&self, permit: Permit<'_>, tweak: &Block, blocks: InOut<'_>) {
+                fn encrypt_unit(&self, permit: Permit<'_>, tweak: &Block, mut blocks: InOut<'_>) {
                     // SAFETY: the tweak is borrowed.
-                    unsafe { self.unit(permit, Direction::Encrypt, blocks, tweak, null_mut()) }
+                    unsafe { self.unit(permit, Direction::Encrypt, whole(&mut blocks), tweak, null_mut()) }
                 }
 
-                fn decrypt_unit(&self, permit: Permit<'_>, tweak: &Block, blocks: InOut<'_>) {
+                fn decrypt_unit(&self, permit: Permit<'_>, tweak: &Block, mut blocks: InOut<'_>) {
                     // SAFETY: the tweak is borrowed.
-                    unsafe { self.unit(permit, Direction::Decrypt, blocks, tweak, null_mut()) }
+                    unsafe { self.unit(permit, Direction::Decrypt, whole(&mut blocks), tweak, null_mut()) }
                 }
 
                 fn stealing_unit(

@@ -57,8 +57,14 @@
     _plain movdqu, STATE, (DST,LEN)
 .endm
 
-// What follows the last pass starts ahead of it, since stealing is twice as long a chain.
-.macro _before_last_pass
+// After the passes: steals, or reports the next mask, or neither.
+.macro _end_unit
+    add EDGE_AT, LEN
+    .if VL == 64
+        _xor MASK0, LAST_KEY, V0
+    .else
+        _move (MASKS), V0
+    .endif
     test PARTIAL_LEN, PARTIAL_LEN
     jz .Lno_stealing\@
     _steal
@@ -75,7 +81,8 @@
 //           Block *next)
 //
 // With a null `next`, `start` is the tweak. Otherwise it is the first block's mask, and the mask of
-// the block after the last goes to `next`, unless that one is partial. Less than a block is ignored.
+// the block after the last goes to `next`, unless that one is partial. Less than a block is
+// ignored.
 .macro _xts_unit length, decrypt
     _xts_roles \length, \decrypt, 0
     .set START, %r8
@@ -132,7 +139,8 @@
         _start_mask \i, MASKS, V0, V1, LAST_KEY
     .endr
 .Lenough_masks\@:
-    _passes 16, _before_full_passes, _after_full_passes, _before_last_pass
+    _passes 16, _before_full_passes, _after_full_passes
+    _end_unit
     _close_frame
 .endm
 
@@ -222,7 +230,7 @@
 .endm
 
 .macro _forget_xts
-    .irp name, _mask_at_end, _xts_block, _steal, _before_last_pass, _xts_unit, _next_number
+    .irp name, _mask_at_end, _xts_block, _steal, _end_unit, _xts_unit, _next_number
         .purgem \name
     .endr
     .irp name, _fill_queue, _take_from_queue, _restart_mask, _xts_sectors
