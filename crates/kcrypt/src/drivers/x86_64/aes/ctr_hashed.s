@@ -22,7 +22,7 @@
 // The last pass has LEN bytes, and only its eighth vector may be partial. That suits HCTR2, which
 // takes one block off a sector. Its output is hashed from the registers.
 .macro _final_pass
-    sub $7*VL, LEN
+    sub $(7*VL), LEN
     _byte_mask LEN, %k1, %rax
     .irp i, 0,1,2,3,4,5,6,7
         _enter \i, , V\i
@@ -38,7 +38,7 @@
     vmovdqu8 V7, V7{{%k1}}{{z}}
 
     // Fewer blocks line up with the end of the table.
-    add $15, LEN
+    add $(15), LEN
     and $-16, LEN
     _byte_mask LEN, %k1, %rax
     sub LEN, POWERS

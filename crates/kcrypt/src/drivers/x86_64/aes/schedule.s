@@ -70,14 +70,14 @@
     _load_halves MATERIAL, EVEN
     movdqa EVEN, (KEYS)
     lea 24(KEY_LEN), %eax
-    shr $2, %eax
+    shr $(2), %eax
     mov %eax, {rounds}(KEYS)
-    cmp $24, KEY_LEN
+    cmp $(24), KEY_LEN
     je .Laes192\@
     movdqa {constants}+{rotate_word_3}(%rip), ROTATE
     jb .Laes128\@
 
-    add $16, MATERIAL
+    add $(16), MATERIAL
     _load_halves MATERIAL, ODD
     .irp slot, 2,4,6,8,10,12,14
         movdqa ODD, 16*(\slot-1)(KEYS)
@@ -110,9 +110,9 @@
         movdqu EVEN, 56+24*\step(KEYS)
         .if \step < 7
             movdqa ODD, SHIFTED
-            psllq $32, SHIFTED
+            psllq $(32), SHIFTED
             pxor SHIFTED, ODD
-            pshufd $0xff, EVEN, WORD
+            pshufd $(0xff), EVEN, WORD
             pxor WORD, ODD
         .endif
     .endr
@@ -131,16 +131,16 @@
     movdqa %xmm0, (%rdi)
     movdqa (%rsi), %xmm0
     movdqa %xmm0, 16*14(%rdi)
-    shl $4, %eax
+    shl $(4), %eax
     neg %rax
-    add $16*15, %rax                    // the offset of round 1's key
-    add $16*13, %rsi
+    add $(16*15), %rax                  // the offset of round 1's key
+    add $(16*13), %rsi
 .Lnext_key\@:
     aesimc (%rsi), %xmm0
     movdqa %xmm0, (%rdi,%rax)
-    sub $16, %rsi
-    add $16, %eax
-    cmp $16*14, %eax
+    sub $(16), %rsi
+    add $(16), %eax
+    cmp $(16*14), %eax
     jb .Lnext_key\@
     _wipe 0
     ret

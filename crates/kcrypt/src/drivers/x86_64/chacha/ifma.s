@@ -97,8 +97,8 @@
 // below 2^46 and two products summed, the HIGHs are small enough that these fit in 52 bits.
 .macro _ifma_fold
     vpmadd52luq {constants}+{top_weight}(%rip){{1to8}}, HIGH2, LOW0
-    vpsllq  $8, HIGH0, HIGH0
-    vpsllq  $8, HIGH1, HIGH1
+    vpsllq  $(8), HIGH0, HIGH0
+    vpsllq  $(8), HIGH1, HIGH1
     vpaddq  HIGH0, LOW1, LOW1
     vpaddq  HIGH1, LOW2, LOW2
 .endm
@@ -168,7 +168,7 @@
     _ifma_raise 0b11110000
     _ifma_spread_power 8
     _ifma_store_power .Lr_pow8
-    cmp     $128+256, COUNT
+    cmp     $(128+256), COUNT
     jb      .Lenough\@
     _ifma_product FACTOR, HORNER1, HORNER2
     _ifma_carry FACTOR
@@ -183,14 +183,14 @@
     vpbroadcastq {constants}+{mask_44}(%rip), MASK44
     _ifma_make_powers
     lea     -1(COUNT), TMP1
-    shr     $4, TMP1                        // the last block's number
+    shr     $(4), TMP1                        // the last block's number
 
     // The hash so far joins the first block.
     _poly_reduce
     vmovq   HASH0, HORNER0_X
     vmovq   HASH1, HORNER1_X
     _ifma_split HORNER0, HORNER1, HORNER2
-    shl     $40, HASH2
+    shl     $(40), HASH2
     vmovq   HASH2, HIGH0_X
     vpaddq  HIGH0, HORNER2, HORNER2
     _ifma_load 0, FACTOR0, FACTOR1, FACTOR2
@@ -198,7 +198,7 @@
     vpaddq  FACTOR1, HORNER1, HORNER1
     vpaddq  FACTOR2, HORNER2, HORNER2
     sub     $-128, UNHASHED
-    sub     $128+256, COUNT
+    sub     $(128+256), COUNT
     jb      .Lrest\@
 
     // lanes = lanes r^16 + (eight blocks) r^8 + (eight more): one chain of carries for sixteen.
@@ -210,11 +210,11 @@
     _ifma_multiply_stored FACTOR, .Lr_pow8
     _ifma_multiply_stored HORNER, .Lr_pow16
     _ifma_carry HORNER
-    add     $256, UNHASHED
-    sub     $256, COUNT
+    add     $(256), UNHASHED
+    sub     $(256), COUNT
     jae     .Lsixteen\@
 .Lrest\@:
-    add     $256, COUNT
+    add     $(256), COUNT
     jz      .Lsum\@
 
     // lanes = lanes r^8 + (up to eight blocks), in the lanes that get one.
@@ -222,7 +222,7 @@
     mov     $-1, %rax
     xor     %edx, %edx
     mov     COUNT, TMP0
-    sub     $64, TMP0
+    sub     $(64), TMP0
     cmovb   %rdx, TMP0
     bzhi    COUNT, %rax, %rdx
     bzhi    TMP0, %rax, %rax
@@ -232,14 +232,14 @@
     vmovdqu8 64(UNHASHED), HIGH0{{%k2}}{{z}}
     _ifma_unpack HIGH0, LOW0, LOW1, LOW2
     lea     15(COUNT), %rax
-    shr     $4, %rax
+    shr     $(4), %rax
     vpbroadcastq %rax, HIGH0
     vpcmpgtq {constants}+{lane_blocks}(%rip), HIGH0, %k1
     _ifma_clear HIGH0, HIGH1, HIGH2
     _ifma_multiply_stored HORNER, .Lr_pow8
     _ifma_carry HORNER, {{%k1}}
     sub     $-128, UNHASHED
-    sub     $128, COUNT
+    sub     $(128), COUNT
     ja      .Leight\@
 
     // A lane whose last block has n others after it is due r^(n + 1). vpermq reads n modulo 8.
@@ -269,15 +269,15 @@
         vpaddq  HIGH2, LOW2, LOW2
     .endr
     vmovq   LOW0_X, HASH0
-    vpextrq $1, LOW0_X, HASH1
+    vpextrq $(1), LOW0_X, HASH1
     vmovq   LOW2_X, HASH2
     mov     HASH1, %rax
     mov     HASH2, %rdx
-    shl     $44, %rax
-    shr     $20, HASH1
-    shl     $24, %rdx
-    shr     $40, HASH2
-    _poly_add %rax, %rdx, $0
+    shl     $(44), %rax
+    shr     $(20), HASH1
+    shl     $(24), %rdx
+    shr     $(40), HASH2
+    _poly_add %rax, %rdx, $(0)
 .endm
 
 .macro _forget_ifma

@@ -22,7 +22,7 @@
         _move ROW_A0_X, .Lr0(%rbp)
         _move ROW_B0_X, .Lpad(%rbp)
     .endif
-    movabs  $0x0ffffffc0fffffff, TMP0
+    movabs  $(0x0ffffffc0fffffff), TMP0
     lea     -3(TMP0), TMP1
     and     .Lr0(%rbp), TMP0
     and     .Lr1(%rbp), TMP1
@@ -57,9 +57,9 @@
 .macro _poly_take_excess
     mov     HASH2, TMP0
     mov     HASH2, %rax
-    shr     $2, TMP0
+    shr     $(2), TMP0
     and     $-4, %rax
-    and     $3, HASH2
+    and     $(3), HASH2
     add     %rax, TMP0
 .endm
 
@@ -72,7 +72,7 @@
 // Brings HASH2 down to at most 4.
 .macro _poly_reduce
     _poly_take_excess
-    _poly_add TMP0, $0, $0
+    _poly_add TMP0, $(0), $(0)
 .endm
 
 // Hashes the block whose halves are \low and \high. Clobbers the scratch. The last product is only
@@ -122,13 +122,13 @@
 
 .macro _poly_next_block
     _poly_block (UNHASHED), 8(UNHASHED)
-    add     $16, UNHASHED
+    add     $(16), UNHASHED
 .endm
 
 // Loads the COUNT bytes at UNHASHED, 1 to 15, into TMP2:TMP1, padded with zeros.
 .macro _poly_load_partial
     xor     TMP2, TMP2
-    cmp     $8, COUNT
+    cmp     $(8), COUNT
     jbe     .Lone_word\@
     mov     (UNHASHED), TMP1
     mov     -8(UNHASHED,COUNT), TMP2
@@ -136,7 +136,7 @@
     shr     %cl, TMP2
     jmp     .Lloaded\@
 .Lone_word\@:
-    cmp     $4, COUNT
+    cmp     $(4), COUNT
     jb      .Lfew_bytes\@
     mov     -4(UNHASHED,COUNT), %eax
     lea     -32(,COUNT,8), TMP0
@@ -149,7 +149,7 @@
     xor     TMP1, TMP1
 .Lnext_byte\@:
     movzbl  -1(UNHASHED,COUNT), %eax
-    shl     $8, TMP1
+    shl     $(8), TMP1
     or      %rax, TMP1
     dec     COUNT
     jnz     .Lnext_byte\@
@@ -163,15 +163,15 @@
         cmp     $.Lifma_break_even, COUNT
         jae     .Lvectors\@
     .endif
-    sub     $16, COUNT
+    sub     $(16), COUNT
     jb      .Lpartial\@
     .p2align 4
 .Lwhole\@:
     _poly_next_block
-    sub     $16, COUNT
+    sub     $(16), COUNT
     jae     .Lwhole\@
 .Lpartial\@:
-    add     $16, COUNT
+    add     $(16), COUNT
     jz      .Ldone\@
     _poly_load_partial
     _poly_block TMP1, TMP2

@@ -18,7 +18,7 @@
     mov     %rdx, SRC
     mov     %rcx, DST
     .if .Lfused
-        movq    $0, .Lhash_end(%rbp)
+        movq    $(0), .Lhash_end(%rbp)
     .endif
 .endm
 
@@ -80,12 +80,12 @@
         vmovdqu8 SPARE0, (DST,%rdx){{%k1}}
     .else
         .if VL == 32
-            test    $16, CHUNK
+            test    $(16), CHUNK
             jz      .Lwithin_lane\@
             vpxor   (SRC,%rdx), SPARE0_X, SPARE1_X
             vmovdqu SPARE1_X, (DST,%rdx)
-            vextracti128 $1, SPARE0, SPARE0_X
-            add     $16, %rdx
+            vextracti128 $(1), SPARE0, SPARE0_X
+            add     $(16), %rdx
 .Lwithin_lane\@:
         .endif
         _plain movq, SPARE0_X, %rax

@@ -193,12 +193,28 @@ macro_rules! driver {
 
                 fn encrypt_unit(&self, permit: Permit<'_>, tweak: &Block, mut blocks: InOut<'_>) {
                     // SAFETY: the tweak is borrowed.
-                    unsafe { self.unit(permit, Direction::Encrypt, whole(&mut blocks), tweak, null_mut()) }
+                    unsafe {
+                        self.unit(
+                            permit,
+                            Direction::Encrypt,
+                            whole(&mut blocks),
+                            tweak,
+                            null_mut(),
+                        )
+                    }
                 }
 
                 fn decrypt_unit(&self, permit: Permit<'_>, tweak: &Block, mut blocks: InOut<'_>) {
                     // SAFETY: the tweak is borrowed.
-                    unsafe { self.unit(permit, Direction::Decrypt, whole(&mut blocks), tweak, null_mut()) }
+                    unsafe {
+                        self.unit(
+                            permit,
+                            Direction::Decrypt,
+                            whole(&mut blocks),
+                            tweak,
+                            null_mut(),
+                        )
+                    }
                 }
 
                 fn stealing_unit(

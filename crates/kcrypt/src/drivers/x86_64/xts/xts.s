@@ -154,13 +154,13 @@
     _next_number V0_X
     .if LANES > 1
         _next_number V1_X
-        vinserti128 $1, V1_X, V0_Y, V0_Y
+        vinserti128 $(1), V1_X, V0_Y, V0_Y
     .endif
     .if LANES > 2
         _next_number V1_X
         _next_number V2_X
-        vinserti128 $1, V2_X, V1_Y, V1_Y
-        vinserti64x4 $1, V1_Y, V0, V0
+        vinserti128 $(1), V2_X, V1_Y, V1_Y
+        vinserti64x4 $(1), V1_Y, V0, V0
     .endif
     _encrypt_tweaks
     _move V0, QUEUE(%rsp)
@@ -169,10 +169,10 @@
 // Moves the head of the queue to UPCOMING and SWAPPED, and refills the queue if that empties it.
 .macro _take_from_queue
     _broadcast QUEUE(%rsp,QUEUE_AT), V0
-    _plain pshufd, $0x4e, V0, V1
+    _plain pshufd, $(0x4e), V0, V1
     _move V0, UPCOMING(%rsp)
     _move V1, SWAPPED(%rsp)
-    add $16, QUEUE_AT
+    add $(16), QUEUE_AT
     and $VL-1, QUEUE_AT
     jnz .Lqueued\@
     _fill_queue
