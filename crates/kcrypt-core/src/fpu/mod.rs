@@ -5,6 +5,7 @@
 
 mod float;
 mod frame;
+mod parcel;
 mod policy;
 mod rules;
 mod section;

@@ -6,6 +6,7 @@ use super::{
     SimdUnusable,
     float::FloatScope,
     frame::{self, Frame},
+    parcel::Parcel,
 };
 use crate::{
     HOSTED, OnExit,
@@ -114,8 +115,17 @@ pub fn with_section<R>(f: impl FnOnce(Section<'_>) -> R) -> Result<R, SimdUnusab
             return Ok(f(Section::new(None)));
         }
         core::hint::cold_path();
+        return Parcel::send(
+            f,
+            #[inline(always)]
+            |f| {
+                frame::run(
+                    #[inline(always)]
+                    move |frame| f.take()(Section::new(Some(frame))),
+                )
+            },
+        );
     }
-    // Moved into a new closure, so that only this path needs the captures in memory.
     frame::run(
         #[inline(always)]
         move |frame| f(Section::new(Some(frame))),

@@ -162,3 +162,19 @@ fn a_refusal_is_one_byte_and_names_its_cause() {
     let refusal = context::nmi(|| fpu::with_section(|_| ())).unwrap_err();
     assert!(refusal.to_string().contains("NMI"));
 }
+
+#[test]
+fn captures_are_dropped_once_whether_or_not_the_closure_runs() {
+    under_each_policy(|_| {
+        let shared = std::rc::Rc::new(());
+        let enter = || {
+            let (small, large, byte) = (shared.clone(), (shared.clone(), [7u8; 200]), 9u8);
+            let words = fpu::with_section(move |_| (drop(small), byte).1);
+            let whole = fpu::with_section(move |_| { large }.1[199]);
+            assert!(words.is_err() || (words, whole) == (Ok(9), Ok(7)));
+        };
+        enter();
+        context::nmi(enter);
+        assert_eq!(std::rc::Rc::strong_count(&shared), 1);
+    });
+}
