@@ -60,11 +60,13 @@ pub fn run(setting: &Setting) -> Result<String> {
         })
     };
     let sector = |len| on_text(len, |text| xts.encrypt(black_box(&IV), text).unwrap());
-    let sector_by_name = on_text(512, |text| {
-        named_xts
-            .encrypt(&mut { IV }, Buffers::in_place(text))
-            .unwrap();
-    });
+    let sector_by_name = |len| {
+        on_text(len, |text| {
+            named_xts
+                .encrypt(&mut { IV }, Buffers::in_place(text))
+                .unwrap();
+        })
+    };
     let wide_block = on_text(4096, |text| hctr2.encrypt(black_box(&IV), text).unwrap());
 
     let pair = |this, other| Contest::of(vec![this, other]);
@@ -73,7 +75,8 @@ pub fn run(setting: &Setting) -> Result<String> {
         (("AES-256-HCTR2, 4096 bytes", "XTS", Limit::Times(2.3)), pair(wide_block, sector(4096))),
         (("GCM found by name, 64 bytes", "typed key", Limit::PlusNanoseconds(3.0)), pair(seal_by_name(64), seal(64))),
         (("GCM found by name, 1420 bytes", "typed key", Limit::PlusNanoseconds(3.0)), pair(seal_by_name(1420), seal(1420))),
-        (("XTS found by name, 512 bytes", "typed key", Limit::PlusNanoseconds(3.0)), pair(sector_by_name, sector(512))),
+        (("XTS found by name, 16 bytes", "typed key", Limit::PlusNanoseconds(3.0)), pair(sector_by_name(16), sector(16))),
+        (("XTS found by name, 512 bytes", "typed key", Limit::PlusNanoseconds(3.0)), pair(sector_by_name(512), sector(512))),
         (("GCM in segments of 512 + 512 + 396", "flat", Limit::Times(1.25)), pair(seal_segments(512, 512), seal(1420))),
         (("GCM in segments of 54 + 1000 + 366", "flat", Limit::Times(1.25)), pair(seal_segments(54, 1000), seal(1420))),
         // "As fast", give or take the noise of starting threads.
