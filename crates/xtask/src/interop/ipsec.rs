@@ -125,7 +125,7 @@ fn exchange(guest: &mut Guest, folder: &Path, case: &Case, halves: &[Half; 2]) -
     let states = guest.run("/sbin/ip -s xfrm state")?;
     let clean = states.matches("replay-window 0 replay 0 failed 0").count();
     ensure!(clean == 2, "Linux refused some packets:\n{states}");
-    let crossed = states.contains(" seq-hi 0x1,") && states.contains("oseq-hi 0x1,");
+    let crossed = states.contains("\nseq-hi 0x1,") && states.contains("oseq-hi 0x1,");
     ensure!(
         crossed == case.esn,
         "the sequence numbers did not cross 2^32:\n{states}"

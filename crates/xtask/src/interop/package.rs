@@ -9,6 +9,13 @@ use xtask::command::{Run, cargo, cargo_with_flags};
 use xtask::paths;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+const PUBLISHED: [&str; 5] = [
+    "kcrypt-core",
+    "kcrypt",
+    "kcrypt-cli",
+    "kcrypt-legacy",
+    "kcrypt-rustls",
+];
 
 /// Seals test case 2 of the GCM specification.
 const PROGRAM: &str = r#"
@@ -37,7 +44,7 @@ fn from_packages(outside: &Path) -> Result<()> {
         .args(["package", "--allow-dirty", "--no-verify", "--target-dir"])
         .arg(&archives);
     package
-        .args(["--package", "kcrypt-core", "--package", "kcrypt"])
+        .args(PUBLISHED.iter().flat_map(|name| ["--package", name]))
         .read()?;
 
     let mut dependencies = format!("kcrypt = '{VERSION}'\n[patch.crates-io]\n");

@@ -33,10 +33,9 @@ impl Guest {
         );
         qemu.arg("-kernel").arg(kernel()?.join("vmlinuz"));
         qemu.arg("-initrd").arg(initrd()?);
-        qemu.args([
-            "-append",
-            "console=ttyS0 loglevel=1 panic=-1 cryptomgr.notests",
-        ]);
+        // On a loaded machine the emulated timer is late enough to fail the kernel's check of it.
+        let options = "console=ttyS0 loglevel=1 panic=-1 no_timer_check cryptomgr.notests";
+        qemu.args(["-append", options]);
         qemu.args(["-netdev", "tap,id=net,ifname=tap0,script=no,downscript=no"]);
         qemu.args(["-device", "virtio-net-pci,netdev=net,romfile="]);
         let file = capture.display().to_string().replace(',', ",,");
