@@ -25,8 +25,10 @@ use crate::linux::stack::{self, Engine, Paths, RECEIVE_IRQ, Stack, Synchronous, 
 /// The client sends this many requests at each tick.
 const BURST: u64 = 4;
 const TICK: Duration = Duration::from_micros(250);
-/// At least ten seconds. It is counted in ticks so that stopping the process does not use it up.
-const PATIENCE: u32 = 40_000;
+/// How long the client waits for a reply.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// The most that one tick takes off that, so that stopping the process does not use it up.
+const LONGEST_TICK: Duration = Duration::from_millis(50);
 
 const ASSOCIATION: Association = Association {
     spi: 0x1000,
@@ -183,9 +185,9 @@ pub fn run<L: Load>(mode: Mode, load: &mut L) -> Result<Report> {
 
 /// The client's task. It tells whether every request was answered.
 fn drive(client: &SharedStack, load: &mut impl Load, all_dropped: impl Fn() -> bool) -> bool {
-    let (mut requested, mut answered, mut silent_ticks) = (0, 0, 0);
-    while silent_ticks < PATIENCE {
-        let next_tick = Instant::now() + TICK;
+    let (mut requested, mut answered, mut silence) = (0, 0, Duration::ZERO);
+    while silence < PATIENCE {
+        let tick = Instant::now();
         let (remaining, answered_before) = (load.remaining(requested), answered);
         (requested, answered) = client.with(|stack| {
             stack.host.request(remaining.min(BURST));
@@ -195,13 +197,13 @@ fn drive(client: &SharedStack, load: &mut impl Load, all_dropped: impl Fn() -> b
         if remaining == 0 && answered >= requested && all_dropped() {
             return true;
         }
-        silent_ticks = if answered == answered_before {
-            silent_ticks + 1
-        } else {
-            0
-        };
-        while let Some(left) = next_tick.checked_duration_since(Instant::now()) {
+        while let Some(left) = TICK.checked_sub(tick.elapsed()) {
             os::idle(left);
+        }
+        if answered == answered_before {
+            silence += tick.elapsed().min(LONGEST_TICK);
+        } else {
+            silence = Duration::ZERO;
         }
     }
     false
