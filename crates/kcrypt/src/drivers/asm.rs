@@ -51,6 +51,12 @@ macro_rules! naked_function {
         #[unsafe(naked)]
         $($head)* unsafe extern "sysv64" fn $name($($arguments)*) $(-> $result)? {
             core::arch::naked_asm!(
+                // On Mach-O a `.L` label is not local. The linker would take it for the start of
+                // another function, and strip it if it is only reached by falling through.
+                #[cfg(target_vendor = "apple")]
+                "jmp 999f
+                .pushsection __TEXT,__kcrypt,regular,pure_instructions+no_dead_strip
+                999:",
                 r"NAMES_SET = 0
                 .macro .set name, value:vararg
                     \name = \value
@@ -65,6 +71,8 @@ macro_rules! naked_function {
                     .purgem _unset_\+
                 .endr
                 .purgem .set",
+                #[cfg(target_vendor = "apple")]
+                ".popsection",
                 options(att_syntax),
                 $($operands)*
             )
