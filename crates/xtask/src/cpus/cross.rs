@@ -8,6 +8,7 @@ use xtask::command::Run;
 use xtask::paths;
 use xtask::target::{SOFT_FLAGS, Target};
 
+use super::immediates;
 use super::model::CORTEX_A53;
 
 /// The first two cover both object formats and both architectures.
@@ -57,6 +58,8 @@ pub fn soft_float_arm() -> Result<()> {
 
 /// A build, since a check would assemble nothing. Linking would need those systems' SDKs.
 pub fn other_systems(short: bool) -> Result<()> {
+    let files = immediates::check(&paths::root().join("crates/kcrypt/src/drivers/x86_64"))?;
+    println!("none of the {files} x86 assembly files has an immediate that macOS would misread");
     for triple in &SYSTEMS[..if short { 2 } else { SYSTEMS.len() }] {
         let mut build = cargo(&Target::prepare(triple)?, "build", false);
         build

@@ -2,6 +2,7 @@
 
 mod cross;
 mod encodings;
+mod immediates;
 mod model;
 mod suites;
 
