@@ -52,12 +52,12 @@
         vpunpckldq 4(%rax){{1to16}}, A, A
         vpbroadcastd 8(%rax), T
         vpunpcklqdq T, A, A
-        vpternlogd $0x6a, U, B, A       // (A & B) ^ U
+        vpternlogd $(0x6a), U, B, A       // (A & B) ^ U
         vpxord {counts}+{from_two}(%rip), A, STREAM
         _set_lane \p, A_X, TAG_MASKS
     .endr
     vpxord {counts}+{one}(%rip), TAG_MASKS, TAG_MASKS
-    cmpl $12, {aes}+{rounds}(KEY)
+    cmpl $(12), {aes}+{rounds}(KEY)
     jb .Laes128\@
     je .Laes192\@
     _round_of_four vaesenc, 1

@@ -272,8 +272,8 @@
 // XORs a flat text's last LEN bytes, 1 to VL - 1, with V7, and leaves their ciphertext in A.
 // Clobbers POWERS.
 .macro _partial_vector
-    add $7*VL, SRC
-    add $7*VL, DST
+    add $(7*VL), SRC
+    add $(7*VL), DST
     _load_last SRC, LEN
     _xor A, V7, V7
     .if VL == 64
@@ -290,13 +290,13 @@
         .endif
         mov LEN, %rcx
         .if VL == 32
-            cmp $16, %ecx
+            cmp $(16), %ecx
             jb .Lpartial_block\@
             vmovdqu V7_X, (DST)
-            and $15, %ecx
+            and $(15), %ecx
             jz .Lstored\@
-            vextracti128 $1, V7, V7_X
-            add $16, DST
+            vextracti128 $(1), V7, V7_X
+            add $(16), DST
         .endif
 .Lpartial_block\@:
         _store_partial V7_X, DST

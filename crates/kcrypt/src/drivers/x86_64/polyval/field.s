@@ -74,10 +74,10 @@
 .macro _reduce_lanes
     _op_imm pclmulqdq, 0x00, {field}+{modulus}(%rip), LOW, T
     _xor3 LOW, HIGH, MIDDLE
-    _plain pshufd, $0x4e, LOW, LOW
+    _plain pshufd, $(0x4e), LOW, LOW
     _xor3 LOW, T, MIDDLE
     _op_imm pclmulqdq, 0x00, {field}+{modulus}(%rip), MIDDLE, T
-    _plain pshufd, $0x4e, MIDDLE, MIDDLE
+    _plain pshufd, $(0x4e), MIDDLE, MIDDLE
     _xor3 MIDDLE, T, HIGH
 .endm
 
@@ -85,11 +85,11 @@
 .macro _reduce
     _reduce_lanes
     .if VL == 64
-        vextracti64x4 $1, HASH, T_Y
+        vextracti64x4 $(1), HASH, T_Y
         vpxor T_Y, HASH_Y, HASH_Y
     .endif
     .if VL > 16
-        vextracti128 $1, HASH_Y, T_X
+        vextracti128 $(1), HASH_Y, T_X
         vpxor T_X, HASH_X, HASH_X
     .endif
 .endm
@@ -106,10 +106,10 @@
     _op_imm pclmulqdq, 0x00, B, B, LOW
     _op_imm pclmulqdq, 0x11, B, B, B
     _op_imm pclmulqdq, 0x00, {field}+{modulus}(%rip), LOW, T
-    _plain pshufd, $0x4e, LOW, LOW
+    _plain pshufd, $(0x4e), LOW, LOW
     _xor T, LOW, LOW
     _op_imm pclmulqdq, 0x00, {field}+{modulus}(%rip), LOW, T
-    _plain pshufd, $0x4e, LOW, LOW
+    _plain pshufd, $(0x4e), LOW, LOW
     _xor3 LOW, T, B
 .endm
 
@@ -122,11 +122,11 @@
     .if VL == 16
         _move B, V6
     .else
-        vpblendd $0x0f, B_Y, V7_Y, V7_Y
+        vpblendd $(0x0f), B_Y, V7_Y, V7_Y
         .if VL == 64
             _multiply V7, B, A
             _square
-            vinserti64x4 $1, V7_Y, A, V7
+            vinserti64x4 $(1), V7_Y, A, V7
         .endif
         _multiply V7, B, V6
     .endif
