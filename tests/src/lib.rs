@@ -1,7 +1,12 @@
 //! What the tests share: independent implementations, seeded inputs, and every driver's key.
 
+pub mod catalogue;
+#[cfg(unix)]
+pub mod guarded;
 pub mod inputs;
 pub mod reference;
+#[cfg(unix)]
+pub mod rig;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

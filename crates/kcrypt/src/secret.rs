@@ -3,7 +3,7 @@
 use core::mem::MaybeUninit;
 use core::ops::{Deref, DerefMut};
 
-use ctutils::CtEq;
+use ctutils::{Choice, CtEq};
 
 /// Zeroes `bytes` with ordinary wide stores that the compiler cannot drop.
 #[inline]
@@ -52,6 +52,30 @@ impl<const N: usize> Drop for Secret<N> {
     }
 }
 
+/// Reads eight bytes of a key through a general register. Left alone, the compiler would merge
+/// neighbouring reads into a vector register, which nothing wipes.
+#[inline(always)]
+pub(crate) fn key_word(bytes: &[u8; 8]) -> u64 {
+    let word = u64::from_le_bytes(*bytes);
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    #[allow(unsafe_code)]
+    // SAFETY: there is no instruction.
+    let word = unsafe {
+        let mut word = word;
+        core::arch::asm!("/* {} */", inout(reg) word, options(pure, nomem, nostack, preserves_flags));
+        word
+    };
+    word
+}
+
+/// Copies a key by [`key_word`].
+#[inline]
+pub(crate) fn copy_key(to: &mut [u8; 32], from: &[u8; 32]) {
+    for (to, from) in to.as_chunks_mut().0.iter_mut().zip(from.as_chunks().0) {
+        *to = key_word(from).to_le_bytes();
+    }
+}
+
 /// All ones if the top bit is set, else zero. The barrier keeps the compiler from branching on it.
 #[inline]
 pub(crate) fn top_bit_spread(value: u128) -> u128 {
@@ -63,9 +87,9 @@ pub(crate) fn top_bit_spread(value: u128) -> u128 {
 #[inline]
 pub(crate) fn tag_matches(computed: &[u8; 16], received: &[u8]) -> bool {
     match <[u8; 16]>::try_from(received) {
-        Ok(received) => u128::from_ne_bytes(*computed)
-            .ct_eq(&u128::from_ne_bytes(received))
-            .into(),
+        Ok(received) => {
+            verdict(u128::from_ne_bytes(*computed).ct_eq(&u128::from_ne_bytes(received)))
+        }
         Err(_) => computed
             .get(..received.len())
             .is_some_and(|start| equal(start, received)),
@@ -74,5 +98,31 @@ pub(crate) fn tag_matches(computed: &[u8; 16], received: &[u8]) -> bool {
 
 /// Whether two secrets are the same. Only the verdict depends on their contents.
 pub(crate) fn equal(a: &[u8], b: &[u8]) -> bool {
-    a.ct_eq(b).into()
+    verdict(a.ct_eq(b))
+}
+
+/// The one place where something computed from secrets becomes public.
+#[inline]
+fn verdict(choice: Choice) -> bool {
+    #[cfg(kcrypt_valgrind)]
+    let choice = declassified(choice);
+    choice.into()
+}
+
+/// Tells valgrind that this one byte may be branched on. Only `cargo xtask harden` compiles it.
+#[cfg(kcrypt_valgrind)]
+#[allow(unsafe_code)]
+fn declassified(mut choice: Choice) -> Choice {
+    const MAKE_MEM_DEFINED: usize = 0x4d43_0002;
+    let address = (&raw mut choice).expose_provenance();
+    let request = [MAKE_MEM_DEFINED, address, size_of::<Choice>(), 0, 0, 0];
+    // SAFETY: the rotations add up to none. Valgrind takes the sequence as the request in rax.
+    unsafe {
+        core::arch::asm!(
+            "rol rdi, 3; rol rdi, 13; rol rdi, 61; rol rdi, 51; xchg rbx, rbx",
+            in("rax") &request,
+            out("rdx") _,
+        );
+    }
+    choice
 }

@@ -5,6 +5,7 @@
 mod api;
 mod bench;
 mod cpus;
+mod harden;
 mod interop;
 mod kernel;
 
@@ -20,6 +21,8 @@ enum Task {
     Bench(bench::Args),
     /// Run the drivers on emulated x86, Arm and PowerPC CPUs, and build for Windows and macOS
     Cpus(cpus::Args),
+    /// Check memory safety, constant time and key wiping; fuzz; and run netstack under load
+    Harden(harden::Args),
     /// Check kcrypt against outside programs: Linux's IPsec, qemu-img, OpenSSL and cargo
     Interop(interop::Args),
     /// Boot the example kernel in QEMU and Bochs, and check what it reports
@@ -31,6 +34,7 @@ fn main() -> std::process::ExitCode {
         Task::Api(args) => api::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Cpus(args) => cpus::run(&args),
+        Task::Harden(args) => harden::run(&args),
         Task::Interop(args) => interop::run(&args),
         Task::Kernel(args) => kernel::run(&args),
     };

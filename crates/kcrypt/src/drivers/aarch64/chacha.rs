@@ -60,7 +60,7 @@ impl Init<dyn ChaCha> for Key {
             rotate8: [3, 0, 1, 2, 7, 4, 5, 6, 11, 8, 9, 10, 15, 12, 13, 14],
             lanes: [0, 1, 2, 3],
         });
-        slot.key.copy_from_slice(key);
+        crate::secret::copy_key(&mut slot.key, key);
         slot
     }
 }

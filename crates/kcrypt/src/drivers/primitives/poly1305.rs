@@ -3,6 +3,7 @@
 use zeroize::Zeroize;
 
 use super::{BLOCK, Block};
+use crate::secret::key_word;
 
 /// A hash in progress. Numbers are little-endian words.
 #[repr(C)]
@@ -25,7 +26,7 @@ impl Poly1305 {
     #[inline]
     pub(crate) fn set_key(&mut self, key: &[u8; 32]) {
         let (words, _) = key.as_chunks();
-        let word = |index: usize| u64::from_le_bytes(words[index]);
+        let word = |index: usize| key_word(&words[index]);
         self.r = [
             word(0) & 0x0fff_fffc_0fff_ffff,
             word(1) & 0x0fff_fffc_0fff_fffc,

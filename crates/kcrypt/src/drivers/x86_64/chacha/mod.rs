@@ -118,7 +118,7 @@ macro_rules! driver {
                     key: &[u8; 32],
                 ) -> &'s mut (dyn ChaCha + 'static) {
                     let slot = slot.write(Self([0; 32]));
-                    slot.0.copy_from_slice(key);
+                    crate::secret::copy_key(&mut slot.0, key);
                     slot
                 }
             }

@@ -1,0 +1,230 @@
+//! `cargo xtask harden`: the slow checks behind `docs/security.md`.
+
+mod fuzz;
+
+use std::process::Command;
+use std::{env, fs, thread};
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use xtask::command::{Run, cargo, cargo_with_flags, describe, step};
+use xtask::target::SOFT_FLAGS;
+use xtask::{packages, paths};
+
+const HOST: &str = "x86_64-unknown-linux-gnu";
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The checks to run [default: all]
+    checks: Vec<Check>,
+    /// How long each timed check runs
+    #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
+    seconds: u32,
+    /// Run the checks at the same time, once all are built
+    #[arg(long)]
+    side_by_side: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Check {
+    /// Guard pages, register canaries and the search for keys left behind, in a release build
+    Release,
+    /// Secrets marked undefined under valgrind (timed)
+    Taint,
+    /// Single-stepped traces under different secrets (timed)
+    Trace,
+    /// The library's tests under AddressSanitizer
+    Asan,
+    /// cryptd's tests under ThreadSanitizer
+    Tsan,
+    /// The three fuzz targets (each timed)
+    Fuzz,
+    /// netstack under an interrupt storm (timed)
+    Load,
+}
+
+/// A command whose programs are built.
+struct Job {
+    name: &'static str,
+    command: Command,
+    /// Picks the figures out of its output. Finding none is a failure: then nothing ran.
+    counts: fn(&str) -> Vec<String>,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    ensure!(
+        (env::consts::ARCH, env::consts::OS) == ("x86_64", "linux"),
+        "these checks need x86-64 Linux"
+    );
+    let chosen = |check: &&Check| args.checks.is_empty() || args.checks.contains(check);
+    let mut jobs = Vec::new();
+    for check in Check::value_variants().iter().filter(chosen) {
+        step(&format!("building: {check:?}").to_lowercase());
+        jobs.extend(check.build(args.seconds)?);
+    }
+
+    step("running");
+    let results: Vec<_> = if args.side_by_side {
+        thread::scope(|scope| {
+            let running: Vec<_> = jobs
+                .into_iter()
+                .map(|job| scope.spawn(|| job.run()))
+                .collect();
+            running
+                .into_iter()
+                .map(|job| job.join().expect("a job does not panic"))
+                .collect()
+        })
+    } else {
+        jobs.into_iter().map(Job::run).collect()
+    };
+    let failures: Vec<_> = results.into_iter().filter_map(Result::err).collect();
+    failures
+        .iter()
+        .for_each(|failure| eprintln!("\n{failure:#}"));
+    ensure!(
+        failures.is_empty(),
+        "{} of the checks failed",
+        failures.len()
+    );
+    println!("every check passed");
+    Ok(())
+}
+
+impl Check {
+    fn build(self, seconds: u32) -> Result<Vec<Job>> {
+        let job = match self {
+            Self::Release => hardening_test("release", &["--skip", "timing::"], seconds),
+            Self::Taint => {
+                packages::ensure_programs(&[("valgrind", "valgrind")])?;
+                hardening_test("taint", &["timing::taint"], seconds)
+            }
+            Self::Trace => hardening_test("trace", &["timing::trace"], seconds),
+            Self::Asan => sanitized(
+                "asan",
+                &["-Zsanitizer=address"],
+                "-p kcrypt-tests --test contract --test registry -p kcrypt-core --test core",
+            ),
+            // The standard library is used as it was shipped, without instrumentation.
+            Self::Tsan => sanitized(
+                "tsan",
+                &[
+                    "-Zsanitizer=thread",
+                    "-Cunsafe-allow-abi-mismatch=sanitizer",
+                ],
+                "-p kcrypt-legacy --test legacy",
+            ),
+            Self::Fuzz => return fuzz::build(seconds),
+            Self::Load => load(seconds),
+        };
+        Ok(vec![job?])
+    }
+}
+
+/// Part of the test `hardening`, in a release build that tells valgrind about verdicts.
+fn hardening_test(name: &'static str, filter: &[&str], seconds: u32) -> Result<Job> {
+    let folder = paths::scratch("harden")?;
+    let test = || {
+        let mut test = cargo_with_flags(&[SOFT_FLAGS, &["--cfg", "kcrypt_valgrind"]].concat());
+        test.args(
+            "test --release -p kcrypt-tests --features constant-time --test hardening".split(' '),
+        );
+        test.arg("--target-dir").arg(&folder);
+        test
+    };
+    test().arg("--no-run").run()?;
+    let mut command = test();
+    command
+        .args(["--", "--nocapture"])
+        .args(filter)
+        .env("KCRYPT_SECONDS", seconds.to_string());
+    Ok(Job {
+        name,
+        command,
+        counts: |output| after(output, "counted: ").map(Into::into).collect(),
+    })
+}
+
+fn sanitized(name: &'static str, flags: &[&str], tests: &str) -> Result<Job> {
+    let folder = paths::scratch("harden")?;
+    let test = || {
+        let mut test = cargo_with_flags(&[SOFT_FLAGS, flags].concat());
+        // Naming the target keeps the sanitizer out of build scripts and macros.
+        test.args(["test", "--target", HOST]).args(tests.split(' '));
+        test.arg("--target-dir").arg(&folder);
+        test.env("RUSTC_BOOTSTRAP", "1")
+            .env("KCRYPT_SWEEP", "short");
+        test
+    };
+    test().arg("--no-run").run()?;
+    let counts = |output: &str| {
+        let passed = after(output, "test result: ok. ")
+            .filter_map(|it| it.split(' ').next()?.parse::<u32>().ok());
+        let total: u32 = passed.sum();
+        Vec::from_iter((total > 0).then(|| format!("{total} tests")))
+    };
+    Ok(Job {
+        name,
+        command: test(),
+        counts,
+    })
+}
+
+fn load(seconds: u32) -> Result<Job> {
+    cargo()
+        .args(["build", "--release", "-p", "netstack"])
+        .run()?;
+    let mut command = cargo();
+    command
+        .args([
+            "run",
+            "--release",
+            "-p",
+            "netstack",
+            "--",
+            "soak",
+            "--seconds",
+        ])
+        .arg(seconds.to_string());
+    let counts = |output: &str| {
+        output
+            .lines()
+            .filter(|line| line.contains(" packets "))
+            .map(Into::into)
+            .collect()
+    };
+    Ok(Job {
+        name: "load",
+        command,
+        counts,
+    })
+}
+
+/// The rest of each line that starts with `prefix`.
+fn after<'a>(output: &'a str, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+    output
+        .lines()
+        .filter_map(move |line| line.strip_prefix(prefix))
+}
+
+impl Job {
+    /// Runs it with its output in a log, and prints its counts.
+    fn run(mut self) -> Result<()> {
+        let (name, described) = (self.name, describe(&self.command));
+        let path = paths::scratch("harden")?.join(format!("{name}.log"));
+        let log = fs::File::create(&path)?;
+        let status = self.command.stdout(log.try_clone()?).stderr(log).status();
+        let status = status.with_context(|| format!("cannot start `{described}`"))?;
+        let output = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
+        let (lines, counts) = (Vec::from_iter(output.lines()), (self.counts)(&output));
+        ensure!(
+            status.success() && !counts.is_empty(),
+            "{name} failed ({status}, {} counts): `{described}`\nThe end of {}:\n{}",
+            counts.len(),
+            path.display(),
+            lines[lines.len().saturating_sub(60)..].join("\n"),
+        );
+        counts.iter().for_each(|count| println!("{name}: {count}"));
+        Ok(())
+    }
+}

@@ -1,0 +1,138 @@
+//! Every algorithm and every way to call it, behind one interface, so that a check is written once.
+
+mod calls;
+mod subjects;
+
+use std::alloc::Layout;
+
+use kcrypt::{Driver, Error};
+pub use subjects::all;
+
+/// The packets in a batch: a group that a driver takes together, and one left over.
+pub const BATCH: usize = 5;
+/// How far [`Call::Shifted`] moves a text.
+pub const SHIFT: usize = 5;
+
+/// An algorithm, with its independent implementation.
+#[derive(Clone, Copy, Debug)]
+pub struct Subject {
+    /// Its own name. Some subjects share an algorithm.
+    pub name: &'static str,
+    /// Its drivers, whether or not they run here.
+    pub drivers: &'static [Driver],
+    /// The lengths of its keys.
+    pub key_lens: &'static [usize],
+    /// The lengths of its IVs or nonces, or a sample of them.
+    pub iv_lens: &'static [usize],
+    /// Whether it takes a text of this length.
+    pub takes: fn(usize) -> bool,
+    /// Whether it takes AAD.
+    pub has_aad: bool,
+    /// Whether a changed tag makes it refuse to decrypt.
+    pub authenticates: bool,
+    /// The ways to call it.
+    pub calls: &'static [Call],
+    /// Fills in a message's ciphertext and tag under a key. It may first adjust the IV.
+    pub complete: fn(&[u8], &mut Message),
+    /// The size and alignment of its [`Slot`].
+    pub layout: Layout,
+    /// Writes an empty slot to unused memory of that layout.
+    pub place: unsafe fn(*mut u8) -> *mut dyn Slot,
+}
+
+impl Subject {
+    /// The drivers that run on this CPU.
+    pub fn available(&self) -> impl Iterator<Item = &'static Driver> + use<> {
+        self.drivers.iter().filter(|driver| driver.is_available())
+    }
+
+    /// Each of its calls, in each direction that the call has.
+    pub fn requests(&self) -> impl Iterator<Item = Request> + use<> {
+        let authenticates = self.authenticates;
+        let actions = [Action::Encrypt, Action::Decrypt, Action::Reject];
+        let every = move |&call| actions.map(|action| Request { call, action });
+        let requests = self.calls.iter().flat_map(every);
+        requests.filter(move |request| match request.action {
+            Action::Encrypt => request.call != Call::Shifted,
+            Action::Decrypt => request.call != Call::Digest,
+            Action::Reject => authenticates,
+        })
+    }
+}
+
+/// A way to pass a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Call {
+    /// One flat buffer.
+    InPlace,
+    /// From one flat buffer to another.
+    Separate,
+    /// From two segments to two that are cut elsewhere.
+    Segments,
+    /// Opening towards the start of a buffer, by [`SHIFT`] bytes.
+    Shifted,
+    /// [`BATCH`] packets at once.
+    Batch,
+    /// A message in two updates.
+    Pieces,
+    /// In place, with a 12-byte tag.
+    ShortTag,
+    /// A hash of the text, which has no inverse.
+    Digest,
+}
+
+/// What a call is to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// Encrypt, seal or hash.
+    Encrypt,
+    /// Decrypt, open or verify.
+    Decrypt,
+    /// Open or verify under a wrong tag.
+    Reject,
+}
+
+/// A call and what it is to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs)]
+pub struct Request {
+    pub call: Call,
+    pub action: Action,
+}
+
+/// A message and its expected results. Without a tag, that is all zeros.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[expect(missing_docs)]
+pub struct Message {
+    pub iv: Vec<u8>,
+    pub aad: Vec<u8>,
+    pub plaintext: Vec<u8>,
+    pub ciphertext: Vec<u8>,
+    pub tag: [u8; 16],
+}
+
+/// The memory that a call is given. For a call in place, `dst` holds the input.
+#[derive(Debug)]
+#[expect(missing_docs)]
+pub struct Operands<'a> {
+    pub iv: &'a [u8],
+    pub aad: &'a [u8],
+    pub src: &'a [u8],
+    pub dst: &'a mut [u8],
+    pub tag: &'a mut [u8; 16],
+}
+
+/// A key that is set up where it lies. No method allocates.
+pub trait Slot {
+    /// Sets `key` up for `driver`.
+    fn init(&mut self, driver: &Driver, key: &[u8]);
+
+    /// Sets another key up, then replaces it with `key`.
+    fn rekey(&mut self, driver: &Driver, key: &[u8]);
+
+    /// Runs one message, or [`BATCH`] of them in a batch.
+    ///
+    /// # Errors
+    /// The call's. A batch gives the error of its packets, which must agree.
+    fn run(&self, request: Request, messages: &mut [Operands<'_>]) -> Result<(), Error>;
+}

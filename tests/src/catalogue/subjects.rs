@@ -1,0 +1,175 @@
+//! The list of subjects.
+
+// A slot is written to memory that its user has placed.
+#![allow(unsafe_code)]
+
+use std::alloc::Layout;
+
+use kcrypt::algorithms as a;
+use kcrypt::{Crc32c, Key, KeySlot};
+
+use super::Call::{Batch, Digest, InPlace, Pieces, Segments, Separate, Shifted, ShortTag};
+use super::calls::{self, Typed};
+use super::{Message, Subject};
+use crate::reference::{self, AeadReference, CipherReference};
+
+/// A subject that takes any text, with the fields that follow from its key's type.
+macro_rules! keyed {
+    ($name:literal, $mode:ty, $run:expr) => {
+        Subject {
+            name: $name,
+            drivers: Key::<$mode>::drivers(),
+            layout: Layout::new::<Typed<$mode>>(),
+            place: |memory| {
+                let place = memory.cast::<Typed<$mode>>();
+                // SAFETY: the caller gives unused memory of this layout.
+                unsafe {
+                    place.write(Typed {
+                        slot: KeySlot::new(),
+                        run: $run,
+                    })
+                };
+                place
+            },
+            ..crc32c()
+        }
+    };
+}
+
+macro_rules! aead {
+    ($name:literal, $mode:ty) => {
+        aead!($name, $mode, calls::aead)
+    };
+    ($name:literal, $mode:ty, $run:expr $(, $more:expr)*) => {
+        Subject {
+            key_lens: <$mode as AeadReference>::KEY_LENS,
+            iv_lens: &[size_of::<<$mode as a::AeadAlgorithm>::Nonce>()],
+            has_aad: true,
+            authenticates: true,
+            calls: &[InPlace, Separate, Segments, Shifted, Batch $(, $more)*],
+            complete: |key, it| {
+                (it.ciphertext, it.tag) = <$mode>::expected(key, &it.iv, &it.aad, &it.plaintext);
+            },
+            ..keyed!($name, $mode, $run)
+        }
+    };
+}
+
+macro_rules! cipher {
+    ($name:literal, $mode:ty, $run:expr $(, $more:expr)*) => {
+        Subject {
+            key_lens: <$mode as CipherReference>::KEY_LENS,
+            iv_lens: <$mode>::IV_LENS,
+            takes: <$mode>::takes,
+            calls: &[InPlace, Separate, Segments $(, $more)*],
+            complete: |key, it| {
+                <$mode>::iv(&mut it.iv);
+                it.ciphertext = <$mode>::expected(key, &it.iv, &it.plaintext);
+            },
+            ..keyed!($name, $mode, $run)
+        }
+    };
+}
+
+/// Every algorithm, and again for each family of calls that has a reference of its own.
+// Inlined, it is compiled only into the tests that use it.
+#[inline]
+#[must_use]
+pub fn all() -> Vec<Subject> {
+    let gcm = aead!("aes-gcm", a::Gcm, calls::gcm, Pieces, ShortTag);
+    vec![
+        gcm,
+        Subject {
+            name: "aes-gcm-odd-nonce",
+            iv_lens: &[1, 13, 16, 60, 128],
+            calls: &[Segments, ShortTag],
+            ..gcm
+        },
+        aead!("aes-gcm-esp", a::Esp<a::Gcm>),
+        aead!("aes-gcm-siv", a::GcmSiv),
+        aead!("aes-ccm", a::Ccm),
+        aead!("chacha20-poly1305", a::ChaChaPoly),
+        aead!("chacha20-poly1305-esp", a::Esp<a::ChaChaPoly>),
+        aead!("xchacha20-poly1305", a::XChaChaPoly),
+        cipher!("aes-xts", a::Xts, calls::cipher),
+        Subject {
+            iv_lens: &[8],
+            complete: complete_sectors,
+            ..cipher!("aes-xts-sectors", a::Xts, calls::sectors)
+        },
+        cipher!("aes-hctr2", a::Hctr2, calls::cipher),
+        cipher!("aes-ctr", a::Ctr, calls::stream, Pieces),
+        cipher!("aes-ctr-le", a::CtrLe, calls::stream, Pieces),
+        cipher!("aes-xctr", a::Xctr, calls::stream, Pieces),
+        cipher!("chacha20", a::ChaCha, calls::stream, Pieces),
+        cipher!("aes-cbc", a::Cbc, calls::cipher),
+        cipher!("aes-cbc-cts", a::CbcCts, calls::cipher),
+        cipher!("aes-ecb", a::Ecb, calls::cipher),
+        Subject {
+            calls: &[InPlace],
+            ..cipher!("aes-single-blocks", a::Ecb, calls::block)
+        },
+        Subject {
+            key_lens: gcm.key_lens,
+            iv_lens: gcm.iv_lens,
+            authenticates: true,
+            calls: &[InPlace],
+            complete: |key, it| digest(it, &reference::gcm(key, &it.iv, &it.plaintext, &[]).1),
+            ..keyed!("aes-gmac", a::Gmac, calls::gmac)
+        },
+        Subject {
+            key_lens: &[16],
+            complete: |key, it| {
+                digest(
+                    it,
+                    &reference::polyval(key.try_into().unwrap(), &[&it.plaintext]),
+                )
+            },
+            ..keyed!("polyval", a::PolyvalHash, calls::polyval)
+        },
+        crc32c(),
+    ]
+}
+
+fn crc32c() -> Subject {
+    static TABLES: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
+    Subject {
+        name: "crc32c",
+        drivers: Crc32c::drivers(),
+        key_lens: &[0],
+        iv_lens: &[0],
+        takes: |_| true,
+        has_aad: false,
+        authenticates: false,
+        calls: &[Digest],
+        complete: |_, it| digest(it, &TABLES.checksum(&it.plaintext).to_le_bytes()),
+        layout: Layout::new::<Crc32c>(),
+        place: |memory| {
+            let place = memory.cast::<Crc32c>();
+            // SAFETY: the caller gives unused memory of this layout.
+            unsafe { place.write(Crc32c::new()) };
+            place
+        },
+    }
+}
+
+/// A hash leaves its text as it is.
+fn digest(message: &mut Message, value: &[u8]) {
+    message.ciphertext = message.plaintext.clone();
+    message.tag[..value.len()].copy_from_slice(value);
+}
+
+fn complete_sectors(key: &[u8], message: &mut Message) {
+    // The last sector's number must fit.
+    message.iv[7] &= 0xfe;
+    let first = u64::from_le_bytes(message.iv[..].try_into().unwrap());
+    let tweak = |index| u128::from(first + index * calls::STRIDE).to_le_bytes();
+    let sectors = (0..).zip(
+        message
+            .plaintext
+            .chunks(calls::sector_len(message.plaintext.len())),
+    );
+    message.ciphertext = sectors
+        .flat_map(|(index, sector)| <a::Xts>::expected(key, &tweak(index), sector))
+        .collect();
+}

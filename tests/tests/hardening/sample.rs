@@ -1,0 +1,95 @@
+//! What was encrypted once must open for ever.
+
+use std::collections::BTreeSet;
+
+use kcrypt::Buffers;
+use kcrypt::registry::{Kind, Registry};
+use kcrypt_tests::catalogue::{self, BATCH, Message};
+use kcrypt_tests::guarded::Side;
+use kcrypt_tests::rig::{Case, Rig};
+
+const SAMPLE: &str = include_str!("sample.txt");
+
+/// The key and the message under `[name]`.
+fn entry(name: &str) -> (Vec<u8>, Message) {
+    let field = |section: &str, field: &str| {
+        let (_, rest) = SAMPLE
+            .split_once(&format!("[{section}]"))
+            .unwrap_or_else(|| panic!("add {section} to the sample"));
+        let mut lines = rest.lines().skip(1).take_while(|line| !line.is_empty());
+        lines
+            .find_map(|line| line.strip_prefix(field)?.strip_prefix(" = "))
+            .unwrap_or("")
+    };
+    let bytes = |key| hex::decode(field(name, key)).unwrap();
+    let mut message = Message {
+        iv: bytes("iv"),
+        aad: bytes("aad"),
+        plaintext: field("every entry", "plaintext").into(),
+        ciphertext: bytes("ciphertext"),
+        tag: [0; 16],
+    };
+    message.plaintext.truncate(message.ciphertext.len());
+    message.tag[..bytes("tag").len()].copy_from_slice(&bytes("tag"));
+    (bytes("key"), message)
+}
+
+#[test]
+fn every_driver_opens_the_sample() {
+    let mut rig = Rig::default();
+    for subject in catalogue::all() {
+        let (key, message) = entry(subject.name);
+        assert!(message.plaintext.len() >= 96, "{}", subject.name);
+        let case = Case {
+            subject,
+            key,
+            messages: vec![message; BATCH],
+        };
+        subject
+            .available()
+            .for_each(|driver| rig.run(&case, driver, Side::End, &mut ()));
+    }
+}
+
+/// The one algorithm that has no key type of its own.
+const ESP_GMAC: &str = "rfc4543(gcm(aes))";
+
+#[test]
+fn every_driver_verifies_the_sample_of_ipsec_gmac() {
+    let (
+        key,
+        Message {
+            iv,
+            aad,
+            mut ciphertext,
+            tag,
+            ..
+        },
+    ) = entry("aes-gmac-esp");
+    let registry = Registry::builtin();
+    registry.find(Kind::Aead, ESP_GMAC).unwrap();
+    for entry in registry
+        .iter()
+        .filter(|it| it.driver().algorithm() == ESP_GMAC && it.driver().is_available())
+    {
+        let text = Buffers::in_place(&mut ciphertext);
+        entry
+            .aead(&key)
+            .unwrap()
+            .open(&iv, &[&aad, &iv], text, &tag)
+            .unwrap();
+    }
+}
+
+#[test]
+fn the_catalogue_has_every_registered_algorithm() {
+    let subjects = catalogue::all();
+    let known: BTreeSet<_> = subjects
+        .iter()
+        .map(|it| it.drivers[0].algorithm())
+        .chain([ESP_GMAC])
+        .collect();
+    for algorithm in Registry::builtin().iter().map(|it| it.driver().algorithm()) {
+        assert!(known.contains(algorithm), "{algorithm}");
+    }
+}

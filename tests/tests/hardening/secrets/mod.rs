@@ -1,0 +1,184 @@
+//! No key outlives a call in the vector registers or on the stack, nor a drop in the key's memory.
+
+mod needles;
+
+use std::arch::asm;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hint::black_box;
+use std::mem::MaybeUninit;
+
+use kcrypt::registry::{Kind, Registry};
+use kcrypt_tests::catalogue::{self, Subject};
+use kcrypt_tests::guarded::Side;
+use kcrypt_tests::rig::{Observer, Position, Rig, Step};
+use needles::{CHACHA_KEY, HASH_KEY, INVERSE_ROUND_KEY, Needles, ROUND_KEY};
+
+use crate::probe::Probe;
+use crate::{assembly_drivers, case, each_path, report};
+
+/// Runs `step`, and names each secret that it leaves and where.
+fn left_by(probe: &mut Probe, needles: &Needles, step: &mut dyn FnMut()) -> BTreeSet<String> {
+    probe.run(step);
+    let in_registers = needles.find(probe.registers.vectors.as_flattened());
+    let mut left: BTreeSet<_> = in_registers
+        .map(|(at, what)| format!("{what} in vector {}", at / 64))
+        .collect();
+    left.extend(
+        needles
+            .find(probe.dead_stack())
+            .map(|(_, what)| format!("{what} on the stack")),
+    );
+    left
+}
+
+/// The kinds of secret in memory that may have uninitialised gaps.
+fn held_in(memory: *const [u8], needles: &Needles) -> BTreeSet<&'static str> {
+    // SAFETY: the memory is live, and for all the compiler knows the assembly has filled it.
+    let memory = unsafe {
+        asm!("/* {} */", in(reg) memory.cast::<u8>());
+        &*memory
+    };
+    needles.find(memory).map(|(_, what)| what).collect()
+}
+
+struct Search {
+    probe: Probe,
+    needles: Needles,
+    /// The first place where each driver left each thing.
+    left: BTreeMap<(&'static str, String), Position>,
+    searches: u64,
+}
+
+impl Observer for Search {
+    fn observe(&mut self, position: Position, step: &mut dyn FnMut()) {
+        for what in left_by(&mut self.probe, &self.needles, step) {
+            self.left
+                .entry((position.driver.name(), what))
+                .or_insert(position);
+        }
+        self.searches += 1;
+    }
+
+    fn key_memory(&mut self, position: Position, memory: *const [u8]) {
+        let held = held_in(memory, &self.needles);
+        if position.step == Step::Drop {
+            return assert!(held.is_empty(), "{position} leaves {held:?}");
+        }
+        // A live key must show each kind of secret, or the search is for the wrong bytes.
+        let kinds: &[_] = match position.subject {
+            "crc32c" => &[],
+            "polyval" => &[HASH_KEY],
+            "aes-gcm" | "aes-gmac" => &[ROUND_KEY, HASH_KEY],
+            "aes-hctr2" => &[ROUND_KEY, INVERSE_ROUND_KEY, HASH_KEY],
+            "aes-xts" | "aes-cbc" => &[ROUND_KEY, INVERSE_ROUND_KEY],
+            name if name.contains("chacha") => &[CHACHA_KEY],
+            _ => &[ROUND_KEY],
+        };
+        assert!(
+            kinds.iter().all(|kind| held.contains(kind)),
+            "{position} shows only {held:?}"
+        );
+    }
+}
+
+#[test]
+fn no_key_outlives_a_call_or_a_drop() {
+    let mut rig = Rig::default();
+    let mut search = Search {
+        probe: Probe::new(),
+        needles: Needles::default(),
+        left: BTreeMap::new(),
+        searches: 0,
+    };
+    for subject in catalogue::all() {
+        for (len, aad_len) in each_path() {
+            let case = case(subject, len, aad_len);
+            search.needles = Needles::of(&case);
+            for driver in assembly_drivers(&subject) {
+                rig.run(&case, driver, Side::End, &mut search);
+            }
+        }
+    }
+    let left: String = search
+        .left
+        .iter()
+        .map(|((_, what), position)| format!("\n{what}: {position}"))
+        .collect();
+    assert!(left.is_empty(), "{left}");
+    report(format_args!(
+        "{} searches for keys left behind",
+        search.searches
+    ));
+}
+
+#[test]
+fn the_registry_sets_keys_up_in_place_and_wipes_them() {
+    let (mut probe, registry) = (Probe::new(), Registry::builtin());
+    let mut storage = vec![MaybeUninit::new(0); 8192];
+    let memory = &raw const storage[..] as *const [u8];
+    for subject in catalogue::all().into_iter().filter(|it| it.key_lens != [0]) {
+        let case = case(subject, 0, 0);
+        let (key, needles) = (&case.key, Needles::of(&case));
+        // GMAC is registered only in its IPsec form, which shares its set-up.
+        let drivers = assembly_drivers(&subject).filter(|it| it.algorithm() != "gmac(aes)");
+        for name in drivers.map(|driver| driver.name()) {
+            let entry = registry
+                .iter()
+                .find(|it| it.driver().name() == name)
+                .unwrap();
+            let mut set_up = |keep: bool| {
+                left_by(&mut probe, &needles, &mut || match entry.kind() {
+                    Kind::Aead => end(entry.aead_in(&mut storage, key).unwrap(), keep),
+                    Kind::Skcipher => end(entry.skcipher_in(&mut storage, key).unwrap(), keep),
+                    _ => end(entry.hash_in(&mut storage, key).unwrap(), keep),
+                })
+            };
+            assert_eq!(set_up(true), [].into(), "{name}");
+            assert_ne!(held_in(memory, &needles), [].into(), "{name}");
+            assert_eq!(set_up(false), [].into(), "{name}");
+            assert_eq!(held_in(memory, &needles), [].into(), "{name}");
+        }
+    }
+}
+
+fn end<T>(handle: T, keep: bool) {
+    if keep {
+        std::mem::forget(handle);
+    }
+}
+
+fn subject(name: &str) -> Subject {
+    catalogue::all()
+        .into_iter()
+        .find(|it| it.name == name)
+        .unwrap()
+}
+
+#[test]
+fn planted_leaks_are_found() {
+    let (mut probe, case) = (Probe::new(), case(subject("aes-ctr"), 0, 0));
+    let (needles, key) = (Needles::of(&case), case.key.first_chunk::<16>().unwrap());
+    let copied = left_by(&mut probe, &needles, &mut || {
+        let copy = *key;
+        black_box(&copy);
+    });
+    assert!(copied.contains("a round key on the stack"), "{copied:?}");
+
+    // SAFETY: each reads the 16 bytes of `key` into a register that is declared.
+    let loaded = left_by(&mut probe, &needles, &mut || unsafe {
+        #[cfg(target_arch = "x86_64")]
+        asm!("movups xmm7, [{}]", in(reg) key, out("xmm7") _);
+        #[cfg(target_arch = "aarch64")]
+        asm!("ldr q7, [{}]", in(reg) key, out("v7") _);
+    });
+    assert_eq!(loaded, ["a round key in vector 7".into()].into());
+
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx512f") {
+        // SAFETY: the same, and the CPU has the instruction.
+        let high = left_by(&mut probe, &needles, &mut || unsafe {
+            asm!("vinserti32x4 zmm31, zmm31, [{}], 3", in(reg) key, clobber_abi("C"));
+        });
+        assert_eq!(high, ["a round key in vector 31".into()].into());
+    }
+}
