@@ -53,10 +53,30 @@ impl<A: CipherMode> Request<'_, A> {
         self,
         direction: Direction,
         iv: &[u8],
-        text: Buffers<'_>,
+        mut text: Buffers<'_>,
     ) -> Result<Option<Block>, Error> {
         A::check(iv, text.len() as u64)?;
-        self.run(|mode, work| mode.crypt(work, direction, iv, text))
+        match text.flat() {
+            // Three words stay in registers, and the inlined mode sees that there is no walk.
+            Some(flat) if flat.len() <= SLICE => self.run(
+                #[inline(always)]
+                move |mode, work| mode.crypt(work, direction, iv, Buffers::from_flat(flat)),
+            ),
+            _ => {
+                cold_path();
+                Self { ..self }.crypt_in_pieces(direction, iv, &mut text.reborrow())
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn crypt_in_pieces(
+        &self,
+        direction: Direction,
+        iv: &[u8],
+        text: &mut Buffers<'_>,
+    ) -> Result<Option<Block>, Error> {
+        self.run(|mode, work| mode.crypt(work, direction, iv, text.reborrow()))
     }
 }
 

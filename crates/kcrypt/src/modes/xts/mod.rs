@@ -51,7 +51,7 @@ impl<const ALLOW_EQUAL_HALVES: bool> CipherAlgorithm for Xts<ALLOW_EQUAL_HALVES>
 impl<const ALLOW_EQUAL_HALVES: bool> CipherMode for Xts<ALLOW_EQUAL_HALVES> {
     const TEXT_LENGTHS: &'static Lengths = UNIT_LENGTHS;
 
-    #[inline]
+    #[inline(always)]
     fn crypt(
         &self,
         work: &mut Work<'_>,
@@ -64,7 +64,7 @@ impl<const ALLOW_EQUAL_HALVES: bool> CipherMode for Xts<ALLOW_EQUAL_HALVES> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn crypt_unit(
     xts: &dyn primitives::Xts,
     work: &mut Work<'_>,
