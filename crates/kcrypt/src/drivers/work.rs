@@ -35,12 +35,15 @@ impl<'s> Work<'s> {
                 since_yield: 0,
             }));
         }
-        fpu::with_section(|section| {
-            request(&mut Work {
-                own_section: Some(&section),
-                since_yield: 0,
-            })
-        })
+        fpu::with_section(
+            #[inline(always)]
+            move |section| {
+                request(&mut Work {
+                    own_section: Some(&section),
+                    since_yield: 0,
+                })
+            },
+        )
         .map_err(Error::SimdUnusable)
     }
 
