@@ -124,8 +124,11 @@ impl Plan {
         if context == Context::Hardirq && (cpu.serving.get() != 0 || host::softirqs_masked()) {
             return Err(SimdUnusable::Hardirq);
         }
-        let hold = if context != Context::Task || !interruptible {
+        let hold = if context != Context::Task {
             Hold::Nothing
+        } else if !interruptible {
+            // The closure may drop the kernel's guard that keeps interrupts off.
+            Hold::Preemption
         } else if policy == Policy::MaskSoftirqs || save == Save::PerCpuArea {
             // A task that takes the one save area would leave none for a softirq.
             Hold::Softirqs

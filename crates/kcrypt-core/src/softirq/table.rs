@@ -46,6 +46,10 @@ pub struct Handler<'a> {
 impl<'a> Handler<'a> {
     /// A handler that never runs from a signal: under an OS it waits for the next mask exit,
     /// section exit, yield or poll. On bare metal it runs at interrupt exit too.
+    ///
+    /// Only the `signal` module's hardirqs and NMIs are known to be signals. A signal handler
+    /// of the program's own must make its requests inside [`context::nmi`](crate::context::nmi),
+    /// under `SaveOnStack`, or they may run this handler as they end.
     pub const fn new(function: &'a (dyn Fn() + Sync + 'a)) -> Self {
         Self {
             function,

@@ -151,3 +151,25 @@ fn a_bad_frame_is_refused_and_changes_nothing() {
         assert_eq!(state.as_bytes(), good);
     }
 }
+
+/// A kernel's own guard may turn interrupts on again before the section ends.
+#[test]
+fn a_section_opened_with_interrupts_off_holds_preemption_off_too() {
+    static THREAD: Task = Task::kernel_thread();
+    // With a current task, sections go by the same rules as on bare metal.
+    switch_to(&THREAD);
+    for policy in [
+        Policy::MaskSoftirqs,
+        Policy::PreemptOnly,
+        Policy::NestedSave,
+    ] {
+        fpu::set_policy(policy).unwrap();
+        let section = || fpu::with_section(|_| context::preemptible());
+        assert_eq!(
+            context::with_interrupts_masked(section),
+            Ok(false),
+            "{policy}"
+        );
+        assert!(context::preemptible());
+    }
+}
