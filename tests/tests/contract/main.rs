@@ -11,6 +11,7 @@ mod gcm;
 mod gcm_packets;
 mod gcm_siv;
 mod hashes;
+mod unwinding;
 mod xts;
 
 use kcrypt::algorithms as a;

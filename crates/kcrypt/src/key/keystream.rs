@@ -115,10 +115,12 @@ impl StreamState {
                 if whole_units > 0 {
                     mode.apply_at(work, &self.iv, offset, piece);
                 } else {
-                    if self.unit_offset.replace(offset) != Some(offset) {
+                    // Unset while the unit is zeros: a softirq handler may panic at a yield.
+                    if self.unit_offset.take() != Some(offset) {
                         self.unit.fill(0);
                         mode.apply_at(work, &self.iv, offset, Buffers::in_place(&mut *self.unit));
                     }
+                    self.unit_offset = Some(offset);
                     piece.xor_with(&self.unit[used..]);
                 }
                 self.position += len as u64;

@@ -107,10 +107,11 @@ impl<A: Algorithm> Key<A> {
         Error::check_key(key.len(), A::KEY_LENGTHS)?;
         Error::check_features(driver.missing_features())?;
         Work::enter(driver, None, |work| {
-            self.mode.set_key(work.spend(0), driver, key)
-        })??;
-        self.driver = driver;
-        Ok(())
+            self.mode.set_key(work.spend(0), driver, key)?;
+            // Before the section ends, where a softirq handler may panic.
+            self.driver = driver;
+            Ok(())
+        })?
     }
 
     #[inline]
