@@ -46,7 +46,7 @@ pub struct Build {
 }
 
 impl Build {
-    /// Builds the probe, and `with_suites` the `kcrypt` command too.
+    /// Builds the probe, and `with_suites` the `kcrypt` command and the contract suite.
     pub fn new(linux: Linux, with_suites: bool) -> Result<Self> {
         let (cross, binaries) = match linux.foreign() {
             None => (None, paths::target().join("debug")),
@@ -70,7 +70,12 @@ impl Build {
             with_suites,
             binaries,
         };
-        build.cargo("build").arg("--bins").read()?;
+        let mut cargo = build.cargo("build");
+        if with_suites {
+            // In the same run, or the tests' dependencies would change features and be built twice.
+            cargo.args(["--test", "contract"]);
+        }
+        cargo.arg("--bins").read()?;
         Ok(build)
     }
 
