@@ -24,7 +24,7 @@ mod x86_64;
 
 pub(crate) use keyed::Keyed;
 pub(crate) use tier::{Detected, Init, Setup, Tier, Usable};
-pub(crate) use work::{Permit, SLICE, Work};
+pub(crate) use work::{Permit, SLICE, Work, stack_is_short};
 
 /// Declares a primitive's table, best tier first, and the type that holds any of its keys.
 /// `fallback` is a generic driver that soft-float x86 has only with the `soft-fallback` feature.

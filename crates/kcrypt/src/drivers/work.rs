@@ -9,6 +9,16 @@ use crate::{Driver, Error};
 /// The most bytes that a request works on before it lets pending softirqs run.
 pub(crate) const SLICE: usize = 16 * 1024;
 
+/// Whether to give up a little speed for stack. On bare metal a request must fit in 4 KiB, and
+/// under `SaveOnStack` x86's saved registers take more than half of that.
+#[inline(always)]
+pub(crate) fn stack_is_short() -> bool {
+    cfg!(all(
+        target_arch = "x86_64",
+        any(target_os = "none", target_os = "uefi")
+    )) && fpu::policy() == fpu::Policy::SaveOnStack
+}
+
 /// Leave to call a driver: a section is open, or the driver is one that needs none.
 #[derive(Clone, Copy)]
 pub(crate) struct Permit<'s>(PhantomData<&'s Section<'s>>);

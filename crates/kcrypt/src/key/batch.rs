@@ -8,7 +8,7 @@ use crate::Error;
 use crate::algorithms::AeadAlgorithm;
 use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::primitives::{BLOCK, Direction, Job, OneShot};
-use crate::drivers::{SLICE, Work};
+use crate::drivers::{SLICE, Work, stack_is_short};
 use crate::modes::Header;
 use crate::secret::{Secret, tag_matches};
 
@@ -124,9 +124,10 @@ impl<A: AeadAlgorithm> Request<'_, A> {
                 let mut done = 0;
                 // Without a branch for each, which mixed traffic would mispredict.
                 let short = |all, packet: &Packet<'_, _>| all & (packet.text.len() <= longest);
-                if rest
-                    .get(..FEWEST)
-                    .is_some_and(|next| next.iter().fold(true, short))
+                if !stack_is_short()
+                    && rest
+                        .get(..FEWEST)
+                        .is_some_and(|next| next.iter().fold(true, short))
                 {
                     done = run_group(mode, work, task, longest, rest);
                 }

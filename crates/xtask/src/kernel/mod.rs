@@ -53,7 +53,7 @@ enum Part {
     BringUp,
     /// A CPU without AES-NI, with and without `soft-fallback`
     Fallback,
-    /// No call takes more than 4 KiB of stack
+    /// Every call stays within its bound on stack
     Stack,
 }
 
@@ -122,7 +122,9 @@ fn check(part: Part, short: bool) -> Result<()> {
         }
         Part::Fallback => steps::check_without_aes(&release(&[])?)?,
         Part::Stack => {
-            stack::check(&release(&["survey"])?)?;
+            let image = release(&["survey"])?;
+            stack::check(&image, "mask-softirqs")?;
+            stack::check(&image, "save-on-stack")?;
         }
     }
     Ok(())

@@ -2,16 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::emulator::Emulator;
 use super::image::Image;
 
-const LIMIT: u64 = 4096;
-
-/// The worst case is `SaveOnStack` on a CPU with zmm registers, whose save area is the largest.
-pub fn check(image: &Image) -> Result<()> {
-    let policy = "save-on-stack";
+/// Bochs has zmm registers, and so the largest save area and every driver.
+pub fn check(image: &Image, policy: &str) -> Result<()> {
     let report = Emulator::Bochs.boot(image, &format!("stack {policy}"))?;
     report.expect("policy", policy)?;
     report.expect("register-bytes", 64)?;
@@ -27,22 +24,36 @@ pub fn check(image: &Image) -> Result<()> {
     {
         depths.insert(call, depth.parse::<u64>()?);
     }
-    let over = depths.iter().filter(|&(_, &depth)| depth > LIMIT);
-    let over: Vec<_> = over
-        .map(|(call, depth)| format!("\n  {call}: {depth}"))
-        .collect();
+    let mut deepest = BTreeMap::new();
+    let mut over = String::new();
+    for (call, depth) in depths {
+        let limit = limit(policy, call);
+        if depth > limit {
+            over += &format!("\n  {call}: {depth} bytes, over {limit}");
+        }
+        let (count, worst) = deepest.entry(limit).or_insert((0, (0, "")));
+        (*count, *worst) = (*count + 1, (depth, call).max(*worst));
+    }
     ensure!(
         over.is_empty(),
-        "under {policy}, these take more than {LIMIT} bytes of stack:{}",
-        over.concat()
+        "under {policy}, these take too much stack:{over}"
     );
-    let (call, depth) = depths
-        .iter()
-        .max_by_key(|&(_, depth)| depth)
-        .context("nothing was measured")?;
-    println!(
-        "{policy}: {} calls measured; the deepest is {call}, at {depth} bytes",
-        depths.len()
-    );
+    for (limit, (count, (depth, call))) in deepest {
+        println!(
+            "{policy}: {count} kinds of call within {limit} bytes; the deepest is {call}, at {depth}"
+        );
+    }
     Ok(())
+}
+
+/// The bounds that docs/embedding.md states.
+fn limit(policy: &str, call: &str) -> u64 {
+    let derives_keys = call.starts_with("gcm-siv") || call.starts_with("xchacha20");
+    let esp_chacha = call.starts_with("rfc7539esp");
+    let excepted = (derives_keys || esp_chacha) && !call.contains("set-up");
+    if policy == "save-on-stack" && excepted {
+        5120
+    } else {
+        4096
+    }
 }

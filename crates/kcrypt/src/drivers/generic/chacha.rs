@@ -54,6 +54,11 @@ fn wipe_dead_frame() {
 }
 
 impl OneShot for Key {
+    /// A copy would gain scalar code nothing, and cost stack.
+    fn longest_scattered(&self) -> usize {
+        0
+    }
+
     fn seal(
         &self,
         permit: Permit<'_>,

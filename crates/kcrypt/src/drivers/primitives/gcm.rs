@@ -87,6 +87,7 @@ impl Drop for GcmState {
 }
 
 /// [`OneShot`] for a driver that has only the steps.
+#[allow(dead_code, reason = "some targets have no generic AES driver")]
 pub(crate) fn crypt_in_steps(
     gcm: &impl Gcm,
     permit: Permit<'_>,

@@ -24,15 +24,17 @@ mod xts;
 
 pub(crate) use aes::{Aes, AesEncrypt, AesKey};
 pub(crate) use chacha::{CHACHA_BLOCK, ChaCha, SIGMA, chacha_iv};
-pub(crate) use gcm::{Gcm, GcmState, crypt_in_steps};
+pub(crate) use gcm::{Gcm, GcmState};
 pub(crate) use one_shot::{Job, OneShot};
 pub(crate) use poly1305::Poly1305;
-pub(crate) use polyval::{Polyval, times_x};
+pub(crate) use polyval::Polyval;
 #[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
 pub(crate) use xts::sectors_one_by_one;
 #[allow(unused_imports, reason = "only the generic driver needs it")]
 pub(crate) use xts::times_alpha;
 pub(crate) use xts::{Xts, steal};
+#[allow(unused_imports, reason = "some targets have no generic AES driver")]
+pub(crate) use {gcm::crypt_in_steps, polyval::times_x};
 
 /// The size of an AES block, and of a GHASH or POLYVAL one.
 pub(crate) const BLOCK: usize = 16;

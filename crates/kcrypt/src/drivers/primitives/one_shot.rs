@@ -2,7 +2,7 @@
 
 use super::{Block, Direction};
 use crate::buffers::{BOUNCE, Buffers, InOut};
-use crate::drivers::Permit;
+use crate::drivers::{Permit, stack_is_short};
 
 pub(crate) trait OneShot: Send + Sync {
     /// Encrypts `text` and writes its tag.
@@ -27,7 +27,7 @@ pub(crate) trait OneShot: Send + Sync {
 
     /// The longest text that [`Self::scattered`] takes.
     fn longest_scattered(&self) -> usize {
-        BOUNCE
+        if stack_is_short() { 0 } else { BOUNCE }
     }
 
     /// Seals or opens a text that is not flat. Unless the driver walks segments, it is copied.

@@ -23,6 +23,7 @@ impl Primitive for dyn Polyval {
 /// Multiplies by x in POLYVAL's field. GHASH is POLYVAL on byte-reversed blocks, under the
 /// byte-reversed key times x (RFC 8452, appendix A).
 #[inline]
+#[allow(dead_code, reason = "some targets have no generic AES driver")]
 pub(crate) fn times_x(element: u128) -> u128 {
     (element << 1) ^ (crate::secret::top_bit_spread(element) & (0xc2 << 120 | 1))
 }

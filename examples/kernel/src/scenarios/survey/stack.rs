@@ -177,6 +177,13 @@ fn aead<A: AeadAlgorithm<Nonce: Copy>>(key: &Key<A>, nonce: A::Nonce) {
         meter.measure(|| key.open_batch(&mut packets));
         meter.measure(|| key.seal_batch(&mut packets));
     });
+    let meter = Meter::new(key.driver().name(), "batch of short packets");
+    let mut buffers = [([0; 60], *BAD_TAG); 9];
+    let mut packets = buffers
+        .each_mut()
+        .map(|(text, tag)| Packet::new(nonce, AAD, Buffers::in_place(text), tag));
+    meter.measure(|| key.open_batch(&mut packets));
+    meter.measure(|| key.seal_batch(&mut packets));
 }
 
 fn gcm(key: &Key<a::Gcm>) {
