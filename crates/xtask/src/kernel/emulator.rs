@@ -16,7 +16,7 @@ use super::image::Image;
 use super::report::Report;
 
 /// Only a hung kernel comes near this.
-const TIME_LIMIT: Duration = Duration::from_secs(900);
+const TIME_LIMIT: Duration = Duration::from_secs(3600);
 const SERIAL: &str = "serial.txt";
 const VGA_BIOS: &str = "/usr/share/vgabios/vgabios.bin";
 const START_INFO: u64 = 0x8000;
