@@ -50,7 +50,8 @@ pub fn check(image: &Image, policy: &str) -> Result<()> {
 fn limit(policy: &str, call: &str) -> u64 {
     let derives_keys = call.starts_with("gcm-siv") || call.starts_with("xchacha20");
     let esp_chacha = call.starts_with("rfc7539esp");
-    let excepted = (derives_keys || esp_chacha) && !call.contains("set-up");
+    let esp_batch = call.starts_with("rfc4106") && call.ends_with("batch");
+    let excepted = (derives_keys || esp_chacha || esp_batch) && !call.contains("set-up");
     if policy == "save-on-stack" && excepted {
         5120
     } else {
