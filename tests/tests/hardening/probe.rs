@@ -12,6 +12,8 @@ pub const CANARY: u64 = 0x5ca1_ab1e_0ddb_a115;
 pub struct Registers {
     pub vectors: [[u8; 64]; 32],
     pub callee_saved: [u64; CALLEE_SAVED],
+    /// x86's XINUSE, where the CPU reports it: the parts of its state that are not as at reset.
+    pub in_use: u32,
 }
 
 pub struct Probe {
@@ -24,6 +26,7 @@ impl Probe {
         let registers = Registers {
             vectors: [[0; 64]; 32],
             callee_saved: [0; CALLEE_SAVED],
+            in_use: 0,
         };
         Self {
             stack: Guarded::default(),
@@ -64,19 +67,24 @@ const CALLEE_SAVED: usize = 6;
 unsafe fn call(step: &mut &mut dyn FnMut(), top: *mut u8, registers: &mut Registers) {
     let width =
         u64::from(is_x86_feature_detected!("avx")) + u64::from(is_x86_feature_detected!("avx512f"));
+    static HAS_XINUSE: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+        is_x86_feature_detected!("avx") && std::arch::x86_64::__cpuid_count(0xd, 1).eax & 4 != 0
+    });
     // SAFETY: rbx, rbp and rsp are put back, and every other register is declared.
     unsafe {
         asm!(
             "push rbx; push rbp",
             "xchg rsp, rsi",
-            "push rsi; push rdx; push rcx; push rcx",
+            "push rsi; push rdx; push rcx; push r8",
             r".irp r, rbx,rbp,r12,r13,r14,r15; mov \r, rax; .endr",
             r".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15; pxor xmm\n, xmm\n; .endr",
             "cmp rcx, 1; jb 2f",
             "vzeroall; je 2f",
             r".irp n, 16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31; vpxord zmm\n, zmm\n, zmm\n; .endr",
             "2: call {enter}",
-            "pop rcx; pop rcx; pop rdx; pop rsp",
+            "pop rcx; xor eax, eax; jrcxz 5f; xgetbv",
+            "5: pop rcx; pop rdx; pop rsp",
+            "mov [rdx + 2096], eax",
             "mov [rdx + 2048], rbx; mov [rdx + 2056], rbp",
             r".irp n, 12,13,14,15; mov [rdx + 2064 + 8 * (\n - 12)], r\n; .endr",
             r".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15; movups [rdx + 64 * \n], xmm\n; .endr",
@@ -89,6 +97,7 @@ unsafe fn call(step: &mut &mut dyn FnMut(), top: *mut u8, registers: &mut Regist
             "4: pop rbp; pop rbx",
             enter = sym enter,
             in("rdi") step, in("rsi") top, in("rdx") registers, in("rcx") width, in("rax") CANARY,
+            in("r8") u64::from(*HAS_XINUSE),
             out("r12") _, out("r13") _, out("r14") _, out("r15") _,
             clobber_abi("C"),
         );

@@ -154,6 +154,8 @@ fn sanitized(name: &'static str, flags: &[&str], tests: &str) -> Result<Job> {
         test.arg("--target-dir").arg(&folder);
         test.env("RUSTC_BOOTSTRAP", "1")
             .env("KCRYPT_SWEEP", "short");
+        // The registry's tests leak on purpose, to make `'static` descriptors.
+        test.env("ASAN_OPTIONS", "detect_leaks=0");
         test
     };
     test().arg("--no-run").run()?;
