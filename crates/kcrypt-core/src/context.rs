@@ -53,7 +53,7 @@ pub fn preemptible() -> bool {
 
 /// Runs `f` without being switched out.
 #[inline]
-pub fn with_preemption_disabled<R>(f: impl FnOnce() -> R) -> R {
+pub fn with_preemption_masked<R>(f: impl FnOnce() -> R) -> R {
     host::disable_preemption();
     // SAFETY: undoes the call above, once.
     let _mask = OnExit(|| unsafe { host::enable_preemption() });

@@ -48,7 +48,7 @@ impl Driver {
 
     /// The same driver under other names.
     #[must_use]
-    pub const fn renamed(self, algorithm: &'static str, name: &'static str) -> Self {
+    pub(crate) const fn renamed(self, algorithm: &'static str, name: &'static str) -> Self {
         Self {
             algorithm,
             name,

@@ -70,7 +70,7 @@ pub fn with_handler<R>(
     if HOSTED {
         scope()
     } else {
-        context::with_preemption_disabled(scope)
+        context::with_preemption_masked(scope)
     }
 }
 

@@ -92,7 +92,7 @@ fn follow(steps: &[Step], context: Context) -> Outcome {
     };
     let next = || follow(rest, context);
     match step {
-        NoPreempt => context::with_preemption_disabled(next),
+        NoPreempt => context::with_preemption_masked(next),
         NoSoftirq => context::with_softirqs_masked(next),
         NoIrq => context::with_interrupts_masked(next),
         Section => fpu::with_section(|_| next()).unwrap_or(Cut),

@@ -1,7 +1,7 @@
 //! When the helper queues, and what comes back.
 
 use kcrypt::Error;
-use kcrypt_core::context::{with_preemption_disabled, with_softirqs_masked};
+use kcrypt_core::context::{with_preemption_masked, with_softirqs_masked};
 use kcrypt_legacy::{Cryptd, Direction, Submitted, Waiter};
 
 use crate::support::*;
@@ -53,7 +53,7 @@ fn order_binds_atomic_callers_of_one_key_until_the_completion_returns() {
     };
     assert!(direct(&helper), "a preemptible task may overtake");
     assert!(!with_softirqs_masked(|| direct(&helper)));
-    assert!(!with_preemption_disabled(|| direct(&helper)));
+    assert!(!with_preemption_masked(|| direct(&helper)));
     assert!(with_softirqs_masked(|| direct(&other)));
 }
 

@@ -19,6 +19,7 @@ use crate::{Driver, Error};
 /// let gcm = slot.init(&[7; 32])?;
 /// gcm.seal(&[0; 12], b"", &mut [1, 2, 3])?;
 ///
+/// slot.get_mut().unwrap().rekey(&[8; 16])?;
 /// slot.clear();
 /// assert!(slot.get().is_none());
 /// # Ok::<(), kcrypt::Error>(())
@@ -61,6 +62,12 @@ impl<A: Algorithm> KeySlot<A> {
     #[must_use]
     pub fn get(&self) -> Option<&Key<A>> {
         self.is_set.then_some(&self.key)
+    }
+
+    /// The key, if there is one, to [`rekey`](Key::rekey).
+    #[inline]
+    pub fn get_mut(&mut self) -> Option<&mut Key<A>> {
+        self.is_set.then_some(&mut self.key)
     }
 
     /// Wipes the key, if there is one.
