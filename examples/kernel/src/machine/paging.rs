@@ -18,6 +18,7 @@ pub(super) struct Entries([AtomicU64; PAGE_COUNT]);
 pub(super) static PAGES: Entries = Entries([const { AtomicU64::new(0) }; PAGE_COUNT]);
 
 /// Makes the page at `address` fault for good.
+#[cfg(feature = "survey")]
 pub fn unmap(address: usize) {
     set_state(address, 0);
 }

@@ -73,10 +73,6 @@ impl Frame {
         self.cs & 3 == 3
     }
 
-    pub fn interrupts_were_on(&self) -> bool {
-        self.flags & INTERRUPTS_ON != 0
-    }
-
     /// Whether the trap stopped a kernel driver, with its vector registers live.
     ///
     /// The evidence owes nothing to kcrypt's bookkeeping: the next instruction is an AES round or

@@ -64,6 +64,7 @@ pub fn run() -> Result<(), Error> {
     Ok(())
 }
 
+type WithAadAndText<'a> = &'a dyn Fn(&Meter, &[&[u8]], Buffers);
 type WithTwoBuffers<'a> = &'a dyn Fn(&Meter, &mut [u8], &mut [u8]);
 
 fn each_length(driver: &Driver, name: &'static str, calls: WithTwoBuffers) {
@@ -78,7 +79,7 @@ fn each_length(driver: &Driver, name: &'static str, calls: WithTwoBuffers) {
     }
 }
 
-fn each_shape(driver: &Driver, name: &'static str, calls: &dyn Fn(&Meter, &[&[u8]], Buffers)) {
+fn each_shape(driver: &Driver, name: &'static str, calls: WithAadAndText) {
     each_length(driver, name, &|meter, first, second| {
         calls(meter, &[AAD], Buffers::in_place(first));
         calls(meter, SPLIT_AAD, Buffers::scattered(&mut split(first, 7)));
