@@ -55,6 +55,14 @@ impl Target {
         })
     }
 
+    /// `triple` with a standard library that each build compiles with its own flags.
+    pub fn from_source(triple: &str) -> Result<Self> {
+        Ok(Self {
+            triple: triple.into(),
+            library: Library::Source(library_source()?),
+        })
+    }
+
     /// The target's name.
     pub fn triple(&self) -> &str {
         &self.triple

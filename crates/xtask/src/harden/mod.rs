@@ -8,7 +8,7 @@ use std::{env, fs, thread};
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use xtask::command::{Run, cargo, cargo_with_flags, describe, step};
-use xtask::target::SOFT_FLAGS;
+use xtask::target::{SOFT_FLAGS, Target};
 use xtask::{packages, paths};
 
 const HOST: &str = "x86_64-unknown-linux-gnu";
@@ -100,20 +100,8 @@ impl Check {
                 hardening_test("taint", &["timing::taint"], seconds)
             }
             Self::Trace => hardening_test("trace", &["timing::trace"], seconds),
-            Self::Asan => sanitized(
-                "asan",
-                &["-Zsanitizer=address"],
-                "-p kcrypt-tests --test contract --test registry -p kcrypt-core --test core",
-            ),
-            // The standard library is used as it was shipped, without instrumentation.
-            Self::Tsan => sanitized(
-                "tsan",
-                &[
-                    "-Zsanitizer=thread",
-                    "-Cunsafe-allow-abi-mismatch=sanitizer",
-                ],
-                "-p kcrypt-legacy --test legacy",
-            ),
+            Self::Asan => asan(),
+            Self::Tsan => tsan(),
             Self::Fuzz => return fuzz::build(seconds),
             Self::Load => load(seconds),
         };
@@ -145,17 +133,43 @@ fn hardening_test(name: &'static str, filter: &[&str], seconds: u32) -> Result<J
     })
 }
 
-fn sanitized(name: &'static str, flags: &[&str], tests: &str) -> Result<Job> {
+fn asan() -> Result<Job> {
+    let target = Target::prepare(HOST)?;
+    sanitized("asan", &|| {
+        let mut test = target.cargo("test", &[SOFT_FLAGS, &["-Zsanitizer=address"]].concat());
+        test.args([
+            "-p",
+            "kcrypt-tests",
+            "--test",
+            "contract",
+            "--test",
+            "registry",
+        ]);
+        test.args(["-p", "kcrypt-core", "--test", "core"]);
+        // The registry's tests leak on purpose, to make `'static` descriptors.
+        test.env("ASAN_OPTIONS", "detect_leaks=0");
+        test
+    })
+}
+
+fn tsan() -> Result<Job> {
+    // It must see inside the standard library's locks and `Arc`, or it reports races in them.
+    let target = Target::from_source(HOST)?;
+    sanitized("tsan", &|| {
+        let mut test = target.cargo("test", &[SOFT_FLAGS, &["-Zsanitizer=thread"]].concat());
+        test.args(["-p", "kcrypt-legacy", "--test", "legacy"]);
+        test.env("CARGO_PROFILE_DEV_OPT_LEVEL", "0");
+        test
+    })
+}
+
+fn sanitized(name: &'static str, tests: &dyn Fn() -> Command) -> Result<Job> {
     let folder = paths::scratch("harden")?;
     let test = || {
-        let mut test = cargo_with_flags(&[SOFT_FLAGS, flags].concat());
-        // Naming the target keeps the sanitizer out of build scripts and macros.
-        test.args(["test", "--target", HOST]).args(tests.split(' '));
+        let mut test = tests();
         test.arg("--target-dir").arg(&folder);
         test.env("RUSTC_BOOTSTRAP", "1")
             .env("KCRYPT_SWEEP", "short");
-        // The registry's tests leak on purpose, to make `'static` descriptors.
-        test.env("ASAN_OPTIONS", "detect_leaks=0");
         test
     };
     test().arg("--no-run").run()?;
