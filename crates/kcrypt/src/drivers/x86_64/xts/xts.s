@@ -9,8 +9,9 @@
     _plain pshufd, $0x4e, V0_X, V1_X
     _plain movd, %eax, V2_X
     _op psllq, V2_X, V0_X, \out
-    neg %eax
-    add $64, %eax
+    // Right by 64 - n, as 1 and then 63 - n: Bochs 2.7 takes a count of 64 for 0.
+    _op psrlq, $1, V1_X, V1_X
+    xor $63, %eax
     _plain movd, %eax, V2_X
     _op psrlq, V2_X, V1_X, V1_X
     _op_imm pclmulqdq, 0x10, {constants}+{modulus}(%rip), V1_X, V2_X
