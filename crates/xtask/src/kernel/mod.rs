@@ -41,6 +41,8 @@ pub struct Args {
 enum Part {
     /// The libraries build for bare metal with no flags, and link for UEFI
     Build,
+    /// The kernel with each adapter, and the UEFI program, pass clippy
+    Lint,
     /// Each policy keeps registers and ciphertexts intact under interrupts
     Policies,
     /// So do the other two adapters
@@ -83,6 +85,7 @@ fn check(part: Part, short: bool) -> Result<()> {
     let release = |features| Image::build(Profile::Release, features);
     match part {
         Part::Build => check_builds()?,
+        Part::Lint => lint()?,
         Part::Policies => {
             let image = release(&[])?;
             for policy in POLICIES {
@@ -153,4 +156,18 @@ fn check_builds() -> Result<()> {
         );
     }
     Ok(())
+}
+
+fn lint() -> Result<()> {
+    let clippy = |target, features, package| {
+        let (mut cargo, _) = image::cargo(target, "clippy", features)?;
+        cargo
+            .args(["--quiet", "-p", package, "--", "-D", "warnings"])
+            .run()
+    };
+    let feature_sets: [&[&str]; 4] = [&["survey"], &["delegating"], &["minimal"], &["unprotected"]];
+    for features in feature_sets {
+        clippy(image::TARGET, features, "kernel")?;
+    }
+    clippy(UEFI, &[], "uefi-self-test")
 }
