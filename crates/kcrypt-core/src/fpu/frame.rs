@@ -59,7 +59,12 @@ fn run_with_area<R>(hold: Hold, body: impl FnOnce(&Frame) -> R) -> R {
         #[inline(always)]
         || frame.vacate_as(Save::Stack),
     );
-    call(body, &frame)
+    // On a kernel's stack, a frame saved is worth a second copy of the code.
+    if crate::HOSTED {
+        call(body, &frame)
+    } else {
+        body(&frame)
+    }
 }
 
 /// The one copy of `body` that all policies share. Going through `dyn` would copy its captures,

@@ -40,10 +40,7 @@ impl<'s> Work<'s> {
         request: impl FnOnce(&mut Work<'_>) -> R,
     ) -> Result<R, Error> {
         if held.is_some() || driver.requires().is_empty() {
-            return Ok(request(&mut Work {
-                own_section: None,
-                since_yield: 0,
-            }));
+            return Ok(without_own_section(request));
         }
         fpu::with_section(
             #[inline(always)]
@@ -70,4 +67,14 @@ impl<'s> Work<'s> {
         self.since_yield += bytes;
         Permit(PhantomData)
     }
+}
+
+/// On bare metal this stays out of line, or its locals would lie unused above a save area.
+#[cfg_attr(any(target_os = "none", target_os = "uefi"), inline(never))]
+#[cfg_attr(not(any(target_os = "none", target_os = "uefi")), inline(always))]
+fn without_own_section<R>(request: impl FnOnce(&mut Work<'_>) -> R) -> R {
+    request(&mut Work {
+        own_section: None,
+        since_yield: 0,
+    })
 }

@@ -93,8 +93,10 @@ impl<A: AeadMode> Request<'_, A> {
         Ok(tag)
     }
 
-    /// Seals with a full tag. Inlined, a packet costs one indirect call.
-    #[inline(always)]
+    /// Seals with a full tag. Inlined, a packet costs one indirect call. On bare metal this and
+    /// `open_flat` keep their own frames, so that callers' other paths do not pay for them.
+    #[cfg_attr(any(target_os = "none", target_os = "uefi"), inline(never))]
+    #[cfg_attr(not(any(target_os = "none", target_os = "uefi")), inline(always))]
     pub(crate) fn seal_flat_into(
         self,
         nonce: &[u8],
@@ -118,7 +120,8 @@ impl<A: AeadMode> Request<'_, A> {
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(any(target_os = "none", target_os = "uefi"), inline(never))]
+    #[cfg_attr(not(any(target_os = "none", target_os = "uefi")), inline(always))]
     pub(crate) fn open_flat(
         self,
         nonce: &[u8],

@@ -104,6 +104,21 @@ impl<A: EspTransform> AeadMode for Esp<A> {
         self.aead.open(work, &header, text, received, tag);
     }
 
+    fn undo_open(
+        &self,
+        work: &mut Work<'_>,
+        header: &Header<'_>,
+        text: Buffers<'_>,
+        received: &[u8],
+    ) {
+        let room = &mut [0; 12];
+        let header = Header {
+            nonce: self.nonce(header.nonce, room),
+            ..*header
+        };
+        self.aead.undo_open(work, &header, text, received);
+    }
+
     #[inline]
     fn one_shot<'n>(
         &self,

@@ -1,10 +1,10 @@
 //! AES-GCM-SIV (RFC 8452).
 
-use super::{AeadMode, Header, Mode, opaque_debug, sized};
+use super::{AeadMode, Header, Mode, direct, opaque_debug, sized};
 use crate::algorithms::AeadAlgorithm;
 use crate::buffers::{Buffers, InOut, Input};
 use crate::driver::drivers_of;
-use crate::drivers::primitives::{AesEncrypt, AesKey, BLOCK, Block, Polyval, add_le32, xor};
+use crate::drivers::primitives::{AesEncrypt, AesKey, BLOCK, Block, Polyval, add_le32};
 use crate::drivers::{
     AES_ENCRYPT, Keyed, KeyedAesEncrypt, KeyedPolyval, POLYVAL, Permit, Setup, Usable, Work,
 };
@@ -60,42 +60,54 @@ struct MessageKeys {
 
 impl GcmSiv {
     /// Derives a message's keys where `run` uses them, so that they are never moved.
+    #[inline(always)]
     fn with_message_keys(
         &self,
         work: &mut Work<'_>,
         nonce: &[u8],
         run: impl FnOnce(&MessageKeys, &mut Work<'_>),
     ) {
-        let recipe = self.recipe.expect("a key is set before it is used");
-        let permit = work.spend(6 * BLOCK);
-        let mut counter = [0; BLOCK];
-        counter[4..].copy_from_slice(sized::<12>(nonce));
-        let mut blocks = Secret::<{ 6 * BLOCK }>::zeroed();
-        self.key_generator.get().ctr_le32(
-            permit,
-            &counter,
-            &[0; BLOCK],
-            InOut::in_place(&mut *blocks),
-        );
-
-        // Each block gives its first half.
-        let mut derived = Secret::<{ 3 * BLOCK }>::zeroed();
-        for (half, block) in derived.chunks_exact_mut(8).zip(blocks.chunks_exact(BLOCK)) {
-            half.copy_from_slice(&block[..8]);
-        }
-        let (hash_key, aes_key) = derived.split_at(BLOCK);
-        let aes_key = AesKey::new(&aes_key[..recipe.aes_key_len]).expect("16 or 32 bytes");
         let mut keys = MessageKeys {
             aes: Keyed::empty(),
             polyval: Keyed::empty(),
         };
+        self.derive(work.spend(6 * BLOCK), sized(nonce), &mut keys);
+        run(&keys, work);
+    }
+
+    /// Never inlined, so that its scratch is off the stack while the text is worked on.
+    #[inline(never)]
+    fn derive(&self, permit: Permit<'_>, nonce: &[u8; 12], keys: &mut MessageKeys) {
+        let recipe = self.recipe.expect("a key is set before it is used");
+        let counter = (widened(nonce) << 32).to_le_bytes();
+        let mut blocks = Secret::<{ 6 * BLOCK }>::zeroed();
+        let keystream = InOut::block(&[0; 6 * BLOCK], &mut blocks);
+        self.key_generator
+            .get()
+            .ctr_le32(permit, &counter, &[0; BLOCK], keystream);
+        // Each block gives its first half.
+        let mut bytes = Secret::<{ 3 * BLOCK }>::zeroed();
+        for (half, block) in bytes.chunks_exact_mut(8).zip(blocks.chunks_exact(BLOCK)) {
+            half.copy_from_slice(&block[..8]);
+        }
+        let (hash_key, aes_key) = bytes.split_at(BLOCK);
+        let aes_key = AesKey::new(&aes_key[..recipe.aes_key_len]).expect("16 or 32 bytes");
         keys.polyval.set(recipe.polyval, permit, sized(hash_key));
         keys.aes.set(recipe.aes, permit, aes_key);
-        run(&keys, work);
     }
 }
 
+/// A nonce as a little-endian number, read in the pieces that callers write it in.
+#[inline]
+fn widened(nonce: &[u8; 12]) -> u128 {
+    let words = nonce.as_chunks().0.iter().rev();
+    words.fold(0, |high, word| {
+        high << 32 | u128::from(u32::from_le_bytes(*word))
+    })
+}
+
 impl MessageKeys {
+    #[inline(always)]
     fn make_tag(
         &self,
         work: &mut Work<'_>,
@@ -105,23 +117,26 @@ impl MessageKeys {
     ) {
         let polyval = self.polyval.get();
         let mut hash = Secret::<BLOCK>::zeroed();
-        for padded in [header.aad, plaintext] {
-            padded.absorb::<BLOCK>(work, |permit, data| polyval.absorb(permit, &mut hash, data));
-        }
-        let permit = work.spend(2 * BLOCK);
         let bit_lengths = (plaintext.len() as u128) << 67 | (header.aad.len() as u128) << 3;
+        direct::absorb(work, header.aad, |permit, aad| {
+            polyval.absorb(permit, &mut hash, aad)
+        });
+        direct::absorb(work, plaintext, |permit, text| {
+            polyval.absorb(permit, &mut hash, text)
+        });
+        let permit = work.spend(2 * BLOCK);
         polyval.absorb(permit, &mut hash, &bit_lengths.to_le_bytes());
 
-        let mut nonce = [0; BLOCK];
-        nonce[..12].copy_from_slice(sized::<12>(header.nonce));
-        *hash = (u128::from_le_bytes(xor(&hash, &nonce)) & (u128::MAX >> 1)).to_le_bytes();
+        let masked = u128::from_le_bytes(*hash) ^ widened(sized(header.nonce));
+        *hash = (masked & (u128::MAX >> 1)).to_le_bytes();
         self.aes.get().ecb_encrypt(permit, InOut::block(&hash, tag));
     }
 
     /// The counter is 32 bits wide and wraps, as the RFC says.
+    #[inline(always)]
     fn apply_keystream(&self, work: &mut Work<'_>, tag: &Block, text: Buffers<'_>) {
         let mut counter = (u128::from_le_bytes(*tag) | 1 << 127).to_le_bytes();
-        text.crypt::<BLOCK>(work, |permit, text| {
+        direct::crypt(work, text, |permit, text| {
             let blocks = text.len() / BLOCK;
             self.aes.get().ctr_le32(permit, &counter, &[0; BLOCK], text);
             counter = add_le32(&counter, blocks as u32);

@@ -72,6 +72,8 @@ pub(super) trait AeadConvention: AeadMode {
     const AAD_LENGTHS: &'static Lengths = &Lengths::ANY;
     /// The bytes at the end of the AAD that are not authenticated: ESP's copy of the IV.
     const AAD_TRAILER: usize = 0;
+    /// Whether a flat packet is one driver call. If not, its own path would only cost stack.
+    const IS_ONE_SHOT: bool = true;
 
     /// The nonce in an IV of an accepted length.
     #[inline]
@@ -117,7 +119,8 @@ impl<A: AeadConvention> Aead for Registered<A> {
         mut text: Buffers<'_>,
         tag: &mut [u8],
     ) -> Result<(), Error> {
-        if let Some((nonce, aad)) = A::unpack_flat(iv, aad)
+        if A::IS_ONE_SHOT
+            && let Some((nonce, aad)) = A::unpack_flat(iv, aad)
             && let Some(text) = text.flat()
             && let Some(tag) = tag.as_mut_array::<BLOCK>()
         {
@@ -133,7 +136,8 @@ impl<A: AeadConvention> Aead for Registered<A> {
         mut text: Buffers<'_>,
         tag: &[u8],
     ) -> Result<(), Error> {
-        if let Some((nonce, aad)) = A::unpack_flat(iv, aad)
+        if A::IS_ONE_SHOT
+            && let Some((nonce, aad)) = A::unpack_flat(iv, aad)
             && let Some(text) = text.flat()
             && let Some(tag) = tag.as_array::<BLOCK>()
         {
@@ -178,7 +182,9 @@ impl AeadConvention for Gcm {
     const TAG_LENGTHS: &'static Lengths = gcm::TAG_LENGTHS;
 }
 
-impl AeadConvention for GcmSiv {}
+impl AeadConvention for GcmSiv {
+    const IS_ONE_SHOT: bool = false;
+}
 
 /// The SPI, a 32- or 64-bit sequence number, and the IV.
 const ESP_HEADER_LENGTHS: &Lengths = &Lengths::one_of(&[16, 20]);
@@ -191,6 +197,7 @@ impl AeadConvention for Esp<Gcm> {
 }
 
 impl AeadConvention for Esp<Gmac> {
+    const IS_ONE_SHOT: bool = false;
     const IV_LENGTHS: &'static Lengths = esp::IV_LENGTHS;
     const AAD_LENGTHS: &'static Lengths = ESP_HEADER_LENGTHS;
 }
@@ -204,10 +211,12 @@ impl AeadConvention for Esp<ChaChaPoly> {
 }
 
 impl AeadConvention for XChaChaPoly {
+    const IS_ONE_SHOT: bool = false;
     const IV_LENGTHS: &'static Lengths = chacha::extended::NONCE_LENGTHS;
 }
 
 impl AeadConvention for Ccm {
+    const IS_ONE_SHOT: bool = false;
     const IV_LENGTHS: &'static Lengths = &Lengths::one_of(&[BLOCK]);
     const TAG_LENGTHS: &'static Lengths = ccm::TAG_LENGTHS;
 

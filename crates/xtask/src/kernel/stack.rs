@@ -24,21 +24,23 @@ pub fn check(image: &Image, policy: &str) -> Result<()> {
     {
         depths.insert(call, depth.parse::<u64>()?);
     }
-    let mut deepest = BTreeMap::new();
-    let mut over = String::new();
-    for (call, depth) in depths {
-        let limit = limit(policy, call);
-        if depth > limit {
-            over += &format!("\n  {call}: {depth} bytes, over {limit}");
-        }
-        let (count, worst) = deepest.entry(limit).or_insert((0, (0, "")));
-        (*count, *worst) = (*count + 1, (depth, call).max(*worst));
-    }
+    let over: String = (depths.iter())
+        .filter(|(call, depth)| **depth > limit(policy, call))
+        .map(|(call, depth)| format!("\n  {call}: {depth} bytes"))
+        .collect();
     ensure!(
         over.is_empty(),
         "under {policy}, these take too much stack:{over}"
     );
-    for (limit, (count, (depth, call))) in deepest {
+    let mut by_limit = BTreeMap::<_, Vec<_>>::new();
+    for (call, depth) in depths {
+        by_limit
+            .entry(limit(policy, call))
+            .or_default()
+            .push((depth, call));
+    }
+    for (limit, calls) in by_limit {
+        let (count, (depth, call)) = (calls.len(), calls.into_iter().max().unwrap_or_default());
         println!(
             "{policy}: {count} kinds of call within {limit} bytes; the deepest is {call}, at {depth}"
         );
@@ -49,10 +51,7 @@ pub fn check(image: &Image, policy: &str) -> Result<()> {
 /// The bounds that docs/embedding.md states.
 fn limit(policy: &str, call: &str) -> u64 {
     let derives_keys = call.starts_with("gcm-siv") || call.starts_with("xchacha20");
-    let esp_chacha = call.starts_with("rfc7539esp");
-    let esp_batch = call.starts_with("rfc4106") && call.ends_with("batch");
-    let excepted = (derives_keys || esp_chacha || esp_batch) && !call.contains("set-up");
-    if policy == "save-on-stack" && excepted {
+    if policy == "save-on-stack" && derives_keys && !call.contains("set-up") {
         5120
     } else {
         4096

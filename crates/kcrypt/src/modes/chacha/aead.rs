@@ -9,7 +9,7 @@ use crate::drivers::primitives::{
 };
 use crate::drivers::{CHACHA, Permit, Work};
 use crate::modes::esp::EspTransform;
-use crate::modes::{AeadMode, FULL_TAG, Header, Mode, opaque_debug, sized};
+use crate::modes::{AeadMode, FULL_TAG, Header, Mode, StreamMode, opaque_debug, sized};
 use crate::{Driver, Error, Lengths};
 
 /// The algorithm of [`ChaCha20Poly1305`](crate::ChaCha20Poly1305).
@@ -83,6 +83,11 @@ impl AeadMode for ChaChaPoly {
         tag: &mut Block,
     ) {
         self.crypt(work, Direction::Decrypt, header, text, tag);
+    }
+
+    fn undo_open(&self, work: &mut Work<'_>, header: &Header<'_>, text: Buffers<'_>, _: &[u8]) {
+        self.0
+            .apply_at(work, &chacha_iv(1, sized(header.nonce)), 0, text);
     }
 
     #[inline]
