@@ -241,7 +241,20 @@
     ret
 .endm
 
+// Asks for `lines` cache lines from `offset(base)` on. It reads nothing and cannot fault.
+.macro _prefetch offset, base, lines
+    .set LINE, 0
+    .rept \lines
+        prefetcht0 \offset+64*LINE(\base)
+        .set LINE, LINE + 1
+    .endr
+.endm
+
+// How far ahead a long text is asked for. The CPU's own prefetching starts afresh on each page.
+.set LOOK_AHEAD, 2048
+
 .macro _forget_vector
+    .purgem _prefetch
     .irp name, _alias, _tier, _op, _op_imm, _plain, _xor, _and, _xor3, _move, _xor_memory
         .purgem \name
     .endr

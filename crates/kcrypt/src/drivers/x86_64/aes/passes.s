@@ -221,6 +221,10 @@
     _hold_keys
     .p2align 4
 .Lfull_pass\@:
+    cmp $LOOK_AHEAD+PASS, LEN
+    jb .Lnear_the_end\@
+    _prefetch LOOK_AHEAD, SRC, PASS/64
+.Lnear_the_end\@:
     _full_pass
     sub $PASS, LEN
     cmp $PASS, LEN

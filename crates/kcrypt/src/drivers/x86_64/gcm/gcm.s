@@ -32,16 +32,6 @@
     .set POWERS, %rcx                   // in the tail
 .endm
 
-// Asks for `lines` cache lines from `offset(base)` on. With many keys in use they are far away, and
-// their loads would start too late to overlap with those of the round keys.
-.macro _prefetch offset, base, lines
-    .set LINE, 0
-    .rept \lines
-        prefetcht0 \offset+64*LINE(\base)
-        .set LINE, LINE + 1
-    .endr
-.endm
-
 // Stores vector `i` of a group or the tail. They go in order.
 .macro _store_vector i, vector
     .if SEGMENTS
@@ -123,6 +113,9 @@
         .endr
     .endif
     _counter_blocks 8, 0
+    .if !WHOLE && !SEGMENTS             // a step is usually one of many
+        _prefetch LOOK_AHEAD, SRC, GROUP/64
+    .endif
     _rounds 8, 0, \between
     // The last round ends by XORing its key, which can bring the text along.
     _round_key 14
@@ -410,7 +403,8 @@
     // These come first, since vector instructions may have to wait for the previous message's.
     cmpq $GROUP, {len}(LEN)
     jbe .Lshort\@
-    _prefetch 0, KEY, {aes}/64          // all the powers
+    // With many keys in use the powers are far away, and their loads would start too late.
+    _prefetch 0, KEY, {aes}/64
 .Lshort\@:
     _prefetch {aes}, KEY, 4
     _counter_from_nonce %rsi
@@ -538,7 +532,7 @@
 .endm
 
 .macro _forget_gcm
-    .irp name, _gcm_roles, _prefetch, _store_vector, _two_terms, _name_halves, _hold_halves
+    .irp name, _gcm_roles, _store_vector, _two_terms, _name_halves, _hold_halves
         .purgem \name
     .endr
     .irp name, _hash_step, _group, _groups, _start_sum, _tail_stream, _tail_of, _tail_vector

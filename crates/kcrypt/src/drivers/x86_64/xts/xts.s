@@ -184,6 +184,16 @@
     _start_mask \i, \masks, UPCOMING(%rsp), SWAPPED(%rsp), SAVED_LAST_KEY(%rsp)
 .endm
 
+// Asks for a later pass's text, unless that may lie past the last sector.
+.macro _prefetch_sectors
+    add $(LOOK_AHEAD), SRC              // no register is free
+    cmp {last_start}(PLAN), SRC
+    lea -LOOK_AHEAD(SRC), SRC
+    ja .Lnear_the_end\@
+    _prefetch LOOK_AHEAD, SRC, PASS/64
+.Lnear_the_end\@:
+.endm
+
 // void sectors(const RoundKeys *keys, const u8 *src, u8 *dst, const Sectors *plan)
 //
 // Runs sectors of whole passes as one unbroken stream: a sector's last pass prepares the first
@@ -216,11 +226,13 @@
     sub $PASS, LEN
     jz .Llast_pass\@
 .Lpass\@:
+    _prefetch_sectors
     _full_pass
     sub $PASS, LEN
     jnz .Lpass\@
 .Llast_pass\@:
     .set RESTART, 1
+    _prefetch_sectors
     _full_pass
     cmp {last_start}(PLAN), SRC
     jbe .Lsector\@
@@ -234,7 +246,7 @@
     .irp name, _mask_at_end, _xts_block, _steal, _end_unit, _xts_unit, _next_number
         .purgem \name
     .endr
-    .irp name, _fill_queue, _take_from_queue, _restart_mask, _xts_sectors
+    .irp name, _fill_queue, _take_from_queue, _restart_mask, _prefetch_sectors, _xts_sectors
         .purgem \name
     .endr
 .endm
