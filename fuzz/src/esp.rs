@@ -76,7 +76,10 @@ fn check(mut input: Unstructured<'_>) -> Result<()> {
                 "{sequence} was replayed"
             );
         }
-        highest = highest.max(sequence);
+        // An extended number far ahead gets the wrong high half, fails its tag, and moves nothing.
+        if must_arrive || !extended_sequence {
+            highest = highest.max(sequence);
+        }
     }
     Ok(())
 }

@@ -245,6 +245,17 @@ fn extended_sequence_numbers_cross_the_wrap_in_any_order() {
 }
 
 #[test]
+fn an_extended_number_out_of_reach_does_not_move_the_window() {
+    let mut link = Link::new(CipherKind::AesGcm, true, 0);
+    let mut far_ahead = Link::new(CipherKind::AesGcm, true, u64::MAX - 3000);
+    for _ in 0..2 {
+        assert_eq!(link.receive(&far_ahead.send(&[])), Err(BadTag));
+    }
+    let first = link.send(&[1]);
+    assert_eq!(link.receive(&first), Ok(vec![1]));
+}
+
+#[test]
 fn sending_stops_before_a_sequence_number_or_iv_wraps() {
     for (extended, last) in [(false, WRAP - 1), (true, u64::MAX - 0x101)] {
         let mut link = Link::new(CipherKind::AesGcm, extended, last - 1);
