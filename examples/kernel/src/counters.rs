@@ -55,6 +55,7 @@ counters! {
     UNLOADED_SWITCHES = "unloaded-switches-in-driver";
     CANARY_CHECKS = "canary-checks";
     CANARIES_BROKEN = "canaries-broken";
+    PACKETS_EXCHANGED = "packets-exchanged";
     /// Packets that did not open to what was sealed.
     PACKETS_BROKEN = "packets-broken";
     FAST_FRAMES = "fast-frames";

@@ -3,7 +3,7 @@
 use spin::Mutex;
 
 use super::{GCM, accepted};
-use crate::counters::PACKETS_BROKEN;
+use crate::counters::{PACKETS_BROKEN, PACKETS_EXCHANGED};
 use crate::{pattern, report};
 
 const MTU: usize = 1500;
@@ -36,6 +36,7 @@ pub fn exchange() {
         return;
     };
     link.sealed += 1;
+    PACKETS_EXCHANGED.count();
     link.checksum = pattern::checksum(pattern::checksum(link.checksum, packet), &tag);
     // A wrong plaintext would show in the next ciphertext.
     if gcm.open(&nonce, &header, packet, &tag).is_err() {
