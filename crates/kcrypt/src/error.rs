@@ -6,13 +6,22 @@ use kcrypt_core::fpu::SimdUnusable;
 use crate::Lengths;
 use crate::registry::Kind;
 
-/// Why a call failed. Except after [`BadTag`](Self::BadTag), no buffer or key was changed.
+/// Why a call failed. Except after [`BadTag`](Self::BadTag) and
+/// [`PacketsFailed`](Self::PacketsFailed), no buffer or key was changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The message is not authentic. Each opening method says what it leaves in the buffer.
     #[error("the tag does not match: the message, its AAD, the nonce or the key is wrong")]
     BadTag,
+
+    /// A batch has run, but not every packet succeeded. Each has its own
+    /// [`result`](crate::Packet::result).
+    #[error("{count} of the batch's packets failed; the result of each says why")]
+    PacketsFailed {
+        /// How many failed.
+        count: usize,
+    },
 
     /// The vector registers cannot be used just now. The same call may succeed later, or in
     /// another context.
@@ -120,7 +129,8 @@ pub enum Error {
     #[error("all AAD must come before the text")]
     AadAfterText,
 
-    /// An incremental message was used after its tag had been made or checked.
+    /// An incremental message was used after its tag had been made or checked, or after a softirq
+    /// handler's panic had cut one of its calls short.
     #[error("the message is already finished")]
     Finished,
 

@@ -121,10 +121,11 @@ where
             it.tag,
         )
     });
-    match action {
-        Action::Encrypt => key.seal_batch(&mut packets)?,
-        _ => key.open_batch(&mut packets)?,
-    }
+    let whole = match action {
+        Action::Encrypt => key.seal_batch(&mut packets),
+        _ => key.open_batch(&mut packets),
+    };
+    assert_eq!(whole.is_ok(), packets[0].result().is_ok());
     assert!(packets.iter().all(|it| it.result() == packets[0].result()));
     packets[0].result()
 }

@@ -297,8 +297,12 @@ fn run_batch<A: AeadReference>(
             .iter()
             .all(|packet| packet.result() == Err(Error::NotRun))
     );
-    batch(&mut packets).unwrap();
+    let whole = batch(&mut packets);
     let results: Vec<_> = packets.iter().map(Packet::result).collect();
+    match results.iter().filter(|result| result.is_err()).count() {
+        0 => assert_eq!(whole, Ok(())),
+        count => assert_eq!(whole, Err(Error::PacketsFailed { count })),
+    }
     (results.into_iter().zip(&texts).zip(tags))
         .map(|((result, text), tag)| (result, text.to_vec(), tag))
         .collect()

@@ -15,6 +15,8 @@ use crate::secret::{Secret, tag_matches};
 /// The fewest short packets in a row that are worth giving to a driver together, and the most.
 const FEWEST: usize = 4;
 const GROUP: usize = 8;
+/// Even an empty packet is work.
+const LEAST_WORK: usize = 4 * BLOCK;
 
 /// One message of a batch, with its own nonce, AAD, text, tag and result.
 ///
@@ -29,7 +31,6 @@ const GROUP: usize = 8;
 ///     packets.push(Packet::new([number as u8; 12], b"header", Buffers::in_place(text), tag));
 /// }
 /// gcm.seal_batch(&mut packets)?;
-/// assert!(packets.iter().all(|packet| packet.result().is_ok()));
 ///
 /// assert_eq!(gcm.open_appended(&[1; 12], b"header", &mut frames[1])?, [2; 64]);
 /// # Ok::<(), kcrypt::Error>(())
@@ -78,19 +79,20 @@ impl<Nonce> fmt::Debug for Packet<'_, Nonce> {
 
 on_key_and_within! {
     impl[A: AeadAlgorithm] A {
-        /// Seals each packet. See [`Packet::result`] for how each went.
+        /// Seals each packet. One that fails does not affect the others.
         ///
         /// # Errors
+        /// [`Error::PacketsFailed`], and then [`Packet::result`] says how each went;
         /// [`Error::SimdUnusable`], and then no packet has run.
         pub fn seal_batch(&self, packets: &mut [Packet<'_, A::Nonce>]) -> Result<(), Error> {
             self.request().batch(Task::Seal, packets)
         }
 
-        /// Opens each packet as [`open_buffers`](Self::open_buffers) would. One bad tag does not
-        /// affect the others, so **check each [`Packet::result`]**.
+        /// Opens each packet as [`open_buffers`](Self::open_buffers) would. `Ok` means that all
+        /// are authentic. One bad tag does not affect the others.
         ///
         /// # Errors
-        /// [`Error::SimdUnusable`], and then no packet has run.
+        /// As [`seal_batch`](Self::seal_batch).
         pub fn open_batch(&self, packets: &mut [Packet<'_, A::Nonce>]) -> Result<(), Error> {
             self.request().batch(Task::Open(AfterBadTag::Restore), packets)
         }
@@ -141,7 +143,11 @@ impl<A: AeadAlgorithm> Request<'_, A> {
             packets
                 .iter_mut()
                 .for_each(|packet| packet.result = Err(Error::NotRun))
-        })
+        })?;
+        match packets.iter().filter(|it| it.result.is_err()).count() {
+            0 => Ok(()),
+            count => Err(Error::PacketsFailed { count }),
+        }
     }
 }
 
@@ -204,10 +210,9 @@ fn run_group<A: AeadAlgorithm>(
     count
 }
 
-/// Even an empty packet is work.
 #[inline]
 fn work_in(aad: &[u8], text: &InOut<'_>) -> usize {
-    (aad.len() + text.len()).max(4 * BLOCK)
+    (aad.len() + text.len()).max(LEAST_WORK)
 }
 
 #[inline(always)]
@@ -254,6 +259,7 @@ fn run_any_shape<A: AeadAlgorithm>(
     };
     let text = &mut packet.text;
     A::check(&header, text.len() as u64)?;
+    work.spend(LEAST_WORK);
     match task {
         Task::Seal => {
             seal_checked(mode, work, &header, text, packet.tag);

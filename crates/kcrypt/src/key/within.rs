@@ -8,7 +8,7 @@ use crate::algorithms::Algorithm;
 
 /// A key or an incremental message whose calls run in the caller's section.
 ///
-/// It has the same calls as what it wraps. They are never refused and never yield: pending
+/// It has the same requests as what it wraps. They are never refused and never yield: pending
 /// softirqs wait until the caller calls [`Section::yield_now`] or ends the section.
 ///
 /// ```

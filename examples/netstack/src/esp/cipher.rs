@@ -93,10 +93,10 @@ fn run_batch<A: AeadAlgorithm<Nonce = [u8; 8]>>(
     let mut batch: ArrayVec<_, BATCH> = parts
         .map(|it| kcrypt::Packet::new(it.iv, it.aad, Buffers::in_place(it.text), it.tag))
         .collect();
-    let entered = match direction {
+    // Each packet's own result says as much, even if the whole batch was refused.
+    let _ = match direction {
         Direction::Seal => key.seal_batch(&mut batch),
         Direction::Open => key.open_batch_or_wipe(&mut batch),
     };
-    let results = batch.iter().map(|packet| entered.and(packet.result()));
-    results.map(Outcome::from).collect()
+    batch.iter().map(|it| it.result().into()).collect()
 }

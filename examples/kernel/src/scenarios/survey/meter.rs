@@ -32,7 +32,7 @@ impl Meter {
             }
         });
         assert!(
-            matches!(outcome, Ok(()) | Err(Error::BadTag)),
+            matches!(outcome, Ok(()) | Err(Error::BadTag | Error::PacketsFailed { .. })),
             "{} {}: {outcome:?}",
             self.driver,
             self.name
