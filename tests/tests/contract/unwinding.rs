@@ -2,8 +2,9 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use kcrypt::{AesCtr, AesGcm, Buffers, KeySlot, algorithms::Gcm};
+use kcrypt::{AesCtr, AesGcm, Buffers, Error, KeySlot, algorithms::Gcm};
 use kcrypt_core::softirq::{self, Handler, Vector};
+use kcrypt_tests::reference;
 
 /// Runs `call` with a softirq pending whose handler panics.
 fn interrupt<R>(call: impl FnOnce() -> R) {
@@ -37,4 +38,40 @@ fn a_keystream_never_passes_text_through_unchanged() {
     let mut next = [0; 10];
     keystream.apply(Buffers::in_place(&mut next)).unwrap();
     assert_ne!(next, [0; 10]);
+}
+
+#[test]
+fn a_keystream_is_never_used_twice() {
+    let ctr = AesCtr::new(&[1; 16]).unwrap();
+    let (mut keystream, mut text) = (ctr.keystream(&[0; 16]), vec![0; 32 * 1024]);
+    interrupt(|| keystream.apply(Buffers::in_place(&mut text)));
+    let mut next = [0; 16];
+    keystream.apply(Buffers::in_place(&mut next)).unwrap();
+    assert!(!text.as_chunks().0.contains(&next));
+}
+
+#[test]
+fn a_gcm_message_that_was_cut_short_is_finished() {
+    let (gcm, mut long) = (AesGcm::new(&[1; 16]).unwrap(), vec![0; 32 * 1024]);
+    // The generic driver never yields, so nothing can cut it short.
+    if gcm.driver().requires().is_empty() {
+        return;
+    }
+    let [mut in_aad, mut in_text] = [1, 2].map(|nonce| gcm.begin_seal(&[nonce; 12]));
+    interrupt(|| in_aad.aad(&long));
+    interrupt(|| in_text.update(Buffers::in_place(&mut long)));
+    for mut sealer in [in_aad, in_text] {
+        let refusal = sealer.update(Buffers::in_place(&mut [0; 5]));
+        assert_eq!(refusal, Err(Error::Finished));
+        assert_eq!(sealer.finish(), Err(Error::Finished));
+    }
+}
+
+#[test]
+fn a_gcm_call_that_was_done_before_the_panic_counts() {
+    let gcm = AesGcm::new(&[1; 16]).unwrap();
+    let mut sealer = gcm.begin_seal(&[2; 12]);
+    interrupt(|| sealer.aad(b"header"));
+    let (_, tag) = reference::gcm(&[1; 16], &[2; 12], b"header", b"");
+    assert_eq!(sealer.finish(), Ok(tag));
 }

@@ -111,11 +111,13 @@ impl StreamState {
                     0
                 };
                 let piece = text.split_to(whole_units.max(UNIT - used));
-                let (offset, len) = (self.position - used as u64, piece.len());
+                let offset = self.position - used as u64;
+                // First, since a softirq handler may panic at a yield: keystream is never reused.
+                self.position += piece.len() as u64;
                 if whole_units > 0 {
                     mode.apply_at(work, &self.iv, offset, piece);
                 } else {
-                    // Unset while the unit is zeros: a softirq handler may panic at a yield.
+                    // Unset while the unit is zeros, for the same reason.
                     if self.unit_offset.take() != Some(offset) {
                         self.unit.fill(0);
                         mode.apply_at(work, &self.iv, offset, Buffers::in_place(&mut *self.unit));
@@ -123,7 +125,6 @@ impl StreamState {
                     self.unit_offset = Some(offset);
                     piece.xor_with(&self.unit[used..]);
                 }
-                self.position += len as u64;
             }
         })
     }

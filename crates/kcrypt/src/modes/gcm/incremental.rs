@@ -126,6 +126,7 @@ struct Message<'k> {
     keystream: Secret<BLOCK>,
     aad_len: u64,
     text_len: u64,
+    /// Also set during each call, which a softirq handler's panic may cut short at a yield.
     finished: bool,
 }
 
@@ -163,9 +164,11 @@ impl<'k> Message<'k> {
         }
         let aad_len = self.aad_len.saturating_add(aad.len() as u64);
         Error::check_aad(aad_len, AAD_LENGTHS)?;
-        request.run(|gcm, work| self.hash(gcm, work, Input::new(aad)))?;
-        self.aad_len = aad_len;
-        Ok(())
+        request.run(|gcm, work| {
+            self.finished = true;
+            self.hash(gcm, work, Input::new(aad));
+            (self.aad_len, self.finished) = (aad_len, false);
+        })
     }
 
     fn update(&mut self, held: Option<&Section<'_>>, mut text: Buffers<'_>) -> Result<(), Error> {
@@ -173,6 +176,7 @@ impl<'k> Message<'k> {
         let text_len = self.text_len.saturating_add(text.len() as u64);
         Error::check_text(text_len, TEXT_LENGTHS)?;
         request.run(|gcm, work| {
+            self.finished = true;
             if self.text_len == 0 && text_len > 0 {
                 self.pad_hash(gcm, work);
             }
@@ -184,12 +188,13 @@ impl<'k> Message<'k> {
                 self.next_keystream(gcm, work);
                 self.crypt_within_block(gcm, work, 0, text);
             }
-            self.text_len = text_len;
+            (self.text_len, self.finished) = (text_len, false);
         })
     }
 
     fn finish(&mut self, held: Option<&Section<'_>>, tag: &mut Block) -> Result<(), Error> {
         self.request(held)?.run(|gcm, work| {
+            self.finished = true;
             self.pad_hash(gcm, work);
             let lengths = [self.aad_len, self.text_len];
             gcm.0.get().finish(
@@ -199,7 +204,6 @@ impl<'k> Message<'k> {
                 lengths,
                 tag,
             );
-            self.finished = true;
         })
     }
 
