@@ -1,5 +1,6 @@
 //! ChaCha20's counter, Poly1305's carries, and Linux's conventions for both.
 
+use hex_literal::hex;
 use kcrypt::algorithms::{ChaCha, ChaChaPoly, Esp};
 use kcrypt::registry::{Kind, Registry};
 use kcrypt::{Buffers, ChaCha20, Error};
@@ -149,6 +150,23 @@ fn hash_is_reduced_on_both_sides_of_the_modulus() {
                 );
             }
         }
+    }
+}
+
+/// Two blocks of this ciphertext were solved for, to bring the running hash to 2^128 + 2^40. Every
+/// tier then carries into its top word, which random blocks do once in 2^28 tries or less.
+#[test]
+fn hash_carries_into_its_top_word() {
+    let (key, nonce, mut ciphertext) = ([0; 32], hex!("170000000000000000000000"), [0; 512]);
+    ciphertext[320..336].copy_from_slice(&hex!("f7edd132abc25fe9947e2f71999ecc70"));
+    ciphertext[496..].copy_from_slice(&hex!("f89175119ec42a1e4c65af2ac99c2f6c"));
+    let plaintext = ChaCha::expected(&key, &iv_at(1, &nonce), &ciphertext);
+    let (_, tag) = ChaChaPoly::expected(&key, &nonce, &[], &plaintext);
+    for driver in on_every_driver::<ChaChaPoly>(&key) {
+        let mut text = plaintext.clone();
+        assert_eq!(driver.seal(&nonce, &[], &mut text), Ok(tag), "{driver:?}");
+        let opened = driver.open(&nonce, &[], &mut text, &tag);
+        assert_eq!(opened, Ok(()), "{driver:?}");
     }
 }
 

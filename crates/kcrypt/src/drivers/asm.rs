@@ -3,7 +3,8 @@
 /// Declares a naked function whose body is one invocation of an assembler macro.
 ///
 /// A naked function has a mangled name and a section of its own on every object format, so two
-/// versions of this crate can share a binary and the linker drops what is unused.
+/// versions of this crate can share a binary and the linker drops what is unused. It starts with a
+/// landing pad, so that it may be called through a pointer where IBT or BTI is enforced.
 ///
 /// ```text
 /// assembly! {
@@ -51,6 +52,7 @@ macro_rules! naked_function {
         #[unsafe(naked)]
         $($head)* unsafe extern "sysv64" fn $name($($arguments)*) $(-> $result)? {
             core::arch::naked_asm!(
+                "endbr64",
                 // On Mach-O a `.L` label is not local. The linker would take it for the start of
                 // another function, and strip it if it is only reached by falling through.
                 #[cfg(target_vendor = "apple")]
@@ -85,7 +87,7 @@ macro_rules! naked_function {
     ([$($head:tt)*] $name:ident($($arguments:tt)*) $(-> $result:ty)?; [$($text:tt)*] [$($operands:tt)*]) => {
         #[unsafe(naked)]
         $($head)* unsafe extern "C" fn $name($($arguments)*) $(-> $result)? {
-            core::arch::naked_asm!($($text)* $($operands)*)
+            core::arch::naked_asm!("hint #34", $($text)* $($operands)*) // bti c
         }
     };
 }

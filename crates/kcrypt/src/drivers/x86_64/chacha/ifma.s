@@ -93,8 +93,9 @@
     vpmadd52luq {constants}+{twenty}(%rip){{1to8}}, FACTOR2, \y2_20
 .endm
 
-// Moves each HIGH into the next LOW: 2^52 is 2^8 in the next limb, and 2^140 = 5 * 2^10. With limbs
-// below 2^46 and two products summed, the HIGHs are small enough that these fit in 52 bits.
+// Moves each HIGH into the next LOW: 2^52 is 2^8 in the next limb, and 2^140 = 5 * 2^10. The hash's
+// limbs are at most 2^45, 2^45 and 7 * 2^40, and a power's are less than 2^17 over their width. So
+// with two products summed these stay below 2^51, within the multiplier's 52 bits.
 .macro _ifma_fold
     vpmadd52luq {constants}+{top_weight}(%rip){{1to8}}, HIGH2, LOW0
     vpsllq  $(8), HIGH0, HIGH0
@@ -269,7 +270,8 @@
         vpaddq  HIGH2, LOW2, LOW2
     .endr
     vmovq   LOW0_X, HASH0
-    vpextrq $(1), LOW0_X, HASH1
+    vpunpckhqdq LOW0_X, LOW0_X, HIGH0_X     // vpextrq would need AVX512DQ for an upper register
+    vmovq   HIGH0_X, HASH1
     vmovq   LOW2_X, HASH2
     mov     HASH1, %rax
     mov     HASH2, %rdx
