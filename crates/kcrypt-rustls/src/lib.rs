@@ -11,6 +11,11 @@
 //! ```
 //!
 //! kcrypt is not FIPS validated, so the suites that it takes over report `fips() == false`.
+//!
+//! # Panics
+//! rustls panics if a record cannot be encrypted, and a key whose set-up was refused stays unusable.
+//! kcrypt refuses only a thread that has opted in to its context model: there, do not use a
+//! connection inside a section or an interrupt handler.
 
 mod cipher;
 mod quic;

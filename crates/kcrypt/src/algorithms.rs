@@ -22,6 +22,9 @@ pub use crate::modes::polyval::PolyvalHash;
 pub use crate::modes::xts::Xts;
 use crate::modes::{AeadMode, CipherMode, Mode, StreamMode};
 
+/// The algorithm of [`AesXtsAllowingEqualHalves`](crate::AesXtsAllowingEqualHalves).
+pub type XtsAllowingEqualHalves = Xts<true>;
+
 /// Anything that has a [`Key`](crate::Key).
 pub trait Algorithm: Mode + Send + Sync + 'static {}
 

@@ -59,7 +59,7 @@ pub type AesXts = Key<a::Xts>;
 
 /// [`AesXts`] that also takes a key whose halves are equal. Such a key lets a chosen ciphertext
 /// reveal a sector's masks, so this is only for data that already uses one.
-pub type AesXtsAllowingEqualHalves = Key<a::Xts<true>>;
+pub type AesXtsAllowingEqualHalves = Key<a::XtsAllowingEqualHalves>;
 
 /// HCTR2, a wide-block cipher: any change to a text of 16 bytes or more changes all of its
 /// ciphertext. The key has 16, 24 or 32 bytes, and the tweak any length.

@@ -22,7 +22,7 @@ pub(super) static ALL: &[&[Descriptor]] = &[
     entries!(aead, a::Esp<a::ChaChaPoly>),
     entries!(aead, a::XChaChaPoly),
     // Linux takes equal key halves, and volumes that it wrote must open.
-    entries!(skcipher, a::Xts<true>),
+    entries!(skcipher, a::XtsAllowingEqualHalves),
     entries!(skcipher, a::Hctr2),
     entries!(skcipher, a::Ctr),
     entries!(skcipher, a::CtrLe),

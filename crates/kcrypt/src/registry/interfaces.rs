@@ -33,6 +33,8 @@ pub trait DriverKey: Sized + 'static {
     /// Sets `key` up in `slot`, as `Ok(slot.write(...))` does.
     ///
     /// The key has a length that `descriptor` states, and the CPU has the features that it names.
+    /// Unsafe code may rely on that only if this type is private to its crate: anyone who can name
+    /// it can call this, or describe it differently.
     ///
     /// # Errors
     /// Whatever makes the key unusable.

@@ -11,8 +11,8 @@ use crate::drivers::{Keyed, KeyedXts, Permit, SLICE, Setup, Work, XTS};
 use crate::secret::{self, Secret};
 use crate::{Driver, Error, Lengths};
 
-/// The algorithm of [`AesXts`](crate::AesXts) and of
-/// [`AesXtsAllowingEqualHalves`](crate::AesXtsAllowingEqualHalves).
+/// The algorithm of [`AesXts`](crate::AesXts). With its parameter set, it is
+/// [`XtsAllowingEqualHalves`](crate::algorithms::XtsAllowingEqualHalves).
 pub struct Xts<const ALLOW_EQUAL_HALVES: bool = false>(KeyedXts);
 
 impl<const ALLOW_EQUAL_HALVES: bool> core::fmt::Debug for Xts<ALLOW_EQUAL_HALVES> {
