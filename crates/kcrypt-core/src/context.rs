@@ -2,6 +2,9 @@
 //!
 //! Masks nest, end in order, and end when a panic unwinds through them. As one ends, softirqs
 //! that are pending and no longer masked run.
+//!
+//! The [least adapter](crate::platform) tells core nothing of the kernel's scheduler or softirqs,
+//! so there only [`with_interrupts_masked`] holds them back.
 
 #![allow(unsafe_code)]
 

@@ -47,14 +47,25 @@ impl Local {
         self.update(|word| if on { word | bits } else { word & !bits });
     }
 
-    /// Like [`Self::update`], but keeps a change that an interrupt makes meanwhile.
+    /// Like [`Self::update`], but keeps a change that an interrupt makes meanwhile. Returns the
+    /// old value.
     #[inline]
-    pub fn update_atomically(&self, change: impl Fn(usize) -> usize) {
+    pub fn update_atomically(&self, change: impl Fn(usize) -> usize) -> usize {
         core::cfg_select! {
-            target_has_atomic = "ptr" => { self.0.update(SeqCst, SeqCst, change); }
+            target_has_atomic = "ptr" => { self.0.update(SeqCst, SeqCst, change) }
             // No such target has per-CPU state: see `platform::host`.
-            _ => { self.update(change); }
+            _ => {
+                let old = self.get();
+                self.set(change(old));
+                old
+            }
         }
+    }
+
+    /// The same for [`Self::assign`]. Tells whether any of `bits` was set.
+    #[inline]
+    pub fn assign_atomically(&self, bits: usize, on: bool) -> bool {
+        self.update_atomically(|word| if on { word | bits } else { word & !bits }) & bits != 0
     }
 
     /// Adds one, and keeps a change that an interrupt makes meanwhile.

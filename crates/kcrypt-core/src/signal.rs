@@ -5,7 +5,9 @@
 //!
 //! The first use of a signal installs a process-wide action for it, with `SA_RESTART`. That action
 //! stays, so that a late signal does no harm: a thread without a handler ignores it. Aim the
-//! signal at the thread, as `pthread_kill` and `F_OWNER_TID` do.
+//! signal at the thread, as `pthread_kill` and `F_OWNER_TID` do. On macOS and in a library loaded
+//! at run time, a thread's first use of thread-local storage may allocate, so there it must not
+//! reach a thread that has never called kcrypt.
 
 #![allow(unsafe_code)]
 

@@ -46,7 +46,8 @@ pub unsafe fn bring_online(policy: Policy) {
     Profile::refresh();
     pinned(|cpu| {
         cpu.adopt(policy);
-        cpu.status.assign(status::OFFLINE, false);
+        // Preemptible sections that migrated without the task hooks have left a stale count.
+        cpu.status.assign(status::OFFLINE | status::SECTIONS, false);
     });
 }
 

@@ -96,6 +96,9 @@ pub fn policy() -> Policy {
 /// Under an OS this also opts the thread in to the policy's rule for a section that is opened
 /// inside another. Until then such a section saves the registers and is never refused.
 ///
+/// On bare metal another task may be switched out at a yield. Its section goes on holding back what
+/// it did before.
+///
 /// # Errors
 /// Inside a section, outside a task, or if the platform leaves no choice.
 pub fn set_policy(policy: Policy) -> Result<Policy, PolicyError> {

@@ -10,7 +10,7 @@
 //! | On core's model | [`THIS_CPU`](Platform::THIS_CPU); calls [`context::hardirq`](crate::context::hardirq) and [`context::nmi`](crate::context::nmi) | all |
 //! | Delegating | `THIS_CPU`, and the six methods from [`context`](Platform::context) to [`enable_preemption`](Platform::enable_preemption) | all |
 //!
-//! The least adapter, for a kernel that never preempts itself:
+//! The least adapter, for a kernel that never switches tasks in the middle of kernel code:
 //!
 //! ```
 //! struct Kernel;
@@ -55,11 +55,14 @@ pub enum SaveInstruction {
 /// # Safety
 /// Each item must do what its documentation says, from any context, and:
 /// - none may use vector registers for its own ends, or panic;
-/// - a task that has preemption disabled or softirqs masked is not switched out. On core's model
-///   that means switching only where [`context::preemptible`](crate::context::preemptible) says so;
+/// - code that has preemption disabled or softirqs masked, or whose [`context`](Self::context) is
+///   not `Task`, is neither switched out nor migrated, even if it faults or asks to sleep. On core's
+///   model that means switching only where [`context::preemptible`](crate::context::preemptible)
+///   says so. A platform with `PREEMPTIBLE_SECTIONS` and no `THIS_CPU` need not mask anything;
 /// - all CPUs have the same features and XCR0, which stay fixed while SIMD is usable;
-/// - under any policy but `SaveOnStack`, vector registers that hold a task's state are covered by
-///   the [`task`](crate::task) hooks or by [`save_task_registers`](Self::save_task_registers);
+/// - vector registers that hold a task's state are covered by the [`task`](crate::task) hooks or by
+///   [`save_task_registers`](Self::save_task_registers), unless the policy is `SaveOnStack` and
+///   safe code cannot change it: that is, without `THIS_CPU` or with `PREEMPTIBLE_SECTIONS`;
 /// - SVE and SME state, which a NEON write would cut short, is not live when a section opens.
 pub unsafe trait Platform {
     /// Finds the state of the CPU that calls it: a different one for each CPU, and always the same.
@@ -70,8 +73,10 @@ pub unsafe trait Platform {
 
     /// The promise that lets a `SaveOnStack` section be preempted: every task switch that can
     /// happen inside one saves and restores the live vector registers, for kernel threads and
-    /// lazily loaded tasks too. [`task::switch_to`](crate::task::switch_to) does so, and a kernel
-    /// that never preempts itself has nothing to do.
+    /// lazily loaded tasks too, and resumes the task with the FPU trap lifted if it left it so.
+    ///
+    /// That includes a switch for a fault that blocks, or for a closure that sleeps. With
+    /// `THIS_CPU`, [`task::switch_to`](crate::task::switch_to) does it all.
     const PREEMPTIBLE_SECTIONS: bool = false;
 
     /// The newest save instruction that core may use, if the CPU has it.
@@ -91,8 +96,9 @@ pub unsafe trait Platform {
     }
 
     /// Whether this CPU's FPU is set up. It is asked only without [`THIS_CPU`](Self::THIS_CPU),
-    /// in place of [`cpu::bring_online`]. The default reads CR0 and CR4 on x86-64, and is true on
-    /// AArch64.
+    /// in place of [`cpu::bring_online`]. The default is true on AArch64. On x86-64 it goes by
+    /// CR0.EM and CR4.OSFXSR, so each CPU must set XCR0 before it sets OSFXSR, or make no request
+    /// between the two.
     fn fpu_ready() -> bool {
         arch::fpu_ready()
     }
@@ -146,8 +152,13 @@ pub unsafe trait Platform {
     }
 
     /// Holds softirqs and preemption back. Calls count, and may come with interrupts off.
+    ///
+    /// Without `THIS_CPU` core knows of no softirqs, and the default only disables preemption.
     fn mask_softirqs() {
-        model::mask(|cpu| &cpu.softirq_masks);
+        match Self::THIS_CPU {
+            Some(_) => model::mask(|cpu| &cpu.softirq_masks),
+            None => Self::disable_preemption(),
+        }
     }
 
     /// Takes one off that count. At zero, with interrupts on, runs pending softirqs. Guards that
@@ -156,7 +167,11 @@ pub unsafe trait Platform {
     /// # Safety
     /// It undoes one [`mask_softirqs`](Self::mask_softirqs) of the caller's.
     unsafe fn unmask_softirqs() {
-        model::unmask(|cpu| &cpu.softirq_masks);
+        match Self::THIS_CPU {
+            Some(_) => model::unmask(|cpu| &cpu.softirq_masks),
+            // SAFETY: `mask_softirqs` disabled it.
+            None => unsafe { Self::enable_preemption() },
+        }
     }
 
     /// Holds preemption off. Calls count, and may come with interrupts off.

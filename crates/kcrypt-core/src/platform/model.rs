@@ -55,6 +55,11 @@ pub fn unmask(count: impl FnOnce(&Cpu) -> &Local) {
 #[inline]
 pub fn catch_up() {
     softirq::poll();
+    offer_switch();
+}
+
+#[inline]
+pub fn offer_switch() {
     if !crate::HOSTED && host::interrupts_enabled() && context::preemptible() {
         host::reschedule();
     }

@@ -17,7 +17,8 @@ const SOME_CPU: usize = 1;
 
 /// A spin lock that masks softirqs while it is held, like Linux's `spin_lock_bh`.
 ///
-/// Tasks and softirqs on any CPU may take it; hardirqs may not. A panic releases it.
+/// Tasks and softirqs on any CPU may take it; hardirqs may not. A panic releases it. On a platform
+/// without per-CPU state, whose softirqs core may have no way to mask, it turns interrupts off.
 ///
 /// ```
 /// use kcrypt_core::softirq::SoftirqLock;
@@ -50,12 +51,16 @@ impl<T> SoftirqLock<T> {
     /// # Panics
     /// If this CPU already holds the lock, which would otherwise never end.
     pub fn with<R>(&self, f: impl FnOnce(&mut T) -> R) -> R {
-        context::with_softirqs_masked(|| {
+        let locked = || {
             acquire(&self.holder);
             let _release = OnExit(|| self.holder.store(FREE, Release));
             // SAFETY: the lock is held until the borrow ends.
             f(unsafe { &mut *self.value.get() })
-        })
+        };
+        match host::this_cpu() {
+            Some(_) => context::with_softirqs_masked(locked),
+            None => context::with_interrupts_masked(locked),
+        }
     }
 
     /// The value, which nobody else can reach just now.

@@ -2,7 +2,8 @@
 //!
 //! Vectors, their handlers and their pending bits belong to one CPU, which under an OS is one
 //! thread. A raised softirq runs when an interrupt, a mask or a section ends, at a section's
-//! yield, or in [`run_pending`]: so any kcrypt request may run handlers.
+//! yield, or in [`run_pending`]: so any kcrypt request may run handlers. The interrupts and masks
+//! of a kernel that delegates are its own, so there the kernel calls [`run_pending`].
 //!
 //! # The handlers' contract
 //! - They run lowest vector first, with interrupts on, and never inside one another on a CPU.
@@ -82,8 +83,7 @@ pub fn raise(vector: Vector) {
         if !cpu.handlers.registered.any(vector.bit()) {
             return;
         }
-        cpu.pending
-            .update_atomically(|pending| pending | vector.bit());
+        cpu.pending.assign_atomically(vector.bit(), true);
         if cpu.status.any(status::OPEN) {
             cpu.tally.raised_in_section.increment();
             if cpu.policy() == Policy::MaskSoftirqs {

@@ -5,7 +5,7 @@ use crate::{
     OnExit,
     context::{Context, without_interrupts},
     cpu::Cpu,
-    platform::host,
+    platform::{host, model},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +33,8 @@ fn poll_pending() {
     if host::interrupts_enabled() {
         // SAFETY: interrupts are off in the closure, and were on before it.
         without_interrupts(|| host::cpu().map(|cpu| unsafe { serve(cpu, Caller::Task) }));
+        // The handlers held preemption off, and that mask ended with interrupts off.
+        model::offer_switch();
     }
 }
 
@@ -89,8 +91,7 @@ pub(crate) unsafe fn serve(cpu: &Cpu, caller: Caller) {
 unsafe fn pass(cpu: &Cpu, caller: Caller) {
     let batch = ready(cpu, caller);
     for index in (0..Vector::COUNT).filter(|index| batch >> index & 1 != 0) {
-        cpu.pending
-            .update_atomically(|pending| pending & !(1 << index));
+        cpu.pending.assign_atomically(1 << index, false);
         if let Some(handler) = cpu.handlers.function(index) {
             cpu.tally.softirqs_run.increment();
             let _off_again = OnExit(host::disable_interrupts);

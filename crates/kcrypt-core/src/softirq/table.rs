@@ -140,17 +140,17 @@ pub(super) unsafe fn install(
     without_interrupts(|| {
         let cpu = host::cpu().ok_or(RegisterError::NoCpuState)?;
         let table = &cpu.handlers;
-        if table.registered.any(vector.bit()) {
+        // Atomically, since an NMI may register a handler too.
+        if table.registered.assign_atomically(vector.bit(), true) {
             return Err(RegisterError::InUse(vector));
         }
-        table.registered.assign(vector.bit(), true);
         // SAFETY: only the lifetime changes, and the caller answers for it.
         let function =
             unsafe { core::mem::transmute::<Function<'_>, Function<'static>>(handler.function) };
         table.functions[usize::from(vector.0)].set(Some(function));
         table
             .at_interrupt_exit
-            .assign(vector.bit(), handler.at_interrupt_exit);
+            .assign_atomically(vector.bit(), handler.at_interrupt_exit);
         Ok(cpu)
     })
 }
@@ -159,8 +159,9 @@ pub(super) unsafe fn install(
 pub(super) fn remove(cpu: &Cpu, vector: Vector) {
     without_interrupts(|| {
         cpu.handlers.functions[usize::from(vector.0)].set(None);
-        cpu.handlers.registered.assign(vector.bit(), false);
-        cpu.pending
-            .update_atomically(|pending| pending & !vector.bit());
+        cpu.handlers
+            .registered
+            .assign_atomically(vector.bit(), false);
+        cpu.pending.assign_atomically(vector.bit(), false);
     });
 }

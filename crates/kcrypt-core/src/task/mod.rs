@@ -39,10 +39,12 @@ pub struct Task {
     /// The address of the CPU whose registers last matched `user_state`.
     last_cpu: Local,
     /// For a task that was switched out inside preemptible sections: their count as in the
-    /// status word, the live registers, and whether its own were loaded beneath them.
+    /// status word, the live registers, whether its own were loaded beneath them, and whether vector
+    /// instructions trapped.
     open_sections: Local,
     section_state: UnsafeCell<FpuState>,
     was_loaded: Local,
+    was_trapping: Local,
 }
 
 // SAFETY: the two areas are touched only by the CPU on which the task is current, which
@@ -68,6 +70,7 @@ impl Task {
             open_sections: Local::new(0),
             section_state: UnsafeCell::new(FpuState::new()),
             was_loaded: Local::new(0),
+            was_trapping: Local::new(0),
         }
     }
 
@@ -163,17 +166,30 @@ impl Tasks {
         task.open_sections.set(cpu.status.get() & status::SECTIONS);
         cpu.status.assign(status::SECTIONS, false);
         task.was_loaded.set(self.loaded.get());
-        // SAFETY: the area is the current task's.
-        untrapped(|layout| unsafe { arch::save_state(task.section_state.get().cast(), layout) });
+        // SAFETY: the registers are saved at once, to the current task's area.
+        unsafe {
+            let trapping = host::lift_fpu_trap();
+            task.was_trapping.set(trapping.into());
+            arch::save_state(task.section_state.get().cast(), Profile::get().layout());
+            if trapping {
+                host::restore_fpu_trap();
+            }
+        }
         self.loaded.set(0);
         self.owner.set(0);
     }
 
+    /// The trap is left as the task left it, not as it is found: a driver may be about to go on.
     fn resume_sections(&self, cpu: &Cpu, task: &Task) {
-        // SAFETY: the area is the current task's, and `suspend_sections` filled it.
-        untrapped(|layout| unsafe {
-            arch::restore_and_wipe_state(task.section_state.get().cast(), layout);
-        });
+        // SAFETY: the area is the current task's, and `suspend_sections` filled it. The outgoing
+        // task's registers have been saved.
+        unsafe {
+            let lifted = host::lift_fpu_trap();
+            arch::restore_and_wipe_state(task.section_state.get().cast(), Profile::get().layout());
+            if lifted && task.was_trapping.get() != 0 {
+                host::restore_fpu_trap();
+            }
+        }
         self.owner.set(0);
         self.loaded.set(task.was_loaded.get());
         cpu.status.update(|word| word | task.open_sections.get());
@@ -200,6 +216,7 @@ fn untrapped<R>(f: impl FnOnce(arch::Layout) -> R) -> R {
 /// The task-switch hook: saves what the outgoing task has in the registers, and makes `next`
 /// current. If either is in the middle of a preemptible section, that section's registers are
 /// switched too, as [`PREEMPTIBLE_SECTIONS`](crate::platform::Platform::PREEMPTIBLE_SECTIONS) asks.
+/// The FPU trap may then be left lifted, so a kernel that sets it at a switch does that first.
 ///
 /// Call it once for the boot thread as well, before that can be preempted.
 ///

@@ -173,3 +173,16 @@ fn a_section_opened_with_interrupts_off_holds_preemption_off_too() {
         assert!(context::preemptible());
     }
 }
+
+/// A section that closes on another CPU, unseen by the task hooks, leaves both CPUs' counts wrong.
+#[test]
+fn coming_online_forgets_sections_that_migrated() {
+    static TASKS: [Task; 2] = [const { Task::kernel_thread() }; 2];
+    fpu::set_policy(Policy::SaveOnStack).unwrap();
+    switch_to(&TASKS[0]);
+    fpu::with_section(|_| switch_to(&TASKS[1])).unwrap();
+    assert!(fpu::in_section());
+    // SAFETY: the FPU is set up, and the section has closed.
+    unsafe { kcrypt_core::cpu::bring_online(Policy::MaskSoftirqs) };
+    assert_eq!(fpu::with_section(|_| ()), Ok(()));
+}

@@ -54,6 +54,9 @@ pub fn check_bring_up(emulator: Emulator, image: &Image, policy: &str) -> Result
     let refusal = report.expect_mention("early", "not online")?;
     report.expect("offline", refusal)?;
     report.expect("trap-kept", true)?;
+    if policy == "save-on-stack" {
+        report.expect("trap-on-resuming", false)?;
+    }
     report.expect("thread.writes", 1)?;
     report.expect("packets.sealed", 1)?;
     replay::verify(&report)?;

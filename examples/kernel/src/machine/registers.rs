@@ -26,7 +26,6 @@ pub fn enable() {
     // SAFETY: these bits only enable instructions, and XCR0 gets only what CPUID offers.
     unsafe {
         Cr0::update(|cr0| cr0.insert(Cr0Flags::MONITOR_COPROCESSOR | Cr0Flags::NUMERIC_ERROR));
-        Cr4::update(|cr4| cr4.insert(Cr4Flags::OSFXSR | Cr4Flags::OSXMMEXCPT_ENABLE));
         if has_xsave {
             Cr4::update(|cr4| cr4.insert(Cr4Flags::OSXSAVE));
             let state = XCr0Flags::from_bits_truncate(u64::from(__cpuid_count(0xd, 0).eax) & 0xe7);
@@ -37,6 +36,8 @@ pub fn enable() {
                 }
             }
         }
+        // Last, since the least adapter takes it to mean that the registers are ready.
+        Cr4::update(|cr4| cr4.insert(Cr4Flags::OSFXSR | Cr4Flags::OSXMMEXCPT_ENABLE));
     }
 }
 

@@ -4,8 +4,8 @@ use kcrypt::AesGcm;
 use kcrypt_core::{cpu, fpu::Policy};
 use x86_64::registers::control::{Cr0, Cr0Flags};
 
-use crate::report;
 use crate::work::{self, disk, packets};
+use crate::{adapter, report};
 
 pub fn too_early() {
     try_key_set_up("early");
@@ -14,12 +14,22 @@ pub fn too_early() {
 pub fn run(policy: Policy) {
     // SAFETY: the flag only makes vector instructions trap, and only kcrypt uses them here.
     let set_trap = |on| unsafe { Cr0::update(|cr0| cr0.set(Cr0Flags::TASK_SWITCHED, on)) };
+    let is_trapping = || Cr0::read().contains(Cr0Flags::TASK_SWITCHED);
     set_trap(true);
     disk::TASKS[0].write(false);
-    report!(
-        "trap-kept={}",
-        Cr0::read().contains(Cr0Flags::TASK_SWITCHED)
-    );
+    report!("trap-kept={}", is_trapping());
+    if policy == Policy::SaveOnStack {
+        // Another task sets the trap while this one is switched out in mid-section.
+        let other_task = || {
+            set_trap(true);
+            adapter::switch(0, || ());
+        };
+        let resumed = kcrypt::with_section(|_| {
+            adapter::switch(1, other_task);
+            is_trapping()
+        });
+        report!("trap-on-resuming={}", resumed.expect("the CPU is online"));
+    }
     set_trap(false);
 
     // SAFETY: this is the only task, and it is not inside a section.

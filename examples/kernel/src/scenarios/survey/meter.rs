@@ -32,7 +32,10 @@ impl Meter {
             }
         });
         assert!(
-            matches!(outcome, Ok(()) | Err(Error::BadTag | Error::PacketsFailed { .. })),
+            matches!(
+                outcome,
+                Ok(()) | Err(Error::BadTag | Error::PacketsFailed { .. })
+            ),
             "{} {}: {outcome:?}",
             self.driver,
             self.name
