@@ -168,6 +168,12 @@ impl<'a> Buffers<'a> {
         }
     }
 
+    /// Becomes its own [`output`](Self::output).
+    #[inline]
+    pub(crate) fn forget_source(&mut self) {
+        self.src = self.dst;
+    }
+
     #[inline]
     pub(crate) fn from_flat(text: InOut<'a>) -> Self {
         let len = text.len();

@@ -29,6 +29,8 @@ const _: () = {
 };
 
 impl<P: Primitive + ?Sized, const ROOM: usize> Keyed<P, ROOM> {
+    pub(crate) const ROOM: usize = ROOM;
+
     #[inline]
     pub(crate) const fn empty() -> Self {
         const { assert!(align_of::<Self>() == KEY_ALIGN) };

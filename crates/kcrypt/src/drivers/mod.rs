@@ -120,6 +120,19 @@ table! {
     fallback: generic::aes::PolyvalKey,
 }
 
+// Few powers of the key: quicker to set up and to wipe, and slower on a long text.
+table! {
+    COMPACT_POLYVAL, KeyedCompactPolyval: dyn primitives::Polyval;
+    x86_64: [
+        x86_64::polyval::compact_vaes_avx512::Key,
+        x86_64::polyval::compact_vaes_avx2::Key,
+        x86_64::polyval::aesni::Key,
+    ],
+
+    aarch64: [aarch64::ce::PolyvalKey],
+    fallback: generic::aes::PolyvalKey,
+}
+
 table! {
     CHACHA, KeyedChaCha: dyn primitives::ChaCha;
     x86_64: [x86_64::chacha::avx512::Key, x86_64::chacha::avx2::Key, x86_64::chacha::ssse3::Key],

@@ -93,6 +93,12 @@ impl<P: Primitive + ?Sized> Setup<P> {
 pub(crate) struct Usable<P: Primitive + ?Sized>(&'static Setup<P>);
 
 impl<P: Primitive + ?Sized> Usable<P> {
+    /// Whether a [`Keyed`](super::Keyed) with that much room can hold this driver's key.
+    #[inline]
+    pub(crate) fn fits_in(self, room: usize) -> bool {
+        self.0.size <= room
+    }
+
     pub(super) fn setup(self) -> &'static Setup<P> {
         self.0
     }

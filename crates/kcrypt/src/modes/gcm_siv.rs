@@ -6,9 +6,10 @@ use crate::buffers::{Buffers, InOut, Input};
 use crate::driver::drivers_of;
 use crate::drivers::primitives::{AesEncrypt, AesKey, BLOCK, Block, Polyval, add_le32};
 use crate::drivers::{
-    AES_ENCRYPT, Keyed, KeyedAesEncrypt, KeyedPolyval, POLYVAL, Permit, Setup, Usable, Work,
+    AES_ENCRYPT, COMPACT_POLYVAL, Keyed, KeyedAesEncrypt, KeyedCompactPolyval, KeyedPolyval,
+    POLYVAL, Permit, Setup, Usable, Work, stack_is_short,
 };
-use crate::secret::Secret;
+use crate::secret::{Secret, key_word};
 use crate::{Driver, Error, Lengths};
 
 /// The algorithm of [`AesGcmSiv`](crate::AesGcmSiv).
@@ -24,10 +25,14 @@ opaque_debug!(GcmSiv);
 struct Recipe {
     aes: Usable<dyn AesEncrypt>,
     polyval: Usable<dyn Polyval>,
+    compact_polyval: Usable<dyn Polyval>,
     aes_key_len: usize,
 }
 
 const LENGTHS: &Lengths = &Lengths::between(0, 1 << 36);
+
+/// The longest message, with its AAD, that would not repay the set-up of a full hash key.
+const SHORT: usize = 512;
 
 impl Mode for GcmSiv {
     const ALGORITHM: &'static str = "gcm-siv(aes)";
@@ -39,61 +44,102 @@ impl Mode for GcmSiv {
     };
 
     fn set_key(&mut self, permit: Permit<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
-        let (aes, polyval) = (
-            Setup::select(AES_ENCRYPT, driver)?,
-            Setup::select(POLYVAL, driver)?,
-        );
-        self.key_generator.set(aes, permit, AesKey::new(key)?);
-        self.recipe = Some(Recipe {
-            aes,
-            polyval,
+        let recipe = Recipe {
+            aes: Setup::select(AES_ENCRYPT, driver)?,
+            polyval: Setup::select(POLYVAL, driver)?,
+            compact_polyval: Setup::select(COMPACT_POLYVAL, driver)?,
             aes_key_len: key.len(),
-        });
+        };
+        self.key_generator
+            .set(recipe.aes, permit, AesKey::new(key)?);
+        self.recipe = Some(recipe);
         Ok(())
     }
 }
 
-struct MessageKeys {
-    aes: KeyedAesEncrypt,
-    polyval: KeyedPolyval,
-}
-
 impl GcmSiv {
-    /// Derives a message's keys where `run` uses them, so that they are never moved.
+    /// Seals, or opens if there is a `received` tag.
     #[inline(always)]
-    fn with_message_keys(
+    fn crypt(
         &self,
         work: &mut Work<'_>,
-        nonce: &[u8],
-        run: impl FnOnce(&MessageKeys, &mut Work<'_>),
+        header: &Header<'_>,
+        text: &mut Buffers<'_>,
+        received: Option<&Block>,
+        tag: &mut Block,
     ) {
-        let mut keys = MessageKeys {
-            aes: Keyed::empty(),
-            polyval: Keyed::empty(),
-        };
-        self.derive(work.spend(6 * BLOCK), sized(nonce), &mut keys);
-        run(&keys, work);
+        if header.aad.len().saturating_add(text.len()) <= SHORT || stack_is_short() {
+            self.crypt_with::<{ KeyedCompactPolyval::ROOM }>(work, header, text, received, tag);
+        } else {
+            self.crypt_with::<{ KeyedPolyval::ROOM }>(work, header, text, received, tag);
+        }
+    }
+
+    /// Uses the largest hash key that fits in `ROOM`. The keys stay in this frame, and are never
+    /// moved. Never inlined, so that a compact key saves stack.
+    #[inline(never)]
+    fn crypt_with<const ROOM: usize>(
+        &self,
+        work: &mut Work<'_>,
+        header: &Header<'_>,
+        text: &mut Buffers<'_>,
+        received: Option<&Block>,
+        tag: &mut Block,
+    ) {
+        let mut aes = KeyedAesEncrypt::empty();
+        let mut polyval = Keyed::<dyn Polyval, ROOM>::empty();
+        self.derive(work, header.nonce, &mut aes, |permit, hash_key| {
+            let recipe = self.recipe();
+            let driver = if recipe.polyval.fits_in(ROOM) {
+                recipe.polyval
+            } else {
+                recipe.compact_polyval
+            };
+            polyval.set(driver, permit, hash_key);
+        });
+        let (aes, polyval) = (aes.get(), polyval.get());
+        if let Some(received) = received {
+            apply_keystream(aes, work, received, text.reborrow());
+            text.forget_source();
+        }
+        make_tag(aes, polyval, work, header, text.source(), tag);
+        if received.is_none() {
+            apply_keystream(aes, work, tag, text.reborrow());
+        }
     }
 
     /// Never inlined, so that its scratch is off the stack while the text is worked on.
     #[inline(never)]
-    fn derive(&self, permit: Permit<'_>, nonce: &[u8; 12], keys: &mut MessageKeys) {
-        let recipe = self.recipe.expect("a key is set before it is used");
-        let counter = (widened(nonce) << 32).to_le_bytes();
+    fn derive(
+        &self,
+        work: &mut Work<'_>,
+        nonce: &[u8],
+        aes: &mut KeyedAesEncrypt,
+        set_hash_key: impl FnOnce(Permit<'_>, &Block),
+    ) {
+        let (recipe, permit) = (self.recipe(), work.spend(6 * BLOCK));
+        let counter = (widened(sized(nonce)) << 32).to_le_bytes();
         let mut blocks = Secret::<{ 6 * BLOCK }>::zeroed();
         let keystream = InOut::block(&[0; 6 * BLOCK], &mut blocks);
         self.key_generator
             .get()
             .ctr_le32(permit, &counter, &[0; BLOCK], keystream);
         // Each block gives its first half.
-        let mut bytes = Secret::<{ 3 * BLOCK }>::zeroed();
-        for (half, block) in bytes.chunks_exact_mut(8).zip(blocks.chunks_exact(BLOCK)) {
-            half.copy_from_slice(&block[..8]);
+        let (halves, _) = blocks.as_chunks_mut::<8>();
+        for i in 1..6 {
+            halves[i] = key_word(&halves[2 * i]).to_le_bytes();
         }
-        let (hash_key, aes_key) = bytes.split_at(BLOCK);
+        let (hash_key, aes_key) = blocks.split_at(BLOCK);
         let aes_key = AesKey::new(&aes_key[..recipe.aes_key_len]).expect("16 or 32 bytes");
-        keys.polyval.set(recipe.polyval, permit, sized(hash_key));
-        keys.aes.set(recipe.aes, permit, aes_key);
+        set_hash_key(permit, sized(hash_key));
+        aes.set(recipe.aes, permit, aes_key);
+    }
+
+    #[inline(always)]
+    fn recipe(&self) -> &Recipe {
+        self.recipe
+            .as_ref()
+            .expect("a key is set before it is used")
     }
 }
 
@@ -106,42 +152,40 @@ fn widened(nonce: &[u8; 12]) -> u128 {
     })
 }
 
-impl MessageKeys {
-    #[inline(always)]
-    fn make_tag(
-        &self,
-        work: &mut Work<'_>,
-        header: &Header<'_>,
-        plaintext: Input<'_>,
-        tag: &mut Block,
-    ) {
-        let polyval = self.polyval.get();
-        let mut hash = Secret::<BLOCK>::zeroed();
-        let bit_lengths = (plaintext.len() as u128) << 67 | (header.aad.len() as u128) << 3;
-        direct::absorb(work, header.aad, |permit, aad| {
-            polyval.absorb(permit, &mut hash, aad)
-        });
-        direct::absorb(work, plaintext, |permit, text| {
-            polyval.absorb(permit, &mut hash, text)
-        });
-        let permit = work.spend(2 * BLOCK);
-        polyval.absorb(permit, &mut hash, &bit_lengths.to_le_bytes());
+#[inline(always)]
+fn make_tag(
+    aes: &dyn AesEncrypt,
+    polyval: &dyn Polyval,
+    work: &mut Work<'_>,
+    header: &Header<'_>,
+    plaintext: Input<'_>,
+    tag: &mut Block,
+) {
+    let mut hash = Secret::<BLOCK>::zeroed();
+    let bit_lengths = (plaintext.len() as u128) << 67 | (header.aad.len() as u128) << 3;
+    direct::absorb(work, header.aad, |permit, aad| {
+        polyval.absorb(permit, &mut hash, aad)
+    });
+    direct::absorb(work, plaintext, |permit, text| {
+        polyval.absorb(permit, &mut hash, text)
+    });
+    let permit = work.spend(2 * BLOCK);
+    polyval.absorb(permit, &mut hash, &bit_lengths.to_le_bytes());
 
-        let masked = u128::from_le_bytes(*hash) ^ widened(sized(header.nonce));
-        *hash = (masked & (u128::MAX >> 1)).to_le_bytes();
-        self.aes.get().ecb_encrypt(permit, InOut::block(&hash, tag));
-    }
+    let masked = u128::from_le_bytes(*hash) ^ widened(sized(header.nonce));
+    *hash = (masked & (u128::MAX >> 1)).to_le_bytes();
+    aes.ecb_encrypt(permit, InOut::block(&hash, tag));
+}
 
-    /// The counter is 32 bits wide and wraps, as the RFC says.
-    #[inline(always)]
-    fn apply_keystream(&self, work: &mut Work<'_>, tag: &Block, text: Buffers<'_>) {
-        let mut counter = (u128::from_le_bytes(*tag) | 1 << 127).to_le_bytes();
-        direct::crypt(work, text, |permit, text| {
-            let blocks = text.len() / BLOCK;
-            self.aes.get().ctr_le32(permit, &counter, &[0; BLOCK], text);
-            counter = add_le32(&counter, blocks as u32);
-        });
-    }
+/// The counter is 32 bits wide and wraps, as the RFC says.
+#[inline(always)]
+fn apply_keystream(aes: &dyn AesEncrypt, work: &mut Work<'_>, tag: &Block, text: Buffers<'_>) {
+    let mut counter = (u128::from_le_bytes(*tag) | 1 << 127).to_le_bytes();
+    direct::crypt(work, text, |permit, text| {
+        let blocks = text.len() / BLOCK;
+        aes.ctr_le32(permit, &counter, &[0; BLOCK], text);
+        counter = add_le32(&counter, blocks as u32);
+    });
 }
 
 impl AeadAlgorithm for GcmSiv {
@@ -156,11 +200,14 @@ impl AeadMode for GcmSiv {
         Error::check_text(text_len, LENGTHS)
     }
 
-    fn seal(&self, work: &mut Work<'_>, header: &Header<'_>, text: Buffers<'_>, tag: &mut Block) {
-        self.with_message_keys(work, header.nonce, |keys, work| {
-            keys.make_tag(work, header, text.source(), tag);
-            keys.apply_keystream(work, tag, text);
-        });
+    fn seal(
+        &self,
+        work: &mut Work<'_>,
+        header: &Header<'_>,
+        mut text: Buffers<'_>,
+        tag: &mut Block,
+    ) {
+        self.crypt(work, header, &mut text, None, tag);
     }
 
     fn open(
@@ -171,10 +218,7 @@ impl AeadMode for GcmSiv {
         received: &[u8],
         tag: &mut Block,
     ) {
-        self.with_message_keys(work, header.nonce, |keys, work| {
-            keys.apply_keystream(work, sized(received), text.reborrow());
-            keys.make_tag(work, header, text.output().source(), tag);
-        });
+        self.crypt(work, header, &mut text, Some(sized(received)), tag);
     }
 
     fn undo_open(
@@ -184,8 +228,8 @@ impl AeadMode for GcmSiv {
         text: Buffers<'_>,
         received: &[u8],
     ) {
-        self.with_message_keys(work, header.nonce, |keys, work| {
-            keys.apply_keystream(work, sized(received), text);
-        });
+        let mut aes = KeyedAesEncrypt::empty();
+        self.derive(work, header.nonce, &mut aes, |_, _| ());
+        apply_keystream(aes.get(), work, sized(received), text);
     }
 }

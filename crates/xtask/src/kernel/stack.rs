@@ -7,6 +7,9 @@ use anyhow::{Result, ensure};
 use super::emulator::Emulator;
 use super::image::Image;
 
+/// The bound that docs/embedding.md states.
+const LIMIT: u64 = 4096;
+
 /// Bochs has zmm registers, and so the largest save area and every driver.
 pub fn check(image: &Image, policy: &str) -> Result<()> {
     let report = Emulator::Bochs.boot(image, &format!("stack {policy}"))?;
@@ -25,35 +28,18 @@ pub fn check(image: &Image, policy: &str) -> Result<()> {
         depths.insert(call, depth.parse::<u64>()?);
     }
     let over: String = (depths.iter())
-        .filter(|(call, depth)| **depth > limit(policy, call))
+        .filter(|(_, depth)| **depth > LIMIT)
         .map(|(call, depth)| format!("\n  {call}: {depth} bytes"))
         .collect();
     ensure!(
         over.is_empty(),
         "under {policy}, these take too much stack:{over}"
     );
-    let mut by_limit = BTreeMap::<_, Vec<_>>::new();
-    for (call, depth) in depths {
-        by_limit
-            .entry(limit(policy, call))
-            .or_default()
-            .push((depth, call));
-    }
-    for (limit, calls) in by_limit {
-        let (count, (depth, call)) = (calls.len(), calls.into_iter().max().unwrap_or_default());
-        println!(
-            "{policy}: {count} kinds of call within {limit} bytes; the deepest is {call}, at {depth}"
-        );
-    }
+    let count = depths.len();
+    let deepest = depths.into_iter().max_by_key(|&(_, depth)| depth);
+    let (call, depth) = deepest.unwrap_or_default();
+    println!(
+        "{policy}: {count} kinds of call within {LIMIT} bytes; the deepest is {call}, at {depth}"
+    );
     Ok(())
-}
-
-/// The bounds that docs/embedding.md states.
-fn limit(policy: &str, call: &str) -> u64 {
-    let derives_keys = call.starts_with("gcm-siv") || call.starts_with("xchacha20");
-    if policy == "save-on-stack" && derives_keys && !call.contains("set-up") {
-        5120
-    } else {
-        4096
-    }
 }

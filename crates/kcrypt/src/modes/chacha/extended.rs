@@ -47,40 +47,36 @@ impl XChaChaPoly {
         &self,
         work: &mut Work<'_>,
         header: &Header<'_>,
-        text: Buffers<'_>,
+        text: &mut Buffers<'_>,
         received: Option<&[u8]>,
         tag: &mut Block,
     ) {
-        let (for_key, rest) = header.nonce.split_at(BLOCK);
         let mut aead = ChaChaPoly::UNKEYED;
-        self.derive(work.spend(0), sized(for_key), &mut aead.0.0);
-        let mut nonce = [0; 12];
-        nonce[4..].copy_from_slice(sized::<8>(rest));
+        let nonce = &self.derive(work.spend(0), header.nonce, &mut aead);
         crypt_aead(
             &aead,
             work,
-            &Header {
-                nonce: &nonce,
-                ..*header
-            },
-            &mut { text },
+            &Header { nonce, ..*header },
+            text,
             received,
             tag,
         );
     }
 
-    /// Never inlined, so that its scratch is off the stack before a text is copied there.
+    /// Sets the message's key up, and returns the nonce that goes with it. Never inlined, so that
+    /// its scratch is off the stack before a text is copied there.
     #[inline(never)]
-    fn derive(&self, permit: Permit<'_>, input: &Block, derived: &mut KeyedChaCha) {
+    fn derive(&self, permit: Permit<'_>, long_nonce: &[u8], derived: &mut ChaChaPoly) -> [u8; 12] {
+        let (for_key, rest) = long_nonce.split_at(BLOCK);
         let mut subkey = Secret::zeroed();
         self.key_generator
             .get()
-            .derive_subkey(permit, input, &mut subkey);
-        derived.set(
-            self.driver.expect("a key is set before it is used"),
-            permit,
-            &subkey,
-        );
+            .derive_subkey(permit, sized(for_key), &mut subkey);
+        let driver = self.driver.expect("a key is set before it is used");
+        derived.0.0.set(driver, permit, &subkey);
+        let mut nonce = [0; 12];
+        nonce[4..].copy_from_slice(sized::<8>(rest));
+        nonce
     }
 }
 
@@ -101,18 +97,36 @@ impl AeadMode for XChaChaPoly {
         )
     }
 
-    fn seal(&self, work: &mut Work<'_>, header: &Header<'_>, text: Buffers<'_>, tag: &mut Block) {
-        self.crypt(work, header, text, None, tag);
+    fn seal(
+        &self,
+        work: &mut Work<'_>,
+        header: &Header<'_>,
+        mut text: Buffers<'_>,
+        tag: &mut Block,
+    ) {
+        self.crypt(work, header, &mut text, None, tag);
     }
 
     fn open(
         &self,
         work: &mut Work<'_>,
         header: &Header<'_>,
-        text: Buffers<'_>,
+        mut text: Buffers<'_>,
         received: &[u8],
         tag: &mut Block,
     ) {
-        self.crypt(work, header, text, Some(received), tag);
+        self.crypt(work, header, &mut text, Some(received), tag);
+    }
+
+    fn undo_open(
+        &self,
+        work: &mut Work<'_>,
+        header: &Header<'_>,
+        text: Buffers<'_>,
+        received: &[u8],
+    ) {
+        let mut aead = ChaChaPoly::UNKEYED;
+        let nonce = &self.derive(work.spend(0), header.nonce, &mut aead);
+        aead.undo_open(work, &Header { nonce, ..*header }, text, received);
     }
 }

@@ -6,15 +6,15 @@
 //     (Z + D1)*H^n + D2*H^(n-1) + ... + Dn*H
 //
 // so with the powers of H at hand the products are independent, and their sum is reduced once.
-// A key holds the powers in descending order, up to H^(8*LANES): a group of eight vectors.
+// A key holds the powers in descending order, enough for a group: two, four or eight vectors.
 // Any n blocks then line up with the table's last n entries. A vector that is not full reads
 // past the table's end, but only in lanes whose data is zero.
 
 // Selects the tier. `reversed` is 1 for GHASH. V0 to V7 and V15 are left to the caller.
-.macro _field_roles length, reversed
+.macro _field_roles length, reversed, vectors=8
     _tier \length
     .set REVERSED, \reversed
-    .set GROUP, 8 * VL
+    .set GROUP, \vectors * VL
     .set KEY, %rdi
     // A sum of products in Karatsuba's form: of the low halves, of the XORs of each factor's two
     // halves, and of the high halves.
@@ -115,7 +115,8 @@
 
 // Fills the key's table from H in every lane of V7. Each step doubles the powers known, by
 // multiplying them all by the highest. B has that in every lane, from squaring, which is sooner
-// than it could be spread from the table. Leaves the table in V0 to V7, and H^(4*LANES) in B.
+// than it could be spread from the table. Leaves the table in the registers that end at V7, and
+// the last multiplier in B.
 .macro _write_powers
     _move V7, B
     _square
@@ -130,22 +131,28 @@
         .endif
         _multiply V7, B, V6
     .endif
-    .if VL > 16
-        _square
+    .if GROUP > 2*VL
+        .if VL > 16
+            _square
+        .endif
+        _multiply V7, B, V5
+        _multiply V6, B, V4
     .endif
-    _multiply V7, B, V5
-    _multiply V6, B, V4
-    .if VL == 16
-        _move V4, B
-    .else
-        _square
+    .if GROUP > 4*VL
+        .if VL == 16
+            _move V4, B
+        .else
+            _square
+        .endif
+        _multiply V7, B, V3
+        _multiply V6, B, V2
+        _multiply V5, B, V1
+        _multiply V4, B, V0
     .endif
-    _multiply V7, B, V3
-    _multiply V6, B, V2
-    _multiply V5, B, V1
-    _multiply V4, B, V0
     .irp i, 0,1,2,3,4,5,6,7
-        _move V\i, {powers}+\i*VL(KEY)
+        .if (8-\i)*VL <= GROUP
+            _move V\i, {powers}+GROUP-(8-\i)*VL(KEY)
+        .endif
     .endr
 .endm
 
@@ -221,8 +228,8 @@
 // void absorb(const Key *key, Block *hash, const u8 *data, usize len)
 //
 // Continues the hash over any number of bytes, padded with zeros.
-.macro _absorb length, reversed
-    _field_roles \length, \reversed
+.macro _absorb length, reversed, vectors=8
+    _field_roles \length, \reversed, \vectors
     .set STATE, %rsi
     .set DATA, %rdx
     .set LEN, %r8
@@ -237,13 +244,15 @@
     // The first vector goes last, so that the others need not wait for the previous reduction.
     _move HASH, V0
     .irp i, 7,6,5,4,3,2,1,0
-        _move \i*VL(DATA), A
-        _move {powers}+\i*VL(KEY), B
-        _orient A, A
-        .if \i == 0
-            _xor V0, A, A
+        .if \i < \vectors
+            _move \i*VL(DATA), A
+            _move {powers}+\i*VL(KEY), B
+            _orient A, A
+            .if \i == 0
+                _xor V0, A, A
+            .endif
+            _product A, B, (\i==\vectors-1)
         .endif
-        _product A, B, (\i==7)
     .endr
     _reduce
     add $GROUP, DATA
@@ -265,8 +274,8 @@
 .endm
 
 // void polyval_init(Key *key, const Block *h)
-.macro _polyval_init length
-    _field_roles \length, 0
+.macro _polyval_init length, vectors
+    _field_roles \length, 0, \vectors
     _load_halves %rsi, V7_X
     _spread V7
     _write_powers

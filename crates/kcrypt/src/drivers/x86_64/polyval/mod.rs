@@ -37,16 +37,17 @@ macro_rules! field_function {
 }
 pub(super) use field_function;
 
-/// Declares the driver of the tier whose vectors have `$length` bytes.
+/// Declares a driver whose key has `$vectors` vectors of `$length` bytes.
 macro_rules! driver {
-    ($module:ident, $tier:ident, $length:literal) => {
+    ($module:ident, $tier:ident, $vectors:literal * $length:literal) => {
         pub(in crate::drivers) mod $module {
             use super::*;
 
-            #[repr(C, align(64))]
+            /// Its storage is aligned for the widest vector. Saying so here would only pad it.
+            #[repr(C, align(16))]
             pub(in crate::drivers) struct Key {
-                /// Eight vectors of powers of the key, highest first.
-                powers: [[u8; $length]; 8],
+                /// Powers of the key, highest first.
+                powers: [[u8; $length]; $vectors],
                 /// Room for a vector that starts at the last power.
                 overrun: MaybeUninit<[u8; $length - 16]>,
             }
@@ -54,14 +55,15 @@ macro_rules! driver {
             field_function! {
                 /// # Safety
                 /// `key` is valid for writes, the CPU has the tier, and a section is open.
-                fn init(key: *mut Key, h: &Block) = concat!("_polyval_init ", $length)
+                fn init(key: *mut Key, h: &Block) =
+                    concat!("_polyval_init ", $length, ", ", $vectors)
             }
 
             field_function! {
                 /// # Safety
                 /// `data` has `len` bytes, the CPU has the tier, and a section is open.
                 fn absorb(key: &Key, hash: &mut Block, data: *const u8, len: usize) =
-                    concat!("_absorb ", $length, ", 0")
+                    concat!("_absorb ", $length, ", 0, ", $vectors)
             }
 
             impl Init<dyn Polyval> for Key {
@@ -95,6 +97,8 @@ macro_rules! driver {
     };
 }
 
-driver!(aesni, AESNI, 16);
-driver!(vaes_avx2, VAES_AVX2, 32);
-driver!(vaes_avx512, VAES_AVX512, 64);
+driver!(aesni, AESNI, 8 * 16);
+driver!(vaes_avx2, VAES_AVX2, 8 * 32);
+driver!(vaes_avx512, VAES_AVX512, 8 * 64);
+driver!(compact_vaes_avx2, VAES_AVX2, 4 * 32);
+driver!(compact_vaes_avx512, VAES_AVX512, 2 * 64);
