@@ -32,7 +32,7 @@ struct Recipe {
 const LENGTHS: &Lengths = &Lengths::between(0, 1 << 36);
 
 /// The longest message, with its AAD, that would not repay the set-up of a full hash key.
-const SHORT: usize = 512;
+const SHORT: usize = 400;
 
 impl Mode for GcmSiv {
     const ALGORITHM: &'static str = "gcm-siv(aes)";

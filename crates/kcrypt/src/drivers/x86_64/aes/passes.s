@@ -155,6 +155,11 @@
             vinserti32x4 $2, 32(SRC,EDGE_AT), EDGE, EDGE
         .endif
     .elseif VL == 64
+        test $15, LEN
+        jnz .Lragged\@
+        _load_short_edge 16
+        jmp .Lloaded\@
+.Lragged\@:
         _byte_mask LEN, %k1, %rax
         vmovdqu8 (SRC,EDGE_AT), EDGE{{%k1}}{{z}}
     .else
@@ -192,6 +197,11 @@
 .Lone_lane\@:
         _move EDGE_X, (DST,EDGE_AT)
     .elseif VL == 64
+        test $15, LEN
+        jnz .Lragged\@
+        _store_short_edge 16
+        jmp .Lstored\@
+.Lragged\@:
         vmovdqu8 EDGE, (DST,EDGE_AT){{%k1}}
     .else
         lea (DST,EDGE_AT), %r10

@@ -238,6 +238,10 @@
     jz .Lreturn\@
     _load_halves STATE, HASH_X
     _orient HASH, HASH
+    .if VL == 64
+        cmp $16, LEN
+        je .Lone_block\@
+    .endif
     cmp $GROUP, LEN
     jb .Lrest\@
 .Lgroup\@:
@@ -271,6 +275,19 @@
     _wipe_range 8, 14
 .Lreturn\@:
     _return
+
+    // A lone block, such as the lengths, has often just been written. A masked load would wait for
+    // it to reach the cache, and there are no lanes to sum.
+    .if VL == 64
+.Lone_block\@:
+        _load_halves DATA, A_X
+        vmovdqa {powers}+GROUP-16(KEY), B_X
+        _orient A, A
+        _xor HASH, A, A
+        _product A, B, 1
+        _reduce_lanes
+        jmp .Lhashed\@
+    .endif
 .endm
 
 // void polyval_init(Key *key, const Block *h)
