@@ -101,23 +101,14 @@ impl<A: AeadMode> Request<'_, A> {
         self,
         nonce: &[u8],
         aad: &[u8],
-        text: InOut<'_>,
+        mut text: InOut<'_>,
         tag: &mut Block,
     ) -> Result<(), Error> {
-        let room = &mut [0; 12];
-        let Some((driver, nonce)) = one_shot(self.mode, nonce, room, aad, text.len()) else {
-            cold_path();
-            return Self { ..self }.seal(
-                nonce,
-                Input::new(aad),
-                &mut Buffers::from_flat(text),
-                tag,
-            );
-        };
-        self.run(
-            #[inline(always)]
-            move |_, work| driver.seal(work.spend(0), nonce, aad, text, tag),
-        )
+        if let Some(done) = self.seal_in_one_call(nonce, aad, text.reborrow(), tag) {
+            return done;
+        }
+        cold_path();
+        Self { ..self }.seal(nonce, Input::new(aad), &mut Buffers::from_flat(text), tag)
     }
 
     #[cfg_attr(any(target_os = "none", target_os = "uefi"), inline(never))]
@@ -130,36 +121,55 @@ impl<A: AeadMode> Request<'_, A> {
         tag: &Block,
         after_bad_tag: AfterBadTag,
     ) -> Result<(), Error> {
+        if let Some(done) = self.open_in_one_call(nonce, aad, text.reborrow(), tag, after_bad_tag) {
+            return done;
+        }
+        cold_path();
+        let text = &mut Buffers::from_flat(text);
+        Self { ..self }.open(nonce, Input::new(aad), text, tag, after_bad_tag)
+    }
+
+    /// Does nothing unless the message is [`one_shot`]'s.
+    #[inline(always)]
+    pub(crate) fn seal_in_one_call(
+        &self,
+        nonce: &[u8],
+        aad: &[u8],
+        text: InOut<'_>,
+        tag: &mut Block,
+    ) -> Option<Result<(), Error>> {
         let room = &mut [0; 12];
-        let Some((driver, full_nonce)) = one_shot(self.mode, nonce, room, aad, text.len()) else {
-            cold_path();
-            return Self { ..self }.open(
-                nonce,
-                Input::new(aad),
-                &mut Buffers::from_flat(text),
-                tag,
-                after_bad_tag,
-            );
-        };
+        let (driver, nonce) = one_shot(self.mode, nonce, room, aad, text.len())?;
+        Some(self.run(
+            #[inline(always)]
+            move |_, work| driver.seal(work.spend(0), nonce, aad, text, tag),
+        ))
+    }
+
+    #[inline(always)]
+    pub(crate) fn open_in_one_call(
+        &self,
+        nonce: &[u8],
+        aad: &[u8],
+        mut text: InOut<'_>,
+        tag: &Block,
+        after_bad_tag: AfterBadTag,
+    ) -> Option<Result<(), Error>> {
+        let room = &mut [0; 12];
+        let (driver, full_nonce) = one_shot(self.mode, nonce, room, aad, text.len())?;
         let authentic = self.run(
             #[inline(always)]
             move |mode, work| {
                 let permit = work.spend(aad.len() + text.len());
                 let authentic = opens(driver, permit, full_nonce, aad, text.reborrow(), tag);
                 if !authentic {
-                    reject(
-                        mode,
-                        work,
-                        nonce,
-                        Buffers::from_flat(text),
-                        tag,
-                        after_bad_tag,
-                    );
+                    let text = Buffers::from_flat(text);
+                    reject(mode, work, nonce, text, tag, after_bad_tag);
                 }
                 authentic
             },
-        )?;
-        verdict(authentic)
+        );
+        Some(authentic.and_then(verdict))
     }
 
     /// Seals a message of any shape, with a tag as long as `tag`.

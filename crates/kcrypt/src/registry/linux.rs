@@ -72,8 +72,6 @@ pub(super) trait AeadConvention: AeadMode {
     const AAD_LENGTHS: &'static Lengths = &Lengths::ANY;
     /// The bytes at the end of the AAD that are not authenticated: ESP's copy of the IV.
     const AAD_TRAILER: usize = 0;
-    /// Whether a flat packet is one driver call. If not, its own path would only cost stack.
-    const IS_ONE_SHOT: bool = true;
 
     /// The nonce in an IV of an accepted length.
     #[inline]
@@ -119,12 +117,12 @@ impl<A: AeadConvention> Aead for Registered<A> {
         mut text: Buffers<'_>,
         tag: &mut [u8],
     ) -> Result<(), Error> {
-        if A::IS_ONE_SHOT
-            && let Some((nonce, aad)) = A::unpack_flat(iv, aad)
+        if let Some((nonce, aad)) = A::unpack_flat(iv, aad)
             && let Some(text) = text.flat()
             && let Some(tag) = tag.as_mut_array::<BLOCK>()
+            && let Some(done) = self.0.request().seal_in_one_call(nonce, aad, text, tag)
         {
-            return self.0.request().seal_flat_into(nonce, aad, text, tag);
+            return done;
         }
         self.seal_any(iv, aad, &mut text, tag)
     }
@@ -136,15 +134,13 @@ impl<A: AeadConvention> Aead for Registered<A> {
         mut text: Buffers<'_>,
         tag: &[u8],
     ) -> Result<(), Error> {
-        if A::IS_ONE_SHOT
-            && let Some((nonce, aad)) = A::unpack_flat(iv, aad)
+        if let Some((nonce, aad)) = A::unpack_flat(iv, aad)
             && let Some(text) = text.flat()
             && let Some(tag) = tag.as_array::<BLOCK>()
+            && let Some(done) =
+                (self.0.request()).open_in_one_call(nonce, aad, text, tag, AfterBadTag::Restore)
         {
-            return self
-                .0
-                .request()
-                .open_flat(nonce, aad, text, tag, AfterBadTag::Restore);
+            return done;
         }
         self.open_any(iv, aad, &mut text, tag)
     }
@@ -182,9 +178,7 @@ impl AeadConvention for Gcm {
     const TAG_LENGTHS: &'static Lengths = gcm::TAG_LENGTHS;
 }
 
-impl AeadConvention for GcmSiv {
-    const IS_ONE_SHOT: bool = false;
-}
+impl AeadConvention for GcmSiv {}
 
 /// The SPI, a 32- or 64-bit sequence number, and the IV.
 const ESP_HEADER_LENGTHS: &Lengths = &Lengths::one_of(&[16, 20]);
@@ -197,7 +191,6 @@ impl AeadConvention for Esp<Gcm> {
 }
 
 impl AeadConvention for Esp<Gmac> {
-    const IS_ONE_SHOT: bool = false;
     const IV_LENGTHS: &'static Lengths = esp::IV_LENGTHS;
     const AAD_LENGTHS: &'static Lengths = ESP_HEADER_LENGTHS;
 }
@@ -211,12 +204,10 @@ impl AeadConvention for Esp<ChaChaPoly> {
 }
 
 impl AeadConvention for XChaChaPoly {
-    const IS_ONE_SHOT: bool = false;
     const IV_LENGTHS: &'static Lengths = chacha::extended::NONCE_LENGTHS;
 }
 
 impl AeadConvention for Ccm {
-    const IS_ONE_SHOT: bool = false;
     const IV_LENGTHS: &'static Lengths = &Lengths::one_of(&[BLOCK]);
     const TAG_LENGTHS: &'static Lengths = ccm::TAG_LENGTHS;
 
