@@ -84,50 +84,64 @@ fn are_pair(a: &AcvpHalf, b: &AcvpHalf) -> bool {
     a.is_answered_by(b) || b.is_answered_by(a)
 }
 
-/// Joins each half to the other: one that was given, from the same folder if possible, or else
-/// one that lies beside it.
-fn pair(halves: &[(PathBuf, AcvpHalf)]) -> impl Iterator<Item = Loaded> {
-    halves.iter().filter_map(|(path, half)| {
-        let given = halves.iter().filter(|(_, other)| are_pair(half, other));
-        let (path, cases) = match given.min_by_key(|(other, _)| other.parent() != path.parent()) {
-            Some(_) if !half.is_prompt() => return None,
-            Some((_, results)) => (path.clone(), half.join(results)),
-            None => match beside(path, half) {
-                Some((_, results)) if half.is_prompt() => (path.clone(), half.join(&results)),
-                Some((prompt_path, prompt)) => (prompt_path, prompt.join(half)),
-                None => {
-                    let other = if half.is_prompt() {
-                        "expected results"
-                    } else {
-                        "prompt"
-                    };
-                    let cause = format!(
-                        "no file with this vector set's {other} was given or lies beside it"
-                    );
-                    (path.clone(), Err(Malformed { line: 1, cause }))
-                }
-            },
+type Half = (PathBuf, AcvpHalf);
+
+/// The best partner for `half`: from its own folder if possible. Of two prompts it is the one that
+/// says less, since NIST's `internalProjection.json` is a prompt that also has the answers.
+fn partner<'a>((path, half): &Half, candidates: &'a [Half]) -> Option<&'a Half> {
+    let matches = candidates.iter().filter(|(_, other)| are_pair(half, other));
+    matches.min_by_key(|(at, other)| (at.parent() != path.parent(), other.value_count()))
+}
+
+/// Joins each half to the other: one that was given, or else one that lies beside it.
+fn pair(halves: &[Half]) -> impl Iterator<Item = Loaded> {
+    halves.iter().filter_map(|this @ (path, half)| {
+        let given = partner(this, halves);
+        // Every results file is run, with the prompt that it picks.
+        if half.is_prompt()
+            && let Some((picked, _)) = given.and_then(|results| partner(results, halves))
+            && picked.parent() == path.parent()
+        {
+            return (picked != path).then(|| Loaded {
+                path: path.clone(),
+                outcome: Outcome::PassedOver("another prompt for the same vector set".into()),
+            });
+        }
+        let siblings = given.map_or_else(|| beside(path), |_| Vec::new());
+        let (path, cases) = match given.or_else(|| partner(this, &siblings)) {
+            Some((_, results)) if half.is_prompt() => (path, half.join(results)),
+            Some((prompt_path, prompt)) => (prompt_path, prompt.join(half)),
+            None => {
+                let other = if half.is_prompt() {
+                    "expected results"
+                } else {
+                    "prompt"
+                };
+                let cause =
+                    format!("no file with this vector set's {other} was given or lies beside it");
+                (path, Err(Malformed { line: 1, cause }))
+            }
         };
         Some(Loaded {
-            path,
+            path: path.clone(),
             outcome: cases.map_or_else(Outcome::Malformed, Outcome::Cases),
         })
     })
 }
 
-fn beside(path: &Path, half: &AcvpHalf) -> Option<(PathBuf, AcvpHalf)> {
+/// The ACVP files in the folder of `path`.
+fn beside(path: &Path) -> Vec<Half> {
     let siblings = WalkDir::new(path.with_file_name("."))
         .max_depth(1)
         .follow_links(true)
         .sort_by_file_name();
-    let mut files = siblings
+    let files = siblings
         .into_iter()
         .flatten()
         .filter(|entry| entry.file_type().is_file());
-    files.find_map(|entry| match parse(entry.path()) {
-        Ok(Ok(Content::Acvp(other))) if are_pair(half, &other) => {
-            Some((path.with_file_name(entry.file_name()), other))
-        }
+    let halves = files.filter_map(|entry| match parse(entry.path()) {
+        Ok(Ok(Content::Acvp(half))) => Some((path.with_file_name(entry.file_name()), half)),
         _ => None,
-    })
+    });
+    halves.collect()
 }

@@ -1,11 +1,11 @@
 //! Files that must be refused, with their name and line.
 
-use crate::samples::{ACVP_PROMPT, ACVP_RESULTS, CCM, GCM, MONTE_CARLO, POLYVAL};
+use crate::samples::{ACVP_PROMPT, ACVP_RESULTS, CCM, GCM, MONTE_CARLO, OWN, POLYVAL, XTS};
 use crate::{kcrypt, vectors, vectors_in};
 
 #[test]
 fn a_file_cut_anywhere_in_its_case_is_refused() {
-    for text in [CCM, MONTE_CARLO, POLYVAL] {
+    for text in [CCM, MONTE_CARLO, OWN, POLYVAL] {
         for cut in (0..text.trim_end().len()).rev().step_by(3) {
             vectors(&text[..cut]).assert_fails_with("sample:");
         }
@@ -56,6 +56,28 @@ fn acvp_halves_must_match() {
 fn a_lost_count_line_does_not_hide_a_case() {
     vectors(GCM.replace("[PTlen = 0]\n\nCount = 0\n", ""))
         .assert_fails_with("sample:18: the case sets `key` twice");
+    vectors(XTS.replace("COUNT = 1\n", ""))
+        .assert_fails_with("sample:9: `pt` comes before any `Count` line");
+}
+
+#[test]
+fn two_files_joined_are_refused() {
+    vectors([OWN, &OWN.replace("gcm", "ccm")].concat())
+        .assert_fails_with("sample:10: a second header");
+}
+
+#[test]
+fn a_monte_carlo_case_needs_all_its_rows() {
+    let prompt = ACVP_PROMPT.replace("AFT", "MCT");
+    let results = ACVP_RESULTS.replace(r#""tcId": 1,"#, r#""tcId": 1, "resultsArray": [{}],"#);
+    vectors_in(
+        &[
+            ("prompt", prompt.as_bytes()),
+            ("results", results.as_bytes()),
+        ],
+        ".",
+    )
+    .assert_fails_with("prompt:6: the Monte Carlo case's `resultsArray` has 1 rows");
 }
 
 #[test]
@@ -64,6 +86,14 @@ fn limits_give_a_refusal() {
         .assert_fails_with("sample:1: the JSON nests deeper");
     vectors([GCM.as_bytes(), &vec![b'\n'; 64 << 20]].concat())
         .assert_fails_with("over the limit of 64 MiB");
+    vectors(format!(r#"{{"vsId": [{}"#, "{},".repeat(100_000)))
+        .assert_fails_with("sample:1: the JSON has more than the limit");
+    let case = "Count = 0\nPT =\nTag =\n";
+    vectors(format!(
+        "# kcrypt vectors: hash crc32c\nKey =\n{}",
+        case.repeat(100_001)
+    ))
+    .assert_fails_with("sample:300003: the file has more than the limit");
     vectors(CCM.replace("4e4f", &"4e".repeat(500)))
         .assert_fails_with("sample:6: a value that cases share");
 }

@@ -72,6 +72,52 @@ fn acvp_reads_wrapped_and_from_either_half() {
     }
 }
 
+/// NIST's folders have a third file, which is the prompt with the answers filled in.
+#[test]
+fn a_prompt_with_answers_neither_hides_nor_repeats_the_results() {
+    let answered = ACVP_PROMPT.replace(
+        r#""pt""#,
+        r#""ct": "69C4E0D86A7B0430D8CDB78070B4C55A", "pt""#,
+    );
+    let wrong = ACVP_RESULTS.replace("C55A", "C55B");
+    let [answered, prompt, right, wrong] =
+        [&answered, ACVP_PROMPT, ACVP_RESULTS, &wrong].map(str::as_bytes);
+    for target in [".", "results"] {
+        vectors_in(
+            &[
+                ("answered", answered),
+                ("prompt", prompt),
+                ("results", right),
+            ],
+            target,
+        )
+        .assert_ends(true, ONE_PASS);
+        vectors_in(
+            &[
+                ("answered", answered),
+                ("prompt", prompt),
+                ("results", wrong),
+            ],
+            target,
+        )
+        .assert_fails_with("the ciphertext differs");
+        vectors_in(&[("answered", answered), ("results", wrong)], target)
+            .assert_fails_with("answered:6: the case and its results give different values");
+    }
+}
+
+#[test]
+fn every_results_file_is_run() {
+    let wrong = ACVP_RESULTS.replace("C55A", "C55B");
+    let files = [
+        ("expected", ACVP_RESULTS),
+        ("prompt", ACVP_PROMPT),
+        ("response", &wrong),
+    ];
+    vectors_in(&files.map(|(name, text)| (name, text.as_bytes())), ".")
+        .assert_ends(false, "1 passed, 1 failed, 0 skipped");
+}
+
 #[test]
 fn one_changed_digit_fails() {
     for (text, _, answer_end) in ALL {

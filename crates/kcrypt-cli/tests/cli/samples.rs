@@ -30,6 +30,19 @@ Tag = 58e2fccefa7e3061367f1d57a4e7455b
 FAIL
 ";
 
+/// Case 1 of the GCM specification, in the project's own format.
+pub const OWN: &str = "\
+# kcrypt vectors: aead gcm(aes)
+
+Count = 0
+Key = 00000000000000000000000000000000
+IV = 000000000000000000000000
+AAD =
+PT =
+CT =
+Tag = 58e2fccefa7e3061367f1d57a4e7455a
+";
+
 /// Example 1 of SP 800-38C.
 pub const CCM: &str = "\
 #  CAVS 11.0
@@ -115,7 +128,8 @@ pub const POLYVAL: &str = r#"[
 "#;
 
 /// Each file that stands alone, its last line, and the end of an answer in it.
-pub const ALL: [(&str, &str, &str); 5] = [
+pub const ALL: [(&str, &str, &str); 6] = [
+    (OWN, "1 passed, 0 failed, 0 skipped", "e7455a"),
     (GCM, "2 passed, 0 failed, 0 skipped", "57bddf"),
     (CCM, "1 passed, 0 failed, 0 skipped", "ac255d"),
     (XTS, "1 passed, 0 failed, 1 skipped", "ca09ed"),

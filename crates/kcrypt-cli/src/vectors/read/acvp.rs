@@ -25,6 +25,8 @@ const ALGORITHMS: [(&str, Algorithm<'_>); 9] = [
     ),
 ];
 
+const MONTE_CARLO_ROWS: usize = 100;
+
 /// One of the two files of a vector set.
 pub struct AcvpHalf {
     algorithm: Algorithm<'static>,
@@ -141,6 +143,11 @@ impl AcvpHalf {
         self.is_prompt
     }
 
+    /// How many values its cases have in all.
+    pub fn value_count(&self) -> usize {
+        self.tests.values().map(|test| test.record.len()).sum()
+    }
+
     pub fn is_answered_by(&self, results: &Self) -> bool {
         self.is_prompt && !results.is_prompt && self.identity == results.identity
     }
@@ -170,6 +177,10 @@ impl AcvpHalf {
     }
 
     fn case(&self, prompt: &Record, answer: &Test) -> Result<Case, Malformed> {
+        if !prompt.agrees_with(&answer.record) {
+            let cause = "the case and its results give different values for one name";
+            return Err(Malformed::at(prompt.line, cause));
+        }
         let record = prompt.filled_from(&answer.record);
         match record.text("testtype") {
             // Revision 2.0 of XTS may cut a payload into several data units.
@@ -185,22 +196,23 @@ impl AcvpHalf {
             }
             Some("AFT") => record.case(self.algorithm),
             Some("MCT") => {
-                let [first, later @ ..] = &answer.monte_carlo_rows[..] else {
-                    return Err(Malformed::at(
-                        record.line,
-                        "the Monte Carlo case has no `resultsArray`",
-                    ));
-                };
-                if !prompt.agrees_with(first) {
+                let rows = &answer.monte_carlo_rows;
+                if rows.len() != MONTE_CARLO_ROWS {
+                    let cause = format!(
+                        "the Monte Carlo case's `resultsArray` has {} rows, but should have {MONTE_CARLO_ROWS}",
+                        rows.len()
+                    );
+                    return Err(Malformed::at(record.line, cause));
+                }
+                if !prompt.agrees_with(&rows[0]) {
                     return Err(Malformed::at(
                         record.line,
                         "the first Monte Carlo row does not start from this case",
                     ));
                 }
                 let unseeded = Record::at(record.line);
-                let rows = [first]
-                    .into_iter()
-                    .chain(later)
+                let rows = rows
+                    .iter()
                     .map(|row| unseeded.filled_from(row).message(self.algorithm.1));
                 record.monte_carlo(self.algorithm, rows.collect::<Result<_, _>>()?)
             }

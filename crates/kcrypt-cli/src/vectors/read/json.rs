@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
 
-use super::Malformed;
 use super::record::Record;
+use super::{MAX_CASES, Malformed};
 
 /// NIST's files nest seven deep.
 const MAX_DEPTH: usize = 32;
@@ -36,7 +36,7 @@ impl<'a> Document<'a> {
     }
 
     pub fn root(&self) -> Result<Node<'_>, Malformed> {
-        self.check_depth()?;
+        self.check_limits()?;
         let raw = serde_json::from_str(self.text).map_err(|error| match error.is_eof() {
             true => Malformed::at(error.line(), "the JSON ends early; is the file cut short?"),
             false => Malformed::at(error.line(), format!("invalid JSON: {error}")),
@@ -51,8 +51,9 @@ impl<'a> Document<'a> {
         1 + self.line_ends.partition_point(|&end| end < offset)
     }
 
-    fn check_depth(&self) -> Result<(), Malformed> {
+    fn check_limits(&self) -> Result<(), Malformed> {
         let (mut depth, mut in_string, mut escaped) = (0usize, false, false);
+        let mut objects = 0;
         for (offset, byte) in self.text.bytes().enumerate() {
             match byte {
                 b'"' if !escaped => in_string = !in_string,
@@ -61,6 +62,11 @@ impl<'a> Document<'a> {
                 _ => {}
             }
             escaped = byte == b'\\' && !escaped;
+            objects += usize::from(byte == b'{' && !in_string);
+            if objects > MAX_CASES {
+                let cause = format!("the JSON has more than the limit of {MAX_CASES} objects");
+                return Err(Malformed::at(self.line_of(offset), cause));
+            }
             if depth > MAX_DEPTH {
                 let cause = format!("the JSON nests deeper than the limit of {MAX_DEPTH}");
                 return Err(Malformed::at(self.line_of(offset), cause));

@@ -17,6 +17,9 @@ pub use text::printable;
 /// The largest file that is read. NIST's largest for these algorithms has 4 MiB.
 pub const MAX_BYTES: usize = 64 << 20;
 
+/// The most cases in a file, or objects in its JSON. NIST's largest has 7,875 cases.
+const MAX_CASES: usize = 100_000;
+
 /// Why a file that looks like a vector file cannot be read.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Malformed {

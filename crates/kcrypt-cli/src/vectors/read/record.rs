@@ -1,6 +1,7 @@
 //! A case's named values, and how they make a [`Case`]. Each format has its own names for them.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::text::excerpt;
 use super::{Case, Chain, Check, Malformed, Message};
@@ -12,6 +13,13 @@ const AAD: &[&str] = &["aad", "adata"];
 const PLAINTEXT: &[&str] = &["pt", "plaintext", "payload", "plaintext_hex", "message_hex"];
 const CIPHERTEXT: &[&str] = &["ct", "ciphertext", "ciphertext_hex"];
 const TAG: &[&str] = &["tag", "hash_hex"];
+
+/// Whether a lower-case name is that of a text or tag, which no two cases share.
+pub fn is_answer(name: &str) -> bool {
+    [PLAINTEXT, CIPHERTEXT, TAG]
+        .iter()
+        .any(|names| names.contains(&name))
+}
 
 /// The most names that a record holds, so that copying one to each case stays cheap.
 const MAX_FIELDS: usize = 64;
@@ -45,7 +53,7 @@ pub struct Algorithm<'a>(pub &'a str, pub Layout);
 pub struct Record {
     pub line: usize,
     /// By lower-case name: the line and the value.
-    fields: BTreeMap<String, (usize, std::rc::Rc<str>)>,
+    fields: BTreeMap<Rc<str>, (usize, Rc<str>)>,
 }
 
 impl Record {
@@ -54,6 +62,11 @@ impl Record {
             line,
             ..Self::default()
         }
+    }
+
+    /// How many values it has.
+    pub fn len(&self) -> usize {
+        self.fields.len()
     }
 
     /// Checks values that many cases will inherit. Each gets a copy, so a huge one would multiply.
@@ -101,7 +114,7 @@ impl Record {
             ));
         }
         self.fields
-            .insert(name.to_ascii_lowercase(), (line, value.into()));
+            .insert(name.to_ascii_lowercase().into(), (line, value.into()));
         Ok(())
     }
 

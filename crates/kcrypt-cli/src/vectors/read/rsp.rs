@@ -1,8 +1,8 @@
 //! CAVP response files: comments that name the algorithm, then `Name = value` lines.
 
-use super::record::{Algorithm, Layout, Record};
+use super::record::{Algorithm, Layout, Record, is_answer};
 use super::text::excerpt;
-use super::{Case, Content, Malformed};
+use super::{Case, Content, MAX_CASES, Malformed};
 
 /// The opening comments, with single spaces between their words.
 fn header(text: &str) -> String {
@@ -85,7 +85,17 @@ pub fn parse(text: &str) -> Result<Content, Malformed> {
         case: None,
         cases: Vec::new(),
     };
+    // Otherwise a file cut inside its last tag would pass, as a case with a short one.
+    if header.starts_with(OWN) && algorithm.1 == Layout::Aead {
+        reader.section.set(1, "taglen", "128")?;
+    }
+    let mut headers = 0;
     for (line, text) in (1..).zip(text.lines()) {
+        headers += usize::from(self::header(text).starts_with(OWN));
+        if headers > 1 {
+            let cause = "a second header starts here; put each algorithm in a file of its own";
+            return Err(Malformed::at(line, cause));
+        }
         reader.line(line, text.trim())?;
     }
     reader.end_case()?;
@@ -140,17 +150,25 @@ impl Reader<'_> {
         let name = name.to_ascii_lowercase();
         if name == "count" {
             self.end_case()?;
+            if self.cases.len() == MAX_CASES {
+                let cause = format!("the file has more than the limit of {MAX_CASES} cases");
+                return Err(Malformed::at(line, cause));
+            }
             self.section.check_shared()?;
             let mut case = self.section.clone();
             case.line = line;
             (self.case, self.empty_section) = (Some((case, Vec::new())), None);
             return Ok(());
         }
+        // Either way, a lost `Count` line would otherwise replace one case with the next.
         let Some((case, own_names)) = &mut self.case else {
+            if is_answer(&name) {
+                let cause = format!("{} comes before any `Count` line", excerpt(&name));
+                return Err(Malformed::at(line, cause));
+            }
             self.empty_section = Some(line);
             return self.section.set(line, &name, value);
         };
-        // Otherwise a lost `Count` line would silently replace one case with the next.
         if own_names.contains(&name) {
             return Err(Malformed::at(
                 line,
