@@ -45,6 +45,7 @@ fn check() -> Result<()> {
 
     let sender = setup("sender", &there, &back)?;
     let packets = nonces_never_repeat(&sender, &setup("copy", &there, &back)?, &peer)?;
+    it_outlives_its_terminal_but_not_its_device(&sender, &peer)?;
     it_stops_before_the_wrap(&sender, &peer)?;
     bad_packets_are_dropped(&setup("receiver", &back, &there)?, &peer, &packets)
 }
@@ -94,6 +95,20 @@ fn nonces_never_repeat(
         "sequence numbers and IVs rose over 2 restarts and 2 crashes; a second tunnel was refused"
     );
     Ok(packets)
+}
+
+fn it_outlives_its_terminal_but_not_its_device(sender: &Setup<'_>, peer: &UdpSocket) -> Result<()> {
+    let mut tunnel = sender.start(SENDER)?.0;
+    tunnel.signal("HUP")?;
+    capture(peer, b"still here")?;
+    namespace::ip("link delete esp0")?;
+    tunnel.expect("cannot read the TUN device")?;
+    ensure!(
+        !tunnel.wait()?.success(),
+        "losing the device was not an error"
+    );
+    println!("it ran on after a hang-up, and stopped when its device was deleted");
+    Ok(())
 }
 
 fn it_stops_before_the_wrap(sender: &Setup<'_>, peer: &UdpSocket) -> Result<()> {

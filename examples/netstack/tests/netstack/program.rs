@@ -38,8 +38,8 @@ mod linux {
         "nested-save",
         "save-on-stack",
     ];
-    const FIELDS: &str = "deferred delivered disk_mb_s driver max_us mode p50_us p99_us \
-                          raised_in_section reordered scalar sent simd";
+    const FIELDS: &str = "deferred delivered disk_mb_s driver fallback_is_scalar max_us mode \
+                          p50_us p99_us raised_in_section reordered scalar sent simd";
 
     fn output_of(args: &[&str]) -> String {
         let (succeeded, output, errors) = netstack(args);
@@ -58,6 +58,11 @@ mod linux {
             assert_eq!(
                 (&*fields.join(" "), &object["mode"]),
                 (FIELDS, &mode.into())
+            );
+
+            assert_eq!(
+                object["fallback_is_scalar"],
+                kcrypt_legacy::GENERIC_AES_IS_SCALAR
             );
 
             let count = |field: &str| object[field].as_u64().unwrap();

@@ -69,15 +69,10 @@ fn latencies(report: &Report) -> [f64; 3] {
 
 fn write_json(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let [p50, p99, max] = latencies(report);
-    let driver = match report.mode {
-        Mode::LegacyScalar if !GENERIC_AES_IS_SCALAR => {
-            format!("{} (its fallback is not scalar)", report.driver)
-        }
-        _ => report.driver.into(),
-    };
     let object = serde_json::json!({
         "mode": report.mode.name(),
-        "driver": driver,
+        "driver": report.driver,
+        "fallback_is_scalar": GENERIC_AES_IS_SCALAR,
         "sent": report.sent,
         "delivered": report.delivered,
         "reordered": report.reordered,

@@ -86,7 +86,7 @@ pub fn run(args: &Args) -> Result<()> {
         Box::new(Synchronous { seal, open }),
     ));
     let devices = [(socket.as_fd(), RECEIVE_IRQ), (tun.as_fd(), TRANSMIT_IRQ)];
-    let (stop, show) = (AtomicBool::new(false), AtomicBool::new(false));
+    let [stop, show, ignored] = [false; 3].map(AtomicBool::new);
     let task = || {
         say(&format!(
             "{device} is joined to {peer} by {driver}, with fixed keys and no key exchange"
@@ -97,7 +97,9 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let result = with_flag(libc::SIGUSR1, &show, || {
         with_flag(libc::SIGINT, &stop, || {
-            with_flag(libc::SIGTERM, &stop, task)?
+            with_flag(libc::SIGTERM, &stop, || {
+                with_flag(libc::SIGHUP, &ignored, task)?
+            })?
         })?
     })?;
 
@@ -136,6 +138,8 @@ fn keep_books(
         if last_checkpoint.elapsed() >= CHECKPOINT {
             ledger.record_received(received)?;
             last_checkpoint = Instant::now();
+            // Deleting the device sends no signal: only a read finds that out.
+            softirq::raise(TRANSMIT);
         }
         if show.swap(false, Relaxed) {
             show_counters(tunnel);
