@@ -4,7 +4,7 @@
 //! that are pending and no longer masked run.
 //!
 //! The [least adapter](crate::platform) tells core nothing of the kernel's scheduler or softirqs,
-//! so there only [`with_interrupts_masked`] holds them back.
+//! so there only [`with_interrupts_masked`] holds back more than its preemption methods do.
 
 #![allow(unsafe_code)]
 

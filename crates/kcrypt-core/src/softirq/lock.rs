@@ -19,6 +19,7 @@ const SOME_CPU: usize = 1;
 ///
 /// Tasks and softirqs on any CPU may take it; hardirqs may not. A panic releases it. On a platform
 /// without per-CPU state, whose softirqs core may have no way to mask, it turns interrupts off.
+/// On bare metal other than x86-64 and AArch64 it can mask nothing, and is a plain spin lock.
 ///
 /// ```
 /// use kcrypt_core::softirq::SoftirqLock;
@@ -49,7 +50,8 @@ impl<T> SoftirqLock<T> {
     /// Runs `f` on the value. Softirqs that were raised meanwhile run once the lock is free.
     ///
     /// # Panics
-    /// If this CPU already holds the lock, which would otherwise never end.
+    /// If this CPU already holds the lock, which would otherwise never end. Without per-CPU state
+    /// that goes unnoticed, and it spins.
     pub fn with<R>(&self, f: impl FnOnce(&mut T) -> R) -> R {
         let locked = || {
             acquire(&self.holder);

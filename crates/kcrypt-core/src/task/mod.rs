@@ -179,7 +179,7 @@ impl Tasks {
         self.owner.set(0);
     }
 
-    /// The trap is left as the task left it, not as it is found: a driver may be about to go on.
+    /// The trap stays lifted unless the task left it set: a driver may be about to go on.
     fn resume_sections(&self, cpu: &Cpu, task: &Task) {
         // SAFETY: the area is the current task's, and `suspend_sections` filled it. The outgoing
         // task's registers have been saved.
