@@ -1,7 +1,8 @@
 //! A pending softirq waits for at most 16 KiB of a long request.
 //!
 //! Progress is counted in pages, not time. The request's memory starts out locked. The first touch
-//! of a page unlocks it and raises a softirq, whose handler counts the pages and locks them again.
+//! of a page in a section unlocks it and raises a softirq, whose handler counts the pages and locks
+//! them again. That memory holds either the text or its list of segments.
 
 #![cfg(target_os = "linux")]
 #![allow(unsafe_code)]
@@ -14,7 +15,9 @@ use std::{
     },
 };
 
-use kcrypt::{AesGcm, AesXts, Buffers, Key, Packet, algorithms::Algorithm};
+use kcrypt::algorithms::{self as a, Algorithm};
+use kcrypt::registry::{Descriptor, Kind, Registry};
+use kcrypt::{AesGcm, AesXts, Buffers, Error, Key, Packet};
 use kcrypt_core::softirq::{self, Handler, Vector};
 use kcrypt_tests::{inputs::sweep, on_every_driver};
 
@@ -46,13 +49,16 @@ extern "C" fn on_fault(_: i32, info: &libc::siginfo_t, _: *mut libc::c_void) {
         std::process::abort();
     }
     let page = PAGE.load(SeqCst);
-    protect(
-        offset / page * page,
-        page,
-        libc::PROT_READ | libc::PROT_WRITE,
-    );
-    UNLOCKED.fetch_add(page, SeqCst);
-    softirq::raise(WAITING);
+    let (start, open) = (offset / page * page, libc::PROT_READ | libc::PROT_WRITE);
+    if kcrypt_core::fpu::in_section() {
+        UNLOCKED.fetch_add(page, SeqCst);
+        softirq::raise(WAITING);
+    } else {
+        // No softirq waits here. The page before stays open for an access that straddles both.
+        protect(0, LEN.load(SeqCst), libc::PROT_NONE);
+        protect(start.saturating_sub(page), page, open);
+    }
+    protect(start, page, open);
 }
 
 /// Runs `request` on `len` bytes, and returns how many it touched in all, and the most that it
@@ -168,4 +174,154 @@ fn a_caller_who_holds_the_section_decides_when_to_yield() {
         kcrypt::with_section(body).unwrap();
     });
     assert_eq!(most, LONG / 2);
+}
+
+/// The segments that one slice of work may pass, at 64 bytes of work each.
+const SEGMENTS_IN_A_SLICE: usize = SLICE / 64;
+const SEGMENTS: usize = 1 << 12;
+
+/// Checks a request on lists of many segments: short ones, single bytes, and runs of empty ones at
+/// each place where a mode treats the text differently.
+fn check_lists(label: &str, request: &dyn Fn(&mut [&mut [u8]])) {
+    let empty_after = |head: usize, tail: usize| {
+        let mut lens = vec![0; SEGMENTS];
+        (lens[0], lens[SEGMENTS - 1]) = (head, tail);
+        lens
+    };
+    for lens in [
+        vec![64; SEGMENTS],
+        vec![1; SEGMENTS],
+        empty_after(1, 1023),
+        empty_after(512, 512),
+        empty_after(1023, 1),
+    ] {
+        let mut text = vec![0; lens.iter().sum()];
+        let list_len = SEGMENTS * size_of::<&[u8]>();
+        let (total, most) = watch(list_len, |memory| {
+            let (mut rest, list) = (&mut text[..], memory.as_mut_ptr().cast::<&mut [u8]>());
+            // SAFETY: the memory is aligned to a page, and has room for the list that is written.
+            let list = unsafe {
+                for (index, &len) in lens.iter().enumerate() {
+                    list.add(index).write(rest.split_off_mut(..len).unwrap());
+                }
+                std::slice::from_raw_parts_mut(list, SEGMENTS)
+            };
+            request(list);
+        });
+        let (page, layout) = (PAGE.load(SeqCst), [lens[0], lens[1]]);
+        assert!(
+            total + 3 * page >= list_len,
+            "{label}, {layout:?}: saw only {total}"
+        );
+        // A mode may finish one walk and start another, each in mid-page.
+        let limit = (SEGMENTS_IN_A_SLICE * size_of::<&[u8]>()).next_multiple_of(page) + 3 * page;
+        assert!(
+            most <= limit,
+            "{label}, {layout:?}: a softirq waited for {most} bytes of the list"
+        );
+    }
+}
+
+fn as_input<'a>(list: &'a [&mut [u8]]) -> &'a [&'a [u8]] {
+    // SAFETY: both kinds of reference have one layout, and the list stays borrowed.
+    unsafe { &*(ptr::from_ref(list) as *const [&[u8]]) }
+}
+
+/// Each registered driver of `kind` that opens sections here, with a key and an IV for it.
+fn registered(kind: Kind) -> impl Iterator<Item = (&'static Descriptor, Vec<u8>, Vec<u8>)> {
+    let entries = Registry::builtin().iter().collect::<Vec<_>>().into_iter();
+    entries
+        .filter(move |it| it.kind() == kind && it.driver().is_available())
+        .filter(|it| !it.driver().requires().is_empty())
+        .map(|entry| {
+            let [key, iv] = [entry.sizes().key, entry.sizes().iv]
+                .map(|accepted| (0..).find(|&len| accepted.contains(len)).unwrap());
+            // CCM reads the 3 as its nonce's length.
+            (entry, (0..key as u8).collect(), vec![3; iv as usize])
+        })
+}
+
+#[test]
+fn segments_of_a_ciphers_text() {
+    for (entry, key, iv) in registered(Kind::Skcipher) {
+        let cipher = entry.skcipher(&key).unwrap();
+        check_lists(entry.driver().name(), &|list| {
+            cipher
+                .decrypt(&mut iv.clone(), Buffers::scattered(list))
+                .unwrap();
+        });
+    }
+}
+
+#[test]
+fn segments_of_an_aeads_text_and_aad() {
+    for (entry, key, iv) in registered(Kind::Aead) {
+        let (aead, name) = (entry.aead(&key).unwrap(), entry.driver().name());
+        check_lists(name, &|list| {
+            let forged = aead.open(&iv, &[&[0; 16]], Buffers::scattered(list), &[0; 16]);
+            assert_eq!(forged, Err(Error::BadTag));
+        });
+        // ESP's AAD is a short header.
+        if iv.len() != 8 {
+            check_lists(name, &|list| {
+                aead.seal(
+                    &iv,
+                    as_input(list),
+                    Buffers::in_place(&mut []),
+                    &mut [0; 16],
+                )
+                .unwrap();
+            });
+        }
+    }
+}
+
+#[test]
+fn segments_in_the_calls_that_only_typed_keys_have() {
+    let gcm = AesGcm::new(&KEY).unwrap();
+    if gcm.driver().requires().is_empty() {
+        return;
+    }
+    let (ctr, xts) = (
+        Key::<a::Ctr>::new(&KEY).unwrap(),
+        AesXts::new(&KEY).unwrap(),
+    );
+    // A first piece of one byte leaves the second to start and end in mid-block.
+    for first in [0, 1] {
+        check_lists("a keystream", &|list| {
+            let mut keystream = ctr.keystream(&[0; 16]);
+            keystream
+                .apply(Buffers::in_place(&mut [0][..first]))
+                .unwrap();
+            keystream.apply(Buffers::scattered(list)).unwrap();
+        });
+        check_lists("incremental GCM", &|list| {
+            let mut sealer = gcm.begin_seal(&NONCE);
+            sealer.update(Buffers::in_place(&mut [0][..first])).unwrap();
+            sealer.update(Buffers::scattered(list)).unwrap();
+        });
+    }
+    check_lists("sectors", &|list| {
+        xts.encrypt_sectors_strided(0, 1, 512, Buffers::scattered(list))
+            .unwrap();
+    });
+    check_lists("a batch", &|list| {
+        gcm.seal_batch(&mut [Packet::new(
+            NONCE,
+            &[],
+            Buffers::scattered(list),
+            &mut [0; 16],
+        )])
+        .unwrap();
+    });
+    check_lists("a gathered source", &|list| {
+        let mut output = vec![0; list.iter().map(|segment| segment.len()).sum()];
+        let output = &mut [&mut output[..]];
+        gcm.seal_buffers(
+            &NONCE,
+            &[],
+            Buffers::gathered(as_input(list), output).unwrap(),
+        )
+        .unwrap();
+    });
 }

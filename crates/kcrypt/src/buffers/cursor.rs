@@ -2,6 +2,31 @@
 
 use core::ptr::{self, NonNull};
 
+use crate::drivers::Work;
+
+/// The work of moving to the next segment, empty or not, in bytes of text.
+pub(super) const SEGMENT_WORK: usize = 64;
+
+/// Is told of each move to the next segment, since a list may be of any length.
+pub(crate) trait Meter {
+    fn count_segment(&mut self);
+}
+
+impl Meter for Work<'_> {
+    #[inline]
+    fn count_segment(&mut self) {
+        self.spend(SEGMENT_WORK);
+    }
+}
+
+/// For a walk that is outside any section of ours, or that has been counted in advance.
+pub(crate) struct Unmetered;
+
+impl Meter for Unmetered {
+    #[inline]
+    fn count_segment(&mut self) {}
+}
+
 /// It does not know where the bytes end: its owner counts them, and keeps them borrowed.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -36,7 +61,7 @@ impl Cursor {
         };
         if len > 0 {
             // SAFETY: a byte is left, and a `Segment` is laid out as a `*mut [u8]`.
-            unsafe { cursor.find_byte() };
+            unsafe { cursor.find_byte(&mut Unmetered) };
         }
         Some((cursor, len))
     }
@@ -46,8 +71,9 @@ impl Cursor {
     /// # Safety
     /// At least one byte is left.
     #[inline]
-    pub(super) unsafe fn find_byte(&mut self) {
+    pub(super) unsafe fn find_byte(&mut self, meter: &mut impl Meter) {
         while self.run == 0 {
+            meter.count_segment();
             // SAFETY: the byte that is left is in a later segment.
             let segment = unsafe { self.next_segment.read() };
             let next_segment = self.next_segment.wrapping_add(1);
@@ -66,13 +92,14 @@ impl Cursor {
     #[inline]
     pub(super) unsafe fn advance(
         &mut self,
+        meter: &mut impl Meter,
         len: usize,
         mut visit: impl FnMut(*mut u8, usize, usize),
     ) {
         let mut done = 0;
         while done < len {
             // SAFETY: `len - done` bytes are left.
-            unsafe { self.find_byte() };
+            unsafe { self.find_byte(meter) };
             let piece = self.run.min(len - done);
             visit(self.at, piece, done);
             self.at = self.at.wrapping_add(piece);
@@ -81,21 +108,22 @@ impl Cursor {
         }
     }
 
-    /// Advances by `len` bytes, or to the end of the `left` that there are, and says how far.
+    /// The position `len` bytes on, or at the end of the `left` that there are. It is a copy, so
+    /// that a panic at a yield leaves its owner as it was.
     ///
     /// # Safety
     /// `left` bytes are left.
     #[inline]
-    pub(super) unsafe fn skip(&mut self, len: usize, left: usize) -> usize {
+    pub(super) unsafe fn after(mut self, meter: &mut impl Meter, len: usize, left: usize) -> Self {
         let len = len.min(left);
         // SAFETY: `len` is at most `left`, and a byte follows if it is less.
         unsafe {
-            self.advance(len, |_, _, _| ());
+            self.advance(meter, len, |_, _, _| ());
             if len < left {
-                self.find_byte();
+                self.find_byte(meter);
             }
         }
-        len
+        self
     }
 }
 

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::cursor::{Cursor, direct_len};
+use super::cursor::{Cursor, Meter, direct_len};
 use crate::Error;
 use crate::drivers::{Permit, Work};
 use crate::secret::Secret;
@@ -60,10 +60,10 @@ impl<'a> Input<'a> {
 
     /// Takes the first `len` bytes off, or all of them if there are fewer.
     #[inline]
-    pub(crate) fn split_to(&mut self, len: usize) -> Self {
-        let cursor = self.cursor;
+    pub(crate) fn split_to(&mut self, meter: &mut impl Meter, len: usize) -> Self {
+        let (cursor, len) = (self.cursor, len.min(self.len));
         // SAFETY: `self.len` bytes are left.
-        let len = unsafe { self.cursor.skip(len, self.len) };
+        self.cursor = unsafe { cursor.after(meter, len, self.len) };
         self.len -= len;
         Self {
             cursor,
@@ -74,12 +74,12 @@ impl<'a> Input<'a> {
 
     /// Copies to the start of `out`, as much as fits.
     #[inline]
-    pub(crate) fn copy_to(mut self, out: &mut [u8]) {
+    pub(crate) fn copy_to(mut self, meter: &mut impl Meter, out: &mut [u8]) {
         let to = out.as_mut_ptr();
         // SAFETY: both sides have that many bytes, and an exclusive borrow overlaps nothing.
         unsafe {
             self.cursor
-                .advance(self.len.min(out.len()), |piece, len, offset| {
+                .advance(meter, self.len.min(out.len()), |piece, len, offset| {
                     piece.copy_to_nonoverlapping(to.add(offset), len);
                 });
         }
@@ -95,14 +95,13 @@ impl<'a> Input<'a> {
     ) {
         while self.len > 0 {
             let direct = direct_len::<GRANULE>(self.cursor.run, self.len);
-            let piece = self.split_to(direct.max(GRANULE));
-            let permit = work.spend(piece.len);
+            let piece = self.split_to(work, direct.max(GRANULE));
             if let Some(bytes) = piece.flat() {
-                step(permit, bytes);
+                step(work.spend(piece.len), bytes);
             } else {
                 let mut granule = Secret::<GRANULE>::zeroed();
-                piece.copy_to(&mut *granule);
-                step(permit, &granule[..piece.len.min(GRANULE)]);
+                piece.copy_to(work, &mut *granule);
+                step(work.spend(piece.len), &granule[..piece.len.min(GRANULE)]);
             }
         }
     }

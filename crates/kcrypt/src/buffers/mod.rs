@@ -14,7 +14,8 @@ mod walk;
 use core::fmt;
 use core::marker::PhantomData;
 
-use cursor::Cursor;
+pub(crate) use cursor::Unmetered;
+use cursor::{Cursor, Meter, SEGMENT_WORK};
 pub(crate) use in_out::InOut;
 pub(crate) use input::Input;
 pub(crate) use pending::Pending;
@@ -45,6 +46,8 @@ pub struct Buffers<'a> {
     src: Cursor,
     dst: Cursor,
     len: usize,
+    /// The cursors' two lists had this many segments in all at the start.
+    segments: usize,
     bytes: PhantomData<&'a mut [u8]>,
 }
 
@@ -93,6 +96,7 @@ impl<'a> Buffers<'a> {
             src: cursor,
             dst: cursor,
             len,
+            segments: 2 * segments.len(),
             bytes: PhantomData,
         }
     }
@@ -103,6 +107,7 @@ impl<'a> Buffers<'a> {
     /// [`Error::OutputLength`] if their total lengths differ.
     #[inline]
     pub fn gathered(src: &'a [&[u8]], dst: &'a mut [&mut [u8]]) -> Result<Self, Error> {
+        let segments = src.len() + dst.len();
         let (src, input) = Cursor::over(src).ok_or(Error::SegmentsTooLong)?;
         let output = Self::scattered(dst);
         if input != output.len {
@@ -111,7 +116,11 @@ impl<'a> Buffers<'a> {
                 output: output.len,
             });
         }
-        Ok(Self { src, ..output })
+        Ok(Self {
+            src,
+            segments,
+            ..output
+        })
     }
 
     /// The length of the text in bytes.
@@ -146,7 +155,7 @@ impl<'a> Buffers<'a> {
         let mut cursor = self.src;
         // SAFETY: the source has `len` bytes, and nothing can write while `self` is borrowed.
         unsafe {
-            cursor.advance(self.len, |piece, len, _| {
+            cursor.advance(&mut Unmetered, self.len, |piece, len, _| {
                 read(core::slice::from_raw_parts(piece, len))
             });
         }
@@ -156,7 +165,7 @@ impl<'a> Buffers<'a> {
     /// flat piece at a time. Each piece but the last is a multiple of 64 bytes.
     pub fn rewrite(&mut self, mut rewrite: impl FnMut(&mut [u8])) {
         self.reborrow()
-            .each_piece::<64>(|piece| rewrite(piece.into_slice()));
+            .each_piece::<64, _>(&mut Unmetered, |_, piece| rewrite(piece.into_slice()));
     }
 
     /// The destination alone, as a text in place: what a second pass works on.
@@ -185,8 +194,16 @@ impl<'a> Buffers<'a> {
             src,
             dst,
             len,
+            segments: 0,
             bytes: PhantomData,
         }
+    }
+
+    /// The work of one pass over the text and its segments, for a driver that cannot yield in it.
+    #[inline]
+    pub(crate) fn work(&self) -> usize {
+        self.len
+            .saturating_add(self.segments.saturating_mul(SEGMENT_WORK))
     }
 
     /// How many bytes at the start are flat in both the source and the destination.
@@ -211,12 +228,17 @@ impl<'a> Buffers<'a> {
 
     /// Takes the first `len` bytes off, or all of them if there are fewer.
     #[inline]
-    pub(crate) fn split_to(&mut self, len: usize) -> Buffers<'_> {
-        let mut front = Self { ..*self };
+    pub(crate) fn split_to(&mut self, meter: &mut impl Meter, len: usize) -> Buffers<'_> {
+        let front = Self {
+            len: len.min(self.len),
+            ..*self
+        };
         // SAFETY: both cursors have `self.len` bytes left.
-        front.len = unsafe {
-            self.src.skip(len, self.len);
-            self.dst.skip(len, self.len)
+        (self.src, self.dst) = unsafe {
+            (
+                self.src.after(meter, len, self.len),
+                self.dst.after(meter, len, self.len),
+            )
         };
         self.len -= front.len;
         front
@@ -224,20 +246,20 @@ impl<'a> Buffers<'a> {
 
     /// The text from `offset` on.
     #[inline]
-    pub(crate) fn after(&mut self, offset: usize) -> Buffers<'_> {
+    pub(crate) fn after(&mut self, meter: &mut impl Meter, offset: usize) -> Buffers<'_> {
         let mut rest = self.reborrow();
-        rest.split_to(offset);
+        rest.split_to(meter, offset);
         rest
     }
 
     /// Copies to the start of the destination, as much as fits.
     #[inline]
-    pub(crate) fn store(&mut self, bytes: &[u8]) {
+    pub(crate) fn store(&mut self, meter: &mut impl Meter, bytes: &[u8]) {
         let mut cursor = self.dst;
         // SAFETY: both sides have that many bytes, and `bytes` cannot borrow from the destination
         // while `self` holds it exclusively.
         unsafe {
-            cursor.advance(self.len.min(bytes.len()), |piece, len, offset| {
+            cursor.advance(meter, self.len.min(bytes.len()), |piece, len, offset| {
                 piece.copy_from_nonoverlapping(bytes.as_ptr().add(offset), len);
             });
         }

@@ -27,15 +27,16 @@ impl Pending {
         mut step: impl FnMut(Permit<'_>, &[u8]),
     ) {
         if self.filled > 0 {
-            self.keep(input.split_to(BLOCK - self.filled));
+            let end = input.split_to(work, BLOCK - self.filled);
+            self.keep(work, end);
             if self.filled == BLOCK {
                 self.flush(work, &mut step);
             }
         }
         input
-            .split_to(input.len() - input.len() % BLOCK)
+            .split_to(work, input.len() - input.len() % BLOCK)
             .absorb::<BLOCK>(work, step);
-        self.keep(input);
+        self.keep(work, input);
     }
 
     /// Shows `step` the unfinished block, if there is one, padded with zeros.
@@ -46,8 +47,8 @@ impl Pending {
         }
     }
 
-    fn keep(&mut self, input: Input<'_>) {
-        input.copy_to(&mut self.block[self.filled..]);
+    fn keep(&mut self, work: &mut Work<'_>, input: Input<'_>) {
+        input.copy_to(work, &mut self.block[self.filled..]);
         self.filled += input.len();
     }
 }

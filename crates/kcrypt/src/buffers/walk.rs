@@ -2,7 +2,7 @@
 
 use core::mem::MaybeUninit;
 
-use super::cursor::direct_len;
+use super::cursor::{Meter, Unmetered, direct_len};
 use super::{Buffers, InOut};
 use crate::drivers::{Permit, Work};
 use crate::secret::{self, Secret};
@@ -20,14 +20,20 @@ impl Buffers<'_> {
     /// Runs `step` over the text in order, in flat pieces of at most a slice. Each piece but the
     /// last is a whole number of granules.
     #[inline]
-    pub(super) fn each_piece<const GRANULE: usize>(mut self, mut step: impl FnMut(InOut<'_>)) {
+    pub(super) fn each_piece<const GRANULE: usize, M: Meter>(
+        mut self,
+        meter: &mut M,
+        mut step: impl FnMut(&mut M, InOut<'_>),
+    ) {
         while self.len > 0 {
             let direct = direct_len::<GRANULE>(self.flat_len(), self.len);
-            let mut piece = self.split_to(direct.max(GRANULE));
+            let mut piece = self.split_to(meter, direct.max(GRANULE));
             if let Some(text) = piece.flat() {
-                step(text);
+                step(meter, text);
             } else {
-                piece.edit::<GRANULE>(|granule| step(InOut::in_place(granule)));
+                piece.edit::<GRANULE, _>(meter, |meter, granule| {
+                    step(meter, InOut::in_place(granule))
+                });
             }
         }
     }
@@ -39,30 +45,34 @@ impl Buffers<'_> {
         work: &mut Work<'_>,
         mut step: impl FnMut(Permit<'_>, InOut<'_>),
     ) {
-        self.each_piece::<GRANULE>(|piece| step(work.spend(piece.len()), piece));
+        self.each_piece::<GRANULE, _>(work, |work, piece| step(work.spend(piece.len()), piece));
     }
 
     /// Rewrites a text of at most `N` bytes through a copy on the stack.
     #[inline]
-    pub(crate) fn edit<const N: usize>(mut self, edit: impl FnOnce(&mut [u8])) {
+    fn edit<const N: usize, M: Meter>(
+        mut self,
+        meter: &mut M,
+        edit: impl FnOnce(&mut M, &mut [u8]),
+    ) {
         let mut copy = Secret::<N>::zeroed();
         let copy = &mut copy[..self.len.min(N)];
-        self.source().copy_to(copy);
-        edit(copy);
-        self.store(copy);
+        self.source().copy_to(meter, copy);
+        edit(meter, copy);
+        self.store(meter, copy);
     }
 
     /// XORs a text of at most 64 bytes with the start of `keystream`.
-    pub(crate) fn xor_with(self, keystream: &[u8]) {
-        self.edit::<64>(|text| {
+    pub(crate) fn xor_with(self, work: &mut Work<'_>, keystream: &[u8]) {
+        self.edit::<64, _>(work, |_, text| {
             text.iter_mut()
                 .zip(keystream)
                 .for_each(|(byte, key)| *byte ^= key)
         });
     }
 
-    /// Runs `step` once, on a text of at most [`BOUNCE`] bytes that is not flat.
-    /// `secret` says whether its result is.
+    /// Runs `step` once, on a text of at most [`BOUNCE`] bytes that is not flat, and whose
+    /// [`work`](Self::work) has been counted. `secret` says whether its result is.
     #[inline]
     pub(crate) fn in_one_piece(&mut self, secret: bool, step: impl FnOnce(InOut<'_>)) {
         if self.dst.run < self.len || self.src.run >= self.len {
@@ -70,7 +80,7 @@ impl Buffers<'_> {
         }
         // SAFETY: the destination is flat. The source is not, so it lies apart from it.
         let output = unsafe { core::slice::from_raw_parts_mut(self.dst.at, self.len) };
-        self.source().copy_to(output);
+        self.source().copy_to(&mut Unmetered, output);
         step(InOut::in_place(output));
     }
 
@@ -85,13 +95,13 @@ impl Buffers<'_> {
         // SAFETY: the source has `len` bytes, which fill the first `len` of the copy.
         let copy = unsafe {
             let mut src = self.src;
-            src.advance(self.len, |piece, len, offset| {
+            src.advance(&mut Unmetered, self.len, |piece, len, offset| {
                 piece.copy_to_nonoverlapping(start.add(offset), len);
             });
             core::slice::from_raw_parts_mut(start, self.len)
         };
         step(InOut::in_place(copy));
-        self.store(copy);
+        self.store(&mut Unmetered, copy);
         if secret {
             secret::wipe(copy);
         }

@@ -258,8 +258,8 @@ fn run_any_shape<A: AeadAlgorithm>(
         tag_len: BLOCK,
     };
     let text = &mut packet.text;
-    A::check(&header, text.len() as u64)?;
     work.spend(LEAST_WORK);
+    A::check(&header, text.len() as u64)?;
     match task {
         Task::Seal => {
             seal_checked(mode, work, &header, text, packet.tag);

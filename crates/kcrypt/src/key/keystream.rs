@@ -110,7 +110,7 @@ impl StreamState {
                 } else {
                     0
                 };
-                let piece = text.split_to(whole_units.max(UNIT - used));
+                let piece = text.split_to(work, whole_units.max(UNIT - used));
                 let offset = self.position - used as u64;
                 // First, since a softirq handler may panic at a yield: keystream is never reused.
                 self.position += piece.len() as u64;
@@ -123,7 +123,7 @@ impl StreamState {
                         mode.apply_at(work, &self.iv, offset, Buffers::in_place(&mut *self.unit));
                     }
                     self.unit_offset = Some(offset);
-                    piece.xor_with(&self.unit[used..]);
+                    piece.xor_with(work, &self.unit[used..]);
                 }
             }
         })

@@ -293,18 +293,19 @@ pub(crate) fn crypt(
     if let Some(aad) = header.aad.flat()
         && let Some((driver, nonce)) = one_shot(mode, header.nonce, room, aad, text.len())
     {
-        let bytes = aad.len() + text.len();
         let direction = received.map_or(Direction::Encrypt, |_| Direction::Decrypt);
         if let Some(text) = text.flat() {
+            let permit = work.spend(aad.len() + text.len());
             let mut job = Job {
                 nonce,
                 aad,
                 text,
                 tag: computed,
             };
-            return job.run(driver, work.spend(bytes), direction);
+            return job.run(driver, permit, direction);
         }
-        if text.len() <= driver.longest_scattered() {
+        let bytes = text.work().saturating_add(aad.len());
+        if bytes <= SLICE && text.len() <= driver.longest_scattered() {
             return driver.scattered(work.spend(bytes), direction, nonce, aad, text, computed);
         }
     }

@@ -74,13 +74,8 @@ impl CipherMode for CbcCts {
             return None;
         }
         let last_len = (text.len() - 1) % BLOCK + 1;
-        chain(
-            aes,
-            work,
-            direction,
-            &mut iv,
-            text.split_to(text.len() - BLOCK - last_len),
-        );
+        let blocks = text.split_to(work, text.len() - BLOCK - last_len);
+        chain(aes, work, direction, &mut iv, blocks);
 
         text.crypt::<{ 2 * BLOCK }>(work, |permit, ends| match direction {
             Direction::Encrypt => encrypt_ends(aes, permit, &mut iv, ends),

@@ -83,8 +83,8 @@ impl Ccm {
         let (aad_len, bytes) = encode_aad_len(aad.len() as u64);
         head[..BLOCK].copy_from_slice(&first.to_be_bytes());
         head[BLOCK..2 * BLOCK].copy_from_slice(&aad_len);
-        let aad_start = aad.split_to(head.len() - BLOCK - bytes);
-        aad_start.copy_to(&mut head[BLOCK + bytes..]);
+        let aad_start = aad.split_to(work, head.len() - BLOCK - bytes);
+        aad_start.copy_to(work, &mut head[BLOCK + bytes..]);
         let head = &head[..(BLOCK + bytes + aad_start.len()).next_multiple_of(BLOCK)];
 
         *tag = [0; BLOCK];

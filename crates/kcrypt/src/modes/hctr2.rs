@@ -89,7 +89,7 @@ impl Hctr2 {
         else {
             unreachable!("there are five blocks")
         };
-        text.source().copy_to(before);
+        text.source().copy_to(work, before);
 
         let domain = 2 * 8 * tweak.len() as u128 + 2 + u128::from(partial > 0);
         self.absorb(work, input_hash, Input::new(&domain.to_le_bytes()));
@@ -104,7 +104,7 @@ impl Hctr2 {
             );
         }
 
-        let bulk = text.after(BLOCK);
+        let bulk = text.after(work, BLOCK);
         self.absorb(work, input_hash, bulk.source());
         *before = xor(&xor(before, padding_hash), input_hash);
         let (permit, first_block) = (work.spend(BLOCK), InOut::block(before, after));
@@ -121,7 +121,7 @@ impl Hctr2 {
             aes.ctr_le32_and_absorb(permit, &counter, iv, run, polyval, output_hash);
         });
         *after = xor(&xor(after, padding_hash), output_hash);
-        text.store(after);
+        text.store(work, after);
     }
 }
 

@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 
 use super::{Aead, Descriptor, DriverKey, Hash, Sizes, Skcipher};
 use crate::algorithms::{Ccm, ChaChaPoly, Esp, Gcm, GcmSiv, Gmac, PolyvalHash, XChaChaPoly};
-use crate::buffers::Input;
+use crate::buffers::{Input, Unmetered};
 use crate::drivers::primitives::{BLOCK, Direction};
 use crate::key::AfterBadTag;
 use crate::modes::esp::{self, EspTransform};
@@ -89,7 +89,7 @@ pub(super) trait AeadConvention: AeadMode {
         };
         Error::check_aad(aad.len() as u64, Self::AAD_LENGTHS)?;
         if Self::AAD_TRAILER > 0 {
-            aad = aad.split_to(aad.len() - Self::AAD_TRAILER);
+            aad = aad.split_to(&mut Unmetered, aad.len() - Self::AAD_TRAILER);
         }
         Ok((Self::nonce(iv)?, aad))
     }

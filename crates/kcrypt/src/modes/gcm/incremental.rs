@@ -181,8 +181,9 @@ impl<'k> Message<'k> {
                 self.pad_hash(gcm, work);
             }
             let used = (self.text_len % BLOCK as u64) as usize;
-            self.crypt_within_block(gcm, work, used, text.split_to((BLOCK - used) % BLOCK));
-            let blocks = text.split_to(text.len() - text.len() % BLOCK);
+            let rest_of_block = text.split_to(work, (BLOCK - used) % BLOCK);
+            self.crypt_within_block(gcm, work, used, rest_of_block);
+            let blocks = text.split_to(work, text.len() - text.len() % BLOCK);
             gcm.crypt_text(work, self.direction, &mut self.state, blocks);
             if !text.is_empty() {
                 self.next_keystream(gcm, work);
@@ -247,7 +248,7 @@ impl<'k> Message<'k> {
         if self.direction == Direction::Decrypt {
             self.hash(gcm, work, text.source());
         }
-        text.reborrow().xor_with(&self.keystream[used..]);
+        text.reborrow().xor_with(work, &self.keystream[used..]);
         if self.direction == Direction::Encrypt {
             self.hash(gcm, work, text.output().source());
         }

@@ -101,7 +101,7 @@ fn crypt_unit_in_pieces(
         0 => 0,
         partial => BLOCK + partial,
     };
-    text.split_to(text.len() - ends_len)
+    text.split_to(work, text.len() - ends_len)
         .crypt::<BLOCK>(work, |permit, blocks| {
             xts.crypt(permit, direction, &mut mask, blocks)
         });

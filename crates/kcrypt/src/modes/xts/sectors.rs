@@ -85,7 +85,7 @@ impl Sectors {
                 0
             };
             let count = together.max(1);
-            let mut run = text.split_to(count * self.len);
+            let mut run = text.split_to(work, count * self.len);
             match run.flat() {
                 Some(sectors) if together > 0 => {
                     let permit = work.spend(sectors.len());
