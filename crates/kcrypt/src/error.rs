@@ -134,8 +134,9 @@ pub enum Error {
     #[error("the message is already finished")]
     Finished,
 
-    /// The packet has not been through a batch, or its batch was refused.
-    #[error("the packet has not been through a batch")]
+    /// The packet has not been through a batch, or its last one was refused, or was cut short by a
+    /// softirq handler's panic.
+    #[error("no batch has finished this packet")]
     NotRun,
 
     /// The driver asked for needs these features, which the CPU lacks or the platform withholds.

@@ -60,7 +60,8 @@ impl<'a, Nonce> Packet<'a, Nonce> {
     /// How its last batch went for this packet.
     ///
     /// # Errors
-    /// What sealing or opening it alone would have given, or [`Error::NotRun`].
+    /// What sealing or opening it alone would have given, or [`Error::NotRun`] if the batch was
+    /// refused or cut short before it had finished this packet.
     #[inline]
     pub fn result(&self) -> Result<(), Error> {
         self.result
@@ -115,7 +116,11 @@ enum Task {
 
 impl<A: AeadAlgorithm> Request<'_, A> {
     fn batch(self, task: Task, packets: &mut [Packet<'_, A::Nonce>]) -> Result<(), Error> {
-        let entered = self.run(|mode, work| {
+        // First, so that neither a refusal nor a softirq handler's panic leaves an earlier `Ok`.
+        for packet in &mut *packets {
+            packet.result = Err(Error::NotRun);
+        }
+        self.run(|mode, work| {
             let Some(first) = packets.first() else { return };
             let driver = mode
                 .one_shot(first.nonce.as_ref(), &mut [0; 12])
@@ -138,11 +143,6 @@ impl<A: AeadAlgorithm> Request<'_, A> {
                 }
                 rest = &mut rest[done.max(1)..];
             }
-        });
-        entered.inspect_err(|_| {
-            packets
-                .iter_mut()
-                .for_each(|packet| packet.result = Err(Error::NotRun))
         })?;
         match packets.iter().filter(|it| it.result.is_err()).count() {
             0 => Ok(()),
