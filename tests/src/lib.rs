@@ -15,14 +15,14 @@ struct Readme;
 use kcrypt::Key;
 use kcrypt::algorithms::Algorithm;
 
-/// `key` on every driver that runs on this CPU.
+/// `key` on every driver that runs on this CPU. Each is a clone, whose original has been wiped.
 #[must_use]
 pub fn on_every_driver<A: Algorithm>(key: &[u8]) -> Vec<Key<A>> {
     let available = Key::<A>::drivers()
         .iter()
         .filter(|driver| driver.is_available());
     let keys: Vec<_> = available
-        .map(|driver| Key::with_driver(driver.name(), key).unwrap())
+        .map(|driver| Key::with_driver(driver.name(), key).unwrap().clone())
         .collect();
     assert!(!keys.is_empty(), "no driver runs here");
     keys

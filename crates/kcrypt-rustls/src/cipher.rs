@@ -53,7 +53,8 @@ impl<const KEY_LEN: usize> Cipher for AesGcm<KEY_LEN> {
     }
 
     fn header_mask(key: &Key<Ecb>, sample: &[u8; 16]) -> Result<[u8; 16], kcrypt::Error> {
-        key.encrypt_block(sample)
+        let mut mask = [0; 16];
+        key.encrypt_block_to(sample, &mut mask).map(|()| mask)
     }
 }
 

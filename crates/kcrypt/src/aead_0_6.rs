@@ -20,16 +20,28 @@ pub use aead;
 use aead::consts::{U12, U16, U24, U32};
 use aead::inout::InOutBuf;
 use aead::{AeadCore, AeadInOut, KeyInit, KeySizeUser, Nonce, Tag, TagPosition};
+use zeroize::ZeroizeOnDrop;
 
 use crate::buffers::InOut;
 use crate::key::AfterBadTag;
 use crate::{Key, algorithms as a};
 
 macro_rules! aeads {
-    ($($name:ident: $mode:ty, $key_size:ty, $nonce_size:ty, $what:literal;)+) => {$(
+    ($($name:ident $(from $aes:ident)?: $mode:ty, $key_size:ty, $nonce_size:ty, $what:literal;)+) => {$(
         #[doc = $what]
-        #[derive(Debug)]
+        #[derive(Clone, Debug)]
         pub struct $name(Key<$mode>);
+
+        impl ZeroizeOnDrop for $name {}
+
+        $(
+            #[cfg(feature = "cipher-0_5")]
+            impl From<crate::cipher_0_5::$aes> for $name {
+                fn from(aes: crate::cipher_0_5::$aes) -> Self {
+                    Self::new(aes.key_bytes().into())
+                }
+            }
+        )?
 
         impl KeySizeUser for $name {
             type KeySize = $key_size;
@@ -65,13 +77,13 @@ macro_rules! aeads {
 }
 
 aeads! {
-    Aes128Gcm: a::Gcm, U16, U12, "AES-GCM with a 128-bit key.";
-    Aes192Gcm: a::Gcm, U24, U12, "AES-GCM with a 192-bit key.";
-    Aes256Gcm: a::Gcm, U32, U12, "AES-GCM with a 256-bit key.";
-    Aes128GcmSiv: a::GcmSiv, U16, U12, "AES-GCM-SIV with a 128-bit key.";
-    Aes256GcmSiv: a::GcmSiv, U32, U12, "AES-GCM-SIV with a 256-bit key.";
-    Aes128Ccm: a::Ccm, U16, U12, "AES-CCM with a 128-bit key, a 12-byte nonce and a 16-byte tag.";
-    Aes256Ccm: a::Ccm, U32, U12, "AES-CCM with a 256-bit key, a 12-byte nonce and a 16-byte tag.";
+    Aes128Gcm from Aes128: a::Gcm, U16, U12, "AES-GCM with a 128-bit key.";
+    Aes192Gcm from Aes192: a::Gcm, U24, U12, "AES-GCM with a 192-bit key.";
+    Aes256Gcm from Aes256: a::Gcm, U32, U12, "AES-GCM with a 256-bit key.";
+    Aes128GcmSiv from Aes128: a::GcmSiv, U16, U12, "AES-GCM-SIV with a 128-bit key.";
+    Aes256GcmSiv from Aes256: a::GcmSiv, U32, U12, "AES-GCM-SIV with a 256-bit key.";
+    Aes128Ccm from Aes128: a::Ccm, U16, U12, "AES-CCM with a 128-bit key, a 12-byte nonce and a 16-byte tag.";
+    Aes256Ccm from Aes256: a::Ccm, U32, U12, "AES-CCM with a 256-bit key, a 12-byte nonce and a 16-byte tag.";
     ChaCha20Poly1305: a::ChaChaPoly, U32, U12, "ChaCha20-Poly1305.";
     XChaCha20Poly1305: a::XChaChaPoly, U32, U24, "XChaCha20-Poly1305.";
 }

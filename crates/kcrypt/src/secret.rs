@@ -20,12 +20,19 @@ pub(crate) fn wipe_uninit(bytes: &mut [MaybeUninit<u8>]) {
 }
 
 /// Bytes on the stack that are wiped when they go out of scope.
+#[derive(Clone)]
 pub(crate) struct Secret<const N: usize>([u8; N]);
 
 impl<const N: usize> Secret<N> {
     #[inline]
     pub(crate) const fn zeroed() -> Self {
         Self([0; N])
+    }
+
+    #[cfg(feature = "cipher-0_5")]
+    #[inline]
+    pub(crate) fn copy_of(bytes: &[u8; N]) -> Self {
+        Self(*bytes)
     }
 }
 
@@ -57,7 +64,7 @@ impl<const N: usize> Drop for Secret<N> {
 #[inline(always)]
 pub(crate) fn key_word(bytes: &[u8; 8]) -> u64 {
     let word = u64::from_le_bytes(*bytes);
-    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    #[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
     #[allow(unsafe_code)]
     // SAFETY: there is no instruction.
     let word = unsafe {

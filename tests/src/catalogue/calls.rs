@@ -239,10 +239,10 @@ pub(super) fn sectors(
 
 pub(super) fn block(key: &Key<a::Ecb>, request: Request, messages: &mut [Operands<'_>]) -> Outcome {
     for block in messages[0].dst.as_chunks_mut().0 {
-        *block = match request.action {
-            Action::Encrypt => key.encrypt_block(block)?,
-            _ => key.decrypt_block(block)?,
-        };
+        match request.action {
+            Action::Encrypt => key.encrypt_block_in_place(block)?,
+            _ => key.decrypt_block_in_place(block)?,
+        }
     }
     Ok(())
 }

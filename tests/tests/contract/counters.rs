@@ -34,8 +34,22 @@ fn single_blocks_include_an_all_ones_sample() {
     for_each_key::<Ecb>(22, |rng, key, drivers| {
         for block in [[0xff; 16], [0; 16], rng.u128(..).to_le_bytes()] {
             for driver in drivers {
-                assert_eq!(driver.encrypt_block(&block), Ok(aes_block(key, block)));
-                assert_eq!(driver.decrypt_block(&aes_block(key, block)), Ok(block));
+                let (encrypted, mut output) = (aes_block(key, block), [7; 16]);
+                driver.encrypt_block_to(&block, &mut output).unwrap();
+                assert_eq!(output, encrypted);
+                driver.decrypt_block_in_place(&mut output).unwrap();
+                assert_eq!(output, block);
+                driver.encrypt_block_in_place(&mut output).unwrap();
+                assert_eq!(output, encrypted);
+                driver.decrypt_block_to(&encrypted, &mut output).unwrap();
+                assert_eq!(output, block);
+
+                #[expect(deprecated)]
+                let returned = driver.encrypt_block(&block);
+                assert_eq!(returned, Ok(encrypted));
+                #[expect(deprecated)]
+                let returned = driver.decrypt_block(&encrypted);
+                assert_eq!(returned, Ok(block));
             }
         }
     });

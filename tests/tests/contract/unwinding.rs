@@ -2,9 +2,10 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use kcrypt::{AesCtr, AesGcm, Buffers, Error, KeySlot, algorithms::Gcm};
+use kcrypt::algorithms::{Ctr, Gcm};
+use kcrypt::{AesCtr, AesGcm, Buffers, Error, KeySlot, Packet};
 use kcrypt_core::softirq::{self, Handler, Vector};
-use kcrypt_tests::reference;
+use kcrypt_tests::reference::{self, CipherReference};
 
 /// Runs `call` with a softirq pending whose handler panics.
 fn interrupt<R>(call: impl FnOnce() -> R) {
@@ -30,24 +31,49 @@ fn a_key_names_the_driver_that_it_was_set_up_for() {
 }
 
 #[test]
-fn a_keystream_never_passes_text_through_unchanged() {
+fn a_keystream_goes_on_after_the_whole_call() {
+    const SLICE: usize = 16 * 1024;
     let ctr = AesCtr::new(&[1; 16]).unwrap();
-    let mut keystream = ctr.keystream(&[0; 16]);
-    // The yield comes just before the keystream of the last ten bytes is made.
-    interrupt(|| keystream.apply(Buffers::in_place(&mut [0; 16 * 1024 + 10])));
-    let mut next = [0; 10];
-    keystream.apply(Buffers::in_place(&mut next)).unwrap();
-    assert_ne!(next, [0; 10]);
+    let expected = Ctr::expected(&[1; 16], &[0; 16], &[0; 3 * SLICE]);
+    // The yield comes among the whole blocks, or just before the last ten bytes' keystream is made.
+    for (before, len) in [
+        (0, SLICE + 10),
+        (0, 2 * SLICE),
+        (0, 2 * SLICE + 10),
+        (5, 2 * SLICE),
+    ] {
+        let (mut keystream, mut next) = (ctr.keystream(&[0; 16]), [0; 100]);
+        keystream
+            .apply(Buffers::in_place(&mut vec![0; before]))
+            .unwrap();
+        interrupt(|| keystream.apply(Buffers::in_place(&mut vec![0; len])));
+        keystream.apply(Buffers::in_place(&mut next)).unwrap();
+        assert_eq!(
+            next,
+            expected[before + len..][..100],
+            "{before} and {len} bytes"
+        );
+    }
 }
 
 #[test]
-fn a_keystream_is_never_used_twice() {
-    let ctr = AesCtr::new(&[1; 16]).unwrap();
-    let (mut keystream, mut text) = (ctr.keystream(&[0; 16]), vec![0; 32 * 1024]);
-    interrupt(|| keystream.apply(Buffers::in_place(&mut text)));
-    let mut next = [0; 16];
-    keystream.apply(Buffers::in_place(&mut next)).unwrap();
-    assert!(!text.as_chunks().0.contains(&next));
+fn no_packet_keeps_the_result_of_an_earlier_batch() {
+    let [right, wrong] = [1, 2].map(|byte| AesGcm::new(&[byte; 16]).unwrap());
+    for len in [64, 1500, 40_000] {
+        let mut frames = vec![vec![0; len + 16]; 100_000 / len];
+        let mut packets: Vec<_> = (frames.iter_mut())
+            .map(|frame| frame.split_last_chunk_mut().unwrap())
+            .map(|(text, tag)| Packet::new([0; 12], b"", Buffers::in_place(text), tag))
+            .collect();
+        right.seal_batch(&mut packets).unwrap();
+        interrupt(|| wrong.open_batch(&mut packets));
+        for result in packets.iter().map(Packet::result) {
+            assert!(
+                matches!(result, Err(Error::BadTag | Error::NotRun)),
+                "{len} bytes"
+            );
+        }
+    }
 }
 
 #[test]

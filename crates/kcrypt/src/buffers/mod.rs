@@ -57,7 +57,7 @@ unsafe impl Send for Buffers<'_> {}
 unsafe impl Sync for Buffers<'_> {}
 
 /// Field offsets, for assembly: of the two cursors' addresses, and from those to their other fields.
-#[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+#[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
 impl Buffers<'_> {
     pub(crate) const SRC: usize = core::mem::offset_of!(Self, src.at);
     pub(crate) const DST: usize = core::mem::offset_of!(Self, dst.at);

@@ -2,86 +2,195 @@
 
 use core::cell::Cell;
 
+use cipher::common::InnerUser;
 use cipher::consts::{U16, U24, U32};
+use cipher::inout::NotEqualError;
 use cipher::{
     Block, BlockCipherDecBackend, BlockCipherDecClosure, BlockCipherDecrypt, BlockCipherEncBackend,
     BlockCipherEncClosure, BlockCipherEncrypt, BlockModeDecBackend, BlockModeDecClosure,
     BlockModeDecrypt, BlockModeEncBackend, BlockModeEncClosure, BlockModeEncrypt, BlockSizeUser,
-    InOut, InOutBuf, Iv, IvSizeUser, KeyInit, KeyIvInit, KeySizeUser, ParBlocks, ParBlocksSizeUser,
+    InOut, InOutBuf, InnerIvInit, Iv, IvSizeUser, IvState, KeyInit, KeySizeUser, ParBlocks,
+    ParBlocksSizeUser, SetIvState,
 };
 
-use super::or_panic;
-use crate::algorithms::{Cbc, CipherAlgorithm, Ecb};
-use crate::drivers::primitives::Direction;
-use crate::modes::opaque_debug;
+use super::{common_traits, or_panic};
+use crate::algorithms::Ecb;
+use crate::drivers::primitives::Direction::{self, Decrypt, Encrypt};
+use crate::modes::cbc::chain;
+use crate::secret::Secret;
 use crate::{Buffers, Key, buffers};
 
-/// Runs blocks under a key, and follows the IV if the mode has one.
-struct Backend<'a, A, const IV: usize> {
-    key: &'a Key<A>,
-    iv: &'a Cell<[u8; IV]>,
+/// Runs blocks under a key: in CBC if there is an IV, and otherwise each on its own.
+struct Backend<'a> {
+    key: &'a Key<Ecb>,
+    iv: Option<&'a Cell<[u8; 16]>>,
 }
 
-impl<A: CipherAlgorithm, const IV: usize> Backend<'_, A, IV> {
+impl Backend<'_> {
     #[inline]
     fn run(&self, direction: Direction, blocks: InOutBuf<'_, '_, Block<Self>>) {
-        let text = Buffers::from_flat(buffers::InOut::from_inout(blocks));
-        let next_iv = or_panic(self.key.request().crypt(direction, &self.iv.get(), text));
-        if let Some(next_iv) = next_iv.as_ref().and_then(|iv| iv.first_chunk()) {
-            self.iv.set(*next_iv);
+        if blocks.is_empty() {
+            return;
         }
+        let request = self.key.request();
+        let text = Buffers::from_flat(buffers::InOut::from_inout(blocks));
+        or_panic(match self.iv {
+            None => request.crypt(direction, &[], text).map(drop),
+            Some(iv) => request.run(|ecb, work| {
+                let mut next = iv.get();
+                chain(ecb.aes(), work, direction, &mut next, text);
+                iv.set(next);
+            }),
+        });
     }
 }
 
-impl<A, const IV: usize> BlockSizeUser for Backend<'_, A, IV> {
+impl BlockSizeUser for Backend<'_> {
     type BlockSize = U16;
 }
 
-impl<A, const IV: usize> ParBlocksSizeUser for Backend<'_, A, IV> {
+impl ParBlocksSizeUser for Backend<'_> {
     /// The widest driver's loop.
     type ParBlocksSize = U32;
 }
 
 macro_rules! backend {
-    ($trait:ident, $direction:ident, [$($mut:tt)?], $one:ident, $many:ident, $tail:ident) => {
-        impl<A: CipherAlgorithm, const IV: usize> $trait for Backend<'_, A, IV> {
+    ($($trait:ident, $direction:ident, [$($mut:tt)?], $one:ident, $many:ident, $tail:ident;)+) => {$(
+        impl $trait for Backend<'_> {
             fn $one(&$($mut)? self, block: InOut<'_, '_, Block<Self>>) {
-                self.run(Direction::$direction, InOutBuf::from_mut(block.into_out_with_copied_in()));
+                self.run($direction, InOutBuf::from_mut(block.into_out_with_copied_in()));
             }
 
             fn $many(&$($mut)? self, blocks: InOut<'_, '_, ParBlocks<Self>>) {
-                self.run(Direction::$direction, blocks.into_buf());
+                self.run($direction, blocks.into_buf());
             }
 
             fn $tail(&$($mut)? self, blocks: InOutBuf<'_, '_, Block<Self>>) {
-                self.run(Direction::$direction, blocks);
+                self.run($direction, blocks);
             }
+        }
+    )+};
+}
+
+backend! {
+    BlockCipherEncBackend, Encrypt, [], encrypt_block, encrypt_par_blocks, encrypt_tail_blocks;
+    BlockCipherDecBackend, Decrypt, [], decrypt_block, decrypt_par_blocks, decrypt_tail_blocks;
+    BlockModeEncBackend, Encrypt, [mut], encrypt_block, encrypt_par_blocks, encrypt_tail_blocks;
+    BlockModeDecBackend, Decrypt, [mut], decrypt_block, decrypt_par_blocks, decrypt_tail_blocks;
+}
+
+/// The methods of one direction of a block cipher, or with `[mut]` of a block mode. Those for many
+/// blocks make one request, where the traits' own would make one for every 32 blocks.
+macro_rules! methods {
+    (Encrypt, $mut:tt, $closure:ident) => {
+        methods!(@ Encrypt, $mut, $closure, encrypt_with_backend, encrypt_blocks_inout, encrypt_blocks, encrypt_blocks_b2b);
+    };
+    (Decrypt, $mut:tt, $closure:ident) => {
+        methods!(@ Decrypt, $mut, $closure, decrypt_with_backend, decrypt_blocks_inout, decrypt_blocks, decrypt_blocks_b2b);
+    };
+    (@ $direction:ident, [$($mut:tt)?], $closure:ident, $with_backend:ident, $inout:ident, $in_place:ident, $apart:ident) => {
+        fn $with_backend(&$($mut)? self, closure: impl $closure<BlockSize = U16>) {
+            closure.call(&$($mut)? self.backend());
+        }
+
+        #[inline]
+        fn $inout(&$($mut)? self, blocks: InOutBuf<'_, '_, Block<Self>>) {
+            self.backend().run($direction, blocks);
+        }
+
+        #[inline]
+        fn $in_place(&$($mut)? self, blocks: &mut [Block<Self>]) {
+            self.$inout(blocks.into());
+        }
+
+        #[inline]
+        fn $apart(&$($mut)? self, src: &[Block<Self>], dst: &mut [Block<Self>]) -> Result<(), NotEqualError> {
+            InOutBuf::new(src, dst).map(|blocks| self.$inout(blocks))
         }
     };
 }
 
-backend!(
-    BlockCipherEncBackend,
-    Encrypt,
-    [],
-    encrypt_block,
-    encrypt_par_blocks,
-    encrypt_tail_blocks
-);
-backend!(
-    BlockCipherDecBackend,
-    Decrypt,
-    [],
-    decrypt_block,
-    decrypt_par_blocks,
-    decrypt_tail_blocks
-);
-backend!(BlockModeEncBackend, Encrypt, [mut], encrypt_block, encrypt_par_blocks, encrypt_tail_blocks);
-backend!(BlockModeDecBackend, Decrypt, [mut], decrypt_block, decrypt_par_blocks, decrypt_tail_blocks);
+macro_rules! cbc {
+    ($name:ident, $aes:ident, $role:literal, $trait:ident, $direction:ident, $closure:ident) => {
+        #[doc = concat!("CBC, like `cbc::", $role, "<", stringify!($aes), ">`.")]
+        #[derive(Clone)]
+        pub struct $name($aes, Secret<16>);
 
-macro_rules! sizes {
-    ($name:ident, $key_size:ty) => {
-        opaque_debug!($name);
+        common_traits!($name, "cbc::", $role, "<", stringify!($aes), ">");
+
+        impl $name {
+            #[inline]
+            fn backend(&mut self) -> Backend<'_> {
+                Backend {
+                    key: &self.0.0,
+                    iv: Some(Cell::from_mut(&mut self.1)),
+                }
+            }
+        }
+
+        impl BlockSizeUser for $name {
+            type BlockSize = U16;
+        }
+
+        impl IvSizeUser for $name {
+            type IvSize = U16;
+        }
+
+        impl InnerUser for $name {
+            type Inner = $aes;
+        }
+
+        impl InnerIvInit for $name {
+            #[inline]
+            fn inner_iv_init(aes: $aes, iv: &Iv<Self>) -> Self {
+                Self(aes, Secret::copy_of(&iv.0))
+            }
+        }
+
+        impl IvState for $name {
+            fn iv_state(&self) -> Iv<Self> {
+                (*self.1).into()
+            }
+        }
+
+        impl SetIvState for $name {
+            fn set_iv(&mut self, iv: &Iv<Self>) {
+                *self.1 = iv.0;
+            }
+        }
+
+        impl $trait for $name {
+            methods!($direction, [mut], $closure);
+        }
+    };
+}
+
+macro_rules! aes {
+    ($bits:literal, $key_size:ty, $name:ident, $cbc_encryptor:ident, $cbc_decryptor:ident) => {
+        #[doc = concat!("The bare AES-", $bits, " block cipher.")]
+        #[derive(Clone)]
+        pub struct $name(
+            Key<Ecb>,
+            /// The key's bytes, for the AEADs that are made `From` a block cipher.
+            Secret<{ $bits / 8 }>,
+        );
+
+        common_traits!($name, stringify!($name));
+
+        impl $name {
+            #[inline]
+            fn backend(&self) -> Backend<'_> {
+                Backend {
+                    key: &self.0,
+                    iv: None,
+                }
+            }
+
+            #[allow(dead_code, reason = "only the AEADs' feature needs it")]
+            pub(crate) fn key_bytes(&self) -> &[u8; $bits / 8] {
+                &self.1
+            }
+        }
 
         impl KeySizeUser for $name {
             type KeySize = $key_size;
@@ -90,88 +199,27 @@ macro_rules! sizes {
         impl BlockSizeUser for $name {
             type BlockSize = U16;
         }
-    };
-}
-
-macro_rules! cbc {
-    ($name:ident, $key_size:ty, $trait:ident, $method:ident, $closure:ident, $($what:literal),+) => {
-        #[doc = concat!($($what),+)]
-        pub struct $name(Key<Cbc>, [u8; 16]);
-
-        sizes!($name, $key_size);
-
-        impl IvSizeUser for $name {
-            type IvSize = U16;
-        }
-
-        impl KeyIvInit for $name {
-            fn new(key: &cipher::Key<Self>, iv: &Iv<Self>) -> Self {
-                Self(or_panic(Key::new(key)), iv.0)
-            }
-        }
-
-        impl $trait for $name {
-            fn $method(&mut self, closure: impl $closure<BlockSize = U16>) {
-                closure.call(&mut Backend { key: &self.0, iv: Cell::from_mut(&mut self.1) });
-            }
-        }
-    };
-}
-
-macro_rules! aes {
-    ($bits:literal, $key_size:ty, $name:ident, $cbc_encryptor:ident, $cbc_decryptor:ident) => {
-        #[doc = concat!("The bare AES-", $bits, " block cipher.")]
-        pub struct $name(Key<Ecb>);
-
-        sizes!($name, $key_size);
 
         impl KeyInit for $name {
+            #[inline]
             fn new(key: &cipher::Key<Self>) -> Self {
-                Self(or_panic(Key::new(key)))
+                Self(or_panic(Key::new(key)), Secret::copy_of(&key.0))
             }
         }
 
         impl BlockCipherEncrypt for $name {
-            fn encrypt_with_backend(&self, closure: impl BlockCipherEncClosure<BlockSize = U16>) {
-                closure.call(&Backend {
-                    key: &self.0,
-                    iv: &Cell::new([]),
-                });
-            }
+            methods!(Encrypt, [], BlockCipherEncClosure);
         }
 
         impl BlockCipherDecrypt for $name {
-            fn decrypt_with_backend(&self, closure: impl BlockCipherDecClosure<BlockSize = U16>) {
-                closure.call(&Backend {
-                    key: &self.0,
-                    iv: &Cell::new([]),
-                });
-            }
+            methods!(Decrypt, [], BlockCipherDecClosure);
         }
 
-        cbc!(
-            $cbc_encryptor,
-            $key_size,
-            BlockModeEncrypt,
-            encrypt_with_backend,
-            BlockModeEncClosure,
-            "AES-",
-            $bits,
-            "-CBC encryption, like `cbc::Encryptor`."
-        );
-        cbc!(
-            $cbc_decryptor,
-            $key_size,
-            BlockModeDecrypt,
-            decrypt_with_backend,
-            BlockModeDecClosure,
-            "AES-",
-            $bits,
-            "-CBC decryption, like `cbc::Decryptor`."
-        );
+        cbc! { $cbc_encryptor, $name, "Encryptor", BlockModeEncrypt, Encrypt, BlockModeEncClosure }
+        cbc! { $cbc_decryptor, $name, "Decryptor", BlockModeDecrypt, Decrypt, BlockModeDecClosure }
     };
 }
 
-aes!("128", U16, Aes128, Aes128CbcEnc, Aes128CbcDec);
-aes!("192", U24, Aes192, Aes192CbcEnc, Aes192CbcDec);
-aes!("256", U32, Aes256, Aes256CbcEnc, Aes256CbcDec);
+aes!(128, U16, Aes128, Aes128CbcEnc, Aes128CbcDec);
+aes!(192, U24, Aes192, Aes192CbcEnc, Aes192CbcDec);
+aes!(256, U32, Aes256, Aes256CbcEnc, Aes256CbcDec);

@@ -12,8 +12,9 @@
 //! assert_eq!(&text[10..], b"dawn");
 //! ```
 //!
-//! A mode from another crate also runs on [`Aes128`] and its siblings, but the types here that do
-//! a whole mode open one section for a call, not one for each few blocks.
+//! A call opens one section, and a padded one a second for its last block. A mode from another
+//! crate also runs on [`Aes128`] and its siblings, but opens a section for every 32 blocks, or for
+//! every block if the mode is serial.
 //!
 //! # Panics
 //! These traits have no way to fail, so key set-up and every operation panic where a
@@ -27,6 +28,23 @@ mod streams;
 pub use blocks::*;
 pub use cipher;
 pub use streams::*;
+
+/// Implements what every type here has, with `$algorithm` as its name in RustCrypto's terms.
+macro_rules! common_traits {
+    ($name:ident, $($algorithm:expr),+) => {
+        $crate::modes::opaque_debug!($name);
+
+        impl zeroize::ZeroizeOnDrop for $name {}
+
+        impl cipher::AlgorithmName for $name {
+            fn write_alg_name(f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.write_str(concat!($($algorithm),+))
+            }
+        }
+    };
+}
+
+use common_traits;
 
 #[inline]
 #[track_caller]

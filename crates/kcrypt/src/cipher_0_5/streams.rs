@@ -6,18 +6,18 @@ use cipher::{
     StreamCipherError, StreamCipherSeek,
 };
 
-use super::or_panic;
+use super::{common_traits, or_panic};
 use crate::buffers::InOut;
 use crate::key::StreamState;
-use crate::modes::opaque_debug;
 use crate::{Buffers, Key, algorithms as a};
 
 macro_rules! streams {
-    ($($name:ident: $mode:ty, $key_size:ty, $iv_size:ty, $what:literal;)+) => {$(
+    ($($name:ident: $mode:ty, $key_size:ty, $iv_size:ty, $algorithm:literal, $what:literal;)+) => {$(
         #[doc = $what]
+        #[derive(Clone)]
         pub struct $name(Key<$mode>, StreamState);
 
-        opaque_debug!($name);
+        common_traits!($name, $algorithm);
 
         impl KeySizeUser for $name {
             type KeySize = $key_size;
@@ -55,24 +55,23 @@ macro_rules! streams {
         impl StreamCipherSeek for $name {
             // Positions are counted in blocks of one byte.
             fn try_current_pos<T: SeekNum>(&self) -> Result<T, OverflowError> {
-                T::from_block_byte(self.1.position, 1, 1)
+                T::from_block_byte(self.1.position().ok_or(OverflowError)?, 1, 1)
             }
 
             fn try_seek<T: SeekNum>(&mut self, position: T) -> Result<(), StreamCipherError> {
                 let (position, _) = position.into_block_byte(1).map_err(|_| StreamCipherError)?;
-                let before = core::mem::replace(&mut self.1.position, position);
-                self.check_remaining(0).inspect_err(|_| self.1.position = before)
+                self.1.seek::<$mode>(position).map_err(|_| StreamCipherError)
             }
         }
     )+};
 }
 
 streams! {
-    Aes128Ctr: a::Ctr, U16, U16, "AES-128-CTR, like `ctr::Ctr128BE<Aes128>`.";
-    Aes192Ctr: a::Ctr, U24, U16, "AES-192-CTR, like `ctr::Ctr128BE<Aes192>`.";
-    Aes256Ctr: a::Ctr, U32, U16, "AES-256-CTR, like `ctr::Ctr128BE<Aes256>`.";
-    Aes128CtrLe: a::CtrLe, U16, U16, "AES-128-CTR, like `ctr::Ctr128LE<Aes128>`.";
-    Aes192CtrLe: a::CtrLe, U24, U16, "AES-192-CTR, like `ctr::Ctr128LE<Aes192>`.";
-    Aes256CtrLe: a::CtrLe, U32, U16, "AES-256-CTR, like `ctr::Ctr128LE<Aes256>`.";
-    ChaCha20: a::ChaCha, U32, U12, "ChaCha20 with a 12-byte nonce (RFC 8439).";
+    Aes128Ctr: a::Ctr, U16, U16, "Ctr128BE<Aes128>", "AES-128-CTR, like `ctr::Ctr128BE<Aes128>`.";
+    Aes192Ctr: a::Ctr, U24, U16, "Ctr128BE<Aes192>", "AES-192-CTR, like `ctr::Ctr128BE<Aes192>`.";
+    Aes256Ctr: a::Ctr, U32, U16, "Ctr128BE<Aes256>", "AES-256-CTR, like `ctr::Ctr128BE<Aes256>`.";
+    Aes128CtrLe: a::CtrLe, U16, U16, "Ctr128LE<Aes128>", "AES-128-CTR, like `ctr::Ctr128LE<Aes128>`.";
+    Aes192CtrLe: a::CtrLe, U24, U16, "Ctr128LE<Aes192>", "AES-192-CTR, like `ctr::Ctr128LE<Aes192>`.";
+    Aes256CtrLe: a::CtrLe, U32, U16, "Ctr128LE<Aes256>", "AES-256-CTR, like `ctr::Ctr128LE<Aes256>`.";
+    ChaCha20: a::ChaCha, U32, U12, "ChaCha20", "ChaCha20 with a 12-byte nonce (RFC 8439).";
 }

@@ -15,16 +15,17 @@ pub(super) struct Line {
 
 /// Best tier first. The last runs everywhere.
 const TABLE: &[Line] = &[
-    #[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+    #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
     super::x86_64::crc32c::AVX512,
-    #[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+    #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
     super::x86_64::crc32c::AVX2,
-    #[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+    #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
     super::x86_64::crc32c::SSE42,
     #[cfg(all(
         target_arch = "aarch64",
         target_endian = "little",
-        target_pointer_width = "64"
+        target_pointer_width = "64",
+        not(miri)
     ))]
     super::aarch64::crc32c::ARMV8,
     GENERIC,

@@ -1,6 +1,7 @@
 //! A driver's key, held inline as a trait object.
 
 use core::mem::{MaybeUninit, transmute_copy};
+use core::panic::{RefUnwindSafe, UnwindSafe};
 
 use super::primitives::Primitive;
 use super::tier::KEY_ALIGN;
@@ -18,6 +19,18 @@ pub(crate) struct Keyed<P: Primitive + ?Sized, const ROOM: usize> {
 unsafe impl<P: Primitive + ?Sized, const ROOM: usize> Send for Keyed<P, ROOM> {}
 // SAFETY: `&self` gives out only `&P`, and a `Primitive` is `Sync`.
 unsafe impl<P: Primitive + ?Sized, const ROOM: usize> Sync for Keyed<P, ROOM> {}
+
+// Only `set` changes a key, and nothing that it calls unwinds.
+impl<P: Primitive + ?Sized, const ROOM: usize> UnwindSafe for Keyed<P, ROOM> {}
+impl<P: Primitive + ?Sized, const ROOM: usize> RefUnwindSafe for Keyed<P, ROOM> {}
+
+/// A driver's key is plain bytes, as [`Init`](super::Init) demands.
+impl<P: Primitive + ?Sized, const ROOM: usize> Clone for Keyed<P, ROOM> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
 
 // Stable Rust cannot yet give a trait object another address, so `get` replaces the first of its
 // two words. This stops the build on a compiler that lays them out otherwise.

@@ -1,6 +1,7 @@
 //! The drivers, and the table of each primitive that they implement.
 //!
 //! A new tier adds its key types under its architecture's folder and a line to each table here.
+//! Miri runs no assembly, so there the tables have only the generic drivers.
 
 #![allow(unsafe_code)]
 
@@ -13,13 +14,14 @@ mod work;
 #[cfg(all(
     target_arch = "aarch64",
     target_endian = "little",
-    target_pointer_width = "64"
+    target_pointer_width = "64",
+    not(miri)
 ))]
 mod aarch64;
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+#[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
 mod asm;
 mod generic;
-#[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+#[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
 mod x86_64;
 
 pub(crate) use keyed::Keyed;
@@ -38,11 +40,11 @@ macro_rules! table {
     ) => {
         pub(crate) const $table: &[Setup<$primitive>] = &[
             $(
-                #[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+                #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
                 Setup::of::<$x86_64>(),
             )*
             $(
-                #[cfg(all(target_arch = "aarch64", target_endian = "little", target_pointer_width = "64"))]
+                #[cfg(all(target_arch = "aarch64", target_endian = "little", target_pointer_width = "64", not(miri)))]
                 Setup::of::<$aarch64>(),
             )*
             $(

@@ -24,7 +24,8 @@ pub(crate) struct Tier {
 /// Proof that this CPU has the features of driver `K`.
 pub(crate) struct Detected<K>(PhantomData<K>);
 
-/// A driver's key type. It has no destructor to run: [`Keyed`](super::Keyed) wipes its bytes.
+/// A driver's key type. It owns nothing but its bytes, which [`Keyed`](super::Keyed) copies to clone
+/// it, and wipes instead of running a destructor.
 pub(crate) trait Init<P: Primitive + ?Sized>: Sized + 'static {
     const TIER: Tier;
 

@@ -72,6 +72,9 @@ on_key_and_within! {
 
         /// Encrypts all but the last 16 bytes of `buffer` in place, and writes the tag to those.
         ///
+        /// Unlike ring's `seal_in_place_append_tag`, it does not grow the buffer: add the 16 bytes
+        /// first, or the tag replaces the end of the text.
+        ///
         /// # Errors
         /// [`Error::BufferTooShort`], and those of [`seal`](Self::seal).
         #[inline]

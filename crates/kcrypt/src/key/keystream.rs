@@ -7,10 +7,8 @@ use crate::Error;
 use crate::algorithms::StreamAlgorithm;
 use crate::buffers::Buffers;
 use crate::drivers::primitives::Block;
+use crate::modes::KEYSTREAM_UNIT as UNIT;
 use crate::secret::Secret;
-
-/// Keystream is made in these units: a ChaCha block, or four of AES.
-const UNIT: usize = 64;
 
 impl<A: StreamAlgorithm> Key<A> {
     /// Starts encrypting or decrypting a message in pieces.
@@ -60,40 +58,80 @@ on_stream_and_within! {
 impl<A> fmt::Debug for Keystream<'_, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Keystream")
-            .field("position", &self.state.position)
+            .field("position", &self.state.position().unwrap_or(u128::MAX))
             .finish_non_exhaustive()
     }
 }
 
+/// A count of bytes. It has room for all 2^132 of a counter mode's keystream.
+#[derive(Clone, Copy)]
+struct Position {
+    units: u128,
+    /// Those of the next unit.
+    bytes: usize,
+}
+
+impl Position {
+    fn new(bytes: u128) -> Self {
+        Self {
+            units: bytes / UNIT as u128,
+            bytes: (bytes % UNIT as u128) as usize,
+        }
+    }
+
+    fn after(self, len: usize) -> Self {
+        let Self { units, bytes } = Self::new(self.bytes as u128 + len as u128);
+        let units = self.units.wrapping_add(units);
+        Self { units, bytes }
+    }
+
+    fn in_bytes(self) -> Option<u128> {
+        Some(self.units.checked_mul(UNIT as u128)? + self.bytes as u128)
+    }
+
+    /// Checks that the keystream of `iv` reaches this far.
+    fn check<A: StreamAlgorithm>(self, iv: &Block) -> Result<(), Error> {
+        let len = self.in_bytes().and_then(|len| len.try_into().ok());
+        A::check(iv, len.unwrap_or(u64::MAX))
+    }
+}
+
 /// A place in the keystream of an IV.
+#[derive(Clone)]
 pub(crate) struct StreamState {
     iv: Block,
-    pub(crate) position: u64,
-    /// A unit of keystream, and its offset, kept for a piece that ends inside it.
+    position: Position,
+    /// A unit of keystream, and its number, kept for a piece that ends inside it.
     unit: Secret<UNIT>,
-    unit_offset: Option<u64>,
+    unit_number: Option<u128>,
 }
 
 impl StreamState {
     pub(crate) fn new(iv: &Block) -> Self {
         Self {
             iv: *iv,
-            position: 0,
+            position: Position::new(0),
             unit: Secret::zeroed(),
-            unit_offset: None,
+            unit_number: None,
         }
+    }
+
+    /// The bytes of keystream so far, unless there are too many to count.
+    pub(crate) fn position(&self) -> Option<u128> {
+        self.position.in_bytes()
+    }
+
+    #[cfg(feature = "cipher-0_5")]
+    pub(crate) fn seek<A: StreamAlgorithm>(&mut self, position: u128) -> Result<(), Error> {
+        let position = Position::new(position);
+        position.check::<A>(&self.iv)?;
+        self.position = position;
+        Ok(())
     }
 
     /// Checks that the keystream has `len` more bytes.
     pub(crate) fn check<A: StreamAlgorithm>(&self, len: usize) -> Result<(), Error> {
-        let end = self.position.checked_add(len as u64);
-        A::check(
-            &self.iv,
-            end.ok_or(Error::CounterExhausted {
-                got: u64::MAX,
-                room: u64::MAX,
-            })?,
-        )
+        self.position.after(len).check::<A>(&self.iv)
     }
 
     pub(crate) fn apply<A: StreamAlgorithm>(
@@ -103,28 +141,29 @@ impl StreamState {
     ) -> Result<(), Error> {
         self.check::<A>(text.len())?;
         request.run(|mode, work| {
+            let mut at = self.position;
+            // First, since a softirq handler may panic at a yield: keystream is never reused.
+            self.position = at.after(text.len());
             while !text.is_empty() {
-                let used = (self.position % UNIT as u64) as usize;
-                let whole_units = if used == 0 {
+                let whole_units = if at.bytes == 0 {
                     text.len() - text.len() % UNIT
                 } else {
                     0
                 };
-                let piece = text.split_to(work, whole_units.max(UNIT - used));
-                let offset = self.position - used as u64;
-                // First, since a softirq handler may panic at a yield: keystream is never reused.
-                self.position += piece.len() as u64;
+                let piece = text.split_to(work, whole_units.max(UNIT - at.bytes));
+                let next = at.after(piece.len());
                 if whole_units > 0 {
-                    mode.apply_at(work, &self.iv, offset, piece);
+                    mode.apply_at(work, &self.iv, at.units, piece);
                 } else {
                     // Unset while the unit is zeros, for the same reason.
-                    if self.unit_offset.take() != Some(offset) {
+                    if self.unit_number.take() != Some(at.units) {
                         self.unit.fill(0);
-                        mode.apply_at(work, &self.iv, offset, Buffers::in_place(&mut *self.unit));
+                        mode.apply_at(work, &self.iv, at.units, Buffers::in_place(&mut *self.unit));
                     }
-                    self.unit_offset = Some(offset);
-                    piece.xor_with(work, &self.unit[used..]);
+                    self.unit_number = Some(at.units);
+                    piece.xor_with(work, &self.unit[at.bytes..]);
                 }
+                at = next;
             }
         })
     }

@@ -18,6 +18,7 @@ pub(crate) use request::{AfterBadTag, Request, crypt as crypt_aead};
 pub use slot::KeySlot;
 pub use within::Within;
 pub(crate) use within::{on_key_and_within, on_stream_and_within};
+use zeroize::ZeroizeOnDrop;
 
 use crate::algorithms::Algorithm;
 use crate::drivers::Work;
@@ -26,8 +27,9 @@ use crate::{Driver, Error, Section};
 /// A key for algorithm `A`, set up for one driver. Each algorithm has an alias, such as
 /// [`AesGcm`](crate::AesGcm).
 ///
-/// Keys are `Send + Sync`, used through `&self` and wiped on drop. Moving one leaves copies that
-/// nothing wipes; [`KeySlot`] and [`rekey`](Self::rekey) leave none.
+/// Keys are `Send + Sync`, used through `&self` and wiped on drop. Moving or cloning one leaves
+/// copies that nothing wipes; [`KeySlot`] and [`rekey`](Self::rekey) leave none.
+#[derive(Clone)]
 pub struct Key<A> {
     mode: A,
     driver: &'static Driver,
@@ -124,6 +126,8 @@ impl<A: Algorithm> Key<A> {
         Request::new(&self.mode, self.driver, held)
     }
 }
+
+impl<A: Algorithm> ZeroizeOnDrop for Key<A> {}
 
 impl<A> fmt::Debug for Key<A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -3,6 +3,8 @@
 use core::fmt;
 use core::mem::MaybeUninit;
 
+use zeroize::ZeroizeOnDrop;
+
 use super::Key;
 use crate::algorithms::Algorithm;
 use crate::{Driver, Error};
@@ -88,6 +90,8 @@ impl<A: Algorithm> Default for KeySlot<A> {
         Self::new()
     }
 }
+
+impl<A: Algorithm> ZeroizeOnDrop for KeySlot<A> {}
 
 impl<A: Algorithm> fmt::Debug for KeySlot<A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -19,7 +19,7 @@ aes_mode! {
 }
 
 #[inline]
-fn chain(
+pub(crate) fn chain(
     aes: &dyn Aes,
     work: &mut Work<'_>,
     direction: Direction,

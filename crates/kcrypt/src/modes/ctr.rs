@@ -1,6 +1,6 @@
 //! Counter modes with a 128-bit counter: big-endian (SP 800-38A), little-endian, and XCTR.
 
-use super::{CipherMode, StreamMode, aes_mode, direct, sized};
+use super::{CipherMode, KEYSTREAM_UNIT, StreamMode, aes_mode, direct, sized};
 use crate::Lengths;
 use crate::algorithms::{CipherAlgorithm, StreamAlgorithm};
 use crate::buffers::{Buffers, InOut};
@@ -54,8 +54,8 @@ impl<'a> Counter<'a> {
     }
 
     #[inline]
-    fn skip(&mut self, blocks: u64) {
-        *self.count() = self.count().wrapping_add(blocks.into());
+    fn skip(&mut self, blocks: u128) {
+        *self.count() = self.count().wrapping_add(blocks);
     }
 
     /// The IV that starts here. XCTR has none.
@@ -106,14 +106,14 @@ impl<'a> Counter<'a> {
                 if until_carry * (BLOCK as u64) < text.len() as u64 {
                     core::hint::cold_path();
                     step(permit, counter, text.split_to(until_carry as usize * BLOCK));
-                    counter.skip(until_carry);
+                    counter.skip(until_carry.into());
                 }
                 let blocks = text.len() / BLOCK;
                 step(permit, counter, text);
-                counter.skip(blocks as u64);
+                counter.skip(blocks as u128);
             },
         );
-        self.skip(blocks as u64);
+        self.skip(blocks as u128);
     }
 }
 
@@ -144,9 +144,9 @@ macro_rules! counter_mode {
         }
 
         impl StreamMode for $mode {
-            fn apply_at(&self, work: &mut Work<'_>, iv: &Block, offset: u64, text: Buffers<'_>) {
+            fn apply_at(&self, work: &mut Work<'_>, iv: &Block, units: u128, text: Buffers<'_>) {
                 let mut counter = $start(iv);
-                counter.skip(offset / BLOCK as u64);
+                counter.skip(units.wrapping_mul((KEYSTREAM_UNIT / BLOCK) as u128));
                 counter.apply(self.0.get(), work, text);
             }
         }

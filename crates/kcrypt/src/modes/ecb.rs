@@ -5,7 +5,7 @@ use crate::algorithms::CipherAlgorithm;
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::primitives::{BLOCK, Block, Direction};
 use crate::drivers::{Permit, Work};
-use crate::key::on_key_and_within;
+use crate::key::{Request, on_key_and_within};
 use crate::{Error, Lengths};
 
 aes_mode! {
@@ -22,15 +22,18 @@ impl Ecb {
         }
     }
 
+    /// The block cipher, for a mode that takes a key which is already set up.
+    #[cfg(feature = "cipher-0_5")]
     #[inline]
-    fn crypt_block(&self, work: &mut Work<'_>, direction: Direction, block: &Block) -> Block {
-        let mut result = [0; BLOCK];
-        self.crypt_flat(
-            work.spend(BLOCK),
-            direction,
-            InOut::block(block, &mut result),
-        );
-        result
+    pub(crate) fn aes(&self) -> &dyn crate::drivers::primitives::Aes {
+        self.0.get()
+    }
+}
+
+impl Request<'_, Ecb> {
+    #[inline]
+    fn crypt_block(self, direction: Direction, block: InOut<'_>) -> Result<(), Error> {
+        self.run(|ecb, work| ecb.crypt_flat(work.spend(BLOCK), direction, block))
     }
 }
 
@@ -59,22 +62,66 @@ impl CipherMode for Ecb {
 
 on_key_and_within! {
     impl[] Ecb {
-        /// Encrypts one block, as QUIC's header protection does.
+        /// Encrypts one block in place.
         ///
         /// # Errors
         /// [`Error::SimdUnusable`].
         #[inline]
-        pub fn encrypt_block(&self, block: &[u8; 16]) -> Result<[u8; 16], Error> {
-            self.request().run(|ecb, work| ecb.crypt_block(work, Direction::Encrypt, block))
+        pub fn encrypt_block_in_place(&self, block: &mut [u8; 16]) -> Result<(), Error> {
+            self.request().crypt_block(Direction::Encrypt, InOut::in_place(block))
         }
 
-        /// Decrypts one block.
+        /// Decrypts one block in place.
         ///
         /// # Errors
         /// [`Error::SimdUnusable`].
         #[inline]
+        pub fn decrypt_block_in_place(&self, block: &mut [u8; 16]) -> Result<(), Error> {
+            self.request().crypt_block(Direction::Decrypt, InOut::in_place(block))
+        }
+
+        /// Encrypts one block from `src` to `dst`, as QUIC's header protection does.
+        ///
+        /// # Errors
+        /// [`Error::SimdUnusable`].
+        #[inline]
+        pub fn encrypt_block_to(&self, src: &[u8; 16], dst: &mut [u8; 16]) -> Result<(), Error> {
+            self.request().crypt_block(Direction::Encrypt, InOut::block(src, dst))
+        }
+
+        /// Decrypts one block from `src` to `dst`.
+        ///
+        /// # Errors
+        /// [`Error::SimdUnusable`].
+        #[inline]
+        pub fn decrypt_block_to(&self, src: &[u8; 16], dst: &mut [u8; 16]) -> Result<(), Error> {
+            self.request().crypt_block(Direction::Decrypt, InOut::block(src, dst))
+        }
+
+        /// Returns the encryption of `block`, and **leaves `block` as it is**.
+        ///
+        /// RustCrypto's method of this name works in place, so a call written for that one
+        /// encrypts nothing here.
+        ///
+        /// # Errors
+        /// [`Error::SimdUnusable`].
+        #[deprecated(note = "this leaves `block` unencrypted and returns the result; use `encrypt_block_in_place` or `encrypt_block_to`")]
+        #[inline]
+        pub fn encrypt_block(&self, block: &[u8; 16]) -> Result<[u8; 16], Error> {
+            let mut result = [0; BLOCK];
+            self.encrypt_block_to(block, &mut result).map(|()| result)
+        }
+
+        /// Returns the decryption of `block`, and **leaves `block` as it is**, unlike RustCrypto's
+        /// method of this name.
+        ///
+        /// # Errors
+        /// [`Error::SimdUnusable`].
+        #[deprecated(note = "this leaves `block` encrypted and returns the result; use `decrypt_block_in_place` or `decrypt_block_to`")]
+        #[inline]
         pub fn decrypt_block(&self, block: &[u8; 16]) -> Result<[u8; 16], Error> {
-            self.request().run(|ecb, work| ecb.crypt_block(work, Direction::Decrypt, block))
+            let mut result = [0; BLOCK];
+            self.decrypt_block_to(block, &mut result).map(|()| result)
         }
     }
 }

@@ -21,6 +21,7 @@ pub(crate) trait EspTransform: AeadMode {
 }
 
 /// The algorithm `A` as IPsec's ESP uses it, as in [`AesGcmEsp`](crate::AesGcmEsp).
+#[derive(Clone)]
 pub struct Esp<A> {
     aead: A,
     salt: Secret<SALT>,

@@ -13,6 +13,7 @@ use crate::secret::{Secret, key_word};
 use crate::{Driver, Error, Lengths};
 
 /// The algorithm of [`AesGcmSiv`](crate::AesGcmSiv).
+#[derive(Clone)]
 pub struct GcmSiv {
     key_generator: KeyedAesEncrypt,
     recipe: Option<Recipe>,

@@ -11,6 +11,7 @@ use crate::secret::Secret;
 use crate::{Driver, Error, Lengths};
 
 /// The algorithm of [`AesHctr2`](crate::AesHctr2).
+#[derive(Clone)]
 pub struct Hctr2 {
     aes: KeyedAes,
     polyval: KeyedPolyval,

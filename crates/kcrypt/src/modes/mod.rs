@@ -17,6 +17,8 @@ pub(crate) mod hctr2;
 pub(crate) mod polyval;
 pub(crate) mod xts;
 
+use core::panic::{RefUnwindSafe, UnwindSafe};
+
 use crate::buffers::{Buffers, Input};
 use crate::drivers::primitives::{BLOCK, Block, Direction, OneShot};
 use crate::drivers::{Permit, Work};
@@ -26,7 +28,7 @@ use crate::{Driver, Error, Lengths};
 pub(crate) const FULL_TAG: &Lengths = &Lengths::one_of(&[BLOCK]);
 
 /// An algorithm's key, without its choice of driver.
-pub(crate) trait Mode: Send + Sync + Sized + 'static {
+pub(crate) trait Mode: Clone + Send + Sync + UnwindSafe + RefUnwindSafe + 'static {
     const ALGORITHM: &'static str;
     /// Best tier first.
     const DRIVERS: &'static [Driver];
@@ -59,10 +61,13 @@ pub(crate) trait CipherMode: Mode {
     ) -> Option<Block>;
 }
 
+/// Keystream is made in these units: a ChaCha block, or four of AES.
+pub(crate) const KEYSTREAM_UNIT: usize = 64;
+
 /// A cipher that XORs a keystream, and so can start anywhere in it.
 pub(crate) trait StreamMode: CipherMode {
-    /// Applies the keystream from byte `offset` on, a multiple of 64.
-    fn apply_at(&self, work: &mut Work<'_>, iv: &Block, offset: u64, text: Buffers<'_>);
+    /// Applies the keystream that follows the first `units` of [`KEYSTREAM_UNIT`] bytes.
+    fn apply_at(&self, work: &mut Work<'_>, iv: &Block, units: u128, text: Buffers<'_>);
 }
 
 /// Everything about an AEAD message but its text.
@@ -126,6 +131,7 @@ pub(crate) fn sized<const N: usize>(checked: &[u8]) -> &[u8; N] {
 macro_rules! aes_mode {
     ($(#[$doc:meta])* $name:ident($keyed:ident): $algorithm:literal, $stem:literal, $table:ident) => {
         $(#[$doc])*
+        #[derive(Clone)]
         pub struct $name($crate::drivers::$keyed);
 
         $crate::modes::opaque_debug!($name);

@@ -9,6 +9,7 @@ use crate::key::{Request, on_key_and_within};
 use crate::{Driver, Error, Lengths};
 
 /// The algorithm of [`Polyval`](crate::Polyval).
+#[derive(Clone)]
 pub struct PolyvalHash(KeyedPolyval);
 
 opaque_debug!(PolyvalHash);

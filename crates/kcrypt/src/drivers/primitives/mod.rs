@@ -28,7 +28,7 @@ pub(crate) use gcm::{Gcm, GcmState};
 pub(crate) use one_shot::{Job, OneShot};
 pub(crate) use poly1305::Poly1305;
 pub(crate) use polyval::Polyval;
-#[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+#[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
 pub(crate) use xts::sectors_one_by_one;
 #[allow(unused_imports, reason = "only the generic driver needs it")]
 pub(crate) use xts::times_alpha;

@@ -13,6 +13,7 @@ use crate::modes::{AeadMode, FULL_TAG, Header, Mode, StreamMode, opaque_debug, s
 use crate::{Driver, Error, Lengths};
 
 /// The algorithm of [`ChaCha20Poly1305`](crate::ChaCha20Poly1305).
+#[derive(Clone)]
 pub struct ChaChaPoly(pub(super) ChaCha);
 
 opaque_debug!(ChaChaPoly);

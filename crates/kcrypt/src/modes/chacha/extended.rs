@@ -16,6 +16,7 @@ use crate::{Driver, Error, Lengths};
 pub(crate) const NONCE_LENGTHS: &Lengths = &Lengths::one_of(&[24]);
 
 /// The algorithm of [`XChaCha20Poly1305`](crate::XChaCha20Poly1305).
+#[derive(Clone)]
 pub struct XChaChaPoly {
     key_generator: KeyedChaCha,
     driver: Option<Usable<dyn ChaCha>>,

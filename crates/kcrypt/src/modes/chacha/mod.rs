@@ -14,6 +14,7 @@ use crate::{Driver, Error, Lengths};
 const KEY_LENGTHS: &Lengths = &Lengths::one_of(&[32]);
 
 /// The algorithm of [`ChaCha20`](crate::ChaCha20).
+#[derive(Clone)]
 pub struct ChaCha(KeyedChaCha);
 
 opaque_debug!(ChaCha);
@@ -66,8 +67,8 @@ impl CipherMode for ChaCha {
 
 impl StreamMode for ChaCha {
     #[inline]
-    fn apply_at(&self, work: &mut Work<'_>, iv: &Block, offset: u64, text: Buffers<'_>) {
-        let iv = add_le32(iv, (offset / CHACHA_BLOCK as u64) as u32);
+    fn apply_at(&self, work: &mut Work<'_>, iv: &Block, units: u128, text: Buffers<'_>) {
+        let iv = add_le32(iv, units as u32);
         each_piece(work, iv, text, |permit, iv, piece| {
             self.0.get().xor(permit, iv, piece)
         });

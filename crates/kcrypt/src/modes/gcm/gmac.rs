@@ -11,6 +11,7 @@ use crate::modes::{AeadMode, FULL_TAG, Header, Mode, opaque_debug, sized};
 use crate::{Driver, Error, Lengths};
 
 /// The algorithm of [`AesGmac`](crate::AesGmac).
+#[derive(Clone)]
 pub struct Gmac(Gcm);
 
 opaque_debug!(Gmac);

@@ -13,6 +13,7 @@ use crate::{Driver, Error, Lengths};
 
 /// The algorithm of [`AesXts`](crate::AesXts). With its parameter set, it is
 /// [`XtsAllowingEqualHalves`](crate::algorithms::XtsAllowingEqualHalves).
+#[derive(Clone)]
 pub struct Xts<const ALLOW_EQUAL_HALVES: bool = false>(KeyedXts);
 
 impl<const ALLOW_EQUAL_HALVES: bool> core::fmt::Debug for Xts<ALLOW_EQUAL_HALVES> {
