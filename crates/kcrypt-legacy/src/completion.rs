@@ -19,7 +19,7 @@ pub enum Event<'a> {
 pub struct Completion(pub(crate) Arc<dyn Fn(Event<'_>) + Send + Sync>);
 
 impl Completion {
-    /// Wraps `callback`. If it panics, cryptd carries on with the next request.
+    /// Wraps `callback`. If calling or dropping it panics on cryptd's thread, cryptd carries on.
     pub fn new(callback: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
         Self(Arc::new(callback))
     }

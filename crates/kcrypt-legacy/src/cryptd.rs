@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io;
+use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
@@ -172,18 +173,38 @@ impl Worker {
         }
         let (mut request, job) = self.waiting.pop_front().expect("one is waiting");
         self.served += 1;
-        request.result = catch_unwind(AssertUnwindSafe(|| job.transform.run(&mut request)))
+        request.result = contain_panic(|| job.transform.run(&mut request))
             .unwrap_or(Err(Error::Driver("it panicked")));
         job.tell(Event::Done(request));
         // Only now may an atomic caller go direct, or it could overtake this completion.
         job.transform.queued.fetch_sub(1, Release);
+        job.release();
     }
 }
 
 impl Job {
     fn tell(&self, event: Event<'_>) {
-        let call = || with_softirqs_masked(|| (self.completion.0)(event));
-        // The panic hook has reported it, and other requests are still owed their completion.
-        catch_unwind(AssertUnwindSafe(call)).ok();
+        contain_panic(|| with_softirqs_masked(|| (self.completion.0)(event)));
     }
+
+    /// The job may be the last owner of its key and its completion. They go one at a time, since a
+    /// drop that panics while another unwinds would abort the process.
+    fn release(self) {
+        contain_panic(|| drop(self.transform));
+        contain_panic(|| drop(self.completion));
+    }
+}
+
+/// Runs a user's code on the worker, which must live on for the other requests. Returns `None` after
+/// a panic, which the panic hook has reported.
+fn contain_panic<R>(f: impl FnOnce() -> R) -> Option<R> {
+    let payload = match catch_unwind(AssertUnwindSafe(f)) {
+        Ok(result) => return Some(result),
+        Err(payload) => payload,
+    };
+    if let Err(next_payload) = catch_unwind(AssertUnwindSafe(|| drop(payload))) {
+        // Dropping this one too could go on for ever.
+        mem::forget(next_payload);
+    }
+    None
 }

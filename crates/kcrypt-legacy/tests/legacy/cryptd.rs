@@ -4,7 +4,7 @@ use std::sync::Barrier;
 use std::thread;
 
 use kcrypt::Error;
-use kcrypt_legacy::{Completion, Cryptd, Request, Submitted};
+use kcrypt_legacy::{Cryptd, Request, Submitted};
 
 use crate::support::*;
 
@@ -60,19 +60,6 @@ fn after_shutdown_a_request_comes_back_intact() {
         answer => panic!("{answer:?}"),
     }
     assert_eq!(seen.try_iter().count(), 0);
-}
-
-#[test]
-fn a_panicking_completion_costs_no_other_request() {
-    let cryptd = Cryptd::start().unwrap();
-    let (helper, (completion, seen)) = (gcm(&cryptd), recorder());
-    let faulty = Completion::new(|_| panic!("on purpose"));
-    for (number, completion) in [(1, &faulty), (2, &completion)] {
-        let answer = in_collision(|| helper.submit(packet(number), completion));
-        assert!(matches!(answer, Submitted::InProgress));
-    }
-    cryptd.shut_down();
-    assert_eq!(Vec::from_iter(seen.try_iter()), [Seen::Done(2)]);
 }
 
 #[test]

@@ -3,5 +3,6 @@
 mod allocation;
 mod cryptd;
 mod helper;
+mod panics;
 mod registry;
 mod support;
