@@ -8,23 +8,28 @@
 mod read;
 
 use libfuzzer_sys::fuzz_target;
-use read::{Content, Malformed};
+use read::{Content, Malformed, Part};
 
 /// Separates the files of one input, so that an ACVP prompt can meet its results.
 const FORM_FEED: u8 = 0x0c;
 
 fuzz_target!(|data: &[u8]| {
-    let mut halves = Vec::new();
+    let (mut prompts, mut all_results) = (Vec::new(), Vec::new());
     for file in data.splitn(2, |&byte| byte == FORM_FEED) {
-        match read::parse(file) {
-            Ok(Content::Cases(cases)) => assert!(!cases.is_empty()),
-            Ok(Content::Acvp(half)) => halves.push(half),
-            Ok(Content::Other(_)) => (),
-            Err(malformed) => check(&malformed, file),
+        let parts = read::parse(file, false);
+        assert!(!parts.is_empty());
+        for Part { content, .. } in parts {
+            match content {
+                Content::Cases(cases) => assert!(!cases.is_empty()),
+                Content::Prompt(prompt) => prompts.push(prompt),
+                Content::Results(results) => all_results.push(results),
+                Content::Other(_) => (),
+                Content::Malformed(malformed) => check(&malformed, file),
+            }
         }
     }
-    if let [prompt, results] = &halves[..]
-        && prompt.is_answered_by(results)
+    if let (Some(prompt), Some(results)) = (prompts.first(), all_results.last())
+        && prompt.may_be_answered_by(results)
         && let Err(malformed) = prompt.join(results)
     {
         check(&malformed, data);

@@ -6,7 +6,7 @@ use kcrypt::registry::Descriptor;
 use kcrypt::{Buffers, Error};
 
 use super::engine::Engine;
-use super::read::{Chain, Check, Message};
+use super::read::{Chain, Check, Message, Step};
 
 pub enum Failure {
     Differs {
@@ -92,9 +92,32 @@ pub fn run(descriptor: &'static Descriptor, check: &Check) -> Result<(), Failure
             Err(Error::BadTag) => Ok(()),
             other => Err(Failure::AcceptedForgery(other?.unwrap_or_default())),
         },
+        Check::HoldsInPieces {
+            message,
+            first_iv,
+            step,
+        } => in_pieces(descriptor, message, *first_iv, *step),
         Check::MonteCarlo(chain) => monte_carlo(descriptor, chain),
         Check::Skipped(_) => Ok(()),
     }
+}
+
+fn in_pieces(
+    descriptor: &'static Descriptor,
+    message: &Message,
+    mut iv: [u8; 16],
+    step: Step,
+) -> Result<(), Failure> {
+    let cipher = descriptor.skcipher(&message.key)?;
+    let (mut encrypted, mut decrypted) = (message.plaintext.clone(), message.ciphertext.clone());
+    let len = step.piece_len();
+    for (to_encrypt, to_decrypt) in encrypted.chunks_mut(len).zip(decrypted.chunks_mut(len)) {
+        cipher.encrypt(&mut iv.clone(), Buffers::in_place(to_encrypt))?;
+        cipher.decrypt(&mut iv.clone(), Buffers::in_place(to_decrypt))?;
+        iv = step.next_iv(iv);
+    }
+    same("ciphertext", &message.ciphertext, &encrypted)?;
+    same("plaintext", &message.plaintext, &decrypted)
 }
 
 /// The Monte Carlo test of NIST's AESAVS, for ECB (which has no IV) and CBC.

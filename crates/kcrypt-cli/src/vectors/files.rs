@@ -1,4 +1,4 @@
-//! Finds the files under the paths given, reads them, and pairs ACVP's halves.
+//! Finds the files under the paths given, and reads them.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -7,24 +7,12 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::read::{self, AcvpHalf, Case, Content, Malformed};
-
-/// What came of one file.
-pub struct Loaded {
-    pub path: PathBuf,
-    pub outcome: Outcome,
-}
-
-pub enum Outcome {
-    Cases(Vec<Case>),
-    /// A file in a folder that is something else.
-    PassedOver(String),
-    Malformed(Malformed),
-    Unreadable(String),
-}
+use super::loaded::{Loaded, Outcome, Source};
+use super::pairing::{self, Halves};
+use super::read::{self, Content, Part};
 
 pub fn load(paths: &[PathBuf]) -> Vec<Loaded> {
-    let (mut loaded, mut halves, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    let (mut found, mut seen) = (Found::default(), HashSet::new());
     let walks = paths
         .iter()
         .flat_map(|path| WalkDir::new(path).follow_links(true).sort_by_file_name());
@@ -35,113 +23,98 @@ pub fn load(paths: &[PathBuf]) -> Vec<Loaded> {
                 let cause = error
                     .io_error()
                     .map_or_else(|| error.to_string(), io::Error::to_string);
-                let path = error.path().unwrap_or(Path::new("")).to_owned();
-                loaded.push(Loaded {
-                    path,
-                    outcome: Outcome::Unreadable(cause),
-                });
+                let source = whole_file(error.path().unwrap_or(Path::new("")), error.depth() == 0);
+                found.loaded.push(source.with(Outcome::Unreadable(cause)));
                 continue;
             }
         };
-        let (was_named, kind, path) = (entry.depth() == 0, entry.file_type(), entry.into_path());
-        if kind.is_dir() || !seen.insert(fs::canonicalize(&path).unwrap_or_else(|_| path.clone())) {
+        if entry.file_type().is_dir() || !seen.insert(canonical(entry.path())) {
             continue;
         }
+        let source = whole_file(entry.path(), entry.depth() == 0);
         // Opening a pipe that merely lies in a folder could block for ever.
-        let content = match was_named || kind.is_file() {
-            true => parse(&path),
-            false => Ok(Ok(Content::Other("not a regular file".into()))),
-        };
-        let outcome = match content {
-            Ok(Ok(Content::Acvp(half))) => {
-                halves.push((path, half));
-                continue;
-            }
-            Ok(Ok(Content::Cases(cases))) => Outcome::Cases(cases),
-            Ok(Ok(Content::Other(cause))) if was_named => {
-                Outcome::Malformed(Malformed { line: 1, cause })
-            }
-            Ok(Ok(Content::Other(cause))) => Outcome::PassedOver(cause),
-            Ok(Err(malformed)) => Outcome::Malformed(malformed),
-            Err(error) => Outcome::Unreadable(error.to_string()),
-        };
-        loaded.push(Loaded { path, outcome });
+        match source.was_named || entry.file_type().is_file() {
+            true => found.read(&source),
+            false => found.loaded.push(source.not_runnable("not a regular file")),
+        }
     }
-    loaded.extend(pair(&halves));
-    loaded.sort_by(|a, b| a.path.cmp(&b.path));
+    let Found { mut loaded, halves } = found;
+    loaded.extend(pairing::pair(&halves, halves_beside));
+    loaded.sort_by_cached_key(|one| (one.source.path.clone(), one.source.line));
     loaded
 }
 
-fn parse(path: &Path) -> io::Result<Result<Content, Malformed>> {
+fn whole_file(path: &Path, was_named: bool) -> Source {
+    Source {
+        path: path.to_owned(),
+        line: 1,
+        was_named,
+    }
+}
+
+fn canonical(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+#[derive(Default)]
+struct Found {
+    loaded: Vec<Loaded>,
+    halves: Halves,
+}
+
+impl Found {
+    fn read(&mut self, file: &Source) {
+        let parts = match parse(&file.path) {
+            Ok(parts) => parts,
+            Err(error) => {
+                return self
+                    .loaded
+                    .push(file.with(Outcome::Unreadable(error.to_string())));
+            }
+        };
+        let folder = canonical(&file.path.with_file_name("."));
+        for Part { line, content } in parts {
+            let source = Source {
+                line,
+                ..file.clone()
+            };
+            match content {
+                Content::Prompt(prompt) => self.halves.add_prompt(source, &folder, prompt),
+                Content::Results(results) => self.halves.add_results(source, &folder, results),
+                Content::Cases(cases) => self.loaded.push(source.with(Outcome::Cases(cases))),
+                Content::Other(description) => self.loaded.push(source.not_runnable(description)),
+                Content::Malformed(error) => {
+                    self.loaded.push(source.with(Outcome::Malformed(error)))
+                }
+            }
+        }
+    }
+}
+
+fn parse(path: &Path) -> io::Result<Vec<Part>> {
     let mut bytes = Vec::new();
     File::open(path)?
         .take(read::MAX_BYTES as u64 + 1)
         .read_to_end(&mut bytes)?;
-    Ok(read::parse(&bytes))
+    let is_named_req = path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("req"));
+    Ok(read::parse(&bytes, is_named_req))
 }
 
-fn are_pair(a: &AcvpHalf, b: &AcvpHalf) -> bool {
-    a.is_answered_by(b) || b.is_answered_by(a)
-}
-
-type Half = (PathBuf, AcvpHalf);
-
-/// The best partner for `half`: from its own folder if possible. Of two prompts it is the one that
-/// says less, since NIST's `internalProjection.json` is a prompt that also has the answers.
-fn partner<'a>((path, half): &Half, candidates: &'a [Half]) -> Option<&'a Half> {
-    let matches = candidates.iter().filter(|(_, other)| are_pair(half, other));
-    matches.min_by_key(|(at, other)| (at.parent() != path.parent(), other.value_count()))
-}
-
-/// Joins each half to the other: one that was given, or else one that lies beside it.
-fn pair(halves: &[Half]) -> impl Iterator<Item = Loaded> {
-    halves.iter().filter_map(|this @ (path, half)| {
-        let given = partner(this, halves);
-        // Every results file is run, with the prompt that it picks.
-        if half.is_prompt()
-            && let Some((picked, _)) = given.and_then(|results| partner(results, halves))
-            && picked.parent() == path.parent()
-        {
-            return (picked != path).then(|| Loaded {
-                path: path.clone(),
-                outcome: Outcome::PassedOver("another prompt for the same vector set".into()),
-            });
-        }
-        let siblings = given.map_or_else(|| beside(path), |_| Vec::new());
-        let (path, cases) = match given.or_else(|| partner(this, &siblings)) {
-            Some((_, results)) if half.is_prompt() => (path, half.join(results)),
-            Some((prompt_path, prompt)) => (prompt_path, prompt.join(half)),
-            None => {
-                let other = if half.is_prompt() {
-                    "expected results"
-                } else {
-                    "prompt"
-                };
-                let cause =
-                    format!("no file with this vector set's {other} was given or lies beside it");
-                (path, Err(Malformed { line: 1, cause }))
-            }
-        };
-        Some(Loaded {
-            path: path.clone(),
-            outcome: cases.map_or_else(Outcome::Malformed, Outcome::Cases),
-        })
-    })
-}
-
-/// The ACVP files in the folder of `path`.
-fn beside(path: &Path) -> Vec<Half> {
+/// The ACVP halves in the folder of `path`.
+fn halves_beside(path: &Path) -> Halves {
     let siblings = WalkDir::new(path.with_file_name("."))
         .max_depth(1)
         .follow_links(true)
         .sort_by_file_name();
-    let files = siblings
-        .into_iter()
-        .flatten()
-        .filter(|entry| entry.file_type().is_file());
-    let halves = files.filter_map(|entry| match parse(entry.path()) {
-        Ok(Ok(Content::Acvp(half))) => Some((path.with_file_name(entry.file_name()), half)),
-        _ => None,
-    });
-    halves.collect()
+    let mut found = Found::default();
+    for entry in siblings.into_iter().flatten() {
+        if entry.file_type().is_file() {
+            found.read(&whole_file(&path.with_file_name(entry.file_name()), false));
+            // Only the halves are wanted, and the rest may be large.
+            found.loaded.clear();
+        }
+    }
+    found.halves
 }

@@ -3,15 +3,17 @@
 mod check;
 mod engine;
 mod files;
+mod loaded;
+mod pairing;
 mod read;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use files::{Loaded, Outcome};
 use indicatif::{ProgressBar, ProgressStyle};
 use kcrypt::registry::Registry;
+use loaded::{Loaded, Outcome, Source};
 use read::{Case, Check, printable};
 
 /// Failures past this many in one file are only counted.
@@ -48,11 +50,13 @@ pub fn run(out: &mut impl Write, paths: &[PathBuf]) -> io::Result<bool> {
     );
 
     let mut tally = Tally::default();
-    for Loaded { path, outcome } in &loaded {
-        let name = printable(&path.to_string_lossy());
+    for Loaded { source, outcome } in &loaded {
+        let name = printable(&source.path.to_string_lossy());
         let report = match outcome {
-            Outcome::Cases(cases) => run_file(&name, cases, &mut tally, &progress),
-            Outcome::PassedOver(cause) => format!("{name}: passed over: {}", printable(cause)),
+            Outcome::Cases(cases) => run_file(source, cases, &mut tally, &progress),
+            Outcome::PassedOver(cause) => {
+                printable(&format!("{}: passed over: {cause}", source.place()))
+            }
             Outcome::Malformed(error) => {
                 format!("FAILED {name}:{}: {}", error.line, printable(&error.cause))
             }
@@ -79,7 +83,8 @@ pub fn run(out: &mut impl Write, paths: &[PathBuf]) -> io::Result<bool> {
 }
 
 /// Returns the file's failures and its summary line.
-fn run_file(name: &str, cases: &[Case], tally: &mut Tally, progress: &ProgressBar) -> String {
+fn run_file(source: &Source, cases: &[Case], tally: &mut Tally, progress: &ProgressBar) -> String {
+    let name = printable(&source.path.to_string_lossy());
     let (before, mut failures) = (tally.counts(), Vec::new());
     let available: Vec<_> = Registry::builtin()
         .iter()
@@ -123,5 +128,6 @@ fn run_file(name: &str, cases: &[Case], tally: &mut Tally, progress: &ProgressBa
     let [passed, failed, skipped] =
         std::array::from_fn(|index| tally.counts()[index] - before[index]);
     let shown = failures[..failures.len().min(SHOWN_FAILURES)].concat();
-    format!("{shown}{name}: {passed} passed, {failed} failed, {skipped} skipped")
+    let place = printable(&source.place());
+    format!("{shown}{place}: {passed} passed, {failed} failed, {skipped} skipped")
 }

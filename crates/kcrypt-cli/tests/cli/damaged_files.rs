@@ -20,7 +20,7 @@ fn a_file_cut_anywhere_in_its_case_is_refused() {
 fn empty_unknown_and_missing_files_are_refused() {
     vectors("").assert_fails_with("sample:1: the file is empty");
     vectors("Dear diary").assert_fails_with("sample:1: not a CAVP, ACVP or HCTR2 vector file");
-    vectors_in(&[], ".").assert_ends(false, "0 passed, 0 failed, 0 skipped");
+    vectors_in(&[("", ""); 0], ".").assert_ends(false, "0 passed, 0 failed, 0 skipped");
     kcrypt(&[&"vectors", &"no-such-file"]).assert_fails_with("FAILED no-such-file: ");
 }
 
@@ -41,6 +41,7 @@ fn acvp_halves_must_match() {
     vectors(ACVP_PROMPT)
         .assert_fails_with("sample:1: no file with this vector set's expected results");
     vectors(ACVP_RESULTS).assert_fails_with("sample:1: no file with this vector set's prompt");
+    vectors(ACVP_RESULTS).assert_fails_with("its vsId is `7`");
     let results = ACVP_RESULTS.replace(r#""tcId": 1"#, r#""tcId": 2"#);
     let run = vectors_in(
         &[
@@ -58,44 +59,6 @@ fn a_lost_count_line_does_not_hide_a_case() {
         .assert_fails_with("sample:18: the case sets `key` twice");
     vectors(XTS.replace("COUNT = 1\n", ""))
         .assert_fails_with("sample:9: `pt` comes before any `Count` line");
-}
-
-#[test]
-fn two_files_joined_are_refused() {
-    vectors([OWN, &OWN.replace("gcm", "ccm")].concat())
-        .assert_fails_with("sample:10: a second header");
-}
-
-#[test]
-fn a_monte_carlo_case_needs_all_its_rows() {
-    let prompt = ACVP_PROMPT.replace("AFT", "MCT");
-    let results = ACVP_RESULTS.replace(r#""tcId": 1,"#, r#""tcId": 1, "resultsArray": [{}],"#);
-    vectors_in(
-        &[
-            ("prompt", prompt.as_bytes()),
-            ("results", results.as_bytes()),
-        ],
-        ".",
-    )
-    .assert_fails_with("prompt:6: the Monte Carlo case's `resultsArray` has 1 rows");
-}
-
-#[test]
-fn limits_give_a_refusal() {
-    vectors(format!(r#"{{"vsId": {}"#, "[".repeat(100_000)))
-        .assert_fails_with("sample:1: the JSON nests deeper");
-    vectors([GCM.as_bytes(), &vec![b'\n'; 64 << 20]].concat())
-        .assert_fails_with("over the limit of 64 MiB");
-    vectors(format!(r#"{{"vsId": [{}"#, "{},".repeat(100_000)))
-        .assert_fails_with("sample:1: the JSON has more than the limit");
-    let case = "Count = 0\nPT =\nTag =\n";
-    vectors(format!(
-        "# kcrypt vectors: hash crc32c\nKey =\n{}",
-        case.repeat(100_001)
-    ))
-    .assert_fails_with("sample:300003: the file has more than the limit");
-    vectors(CCM.replace("4e4f", &"4e".repeat(500)))
-        .assert_fails_with("sample:6: a value that cases share");
 }
 
 #[test]

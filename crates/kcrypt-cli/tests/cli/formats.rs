@@ -1,9 +1,7 @@
 //! Good files, in every format and as people save them.
 
-use crate::samples::{ACVP_PROMPT, ACVP_RESULTS, ALL, GCM, XTS};
-use crate::{vectors, vectors_in};
-
-const ONE_PASS: &str = "1 passed, 0 failed, 0 skipped";
+use crate::samples::{ACVP_PROMPT, ACVP_RESULTS, ALL, GCM, MONTE_CARLO, XTS};
+use crate::{ONE_PASS, vectors, vectors_in};
 
 /// Changes the case of every run of hex that is long enough to be a value.
 fn recased(text: &str, recase: fn(&str) -> String) -> String {
@@ -57,68 +55,6 @@ fn every_way_of_saving_gives_the_same_result() {
 }
 
 #[test]
-fn acvp_reads_wrapped_and_from_either_half() {
-    let wrapped = |text| format!(r#"[{{"acvVersion": "1.0"}}, {text}]"#);
-    let (prompt, results) = (wrapped(ACVP_PROMPT), wrapped(ACVP_RESULTS));
-    for target in [".", "prompt", "results"] {
-        vectors_in(
-            &[
-                ("prompt", prompt.as_bytes()),
-                ("results", results.as_bytes()),
-            ],
-            target,
-        )
-        .assert_ends(true, ONE_PASS);
-    }
-}
-
-/// NIST's folders have a third file, which is the prompt with the answers filled in.
-#[test]
-fn a_prompt_with_answers_neither_hides_nor_repeats_the_results() {
-    let answered = ACVP_PROMPT.replace(
-        r#""pt""#,
-        r#""ct": "69C4E0D86A7B0430D8CDB78070B4C55A", "pt""#,
-    );
-    let wrong = ACVP_RESULTS.replace("C55A", "C55B");
-    let [answered, prompt, right, wrong] =
-        [&answered, ACVP_PROMPT, ACVP_RESULTS, &wrong].map(str::as_bytes);
-    for target in [".", "results"] {
-        vectors_in(
-            &[
-                ("answered", answered),
-                ("prompt", prompt),
-                ("results", right),
-            ],
-            target,
-        )
-        .assert_ends(true, ONE_PASS);
-        vectors_in(
-            &[
-                ("answered", answered),
-                ("prompt", prompt),
-                ("results", wrong),
-            ],
-            target,
-        )
-        .assert_fails_with("the ciphertext differs");
-        vectors_in(&[("answered", answered), ("results", wrong)], target)
-            .assert_fails_with("answered:6: the case and its results give different values");
-    }
-}
-
-#[test]
-fn every_results_file_is_run() {
-    let wrong = ACVP_RESULTS.replace("C55A", "C55B");
-    let files = [
-        ("expected", ACVP_RESULTS),
-        ("prompt", ACVP_PROMPT),
-        ("response", &wrong),
-    ];
-    vectors_in(&files.map(|(name, text)| (name, text.as_bytes())), ".")
-        .assert_ends(false, "1 passed, 1 failed, 0 skipped");
-}
-
-#[test]
 fn one_changed_digit_fails() {
     for (text, _, answer_end) in ALL {
         vectors(text.replacen(answer_end, &format!("{}0", &answer_end[..5]), 1))
@@ -152,18 +88,8 @@ fn skips_are_counted_by_reason_and_are_no_pass() {
 }
 
 #[test]
-fn other_files_in_a_folder_are_listed() {
-    let other_mode = b"# CAVS 11.1\n# AESVS MMT test data for OFB\nCOUNT = 0\n";
-    let run = vectors_in(
-        &[
-            ("gcm", GCM.as_bytes()),
-            ("notes.rsp", b"hello"),
-            ("ofb", other_mode),
-        ],
-        ".",
-    );
-    run.assert_ends(true, "2 passed, 0 failed, 0 skipped");
-    assert!(
-        run.output.contains("notes.rsp: passed over") && run.output.contains("ofb: passed over")
-    );
+fn a_monte_carlo_file_may_show_intermediate_values() {
+    let step = "\tINTERMEDIATE COUNT = 0\n\tIntermediate Vaue PLAINTEXT = 00\n";
+    let text = MONTE_CARLO.replace("PLAINTEXT", &format!("{step}{step}PLAINTEXT"));
+    vectors(text).assert_ends(true, ONE_PASS);
 }

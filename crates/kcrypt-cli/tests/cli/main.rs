@@ -1,12 +1,19 @@
 //! The `kcrypt` command, run as a user runs it.
 
+mod acvp_pairs;
+mod acvp_test_types;
 mod commands;
 mod damaged_files;
 mod formats;
+mod joined_files;
+mod limits;
+mod other_files;
 mod samples;
 
 use std::ffi::OsStr;
 use std::process::Command;
+
+const ONE_PASS: &str = "1 passed, 0 failed, 0 skipped";
 
 struct Run {
     succeeded: bool,
@@ -20,6 +27,15 @@ impl Run {
             (self.succeeded, self.output.lines().last()),
             (succeeded, Some(last_line)),
             "{}",
+            self.output
+        );
+    }
+
+    #[track_caller]
+    fn assert_says(&self, message: &str) {
+        assert!(
+            self.output.contains(message),
+            "no {message:?} in:\n{}",
             self.output
         );
     }
@@ -52,13 +68,24 @@ fn kcrypt(arguments: &[&dyn AsRef<OsStr>]) -> Run {
     }
 }
 
-/// Writes `files` to a new folder, and runs `kcrypt vectors` on `target` in it.
-fn vectors_in(files: &[(&str, &[u8])], target: &str) -> Run {
+/// Writes `files` to a new folder, and runs `kcrypt vectors` on `targets` in it, which spaces
+/// separate.
+fn vectors_in(files: &[(&str, impl AsRef<[u8]>)], targets: &str) -> Run {
     let folder = tempfile::tempdir().unwrap();
     for (name, bytes) in files {
-        std::fs::write(folder.path().join(name), bytes).unwrap();
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
     }
-    kcrypt(&[&"vectors", &folder.path().join(target)])
+    let paths = Vec::from_iter(targets.split(' ').map(|name| folder.path().join(name)));
+    let mut arguments: Vec<&dyn AsRef<OsStr>> = vec![&"vectors"];
+    arguments.extend(paths.iter().map(|path| path as &dyn AsRef<OsStr>));
+    kcrypt(&arguments)
+}
+
+/// Runs `kcrypt vectors` on a folder with the files `prompt` and `results`.
+fn vectors_of_pair(prompt: &str, results: &str) -> Run {
+    vectors_in(&[("prompt", prompt), ("results", results)], ".")
 }
 
 /// Runs `kcrypt vectors` on one file called `sample`.

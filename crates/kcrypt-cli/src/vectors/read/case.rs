@@ -12,6 +12,12 @@ pub enum Check {
     Holds(Message),
     /// Opening must fail. There is no plaintext.
     Rejected(Message),
+    /// Like `Holds`, for a text that is cut into pieces with an IV each.
+    HoldsInPieces {
+        message: Message,
+        first_iv: [u8; 16],
+        step: Step,
+    },
     MonteCarlo(Chain),
     Skipped(&'static str),
 }
@@ -24,6 +30,31 @@ pub struct Message {
     pub plaintext: Vec<u8>,
     pub ciphertext: Vec<u8>,
     pub tag: Vec<u8>,
+}
+
+/// How a text is cut into pieces, and how each one's IV follows from the last.
+#[derive(Clone, Copy)]
+pub enum Step {
+    /// XTS data units of this many bytes, with consecutive little-endian tweaks.
+    DataUnit(usize),
+    /// Blocks under a big-endian counter that counts down.
+    CounterDown,
+}
+
+impl Step {
+    pub fn piece_len(self) -> usize {
+        match self {
+            Self::DataUnit(len) => len,
+            Self::CounterDown => 16,
+        }
+    }
+
+    pub fn next_iv(self, iv: [u8; 16]) -> [u8; 16] {
+        match self {
+            Self::DataUnit(_) => u128::from_le_bytes(iv).wrapping_add(1).to_le_bytes(),
+            Self::CounterDown => u128::from_be_bytes(iv).wrapping_sub(1).to_be_bytes(),
+        }
+    }
 }
 
 /// Rows of a Monte Carlo test. Each is 1000 chained operations, and seeds the next.

@@ -24,5 +24,5 @@ pub fn parse(text: &str) -> Result<Content, Malformed> {
             ),
         });
     }
-    Ok(Content::Cases(cases))
+    Ok(Content::of_cases(cases, text.lines().count()))
 }

@@ -13,6 +13,9 @@ const AAD: &[&str] = &["aad", "adata"];
 const PLAINTEXT: &[&str] = &["pt", "plaintext", "payload", "plaintext_hex", "message_hex"];
 const CIPHERTEXT: &[&str] = &["ct", "ciphertext", "ciphertext_hex"];
 const TAG: &[&str] = &["tag", "hash_hex"];
+const VERDICT: &[&str] = &["result", "testpassed"];
+
+pub const NOT_WHOLE_BYTES: &str = "not whole bytes";
 
 /// Whether a lower-case name is that of a text or tag, which no two cases share.
 pub fn is_answer(name: &str) -> bool {
@@ -107,20 +110,38 @@ impl Record {
     }
 
     pub fn set(&mut self, line: usize, name: &str, value: &str) -> Result<(), Malformed> {
-        if self.fields.len() == MAX_FIELDS || name.len() > 64 {
+        let name = name.to_ascii_lowercase();
+        let is_full = self.fields.len() == MAX_FIELDS && !self.fields.contains_key(&*name);
+        if is_full || name.len() > 64 {
             return Err(Malformed::at(
                 line,
                 format!("a case has at most {MAX_FIELDS} fields, with names of at most 64 bytes"),
             ));
         }
-        self.fields
-            .insert(name.to_ascii_lowercase().into(), (line, value.into()));
+        self.fields.insert(name.into(), (line, value.into()));
         Ok(())
     }
 
     /// The value of a lower-case name.
     pub fn text(&self, name: &str) -> Option<&str> {
         self.find(&[name]).map(|(_, value)| value)
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.fields.remove(name);
+    }
+
+    /// Whether it has one text but neither the other nor a verdict. NIST's sample files write `?`
+    /// for an answer.
+    pub fn is_question(&self) -> bool {
+        let has = |names| self.find(names).is_some_and(|(_, value)| value != "?");
+        has(PLAINTEXT) != has(CIPHERTEXT) && !has(VERDICT)
+    }
+
+    /// Whether it has both texts, or a verdict.
+    pub fn is_answered(&self) -> bool {
+        let has = |names| self.find(names).is_some();
+        has(PLAINTEXT) && has(CIPHERTEXT) || has(VERDICT)
     }
 
     fn find(&self, names: &[&str]) -> Option<(usize, &str)> {
@@ -130,7 +151,7 @@ impl Record {
             .map(|(line, value)| (*line, &**value))
     }
 
-    fn number(&self, names: &[&str]) -> Result<Option<u128>, Malformed> {
+    pub fn number(&self, names: &[&str]) -> Result<Option<u128>, Malformed> {
         let Some((line, value)) = self.find(names) else {
             return Ok(None);
         };
@@ -186,7 +207,7 @@ impl Record {
     }
 
     fn must_be_rejected(&self) -> Result<bool, Malformed> {
-        let Some((line, verdict)) = self.find(&["result", "testpassed"]) else {
+        let Some((line, verdict)) = self.find(VERDICT) else {
             return Ok(false);
         };
         match verdict
@@ -256,7 +277,7 @@ impl Record {
             whole_bytes &= self.bits(stated)?.is_none_or(|bits| bits % 8 == 0);
         }
         let check = match (whole_bytes, self.must_be_rejected()?) {
-            (false, _) => Check::Skipped("not whole bytes"),
+            (false, _) => Check::Skipped(NOT_WHOLE_BYTES),
             (true, true) => Check::Rejected(message),
             (true, false) => Check::Holds(message),
         };

@@ -1,78 +1,46 @@
 //! CAVP response files: comments that name the algorithm, then `Name = value` lines.
 
+mod header;
+mod joined;
+
+use header::OWN;
+pub use header::recognises;
+use joined::Original;
+
 use super::record::{Algorithm, Layout, Record, is_answer};
 use super::text::excerpt;
-use super::{Case, Content, MAX_CASES, Malformed};
+use super::{Case, Content, MAX_CASES, Malformed, Part};
 
-/// The opening comments, with single spaces between their words.
-fn header(text: &str) -> String {
-    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-    let words = lines
-        .take(32)
-        .map_while(|line| line.strip_prefix('#'))
-        .flat_map(str::split_whitespace);
-    words.take(1000).flat_map(|word| [word, " "]).collect()
+pub fn parse(text: &str, is_named_req: bool) -> Result<Vec<Part>, Malformed> {
+    let (mut parts, mut case_count) = (Vec::new(), 0);
+    for original in joined::split(text)? {
+        let content = match parse_original(&original, is_named_req, &mut case_count) {
+            Err(over_the_limit) if case_count > MAX_CASES => return Err(over_the_limit),
+            content => content.unwrap_or_else(Content::Malformed),
+        };
+        parts.push(Part {
+            line: original.first_line,
+            content,
+        });
+    }
+    Ok(parts)
 }
 
-/// Marks from NIST's headers.
-const NIST: [(&str, Algorithm<'_>); 6] = [
-    (
-        "test data for ECB ",
-        Algorithm("ecb(aes)", Layout::BlockCipher),
-    ),
-    ("test data for CBC ", Algorithm("cbc(aes)", Layout::Cipher)),
-    (
-        "GCM Encrypt with keysize ",
-        Algorithm("gcm(aes)", Layout::Aead),
-    ),
-    (
-        "GCM Decrypt with keysize ",
-        Algorithm("gcm(aes)", Layout::Aead),
-    ),
-    ("\"CCM-", Algorithm("ccm(aes)", Layout::AeadWithAppendedTag)),
-    ("XTSGen information ", Algorithm("xts(aes)", Layout::Cipher)),
-];
-
-/// The project's own files start `# kcrypt vectors: KIND ALGORITHM`.
-const OWN: &str = "kcrypt vectors: ";
-
-fn algorithm(header: &str) -> Option<Algorithm<'_>> {
-    let Some(own) = header.strip_prefix(OWN) else {
-        return NIST
-            .into_iter()
-            .find(|(mark, _)| header.contains(mark))
-            .map(|(_, algorithm)| algorithm);
-    };
-    let mut words = own.split(' ');
-    let (kind, name) = (
-        words.next()?,
-        words.next().filter(|name| name.len() <= 128)?,
-    );
-    let layout = match kind {
-        "skcipher" if name == "ecb(aes)" => Layout::BlockCipher,
-        "skcipher" => Layout::Cipher,
-        "aead" => Layout::Aead,
-        "hash" => Layout::Hash,
-        _ => return None,
-    };
-    Some(Algorithm(name, layout))
-}
-
-pub fn recognises(text: &str) -> bool {
-    let header = header(text);
-    header.starts_with("CAVS ") || header.starts_with(OWN) || algorithm(&header).is_some()
-}
-
-pub fn parse(text: &str) -> Result<Content, Malformed> {
-    let header = header(text);
-    let Some(algorithm) = algorithm(&header) else {
-        let has_cases = text.lines().any(|line| line.contains('='));
-        return match has_cases && !header.starts_with(OWN) {
+fn parse_original(
+    &Original { first_line, text }: &Original<'_>,
+    is_named_req: bool,
+    case_count: &mut usize,
+) -> Result<Content, Malformed> {
+    let header = header::words(text);
+    let is_own = header.starts_with(OWN);
+    let last_line = first_line + text.matches('\n').count();
+    let Some(algorithm) = header::algorithm(&header) else {
+        return match text.contains('=') && !is_own {
             true => Ok(Content::Other(
                 "a CAVP file for an algorithm that kcrypt does not have".into(),
             )),
             false => Err(Malformed::at(
-                text.lines().count(),
+                last_line,
                 "the header names no algorithm; is the file cut short?",
             )),
         };
@@ -84,27 +52,29 @@ pub fn parse(text: &str) -> Result<Content, Malformed> {
         empty_section: None,
         case: None,
         cases: Vec::new(),
+        questions: Vec::new(),
+        case_count,
     };
     // Otherwise a file cut inside its last tag would pass, as a case with a short one.
-    if header.starts_with(OWN) && algorithm.1 == Layout::Aead {
-        reader.section.set(1, "taglen", "128")?;
+    if is_own && algorithm.1 == Layout::Aead {
+        reader.section.set(first_line, "taglen", "128")?;
     }
-    let mut headers = 0;
-    for (line, text) in (1..).zip(text.lines()) {
-        headers += usize::from(self::header(text).starts_with(OWN));
-        if headers > 1 {
-            let cause = "a second header starts here; put each algorithm in a file of its own";
-            return Err(Malformed::at(line, cause));
-        }
+    for (line, text) in (first_line..).zip(text.lines()) {
         reader.line(line, text.trim())?;
     }
     reader.end_case()?;
-    match reader.empty_section {
-        Some(line) => Err(Malformed::at(
-            line,
-            "no case follows this line; is the file cut short?",
+    if let Some(line) = reader.empty_section {
+        let cause = "no case follows this line; is the file cut short?";
+        return Err(Malformed::at(line, cause));
+    }
+    let is_request =
+        !is_own && reader.cases.is_empty() && (is_named_req || reader.questions.len() > 1);
+    match reader.questions.into_iter().next() {
+        Some(_) if is_request => Ok(Content::Other(
+            "a CAVP request file, which has no answers to check".into(),
         )),
-        None => Ok(Content::Cases(reader.cases)),
+        Some(missing_answer) => Err(missing_answer),
+        None => Ok(Content::of_cases(reader.cases, last_line)),
     }
 }
 
@@ -118,6 +88,10 @@ struct Reader<'a> {
     /// The open case, and the names that it has set itself.
     case: Option<(Record, Vec<String>)>,
     cases: Vec<Case>,
+    /// What each case without an answer lacks. They are damage unless the file is a request.
+    questions: Vec<Malformed>,
+    /// With those of the files joined before this one.
+    case_count: &'a mut usize,
 }
 
 impl Reader<'_> {
@@ -150,7 +124,8 @@ impl Reader<'_> {
         let name = name.to_ascii_lowercase();
         if name == "count" {
             self.end_case()?;
-            if self.cases.len() == MAX_CASES {
+            *self.case_count += 1;
+            if *self.case_count > MAX_CASES {
                 let cause = format!("the file has more than the limit of {MAX_CASES} cases");
                 return Err(Malformed::at(line, cause));
             }
@@ -158,6 +133,10 @@ impl Reader<'_> {
             let mut case = self.section.clone();
             case.line = line;
             (self.case, self.empty_section) = (Some((case, Vec::new())), None);
+            return Ok(());
+        }
+        // NIST's `.txt` files show a row's first steps, which its result covers.
+        if self.is_monte_carlo && name.starts_with("intermediate") {
             return Ok(());
         }
         // Either way, a lost `Count` line would otherwise replace one case with the next.
@@ -184,10 +163,15 @@ impl Reader<'_> {
         let Some((record, _)) = self.case.take() else {
             return Ok(());
         };
-        self.cases.push(match self.is_monte_carlo {
-            true => record.monte_carlo(self.algorithm, vec![record.message(self.algorithm.1)?])?,
-            false => record.case(self.algorithm)?,
-        });
+        let case = match self.is_monte_carlo {
+            true => (record.message(self.algorithm.1))
+                .and_then(|row| record.monte_carlo(self.algorithm, vec![row])),
+            false => record.case(self.algorithm),
+        };
+        match case {
+            Err(missing_answer) if record.is_question() => self.questions.push(missing_answer),
+            case => self.cases.push(case?),
+        }
         Ok(())
     }
 }

@@ -1,0 +1,71 @@
+//! The test groups of a prompt or of its results.
+
+use std::collections::BTreeMap;
+
+use super::super::Malformed;
+use super::super::json::Object;
+use super::super::record::Record;
+
+/// By `tgId` and `tcId`.
+pub type Tests = BTreeMap<[String; 2], Test>;
+
+pub struct Test {
+    /// Its own values, over its group's.
+    pub record: Record,
+    pub group_line: usize,
+    pub monte_carlo_rows: Vec<Record>,
+}
+
+impl Test {
+    /// Whether it belongs to a prompt. Results may repeat a group's values, or a case's beside the
+    /// answer.
+    pub fn is_question(&self) -> bool {
+        let has = |name| self.record.text(name).is_some();
+        let is_answered = self.record.is_answered() || !self.monte_carlo_rows.is_empty();
+        has("key") && (has("testtype") || !is_answered)
+    }
+}
+
+pub fn read(set: &Object<'_>) -> Result<Tests, Malformed> {
+    let mut tests = Tests::new();
+    for group in set.get("testGroups")?.objects()? {
+        let shared = group.over(&Record::default())?;
+        shared.check_shared()?;
+        for object in group.get("tests")?.objects()? {
+            let (id, test) = read_test(&object, &shared)?;
+            if tests.insert(id, test).is_some() {
+                let cause = "an earlier case has the same `tgId` and `tcId`";
+                return Err(Malformed::at(object.line, cause));
+            }
+        }
+    }
+    if tests.is_empty() {
+        return Err(Malformed::at(set.line, "the vector set has no cases"));
+    }
+    Ok(tests)
+}
+
+fn read_test(object: &Object<'_>, shared: &Record) -> Result<([String; 2], Test), Malformed> {
+    let record = object.over(shared)?;
+    let (Some(group), Some(case)) = (record.text("tgid"), record.text("tcid")) else {
+        let cause = "the case needs a `tgId` and a `tcId`";
+        return Err(Malformed::at(object.line, cause));
+    };
+    let id = [group, case].map(str::to_owned);
+    let rows = object
+        .find("resultsArray")
+        .map_or(Ok(Vec::new()), |rows| rows.objects())?;
+    let rows = rows.iter().map(|row| row.over(&Record::default()));
+    let test = Test {
+        monte_carlo_rows: rows.collect::<Result<_, _>>()?,
+        group_line: shared.line,
+        record,
+    };
+    Ok((id, test))
+}
+
+/// Whether any group has a `testType`, which is the only sign of a prompt in every algorithm's files.
+pub fn have_a_test_type(set: &Object<'_>) -> bool {
+    let groups = set.get("testGroups").and_then(|groups| groups.objects());
+    groups.is_ok_and(|groups| groups.iter().any(|group| group.find("testType").is_some()))
+}

@@ -1,0 +1,62 @@
+//! The comments that open a CAVP file and name its algorithm.
+
+use super::super::record::{Algorithm, Layout};
+
+/// The opening comments, with single spaces between their words.
+pub fn words(text: &str) -> String {
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    let words = lines
+        .take(32)
+        .map_while(|line| line.strip_prefix('#'))
+        .flat_map(str::split_whitespace);
+    words.take(1000).flat_map(|word| [word, " "]).collect()
+}
+
+/// Marks from NIST's headers.
+const NIST: [(&str, Algorithm<'_>); 6] = [
+    (
+        "test data for ECB ",
+        Algorithm("ecb(aes)", Layout::BlockCipher),
+    ),
+    ("test data for CBC ", Algorithm("cbc(aes)", Layout::Cipher)),
+    (
+        "GCM Encrypt with keysize ",
+        Algorithm("gcm(aes)", Layout::Aead),
+    ),
+    (
+        "GCM Decrypt with keysize ",
+        Algorithm("gcm(aes)", Layout::Aead),
+    ),
+    ("\"CCM-", Algorithm("ccm(aes)", Layout::AeadWithAppendedTag)),
+    ("XTSGen information ", Algorithm("xts(aes)", Layout::Cipher)),
+];
+
+/// The project's own files start `# kcrypt vectors: KIND ALGORITHM`.
+pub const OWN: &str = "kcrypt vectors: ";
+
+pub fn algorithm(header: &str) -> Option<Algorithm<'_>> {
+    let Some(own) = header.strip_prefix(OWN) else {
+        return NIST
+            .into_iter()
+            .find(|(mark, _)| header.contains(mark))
+            .map(|(_, algorithm)| algorithm);
+    };
+    let mut words = own.split(' ');
+    let (kind, name) = (
+        words.next()?,
+        words.next().filter(|name| name.len() <= 128)?,
+    );
+    let layout = match kind {
+        "skcipher" if name == "ecb(aes)" => Layout::BlockCipher,
+        "skcipher" => Layout::Cipher,
+        "aead" => Layout::Aead,
+        "hash" => Layout::Hash,
+        _ => return None,
+    };
+    Some(Algorithm(name, layout))
+}
+
+pub fn recognises(text: &str) -> bool {
+    let header = words(text);
+    header.starts_with("CAVS ") || header.starts_with(OWN) || algorithm(&header).is_some()
+}
