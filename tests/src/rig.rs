@@ -205,6 +205,13 @@ impl Rig {
     }
 }
 
+/// The tag that [`Action::Reject`] is given. Which of its bytes is wrong is a secret too.
+#[must_use]
+pub fn forged(mut tag: [u8; 16]) -> [u8; 16] {
+    tag[usize::from(tag[15]) % 12] ^= 1;
+    tag
+}
+
 fn lay_out<'a>(
     [iv, aad, src, dst, tag]: &'a mut [Guarded; 5],
     side: Side,
@@ -214,7 +221,8 @@ fn lay_out<'a>(
 ) -> Operands<'a> {
     let (input, received) = match action {
         Action::Encrypt => (&message.plaintext, [0; 16]),
-        _ => (&message.ciphertext, message.tag),
+        Action::Decrypt => (&message.ciphertext, message.tag),
+        Action::Reject => (&message.ciphertext, forged(message.tag)),
     };
     let shift = if call == Call::Shifted { SHIFT } else { 0 };
     let dst = dst.against(side, shift + input.len());
@@ -227,10 +235,6 @@ fn lay_out<'a>(
         src.copy(side, input),
         tag.copy(side, &received),
     );
-    if action == Action::Reject {
-        // Which byte is wrong is a secret too.
-        tag[usize::from(received[15]) % 12] ^= 1;
-    }
     for operand in [&mut *aad, src, dst, tag] {
         observer.secret(operand);
     }

@@ -298,6 +298,10 @@ fn ccm_reads_its_nonce_length_from_the_iv() {
         [&text[..], &tag].concat(),
         reference::ccm(&[1; 16], &[9; 13], b"aad", &[2; 20])
     );
+    iv[0] = 7;
+    ccm.seal(&iv, &[], Buffers::in_place(&mut []), &mut tag[..4])
+        .unwrap();
+    assert_eq!(tag[..4], reference::ccm(&[1; 16], &[9; 7], b"", b""));
     for flags in [0, 8, 255] {
         iv[0] = flags;
         let refused = ccm.seal(&iv, &[], Buffers::in_place(&mut text), &mut tag);
@@ -329,6 +333,49 @@ fn every_tier_that_this_cpu_has_is_available() {
                 Registry::builtin().find(kind, &name).is_ok(),
                 expected,
                 "{name}"
+            );
+        }
+    }
+}
+
+/// The lengths that Linux's entries of these names take, and kcrypt's own in their manner.
+#[test]
+fn aeads_take_exactly_their_iv_tag_and_aad_lengths() {
+    type Takes = fn(usize) -> bool;
+    let (any, esp_header): (Takes, Takes) = (|_| true, |len| len == 16 || len == 20);
+    for (algorithm, key_len, iv_len, tag_lens, takes_aad) in [
+        ("gcm(aes)", 16, 12, &[4, 8, 12, 13, 14, 15, 16][..], any),
+        ("rfc4106(gcm(aes))", 20, 8, &[8, 12, 16], esp_header),
+        ("rfc4543(gcm(aes))", 20, 8, &[16], esp_header),
+        ("ccm(aes)", 16, 16, &[4, 6, 8, 10, 12, 14, 16], any),
+        ("gcm-siv(aes)", 16, 12, &[16], any),
+        ("rfc7539(chacha20,poly1305)", 32, 12, &[16], any),
+        ("rfc7539esp(chacha20,poly1305)", 36, 8, &[16], |len| {
+            len >= 8
+        }),
+        ("xchacha20poly1305", 32, 24, &[16], any),
+    ] {
+        let (entry, bytes) = (drivers_of(algorithm)[0], [3; 40]);
+        let aead = entry.aead(&bytes[..key_len]).unwrap();
+        let takes = |iv_len, aad_len, tag_len| {
+            let (iv, aad, tag) = (
+                &bytes[..iv_len],
+                &[&bytes[..aad_len]],
+                &mut [0; 40][..tag_len],
+            );
+            let sealed = aead.seal(iv, aad, Buffers::in_place(&mut []), tag);
+            assert_eq!(aead.open(iv, aad, Buffers::in_place(&mut []), tag), sealed);
+            sealed.is_ok()
+        };
+        for len in 0..=40 {
+            let label = format!("{algorithm}, {len}");
+            assert_eq!(takes(len, 16, 16), len == iv_len, "{label}");
+            assert_eq!(takes(iv_len, len, 16), takes_aad(len), "{label}");
+            assert_eq!(takes(iv_len, 16, len), tag_lens.contains(&len), "{label}");
+            assert_eq!(
+                entry.sizes().tag.contains(len as u64),
+                tag_lens.contains(&len),
+                "{label}"
             );
         }
     }

@@ -29,7 +29,6 @@ impl<const N: usize> Secret<N> {
         Self([0; N])
     }
 
-    #[cfg(feature = "cipher-0_5")]
     #[inline]
     pub(crate) fn copy_of(bytes: &[u8; N]) -> Self {
         Self(*bytes)
@@ -75,12 +74,68 @@ pub(crate) fn key_word(bytes: &[u8; 8]) -> u64 {
     word
 }
 
-/// Copies a key by [`key_word`].
+/// Copies eight bytes of a key through one general register, and clears it. The compiler would
+/// leave them in a register, or on the stack, where nothing wipes them.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn copy_word(to: &mut [u8; 8], from: &[u8; 8]) {
+    cfg_select! {
+        // SAFETY: it reads and writes just the two arrays.
+        all(target_arch = "x86_64", target_pointer_width = "64", not(miri)) => unsafe {
+            core::arch::asm!(
+                "mov {word}, [{from}]; mov [{to}], {word}; xor {word:e}, {word:e}",
+                to = in(reg) to, from = in(reg) from, word = out(reg) _,
+                options(nostack),
+            );
+        },
+        // SAFETY: the same. Each word of a key may be at any address, which the drivers assume too.
+        all(target_arch = "aarch64", target_pointer_width = "64", not(miri)) => unsafe {
+            core::arch::asm!(
+                "ldr {word}, [{from}]", "str {word}, [{to}]", "mov {word}, xzr",
+                to = in(reg) to, from = in(reg) from, word = out(reg) _,
+                options(nostack, preserves_flags),
+            );
+        },
+        _ => *to = *from,
+    }
+}
+
+/// Copies a key by [`copy_word`].
 #[inline]
 pub(crate) fn copy_key(to: &mut [u8; 32], from: &[u8; 32]) {
     for (to, from) in to.as_chunks_mut().0.iter_mut().zip(from.as_chunks().0) {
-        *to = key_word(from).to_le_bytes();
+        copy_word(to, from);
     }
+}
+
+/// Runs compiled code that computes with a key, and then wipes the `STACK` bytes below the caller.
+/// What the compiler spills there depends on the build's settings, and no `Drop` reaches it.
+#[inline(always)]
+pub(crate) fn wiping_stack<const STACK: usize>(compute: impl FnOnce()) {
+    #[inline(never)]
+    fn in_own_frame(compute: impl FnOnce()) {
+        compute();
+    }
+
+    #[inline(never)]
+    fn wipe_frame<const STACK: usize>() {
+        wipe_uninit(&mut [const { MaybeUninit::uninit() }; STACK]);
+    }
+
+    in_own_frame(compute);
+    // A function that is built for size aligns the stack by pushing any of these.
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    #[allow(unsafe_code)]
+    // SAFETY: there is no instruction.
+    unsafe {
+        core::arch::asm!(
+            "",
+            in("eax") 0, in("ecx") 0, in("edx") 0, in("esi") 0, in("edi") 0,
+            in("r8") 0, in("r9") 0, in("r10") 0, in("r11") 0,
+            options(nostack, preserves_flags),
+        );
+    }
+    wipe_frame::<STACK>();
 }
 
 /// All ones if the top bit is set, else zero. The barrier keeps the compiler from branching on it.

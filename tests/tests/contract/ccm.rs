@@ -1,7 +1,7 @@
 //! CCM's length encodings and limits.
 
 use kcrypt::algorithms::Ccm;
-use kcrypt::{AesCcm, Buffers, Error};
+use kcrypt::{AesCcm, Buffers, Error, Packet};
 use kcrypt_tests::assert_bytes;
 use kcrypt_tests::inputs::bytes;
 use kcrypt_tests::reference::ccm;
@@ -54,4 +54,28 @@ fn one_byte_more_than_the_nonce_allows_is_refused() {
         assert!(matches!(refused, Err(Error::TextLength { got, .. }) if got == len as u64));
         assert_eq!(text[..64], [0; 64]);
     }
+}
+
+/// CCM has the only limit that a real buffer reaches, so it shows that each route checks.
+#[test]
+fn every_route_refuses_a_text_that_is_too_long() {
+    let (key, nonce, tag) = (AesCcm::new(&[1; 16]).unwrap(), [0; 12], &mut [0; 16]);
+    let mut text = vec![0; 1 << 24];
+    let refused = |result| {
+        assert!(matches!(
+            result,
+            Err(Error::TextLength {
+                got: 0x100_0000,
+                ..
+            })
+        ))
+    };
+    refused(key.seal(&nonce, b"", &mut text).map(drop));
+    refused(key.open(&nonce, b"", &mut text, tag));
+    let packets = &mut [Packet::new(nonce, b"", Buffers::in_place(&mut text), tag)];
+    for batch in [AesCcm::seal_batch, AesCcm::open_batch] {
+        assert_eq!(batch(&key, packets), Err(Error::PacketsFailed { count: 1 }));
+        refused(packets[0].result());
+    }
+    assert_eq!(text[..64], [0; 64]);
 }

@@ -116,7 +116,8 @@ fn bad_sector_runs_are_refused_untouched() {
             Err(error)
         );
     }
-    for sector_len in [0, 8] {
+    assert_eq!(xts.encrypt_sectors(0, 16 << 20, &mut []), Ok(()));
+    for sector_len in [0, 15, (16 << 20) + 1] {
         assert!(matches!(
             xts.encrypt_sectors(0, sector_len, &mut disk),
             Err(Error::TextLength { .. })

@@ -68,7 +68,8 @@ impl CipherMode for CbcCts {
         iv: &[u8],
         mut text: Buffers<'_>,
     ) -> Option<Block> {
-        let (aes, mut iv) = (self.0.get(), *sized(iv));
+        // Decryption leaves in it the block that the ciphertext has only the start of.
+        let (aes, mut iv) = (self.0.get(), Secret::copy_of(sized(iv)));
         if text.len() == BLOCK {
             chain(aes, work, direction, &mut iv, text);
             return None;
@@ -95,33 +96,36 @@ fn padded_last(ends: &[u8]) -> (usize, u128) {
     (padding, u128::from_le_bytes(*overlapping) >> padding)
 }
 
-/// Stores `first`, and as much of `last` as fits after it.
-fn store_ends(ends: &mut [u8], first: &Block, last: u128, padding: usize) {
-    let overlap = ends.len() - BLOCK;
-    ends[overlap..].copy_from_slice(&(last << padding).to_le_bytes());
-    ends[..BLOCK].copy_from_slice(first);
+/// Stores the start of `last` after the first block, which it spoils.
+#[inline(always)]
+fn store_last(ends: &mut [u8], last: u128, padding: usize) {
+    if let Some(overlapping) = ends.last_chunk_mut() {
+        *overlapping = (last << padding).to_le_bytes();
+    }
 }
 
 fn encrypt_ends(aes: &dyn Aes, permit: Permit<'_>, iv: &mut Block, ends: InOut<'_>) {
     let ends = ends.into_slice();
-    let (padding, last) = padded_last(ends);
     let mut blocks = Secret::<{ 2 * BLOCK }>::zeroed();
     blocks[..BLOCK].copy_from_slice(&ends[..BLOCK]);
-    blocks[BLOCK..].copy_from_slice(&last.to_le_bytes());
+    let (padding, last) = padded_last(ends);
+    blocks.as_chunks_mut().0[1] = last.to_le_bytes();
     aes.forward()
         .cbc_encrypt(permit, iv, InOut::in_place(&mut *blocks));
-    let cut = u128::from_le_bytes(*sized(&blocks[..BLOCK]));
-    store_ends(ends, sized(&blocks[BLOCK..]), cut, padding);
+    store_last(ends, u128::from_le_bytes(*sized(&blocks[..BLOCK])), padding);
+    ends[..BLOCK].copy_from_slice(&blocks[BLOCK..]);
 }
 
 fn decrypt_ends(aes: &dyn Aes, permit: Permit<'_>, iv: &mut Block, ends: InOut<'_>) {
     let ends = ends.into_slice();
-    let (padding, cut) = padded_last(ends);
     let mut block = Secret::<BLOCK>::zeroed();
     aes.ecb_decrypt(permit, InOut::block(sized(&ends[..BLOCK]), &mut block));
+    let (padding, cut) = padded_last(ends);
     // The padding was zeros, so there the last block decrypts to the bytes that were cut off.
     let decrypted = u128::from_le_bytes(*block);
     *block = (cut | decrypted & !(u128::MAX >> padding)).to_le_bytes();
+    // Before the next call, so that the compiler keeps no plaintext on the stack across it.
+    store_last(ends, decrypted ^ cut, padding);
     aes.cbc_decrypt(permit, iv, InOut::in_place(&mut *block));
-    store_ends(ends, &block, decrypted ^ cut, padding);
+    ends[..BLOCK].copy_from_slice(&*block);
 }

@@ -140,3 +140,22 @@ impl AeadMode for Ccm {
         self.apply_keystream(work, nonce_block(header.nonce), text);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    /// SP 800-38C, appendix A.2.2. The last form begins at 4 GiB.
+    #[test]
+    fn aad_length_on_both_sides_of_each_form() {
+        for (len, expected) in [
+            (0, &[][..]),
+            (1, &[0, 1]),
+            (0xfeff, &[0xfe, 0xff]),
+            (0xff00, &[0xff, 0xfe, 0, 0, 0xff, 0]),
+            (0xffff_ffff, &[0xff, 0xfe, 0xff, 0xff, 0xff, 0xff]),
+            (1 << 32, &[0xff, 0xff, 0, 0, 0, 1, 0, 0, 0, 0]),
+        ] {
+            let (block, bytes) = super::encode_aad_len(len);
+            assert_eq!(&block[..bytes], expected);
+        }
+    }
+}

@@ -9,7 +9,7 @@ use crate::drivers::{
     AES_ENCRYPT, COMPACT_POLYVAL, Keyed, KeyedAesEncrypt, KeyedCompactPolyval, KeyedPolyval,
     POLYVAL, Permit, Setup, Usable, Work, stack_is_short,
 };
-use crate::secret::{Secret, key_word};
+use crate::secret::{Secret, copy_word};
 use crate::{Driver, Error, Lengths};
 
 /// The algorithm of [`AesGcmSiv`](crate::AesGcmSiv).
@@ -128,7 +128,8 @@ impl GcmSiv {
         // Each block gives its first half.
         let (halves, _) = blocks.as_chunks_mut::<8>();
         for i in 1..6 {
-            halves[i] = key_word(&halves[2 * i]).to_le_bytes();
+            let (front, back) = halves.split_at_mut(2 * i);
+            copy_word(&mut front[i], &back[0]);
         }
         let (hash_key, aes_key) = blocks.split_at(BLOCK);
         let aes_key = AesKey::new(&aes_key[..recipe.aes_key_len]).expect("16 or 32 bytes");

@@ -14,6 +14,8 @@ pub(crate) mod esp;
 pub(crate) mod gcm;
 pub(crate) mod gcm_siv;
 pub(crate) mod hctr2;
+#[cfg(test)]
+mod limits;
 pub(crate) mod polyval;
 pub(crate) mod xts;
 

@@ -1,6 +1,7 @@
 //! `cargo xtask harden`: the slow checks behind `docs/security.md`.
 
 mod fuzz;
+mod miri;
 
 use std::process::Command;
 use std::{env, fs, thread};
@@ -29,6 +30,12 @@ pub struct Args {
 enum Check {
     /// Guard pages, register canaries and the search for keys left behind, in a release build
     Release,
+    /// That search at opt-level z, as firmware is built
+    Smallest,
+    /// That search at opt-levels s and 2, and at z and 3 with fat LTO
+    Profiles,
+    /// That a build for Miri has no assembly
+    Miri,
     /// Secrets marked undefined under valgrind (timed)
     Taint,
     /// Single-stepped traces under different secrets (timed)
@@ -95,6 +102,18 @@ impl Check {
     fn build(self, seconds: u32) -> Result<Vec<Job>> {
         let job = match self {
             Self::Release => hardening_test("release", &["--skip", "timing::"], seconds),
+            Self::Smallest => secrets_test("opt-level-z", "z", false),
+            Self::Profiles => {
+                return [
+                    secrets_test("opt-level-s", "s", false),
+                    secrets_test("opt-level-2", "2", false),
+                    secrets_test("opt-level-z-lto", "z", true),
+                    secrets_test("opt-level-3-lto", "3", true),
+                ]
+                .into_iter()
+                .collect();
+            }
+            Self::Miri => return miri::check(HOST).map(|()| Vec::new()),
             Self::Taint => {
                 packages::ensure_programs(&[("valgrind", "valgrind")])?;
                 hardening_test("taint", &["timing::taint"], seconds)
@@ -120,12 +139,32 @@ fn hardening_test(name: &'static str, filter: &[&str], seconds: u32) -> Result<J
         test.arg("--target-dir").arg(&folder);
         test
     };
+    let mut job = counting_test(name, &test, filter)?;
+    job.command.env("KCRYPT_SECONDS", seconds.to_string());
+    Ok(job)
+}
+
+/// The search for secrets left behind. What the compiler spills depends on these settings.
+fn secrets_test(name: &'static str, opt_level: &str, with_lto: bool) -> Result<Job> {
+    let folder = paths::scratch("harden")?;
+    let test = || {
+        let mut test = cargo();
+        test.args("test --release -p kcrypt-tests --test hardening".split(' '));
+        test.arg("--target-dir").arg(&folder);
+        test.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", opt_level);
+        if with_lto {
+            test.env("CARGO_PROFILE_RELEASE_LTO", "fat")
+                .env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1");
+        }
+        test
+    };
+    counting_test(name, &test, &["secrets::"])
+}
+
+fn counting_test(name: &'static str, test: &dyn Fn() -> Command, filter: &[&str]) -> Result<Job> {
     test().arg("--no-run").run()?;
     let mut command = test();
-    command
-        .args(["--", "--nocapture"])
-        .args(filter)
-        .env("KCRYPT_SECONDS", seconds.to_string());
+    command.args(["--", "--nocapture"]).args(filter);
     Ok(Job {
         name,
         command,

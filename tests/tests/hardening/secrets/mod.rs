@@ -1,13 +1,17 @@
 //! No key outlives a call in the vector registers or on the stack, nor a drop in the key's memory.
 
 mod needles;
+mod residue;
 
 use std::arch::asm;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hint::black_box;
 use std::mem::MaybeUninit;
+use std::ptr;
 
-use kcrypt::registry::{Kind, Registry};
+use kcrypt::algorithms::Gcm;
+use kcrypt::registry::{Descriptor, DriverKey, Hash, Kind, Registry, Sizes};
+use kcrypt::{Driver, Error, KeySlot, Lengths};
 use kcrypt_tests::catalogue::{self, Subject};
 use kcrypt_tests::guarded::Side;
 use kcrypt_tests::rig::{Observer, Position, Rig, Step};
@@ -31,14 +35,19 @@ fn left_by(probe: &mut Probe, needles: &Needles, step: &mut dyn FnMut()) -> BTre
     left
 }
 
-/// The kinds of secret in memory that may have uninitialised gaps.
-fn held_in(memory: *const [u8], needles: &Needles) -> BTreeSet<&'static str> {
+/// A copy of live memory that may have uninitialised gaps.
+fn contents(memory: *const [u8]) -> Vec<u8> {
     // SAFETY: the memory is live, and for all the compiler knows the assembly has filled it.
-    let memory = unsafe {
+    unsafe {
         asm!("/* {} */", in(reg) memory.cast::<u8>());
-        &*memory
-    };
-    needles.find(memory).map(|(_, what)| what).collect()
+        (*memory).to_vec()
+    }
+}
+
+/// The kinds of secret in such memory.
+fn held_in(memory: *const [u8], needles: &Needles) -> BTreeSet<&'static str> {
+    let memory = contents(memory);
+    needles.find(&memory).map(|(_, what)| what).collect()
 }
 
 struct Search {
@@ -138,6 +147,67 @@ fn the_registry_sets_keys_up_in_place_and_wipes_them() {
             assert_eq!(set_up(false), [].into(), "{name}");
             assert_eq!(held_in(memory, &needles), [].into(), "{name}");
         }
+    }
+}
+
+/// A shorter key fills less of its place, so only a wipe removes all of a longer one.
+#[test]
+fn a_key_that_is_replaced_or_cleared_is_wiped() {
+    let mut case = case(subject("aes-gcm"), 0, 0);
+    case.key = (1..=32).collect();
+    let needles = Needles::of(&case);
+    for driver in assembly_drivers(&case.subject) {
+        let replacements: [fn(&mut KeySlot<Gcm>); _] = [
+            |slot| slot.get_mut().unwrap().rekey(&[0; 16]).unwrap(),
+            |slot| _ = slot.init(&[0; 16]).unwrap(),
+            KeySlot::clear,
+        ];
+        for replace in replacements {
+            let mut slot = Box::new(KeySlot::new());
+            let memory = |slot: &KeySlot<Gcm>| {
+                ptr::slice_from_raw_parts(ptr::from_ref(slot).cast(), size_of_val(slot))
+            };
+            slot.init_with_driver(driver.name(), &case.key).unwrap();
+            assert_ne!(held_in(memory(&slot), &needles), [].into(), "{driver:?}");
+            replace(&mut slot);
+            assert_eq!(held_in(memory(&slot), &needles), [].into(), "{driver:?}");
+        }
+    }
+}
+
+/// Another crate's key, which has no destructor, and whose set-up fails late if it starts with 0.
+struct Unwiped([u8; 16]);
+
+impl DriverKey for Unwiped {
+    fn init<'s>(
+        slot: &'s mut MaybeUninit<Self>,
+        _: &'static Descriptor,
+        key: &[u8],
+    ) -> Result<&'s mut Self, Error> {
+        let this = black_box(slot.write(Self(key.try_into().unwrap())));
+        (this.0[0] > 0).then_some(this).ok_or(Error::Driver("late"))
+    }
+}
+
+impl Hash for Unwiped {
+    fn digest(&self, _: &[&[u8]], _: &mut [u8]) -> Result<(), Error> {
+        Err(Error::Driver("unused"))
+    }
+}
+
+#[test]
+fn the_registry_wipes_other_crates_keys() {
+    static ENTRY: Descriptor = Descriptor::of_hash::<Unwiped>(
+        Driver::new("unwiped", "unwiped-test", 1),
+        Sizes::new(&Lengths::one_of(&[16]), &Lengths::NONE, &Lengths::NONE),
+    );
+    for first in [0, 1] {
+        let (key, mut storage) = (
+            std::array::from_fn::<_, 16, _>(|at| first + at as u8),
+            [MaybeUninit::new(9); 16],
+        );
+        assert_eq!(ENTRY.hash_in(&mut storage, &key).is_ok(), first > 0);
+        assert_eq!(contents(&raw const storage[..] as *const [u8]), [0; 16]);
     }
 }
 

@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 use crate::buffers::InOut;
 use crate::drivers::primitives::{Block, CHACHA_BLOCK, ChaCha, Direction, OneShot, SIGMA};
 use crate::drivers::{Detected, Init, Permit, Tier};
-use crate::secret::Secret;
+use crate::secret::{copy_key, wiping_stack};
 
 pub(crate) struct Key([u8; 32]);
 
@@ -19,20 +19,18 @@ impl Init<dyn ChaCha> for Key {
         key: &[u8; 32],
     ) -> &'s mut (dyn ChaCha + 'static) {
         let slot = slot.write(Self([0; 32]));
-        slot.0.copy_from_slice(key);
+        copy_key(&mut slot.0, key);
         slot
     }
 }
 
 impl ChaCha for Key {
     fn xor(&self, _: Permit<'_>, iv: &Block, text: InOut<'_>) {
-        apply_keystream(&self.0, iv, text.into_slice());
-        wipe_dead_frame();
+        wiping_stack::<512>(|| apply_keystream(&self.0, iv, text.into_slice()));
     }
 }
 
-/// Never inlined, so that its frame, where the compiler spills the state, is dead once it returns.
-#[inline(never)]
+#[inline]
 fn apply_keystream(key: &[u8; 32], iv: &Block, text: &mut [u8]) {
     let mut input = [0; 16];
     read_words(&mut input[..4], &SIGMA);
@@ -45,12 +43,6 @@ fn apply_keystream(key: &[u8; 32], iv: &Block, text: &mut [u8]) {
         }
         input[12] = input[12].wrapping_add(1);
     }
-}
-
-/// Overwrites the stack that the last call used.
-#[inline(never)]
-fn wipe_dead_frame() {
-    drop(Secret::<512>::zeroed());
 }
 
 impl OneShot for Key {

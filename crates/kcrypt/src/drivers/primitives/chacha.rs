@@ -3,7 +3,7 @@
 use super::{Block, Direction, OneShot, Poly1305, Primitive};
 use crate::buffers::InOut;
 use crate::drivers::Permit;
-use crate::secret::Secret;
+use crate::secret::{Secret, wiping_stack};
 
 /// The size of a block of keystream.
 pub(crate) const CHACHA_BLOCK: usize = 64;
@@ -62,12 +62,14 @@ impl dyn ChaCha {
         self.xor(permit, input, InOut::in_place(&mut *block));
         let word = |bytes: &[u8], index: usize| u32::from_le_bytes(bytes.as_chunks().0[index]);
         let (subkey, _) = subkey.as_chunks_mut();
-        for i in 0..4 {
-            subkey[i] = word(&*block, i).wrapping_sub(word(&SIGMA, i)).to_le_bytes();
-            subkey[4 + i] = word(&*block, 12 + i)
-                .wrapping_sub(word(input, i))
-                .to_le_bytes();
-        }
+        wiping_stack::<128>(|| {
+            for i in 0..4 {
+                subkey[i] = word(&*block, i).wrapping_sub(word(&SIGMA, i)).to_le_bytes();
+                subkey[4 + i] = word(&*block, 12 + i)
+                    .wrapping_sub(word(input, i))
+                    .to_le_bytes();
+            }
+        });
     }
 
     /// [`OneShot`] for a driver that has only the steps.

@@ -3,7 +3,10 @@
 use zeroize::Zeroize;
 
 use super::{BLOCK, Block};
-use crate::secret::key_word;
+use crate::secret::{key_word, wiping_stack};
+
+/// More than any method here takes in an optimised build.
+const STACK: usize = 256;
 
 /// A hash in progress. Numbers are little-endian words.
 #[repr(C)]
@@ -27,33 +30,39 @@ impl Poly1305 {
     pub(crate) fn set_key(&mut self, key: &[u8; 32]) {
         let (words, _) = key.as_chunks();
         let word = |index: usize| key_word(&words[index]);
-        self.r = [
-            word(0) & 0x0fff_fffc_0fff_ffff,
-            word(1) & 0x0fff_fffc_0fff_fffc,
-        ];
-        self.pad = [word(2), word(3)];
+        wiping_stack::<STACK>(|| {
+            self.r = [
+                word(0) & 0x0fff_fffc_0fff_ffff,
+                word(1) & 0x0fff_fffc_0fff_fffc,
+            ];
+            self.pad = [word(2), word(3)];
+        });
     }
 
     /// Continues the hash over `data`, padded with zeros to whole blocks.
     pub(crate) fn absorb(&mut self, data: &[u8]) {
         let (blocks, partial) = data.as_chunks();
-        for block in blocks {
-            self.absorb_block(u128::from_le_bytes(*block));
-        }
-        if !partial.is_empty() {
-            let mut block = [0; BLOCK];
-            block[..partial.len()].copy_from_slice(partial);
-            self.absorb_block(u128::from_le_bytes(block));
-        }
+        wiping_stack::<STACK>(|| {
+            for block in blocks {
+                self.absorb_block(u128::from_le_bytes(*block));
+            }
+            if !partial.is_empty() {
+                let mut block = [0; BLOCK];
+                block[..partial.len()].copy_from_slice(partial);
+                self.absorb_block(u128::from_le_bytes(block));
+            }
+        });
     }
 
     /// Hashes the AEAD's block of lengths, and writes the tag.
     pub(crate) fn finish(&mut self, [aad_len, text_len]: [u64; 2], tag: &mut Block) {
-        self.absorb_block(join([aad_len, text_len]));
-        // The hash is below twice the modulus, so it is reduced unless adding 5 reaches 2^130.
-        let [.., top] = add(self.hash, 5);
-        let [low, high, _] = add(self.hash, u128::from((top >> 2).wrapping_mul(5)));
-        *tag = join([low, high]).wrapping_add(join(self.pad)).to_le_bytes();
+        wiping_stack::<STACK>(|| {
+            self.absorb_block(join([aad_len, text_len]));
+            // The hash is below twice the modulus, so it is reduced unless adding 5 reaches 2^130.
+            let [.., top] = add(self.hash, 5);
+            let [low, high, _] = add(self.hash, u128::from((top >> 2).wrapping_mul(5)));
+            *tag = join([low, high]).wrapping_add(join(self.pad)).to_le_bytes();
+        });
     }
 
     /// `hash = (hash + block + 2^128) * r`, modulo 2^130 - 5.

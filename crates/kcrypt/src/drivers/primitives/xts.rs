@@ -3,7 +3,7 @@
 use super::{AesKey, BLOCK, Block, Direction, Primitive};
 use crate::buffers::InOut;
 use crate::drivers::Permit;
-use crate::secret::Secret;
+use crate::secret::{Secret, wiping_stack};
 
 pub(crate) trait Xts: Send + Sync {
     /// Encrypts `tweak` under the tweak key, which gives the mask of a data unit's first block.
@@ -92,10 +92,12 @@ pub(crate) fn steal(
     ends: InOut<'_>,
 ) {
     let [mut first, mut second] = [const { Secret::<BLOCK>::zeroed() }; 2];
-    (*first, *second) = match direction {
-        Direction::Encrypt => (*mask, times_alpha(mask)),
-        Direction::Decrypt => (times_alpha(mask), *mask),
-    };
+    wiping_stack::<128>(|| {
+        (*first, *second) = match direction {
+            Direction::Encrypt => (*mask, times_alpha(mask)),
+            Direction::Decrypt => (times_alpha(mask), *mask),
+        };
+    });
     let (whole, partial) = ends.into_slice().split_at_mut(BLOCK);
     xts.crypt(permit, direction, &mut first, InOut::in_place(whole));
     whole[..partial.len()].swap_with_slice(partial);
