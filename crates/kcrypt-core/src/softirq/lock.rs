@@ -30,7 +30,7 @@ const SOME_CPU: usize = 1;
 /// ```
 #[derive(Default)]
 pub struct SoftirqLock<T> {
-    /// The address of the holder's `Cpu`.
+    /// The address of the holder's `Cpu`, which neither moves nor ends while it holds the lock.
     holder: AtomicUsize,
     value: UnsafeCell<T>,
 }

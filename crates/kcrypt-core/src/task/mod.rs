@@ -12,6 +12,7 @@
 
 #![allow(unsafe_code)]
 
+mod identity;
 mod state;
 
 use core::{
@@ -20,6 +21,7 @@ use core::{
     sync::atomic::{AtomicPtr, Ordering::Relaxed},
 };
 
+use identity::{Identity, NOBODY};
 pub use state::{FpuState, InvalidState, StateFormat};
 
 use crate::{
@@ -31,12 +33,13 @@ use crate::{
     platform::host,
 };
 
-/// What core keeps for one task. It must not move while the task is current or switched out in
-/// mid-section.
+/// What core keeps for one task. It may move or be dropped, except while the task is current or
+/// inside [`with_saved_state`].
 pub struct Task {
+    identity: Identity,
     has_user_state: bool,
     user_state: UnsafeCell<FpuState>,
-    /// The address of the CPU whose registers last matched `user_state`.
+    /// The identity of the CPU whose registers last matched `user_state`.
     last_cpu: Local,
     /// For a task that was switched out inside preemptible sections: their count as in the
     /// status word, the live registers, whether its own were loaded beneath them, and whether vector
@@ -64,9 +67,10 @@ impl Task {
 
     const fn new(has_user_state: bool) -> Self {
         Self {
+            identity: Identity::new(),
             has_user_state,
             user_state: UnsafeCell::new(FpuState::new()),
-            last_cpu: Local::new(0),
+            last_cpu: Local::new(NOBODY),
             open_sections: Local::new(0),
             section_state: UnsafeCell::new(FpuState::new()),
             was_loaded: Local::new(0),
@@ -80,7 +84,7 @@ impl Task {
     /// Running on another CPU is noticed without it. Call it if the old CPU may lose its
     /// registers behind core's back, as in a deep sleep.
     pub fn migrate(&self) {
-        self.last_cpu.set(0);
+        self.last_cpu.set(NOBODY);
     }
 }
 
@@ -94,8 +98,10 @@ impl fmt::Debug for Task {
 
 /// One CPU's view of tasks. It changes only with interrupts off or the registers claimed.
 pub(crate) struct Tasks {
+    /// The CPU's own.
+    identity: Identity,
     current: AtomicPtr<Task>,
-    /// The address of the task whose state the registers last matched. It may be long gone.
+    /// The identity of the task whose state the registers last matched. It may be long gone.
     owner: Local,
     /// Whether the registers, rather than its area, hold the current task's state.
     loaded: Local,
@@ -104,8 +110,9 @@ pub(crate) struct Tasks {
 impl Tasks {
     pub const fn new() -> Self {
         Self {
+            identity: Identity::new(),
             current: AtomicPtr::new(ptr::null_mut()),
-            owner: Local::new(0),
+            owner: Local::new(NOBODY),
             loaded: Local::new(0),
         }
     }
@@ -121,7 +128,7 @@ impl Tasks {
         if self.loaded() {
             self.unload(cpu);
         }
-        self.owner.set(0);
+        self.owner.set(NOBODY);
     }
 
     fn current(&self) -> Option<&Task> {
@@ -139,8 +146,8 @@ impl Tasks {
             // SAFETY: the area is the current task's, and is not lent out while it is loaded. It
             // has not been written since the registers were last loaded from it or saved to it.
             untrapped(|layout| unsafe { arch::update_state(task.user_state.get().cast(), layout) });
-            self.owner.set(address(task));
-            task.last_cpu.set(address(cpu));
+            self.owner.set(task.identity.get());
+            task.last_cpu.set(self.identity.get());
             cpu.tally.task_saves.increment();
         }
         self.loaded.set(0);
@@ -150,7 +157,7 @@ impl Tasks {
         let Some(task) = self.current_user().filter(|_| !self.loaded()) else {
             return;
         };
-        if self.owner.get() == address(task) && task.last_cpu.get() == address(cpu) {
+        if self.owner.get() == task.identity.get() && task.last_cpu.get() == self.identity.get() {
             cpu.tally.skipped_reloads.increment();
         } else {
             // SAFETY: the area is the current task's, and an `FpuState` is always valid.
@@ -176,7 +183,7 @@ impl Tasks {
             }
         }
         self.loaded.set(0);
-        self.owner.set(0);
+        self.owner.set(NOBODY);
     }
 
     /// The trap stays lifted unless the task left it set: a driver may be about to go on.
@@ -190,15 +197,11 @@ impl Tasks {
                 host::restore_fpu_trap();
             }
         }
-        self.owner.set(0);
+        self.owner.set(NOBODY);
         self.loaded.set(task.was_loaded.get());
         cpu.status.update(|word| word | task.open_sections.get());
         task.open_sections.set(0);
     }
-}
-
-fn address<T>(value: &T) -> usize {
-    ptr::from_ref(value).addr()
 }
 
 fn untrapped<R>(f: impl FnOnce(arch::Layout) -> R) -> R {
@@ -277,7 +280,7 @@ pub unsafe fn with_registers<R>(f: impl FnOnce() -> R) -> Result<R, SimdUnusable
 ///
 /// # Safety
 /// The caller is the current task. `f` calls neither this function, [`with_registers`] nor
-/// [`return_to_user`] for it.
+/// [`return_to_user`] for it, and its [`Task`] stays in place even while `f` sleeps.
 pub unsafe fn with_saved_state<R>(f: impl FnOnce(&mut FpuState) -> R) -> Result<R, SimdUnusable> {
     let state = without_interrupts(|| {
         let cpu = idle_cpu()?;

@@ -5,6 +5,8 @@
 mod detection;
 #[cfg(target_arch = "x86_64")]
 mod float;
+#[cfg(target_arch = "x86_64")]
+mod moved_tasks;
 mod policies;
 mod sections;
 #[cfg(unix)]
