@@ -58,6 +58,8 @@ counters! {
     softirqs_run,
     /// Times that the pass limit left softirq work for later.
     pass_limit_hits,
+    /// Times that the time limit, or a waiting task, did so before the pass limit.
+    early_stops,
     /// Saves of a task's own registers.
     task_saves,
     /// Reloads of a task's own registers.

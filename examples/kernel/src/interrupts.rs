@@ -1,6 +1,7 @@
 //! What the kernel does on each trap. It encrypts wherever it can, to be as awkward as possible.
 
-use core::sync::atomic::{AtomicBool, AtomicU16, Ordering::SeqCst};
+use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU64, Ordering::SeqCst};
+use core::time::Duration;
 
 use x86_64::instructions::interrupts;
 use x86_64::registers::control::Cr2;
@@ -15,6 +16,25 @@ use crate::{adapter, system_calls, tasks};
 /// About this many instructions pass between ticks, at the speed the emulators are set to.
 static PERIOD: AtomicU16 = AtomicU16::new(0);
 static SWITCH_WANTED: AtomicBool = AtomicBool::new(false);
+/// The ticks' periods, added up.
+static UPTIME_NANOS: AtomicU64 = AtomicU64::new(0);
+
+#[allow(dead_code, reason = "only the adapter on kcrypt's model asks")]
+pub fn uptime() -> Duration {
+    Duration::from_nanos(UPTIME_NANOS.load(SeqCst))
+}
+
+pub fn advance_clock(nanos: u64) {
+    UPTIME_NANOS.fetch_add(nanos, SeqCst);
+}
+
+pub fn switch_wanted() -> bool {
+    SWITCH_WANTED.load(SeqCst)
+}
+
+pub fn want_switch(wanted: bool) {
+    SWITCH_WANTED.store(wanted, SeqCst);
+}
 
 pub fn start_ticks(period: u16) {
     PERIOD.store(period, SeqCst);
@@ -56,6 +76,7 @@ fn tick(frame: &Frame) {
     }
     adapter::hardirq(|| {
         timers::acknowledge_tick();
+        advance_clock(u64::from(PERIOD.load(SeqCst)) * timers::PIT_NANOS);
         if disk::HARDIRQ.is_busy() {
             disk::NESTED.write(in_driver);
         } else if !work::packets::is_busy() {
@@ -63,8 +84,8 @@ fn tick(frame: &Frame) {
         }
         timers::tick_after(PERIOD.load(SeqCst));
     });
-    if SWITCH_WANTED.load(SeqCst) && adapter::preemptible() {
-        SWITCH_WANTED.store(false, SeqCst);
+    if switch_wanted() && adapter::preemptible() {
+        want_switch(false);
         if in_driver && tasks::current_number() == 0 {
             THREAD_SWITCHES.count();
         } else if in_driver && tasks::current().switched_out.load(SeqCst) {
@@ -82,7 +103,7 @@ fn start_periodic_work(in_driver: bool) {
         adapter::raise_softirq();
     }
     if ticks.is_multiple_of(23) {
-        SWITCH_WANTED.store(true, SeqCst);
+        want_switch(true);
     }
     if ticks.is_multiple_of(17) {
         // With interrupts on, so that the next tick nests inside this one.

@@ -1,5 +1,7 @@
 //! The one platform in force, as plain functions.
 
+use core::time::Duration;
+
 use super::{Platform, SaveInstruction};
 use crate::{
     context::Context,
@@ -119,6 +121,8 @@ binding! {
         mask_softirqs() -> ();
         disable_preemption() -> ();
         wants_yield() -> bool;
+        task_waiting() -> bool;
+        clock() -> Option<Duration>;
         reschedule() -> ();
         wake_softirq_thread() -> ();
         task_registers_live() -> bool;

@@ -31,6 +31,8 @@ pub(crate) mod model;
 #[doc(hidden)]
 pub use host::Binding;
 
+use core::time::Duration;
+
 use crate::{
     arch,
     context::{Context, pinned},
@@ -205,6 +207,20 @@ pub unsafe trait Platform {
     /// [`Section::yield_now`](crate::fpu::Section::yield_now) is nearly free when this is false.
     fn wants_yield() -> bool {
         true
+    }
+
+    /// Whether the scheduler wants this CPU for another task, like Linux's `need_resched`. If so,
+    /// core's softirqs start no further pass. It is asked with interrupts off.
+    fn task_waiting() -> bool {
+        false
+    }
+
+    /// The time since any fixed moment, by a clock that does not go back on one CPU. Without one,
+    /// core's softirqs have no [`TIME_LIMIT`](crate::softirq::TIME_LIMIT).
+    ///
+    /// It is read only where they run, with interrupts off. A count of timer ticks will do.
+    fn clock() -> Option<Duration> {
+        None
     }
 
     /// On core's model: a mask has ended, with interrupts on, and the task may be switched out.

@@ -7,6 +7,8 @@
 //!
 //! # The handlers' contract
 //! - They run lowest vector first, with interrupts on, and never inside one another on a CPU.
+//! - A run starts no new pass over the vectors after [`PASS_LIMIT`] passes or [`TIME_LIMIT`], or
+//!   once a [task is waiting](crate::platform::Platform::task_waiting). The rest stays pending.
 //! - State that they share with tasks goes in a [`SoftirqLock`], or in atomics.
 //! - `errno` is preserved around them.
 //! - A panic unwinds into the code that let the handler run, with all masks and sections in
@@ -16,11 +18,13 @@
 
 #![allow(unsafe_code)]
 
+mod budget;
 #[cfg(target_has_atomic = "ptr")]
 mod lock;
 mod serve;
 mod table;
 
+pub use budget::{PASS_LIMIT, TIME_LIMIT};
 #[cfg(target_has_atomic = "ptr")]
 pub use lock::SoftirqLock;
 #[cfg(unix)]
@@ -37,9 +41,6 @@ use crate::{
     platform::host,
 };
 
-/// How often one run goes over the pending vectors before it leaves the rest for later.
-pub const PASS_LIMIT: usize = 10;
-
 /// Gives `vector` its handler on this CPU, for good.
 ///
 /// # Errors
@@ -51,7 +52,9 @@ pub fn register(vector: Vector, handler: Handler<'static>) -> Result<(), Registe
 
 /// Gives `vector` a handler on this CPU while `body` runs. On bare metal `body` is not preempted.
 ///
-/// Pending work gets a last run as `body` returns; what is left of this vector's is dropped.
+/// Pending work gets a last run as `body` returns; what is left of this vector's is dropped. So
+/// that a busy machine drops no more than an idle one, only [`PASS_LIMIT`] can end that run while
+/// this vector is pending.
 ///
 /// # Errors
 /// If the vector has a handler, or the platform has no per-CPU state. `body` is then not called.
@@ -65,7 +68,9 @@ pub fn with_handler<R>(
         let cpu = unsafe { table::install(vector, handler) }?;
         let _remove = OnExit(|| table::remove(cpu, vector));
         let result = body();
-        poll();
+        if pending() {
+            serve::poll_as(Caller::ScopeEnd(vector));
+        }
         Ok(result)
     };
     if HOSTED {
@@ -103,7 +108,7 @@ pub fn pending() -> bool {
     host::cpu().is_some_and(|cpu| cpu.pending.get() != 0)
 }
 
-/// Runs pending softirqs, for up to [`PASS_LIMIT`] passes, and tells whether any are left.
+/// Runs pending softirqs, within [`PASS_LIMIT`] and [`TIME_LIMIT`], and tells whether any are left.
 ///
 /// It runs none unless the caller is a task with softirqs and interrupts unmasked.
 pub fn run_pending() -> bool {

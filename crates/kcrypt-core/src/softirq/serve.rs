@@ -1,6 +1,6 @@
 //! The loop that runs handlers.
 
-use super::{PASS_LIMIT, Vector};
+use super::{PASS_LIMIT, Vector, budget::Budget};
 use crate::{
     OnExit,
     context::{Context, without_interrupts},
@@ -11,6 +11,8 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Caller {
     Task,
+    /// A task that is about to remove this vector's handler, and drop its work.
+    ScopeEnd(Vector),
     Interrupt,
 }
 
@@ -25,6 +27,10 @@ pub(crate) fn poll() {
 #[cold]
 #[inline(never)]
 fn poll_pending() {
+    poll_as(Caller::Task);
+}
+
+pub(super) fn poll_as(caller: Caller) {
     // A second panic would abort.
     #[cfg(not(any(target_os = "none", target_os = "uefi")))]
     if std::thread::panicking() {
@@ -32,7 +38,7 @@ fn poll_pending() {
     }
     if host::interrupts_enabled() {
         // SAFETY: interrupts are off in the closure, and were on before it.
-        without_interrupts(|| host::cpu().map(|cpu| unsafe { serve(cpu, Caller::Task) }));
+        without_interrupts(|| host::cpu().map(|cpu| unsafe { serve(cpu, caller) }));
         // The handlers held preemption off, and that mask ended with interrupts off.
         model::offer_switch();
     }
@@ -48,7 +54,7 @@ pub(crate) fn runnable(cpu: &Cpu, caller: Caller) -> bool {
 
 fn ready(cpu: &Cpu, caller: Caller) -> usize {
     match caller {
-        Caller::Task => cpu.pending.get(),
+        Caller::Task | Caller::ScopeEnd(_) => cpu.pending.get(),
         Caller::Interrupt => cpu.pending.get() & cpu.handlers.at_interrupt_exit.get(),
     }
 }
@@ -66,20 +72,30 @@ pub(crate) unsafe fn serve(cpu: &Cpu, caller: Caller) {
         // SAFETY: undoes the call above, once.
         unsafe { host::enable_preemption() };
     });
-    let passes = || {
-        for _ in 0..PASS_LIMIT {
+    let run = || {
+        let (budget, mut passes) = (Budget::start(), 0);
+        let cause = loop {
             // SAFETY: the caller's promise.
             unsafe { pass(cpu, caller) };
-            if ready(cpu, caller) == 0 {
+            passes += 1;
+            let left = ready(cpu, caller);
+            if left == 0 {
                 return;
             }
-        }
-        cpu.tally.pass_limit_hits.increment();
+            if passes == PASS_LIMIT {
+                break &cpu.tally.pass_limit_hits;
+            }
+            let can_wait = !matches!(caller, Caller::ScopeEnd(vector) if left & vector.bit() != 0);
+            if can_wait && budget.is_spent() {
+                break &cpu.tally.early_stops;
+            }
+        };
+        cause.increment();
         host::wake_softirq_thread();
     };
     core::cfg_select! {
-        any(target_os = "none", target_os = "uefi") => passes(),
-        _ => crate::platform::hosted::preserving_errno(passes),
+        any(target_os = "none", target_os = "uefi") => run(),
+        _ => crate::platform::hosted::preserving_errno(run),
     }
 }
 

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+mod budget;
 mod detection;
 #[cfg(target_arch = "x86_64")]
 mod float;

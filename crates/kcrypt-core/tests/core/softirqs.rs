@@ -1,8 +1,8 @@
-//! Vectors, the pass limit, the lock and the handlers' contract.
+//! Vectors, the lock and the handlers' contract.
 
 use kcrypt_core::{
-    context, counters,
-    softirq::{self, Handler, PASS_LIMIT, RegisterError, SoftirqLock},
+    context,
+    softirq::{self, Handler, RegisterError, SoftirqLock, Vector},
 };
 
 use super::{Count, FIRST, SECOND, panics, with_handler};
@@ -25,24 +25,6 @@ fn lower_vectors_run_first_and_raises_merge() {
         },
     );
     assert_eq!(order.into_inner(), [FIRST, SECOND]);
-}
-
-#[test]
-fn work_beyond_the_pass_limit_runs_later() {
-    let runs = Count::default();
-    let handler = || {
-        runs.add();
-        if runs.get() < PASS_LIMIT + 3 {
-            softirq::raise(FIRST);
-        }
-    };
-    with_handler(FIRST, handler, || {
-        softirq::raise(FIRST);
-        assert!(softirq::run_pending());
-        assert_eq!((runs.get(), counters::read().pass_limit_hits), (10, 1));
-        assert!(!softirq::run_pending());
-        assert_eq!(runs.get(), 13);
-    });
 }
 
 #[test]
@@ -136,4 +118,12 @@ fn taking_the_lock_twice_panics_and_frees_it() {
     let lock = SoftirqLock::new(7);
     assert!(panics(|| lock.with(|_| lock.with(|_| ()))));
     assert_eq!(lock.with(|value| *value), 7);
+}
+
+#[test]
+fn the_last_vector_works_and_there_is_none_beyond() {
+    let (last, runs) = (Vector::new(15), Count::default());
+    with_handler(last, || runs.add(), || softirq::raise(last));
+    assert_eq!(runs.get(), 1);
+    assert!(panics(|| Vector::new(16)));
 }

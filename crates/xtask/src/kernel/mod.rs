@@ -51,6 +51,8 @@ enum Part {
     Unprotected,
     /// Saves, reloads and signal frames are counted exactly
     Counters,
+    /// Softirqs stop at the pass limit, at the time limit and for a waiting task
+    Budget,
     /// Calls before the FPU is ready, with CR0.TS set, and offline
     BringUp,
     /// A CPU without AES-NI, with and without `soft-fallback`
@@ -116,6 +118,7 @@ fn check(part: Part, short: bool) -> Result<()> {
             steps::check_counters(QEMU, &Image::build(Profile::Debug, &[])?)?;
             steps::check_counters(Emulator::Bochs, &release(&[])?)?;
         }
+        Part::Budget => steps::check_budget(QEMU, &release(&[])?)?,
         Part::BringUp => {
             let image = release(&[])?;
             for emulator in EMULATORS {

@@ -1,4 +1,4 @@
-//! The runs with the timer off: exact counts, bring-up, and CPUs without AES.
+//! The runs with the timer off: exact counts, the softirq budget, bring-up, and CPUs without AES.
 
 use anyhow::Result;
 
@@ -47,6 +47,22 @@ pub fn check_counters(emulator: Emulator, image: &Image) -> Result<()> {
         println!("  {step:<22}{}", row.trim_end());
     }
     replay::verify(&report).map(drop)
+}
+
+pub fn check_budget(emulator: Emulator, image: &Image) -> Result<()> {
+    let report = emulator.boot(image, "budget")?;
+    for (flood, passes, early_stops) in [
+        ("quick", 10, 0),
+        ("just-under-2ms", 2, 1),
+        ("2ms", 1, 1),
+        ("task-waits", 3, 1),
+    ] {
+        report.expect(&format!("{flood}.passes"), passes)?;
+        report.expect(&format!("{flood}.early-stops"), early_stops)?;
+        report.expect(&format!("{flood}.work-left"), true)?;
+        println!("{flood}: stopped after pass {passes}");
+    }
+    Ok(())
 }
 
 pub fn check_bring_up(emulator: Emulator, image: &Image, policy: &str) -> Result<()> {

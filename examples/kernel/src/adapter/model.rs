@@ -1,11 +1,13 @@
 //! The adapter for a kernel with no softirq machinery: kcrypt's own model does all the bookkeeping.
 
+use core::time::Duration;
+
 use kcrypt_core::cpu::{self, Cpu};
 use kcrypt_core::softirq::{self, Handler, Vector};
 use kcrypt_core::task::{self, Task};
 use kcrypt_core::{context, fpu::Policy, platform::Platform};
 
-use crate::{tasks, work::packets};
+use crate::{interrupts, tasks, work::packets};
 
 pub use context::{nmi, preemptible};
 
@@ -20,6 +22,14 @@ struct Kernel;
 unsafe impl Platform for Kernel {
     const THIS_CPU: Option<fn() -> &'static Cpu> = Some(|| &CPU);
     const PREEMPTIBLE_SECTIONS: bool = true;
+
+    fn task_waiting() -> bool {
+        interrupts::switch_wanted()
+    }
+
+    fn clock() -> Option<Duration> {
+        Some(interrupts::uptime())
+    }
 }
 
 kcrypt_core::bind_platform!(Kernel);

@@ -3,6 +3,9 @@
 use super::traps::TIMER;
 use super::{read_port, write_port};
 
+/// The length of one count of the PIT.
+pub const PIT_NANOS: u64 = 838;
+
 const IO_APIC: usize = 0xfec0_0000;
 const LOCAL_APIC: usize = 0xfee0_0000;
 const PIT_PIN: u32 = 2;
@@ -16,7 +19,7 @@ pub(super) fn init() {
     write_register(LOCAL_APIC + 0xf0, 0x1ff); // enable
 }
 
-/// Asks for one timer interrupt after `delay` periods of 0.84 µs.
+/// Asks for one timer interrupt after `delay` counts.
 pub fn tick_after(delay: u16) {
     write_port(0x43, 0x30); // channel 0, one shot
     delay

@@ -1,6 +1,7 @@
 //! The runs that the command line can ask for.
 
 mod bring_up;
+mod budget;
 mod steps;
 pub mod stress;
 #[cfg(feature = "survey")]
@@ -23,6 +24,7 @@ pub fn run(scenario: &str, policy: Policy, tier: Option<&str>) -> Result<(), Err
     work::init(tier)?;
     match scenario {
         "bring-up" => bring_up::run(policy),
+        "budget" => budget::run(),
         #[cfg(feature = "survey")]
         "stack" => survey::stack::run()?,
         #[cfg(feature = "survey")]
