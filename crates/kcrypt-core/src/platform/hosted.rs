@@ -6,13 +6,14 @@ use super::Platform;
 use crate::{cpu::Cpu, local::Local};
 
 /// Constant and free of destructors, so that it is there in a signal handler and during thread
-/// exit, and costs no check.
+/// exit, and costs no check. The loader may still allocate it at first use: see `signal`.
 #[repr(C)]
 pub struct Thread {
     pub cpu: Cpu,
     pub interrupts_off: Local,
+    /// Whether a signal waits for interrupts to be turned on.
     #[cfg(unix)]
-    pub signals: crate::signal::Lines,
+    pub signal_raised: Local,
 }
 
 std::thread_local! {
@@ -21,7 +22,7 @@ std::thread_local! {
             cpu: Cpu::with_status(0),
             interrupts_off: Local::new(0),
             #[cfg(unix)]
-            signals: crate::signal::Lines::new(),
+            signal_raised: Local::new(0),
         }
     };
 }
@@ -73,7 +74,7 @@ unsafe impl Platform for Hosted {
     unsafe fn enable_interrupts() {
         thread().interrupts_off.set(0);
         #[cfg(unix)]
-        thread().signals.replay();
+        crate::signal::replay();
     }
 
     #[inline]

@@ -62,7 +62,8 @@ impl<'a> Handler<'a> {
     /// # Safety
     /// Under an OS `function` must be async-signal-safe: it must not allocate, take the standard
     /// library's locks, or use thread-local state that the interrupted code may be changing.
-    /// kcrypt's requests, [`raise`](super::raise) and `SoftirqLock` are fine.
+    /// kcrypt's requests, [`raise`](super::raise) and `SoftirqLock` are fine. In a library loaded
+    /// at run time, see the `signal` module for what they need first.
     pub const unsafe fn signal_safe(function: &'a (dyn Fn() + Sync + 'a)) -> Self {
         Self {
             function,

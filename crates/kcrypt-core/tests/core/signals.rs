@@ -145,3 +145,17 @@ fn a_foreign_signal_handler_is_not_refused_inside_a_section() {
     on_new_cpu(|| fpu::with_section(|_| send(libc::SIGURG)).unwrap());
     assert_eq!(ENTERED.get(), 1);
 }
+
+#[test]
+fn the_innermost_handler_takes_a_signal_and_then_the_outer_one_again() {
+    let (outer, inner) = (Count::default(), Count::default());
+    let body = || {
+        // SAFETY: as in `with_interrupt`.
+        unsafe { signal::with_hardirq(SIGUSR1, &|| inner.add(), || send(SIGUSR1)) }.unwrap();
+        on_new_cpu(|| send(SIGUSR1));
+        assert_eq!((outer.get(), inner.get()), (0, 1));
+        send(SIGUSR1);
+    };
+    with_interrupt(|| outer.add(), || (), body);
+    assert_eq!((outer.get(), inner.get()), (1, 1));
+}

@@ -5,25 +5,32 @@
 //!
 //! The first use of a signal installs a process-wide action for it, with `SA_RESTART`. That action
 //! stays, so that a late signal does no harm: a thread without a handler ignores it. Aim the
-//! signal at the thread, as `pthread_kill` and `F_OWNER_TID` do. On macOS and in a library loaded
-//! at run time, a thread's first use of thread-local storage may allocate, so there it must not
-//! reach a thread that has never called kcrypt.
+//! signal at the thread, as `pthread_kill` and `F_OWNER_TID` do. Under Miri nothing is installed,
+//! and no signal arrives.
+//!
+//! # In a library loaded at run time
+//! - Because the action stays, the first use also pins the library: `dlclose` leaves it loaded.
+//!   That is done on Linux, Android, FreeBSD and Apple's systems. Elsewhere, never unload it.
+//! - The loader allocates a thread's storage at its first call of kcrypt, as macOS does in any
+//!   program. In a signal handler that can deadlock. The functions here make that call themselves.
+//!   For a signal handler of your own, each thread must first call
+//!   [`with_section`](crate::fpu::with_section) outside it.
+//! - With glibc, loading or unloading another library that has thread-local storage can make each
+//!   thread's next call allocate or free too. Do that before signals start, or keep them blocked
+//!   until the thread has called `with_section` again.
 
 #![allow(unsafe_code)]
 
-use core::{
-    ffi::c_int,
-    mem::zeroed,
-    ptr,
-    sync::atomic::{AtomicPtr, Ordering::SeqCst},
-};
+mod action;
+mod line;
+
+use core::{ffi::c_int, hint::black_box, mem::zeroed, ptr};
 use std::io;
 
+use self::line::Line;
 use crate::{
-    OnExit,
     context::{self, flagged},
     cpu::status,
-    local::Local,
     platform::hosted::{preserving_errno, thread},
     softirq::{self, Caller},
 };
@@ -32,7 +39,7 @@ use crate::{
 ///
 /// `handler` runs with interrupts off, and then signal-safe softirqs run with them on. Signals
 /// that arrive while interrupts are off lead to one call afterwards. `errno` is preserved, and a
-/// panic in the handler aborts the process.
+/// panic in the handler aborts the process. This function itself is not async-signal-safe.
 ///
 /// # Errors
 /// If the OS refuses to let `signal` be caught. `body` is then not called.
@@ -47,7 +54,7 @@ pub unsafe fn with_hardirq<R>(
     body: impl FnOnce() -> R,
 ) -> io::Result<R> {
     // SAFETY: passed on to the caller.
-    unsafe { with_line(signal, true, handler, body) }
+    unsafe { with_signal(signal, true, handler, body) }
 }
 
 /// Takes `signal` as an NMI of this thread while `body` runs. No mask holds it back.
@@ -63,97 +70,54 @@ pub unsafe fn with_nmi<R>(
     body: impl FnOnce() -> R,
 ) -> io::Result<R> {
     // SAFETY: passed on to the caller.
-    unsafe { with_line(signal, false, handler, body) }
+    unsafe { with_signal(signal, false, handler, body) }
 }
 
-/// A signal that a thread takes. It lives on the stack of the scope that asked for it.
-struct Line<'a> {
-    signal: c_int,
-    maskable: bool,
-    handler: &'a (dyn Fn() + Sync),
-    raised: Local,
-    outer: *mut Line<'static>,
-}
-
-/// A thread's lines, innermost first.
-pub(crate) struct Lines {
-    innermost: AtomicPtr<Line<'static>>,
-    any_raised: Local,
-}
-
-impl Lines {
-    pub const fn new() -> Self {
-        Self {
-            innermost: AtomicPtr::new(ptr::null_mut()),
-            any_raised: Local::new(0),
-        }
-    }
-
-    /// Delivers what arrived while interrupts were off. They must be on now.
-    #[inline]
-    pub fn replay(&self) {
-        if self.any_raised.get() != 0 {
-            deliver(0);
-        }
-    }
-
-    fn iter(&self) -> impl Iterator<Item = &Line<'static>> {
-        // SAFETY: a line is listed only while its scope runs, and that scope encloses the caller.
-        let follow = |line: *mut Line<'static>| unsafe { line.as_ref() };
-        core::iter::successors(follow(self.innermost.load(SeqCst)), move |line| {
-            follow(line.outer)
-        })
+/// Delivers what arrived while interrupts were off. They must be on now.
+#[inline]
+pub(crate) fn replay() {
+    if thread().signal_raised.get() != 0 {
+        deliver(0);
     }
 }
 
 /// # Safety
 /// As for [`with_hardirq`].
-unsafe fn with_line<R>(
+unsafe fn with_signal<R>(
     signal: c_int,
     maskable: bool,
     handler: &(dyn Fn() + Sync),
     body: impl FnOnce() -> R,
 ) -> io::Result<R> {
-    let innermost = &thread().signals.innermost;
-    let outer = innermost.load(SeqCst);
-    let line = Line {
-        signal,
-        maskable,
-        handler,
-        raised: Local::new(0),
-        outer,
-    };
-    innermost.store(ptr::from_ref(&line).cast_mut().cast(), SeqCst);
-    let _unlist = OnExit(|| innermost.store(outer, SeqCst));
-
-    // SAFETY: all zeros is a valid `sigaction`, the pointers are valid, and the caller gives the
-    // signal up to us.
-    let failed = unsafe {
-        let mut action: libc::sigaction = zeroed();
-        action.sa_sigaction = on_signal as extern "C" fn(c_int) as usize;
-        action.sa_flags = libc::SA_RESTART as _;
-        libc::sigemptyset(&mut action.sa_mask);
-        libc::sigaction(signal, &action, ptr::null_mut()) != 0
-    };
-    if failed {
-        Err(io::Error::last_os_error())
-    } else {
-        Ok(body())
+    if cfg!(miri) {
+        return Ok(body());
     }
+    // The thread's storage may have to be allocated, which must not be left to the first signal.
+    black_box(thread());
+    line::with_line(signal, maskable, handler, || {
+        // SAFETY: passed on to the caller.
+        unsafe { action::install(signal, on_signal) }.map(|()| body())
+    })
 }
 
 extern "C" fn on_signal(signal: c_int) {
-    let thread = thread();
-    let Some(line) = thread.signals.iter().find(|line| line.signal == signal) else {
-        return;
-    };
+    // SAFETY: the line is not kept.
+    if let Some(line) = unsafe { line::lines() }.find(|line| line.signal == signal) {
+        interrupt(line);
+    }
+}
+
+/// Out of line, so that the compiler cannot reach for the thread's storage before a line is found.
+#[inline(never)]
+fn interrupt(line: &Line<'_>) {
     if !line.maskable {
         return preserving_errno(|| context::nmi(line.handler));
     }
+    let thread = thread();
     line.raised.set(1);
-    thread.signals.any_raised.set(1);
+    thread.signal_raised.set(1);
     if thread.interrupts_off.get() == 0 {
-        deliver(signal);
+        deliver(line.signal);
     }
 }
 
@@ -164,10 +128,11 @@ extern "C" fn deliver(blocked: c_int) {
     let thread = thread();
     // A loop rather than `enable_interrupts`, so that a storm cannot deepen the stack.
     preserving_errno(|| {
-        while thread.signals.any_raised.get() != 0 {
+        while thread.signal_raised.get() != 0 {
             thread.interrupts_off.set(1);
-            thread.signals.any_raised.set(0);
-            for line in thread.signals.iter().filter(|line| line.raised.get() != 0) {
+            thread.signal_raised.set(0);
+            // SAFETY: no line is kept.
+            for line in unsafe { line::lines() }.filter(|line| line.raised.get() != 0) {
                 line.raised.set(0);
                 flagged(status::HARDIRQ, line.handler);
             }

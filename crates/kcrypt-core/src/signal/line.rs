@@ -1,0 +1,86 @@
+//! The signals that a thread takes.
+//!
+//! Their list hangs on a pthread key. A signal can reach any thread, and in a library loaded at run
+//! time a thread's first look at a `thread_local!` allocates. A look at a key never does.
+
+use core::{ffi::c_int, iter::successors, ptr};
+use std::{io, sync::OnceLock};
+
+use crate::{OnExit, local::Local};
+
+/// Each thread's value is its innermost line, or null.
+static KEY: OnceLock<libc::pthread_key_t> = OnceLock::new();
+
+/// A signal that a thread takes. It lives on the stack of the scope that asked for it.
+pub struct Line<'a> {
+    pub signal: c_int,
+    pub maskable: bool,
+    pub handler: &'a (dyn Fn() + Sync),
+    pub raised: Local,
+    outer: *const Line<'a>,
+}
+
+/// Lists a line for this thread while `body` runs.
+pub fn with_line<R>(
+    signal: c_int,
+    maskable: bool,
+    handler: &(dyn Fn() + Sync),
+    body: impl FnOnce() -> io::Result<R>,
+) -> io::Result<R> {
+    let key = key()?;
+    // SAFETY: the key is never deleted, and a line is unlisted before it ends.
+    let list = |line: *const Line<'_>| unsafe { libc::pthread_setspecific(key, line.cast()) };
+    let line = Line {
+        signal,
+        maskable,
+        handler,
+        raised: Local::new(0),
+        outer: innermost(),
+    };
+    check(list(&line))?;
+    // This cannot fail, since the thread now has its slot.
+    let _unlist = OnExit(|| _ = list(line.outer));
+    body()
+}
+
+/// This thread's lines, innermost first.
+///
+/// # Safety
+/// They must not be kept beyond the calling function, which their scopes enclose.
+pub unsafe fn lines<'a>() -> impl Iterator<Item = &'a Line<'a>> {
+    // SAFETY: a line is listed only while its scope runs.
+    let follow = |line: *const Line<'a>| unsafe { line.as_ref() };
+    successors(follow(innermost()), move |line| follow(line.outer))
+}
+
+fn innermost<'a>() -> *const Line<'a> {
+    // SAFETY: the key is never deleted.
+    let value = |&key| {
+        unsafe { libc::pthread_getspecific(key) }
+            .cast_const()
+            .cast()
+    };
+    KEY.get().map_or(ptr::null(), value)
+}
+
+fn key() -> io::Result<libc::pthread_key_t> {
+    if let Some(&key) = KEY.get() {
+        return Ok(key);
+    }
+    let mut new = 0;
+    // SAFETY: the pointer is to a live local.
+    check(unsafe { libc::pthread_key_create(&mut new, None) })?;
+    let key = *KEY.get_or_init(|| new);
+    if key != new {
+        // SAFETY: another thread's key came first, so nobody has seen this one.
+        unsafe { libc::pthread_key_delete(new) };
+    }
+    Ok(key)
+}
+
+fn check(code: c_int) -> io::Result<()> {
+    match code {
+        0 => Ok(()),
+        _ => Err(io::Error::from_raw_os_error(code)),
+    }
+}
