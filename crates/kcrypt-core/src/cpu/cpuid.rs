@@ -37,6 +37,8 @@ pub struct Cpuid {
     pub vector_state_end: u32,
     /// XCR0. It is ignored unless leaf 1 reports OSXSAVE.
     pub xcr0: u64,
+    /// Leaf 0x8000_0008, EBX, or zero if there is no such leaf. Zero is always safe.
+    pub leaf8000_0008_ebx: u32,
 }
 
 impl Cpuid {
@@ -57,6 +59,9 @@ impl Cpuid {
         if leaf0.eax >= 7 {
             let leaf7 = __cpuid_count(7, 0);
             (values.leaf7_ebx, values.leaf7_ecx) = (leaf7.ebx, leaf7.ecx);
+        }
+        if __cpuid(0x8000_0000).eax >= 0x8000_0008 {
+            values.leaf8000_0008_ebx = __cpuid(0x8000_0008).ebx;
         }
         if bit(leaf1.ecx, LEAF1_OSXSAVE) {
             let (low, high): (u32, u32);
@@ -111,6 +116,14 @@ impl Cpuid {
         } else {
             0
         }
+    }
+
+    /// AMD CPUs without `XSaveErPtr` restore the x87 pointers only along with a pending exception.
+    /// An unknown vendor is taken to do the same.
+    #[allow(dead_code, reason = "only x86-64 has a state to restore")]
+    pub(crate) fn restores_x87_pointers(&self) -> bool {
+        const XSAVE_ER_PTR: u32 = 2;
+        &self.vendor == b"GenuineIntel" || bit(self.leaf8000_0008_ebx, XSAVE_ER_PTR)
     }
 
     fn slows_down_for_zmm(&self) -> bool {

@@ -64,7 +64,8 @@ impl FpuState {
     /// Replaces the state with untrusted `bytes`, such as a copy of a signal frame.
     ///
     /// # Errors
-    /// If the CPU would refuse them. The state is then unchanged.
+    /// If the CPU would refuse them. The state is then unchanged. On x86-64 the CPU's own
+    /// MXCSR_MASK decides for MXCSR; a bare-metal CPU that is offline allows only bits 0-5 and 7-15.
     pub fn set_bytes(&mut self, bytes: &[u8]) -> Result<(), InvalidState> {
         let layout = Profile::get().layout();
         if bytes.len() != layout.state_len() {

@@ -135,9 +135,11 @@ fn signal_delivery_can_hold_the_registers_or_edit_the_saved_state() {
 fn a_bad_frame_is_refused_and_changes_nothing() {
     let mut state = FpuState::new();
     let good = state.as_bytes().to_vec();
-    assert_eq!(state.set_bytes(&good[1..]), Err(InvalidState::Length));
-    // MXCSR's upper half; then in the XSAVE header MPX, AMX, the compacted form and padding.
-    for (offset, bit) in [(26, 0), (512, 3), (514, 1), (527, 7), (530, 0)] {
+    for wrong in [&good[1..], &[&good[..], &[0]].concat()] {
+        assert_eq!(state.set_bytes(wrong), Err(InvalidState::Length));
+    }
+    // MXCSR's top bit; then in the XSAVE header MPX, AMX, the compacted form and padding.
+    for (offset, bit) in [(27, 7), (512, 3), (514, 1), (513, 0), (527, 7), (575, 7)] {
         let mut bad = good.clone();
         let Some(byte) = bad.get_mut(offset) else {
             continue;
@@ -149,6 +151,27 @@ fn a_bad_frame_is_refused_and_changes_nothing() {
             "byte {offset}"
         );
         assert_eq!(state.as_bytes(), good);
+    }
+}
+
+#[test]
+fn mxcsr_may_have_just_the_bits_that_this_cpu_allows() {
+    const MASK_BYTES: std::ops::Range<usize> = 28..32;
+    static USER: Task = Task::user();
+    start(&USER);
+    // SAFETY: this is the current task.
+    let mut frame = unsafe { task::with_saved_state(|state| state.as_bytes().to_vec()) }.unwrap();
+    let allowed = u32::from_le_bytes(frame[MASK_BYTES].try_into().unwrap());
+    // The frame's own mask is the task's to forge.
+    frame[MASK_BYTES].fill(0xff);
+    for bit in 0..32 {
+        let value = DEFAULT_MXCSR | 1 << bit;
+        frame[MXCSR_BYTES].copy_from_slice(&value.to_le_bytes());
+        // SAFETY: as above.
+        let result = unsafe { task::with_saved_state(|state| state.set_bytes(&frame)) }.unwrap();
+        assert_eq!(result.is_ok(), allowed >> bit & 1 != 0, "bit {bit}");
+        return_to_user();
+        assert_eq!(mxcsr() == value, result.is_ok(), "bit {bit}");
     }
 }
 

@@ -1,5 +1,6 @@
 //! Which registers to save and how, as a pure function of CPUID and XCR0.
 
+use super::mxcsr;
 use crate::{
     arch::Layout,
     cpu::{Cpuid, Features, XCR0_YMM, XCR0_ZMM},
@@ -15,6 +16,8 @@ pub const ZMM: u8 = 1 << 1;
 pub const EVEX: u8 = 1 << 2;
 pub const XSAVE: u8 = 1 << 3;
 pub const XSAVEOPT: u8 = 1 << 4;
+/// A restore may leave the x87 instruction pointer, data pointer and opcode as they were.
+pub const STALE_X87_POINTERS: u8 = 1 << 5;
 
 const FXSAVE_LEN: usize = 512;
 const HEADER_END: usize = 576;
@@ -57,16 +60,17 @@ pub(super) fn choose(cpuid: &Cpuid, permitted: Features, newest: SaveInstruction
     let xcr0 = cpuid.enabled_state();
     let widths = flag(YMM, xcr0 & XCR0_YMM == XCR0_YMM) | flag(ZMM, xcr0 & XCR0_ZMM == XCR0_ZMM);
     let fits = cpuid.vector_state_end as usize <= Layout(widths | XSAVE).state_len();
+    let quirks = flag(STALE_X87_POINTERS, !cpuid.restores_x87_pointers());
     // Without AVX, FXSAVE covers everything.
     if widths == 0 || !fits || newest == SaveInstruction::Fxsave {
-        return (permitted.difference(NEED_VEX), Layout(0));
+        return (permitted.difference(NEED_VEX), Layout(quirks));
     }
     // Saving whole mask registers takes AVX512BW.
     let evex = permitted.contains(Features::AVX512F) && cpuid.features().contains(Features::AVX512BW);
     let optimised = newest == SaveInstruction::Xsaveopt && cpuid.leaf13_1_eax & 1 != 0;
     let bits = flag(EVEX, evex) | flag(XSAVEOPT, optimised);
     let features = if evex { permitted } else { permitted.difference(NEED_EVEX) };
-    (features, Layout(widths | XSAVE | bits))
+    (features, Layout(widths | XSAVE | bits | quirks))
 }
 
 impl Layout {
@@ -95,7 +99,8 @@ impl Layout {
             let header = &state[FXSAVE_LEN..HEADER_END];
             u64::from(header[0]) & !mask == 0 && header[1..].iter().all(|&byte| byte == 0)
         };
-        state[MXCSR_OFFSET + 2..MXCSR_OFFSET + 4] == [0, 0]
+        let mxcsr = u32::from_le_bytes(core::array::from_fn(|at| state[MXCSR_OFFSET + at]));
+        mxcsr & !mxcsr::mask() == 0
             && self.xsave_mask().is_none_or(header_is_valid)
     }
 }

@@ -2,6 +2,7 @@
 
 mod control;
 mod layout;
+mod mxcsr;
 mod state;
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 
 use core::arch::asm;
 
-use super::layout::{DEFAULT_MXCSR, XSAVEOPT};
+use super::layout::{DEFAULT_MXCSR, STALE_X87_POINTERS, XSAVEOPT};
 use crate::{arch::Layout, fpu::FloatInit};
 
 /// Runs one of the XSAVE family with the layout's mask, or else its FXSAVE counterpart.
@@ -40,8 +40,15 @@ pub unsafe fn update_state(state: *mut u8, layout: Layout) {
 
 #[inline]
 pub unsafe fn restore_state(state: *mut u8, layout: Layout) {
-    // SAFETY: the contract of `arch`.
-    unsafe { transfer!("xrstor64", "fxrstor64", state, layout) }
+    // SAFETY: the contract of `arch`. The restore replaces all else that FNINIT changes.
+    unsafe {
+        if layout.has(STALE_X87_POINTERS) {
+            // They would tell this task where the last one's code and data lie. FNINIT zeroes them,
+            // and does not raise an exception that the last task left pending.
+            asm!("fninit", clobber_abi("sysv64"), options(nostack));
+        }
+        transfer!("xrstor64", "fxrstor64", state, layout)
+    }
 }
 
 #[repr(C)]

@@ -7,7 +7,7 @@ use core::{
 use std::vec::Vec;
 
 use super::{
-    layout::{EVEX, YMM, ZMM, choose},
+    layout::{EVEX, STALE_X87_POINTERS, XSAVEOPT, YMM, ZMM, choose},
     *,
 };
 use crate::{
@@ -162,5 +162,68 @@ fn registers_that_cannot_be_saved_are_not_used() {
         let (features, layout) = choose(&cpuid, cpuid.features(), newest);
         assert_eq!((layout.xsave_mask(), layout.state_len()), (None, 512));
         assert_eq!(std::format!("{features}"), "ssse3, sse4.1, sse4.2, aes, pclmulqdq, bmi2");
+    }
+}
+
+#[test]
+fn a_state_one_byte_longer_than_its_area_is_not_saved_with_xsave() {
+    for (xcr0, len) in [(7, 832), (0xe7, 2688)] {
+        let uses_xsave = |vector_state_end| {
+            let cpuid = Cpuid { xcr0, vector_state_end, ..with_tiles() };
+            choose(&cpuid, Features::NONE, Xsave).1.xsave_mask().is_some()
+        };
+        assert!(uses_xsave(len) && !uses_xsave(len + 1));
+    }
+}
+
+#[test]
+fn xsaveopt_needs_both_the_cpu_and_the_platform() {
+    for (leaf13_1_eax, newest, expected) in [(1, Xsaveopt, true), (!1, Xsaveopt, false), (1, Xsave, false)] {
+        let (_, layout) = choose(&Cpuid { leaf13_1_eax, ..with_tiles() }, Features::NONE, newest);
+        assert_eq!(layout.has(XSAVEOPT), expected);
+    }
+}
+
+#[test]
+fn x87_pointers_are_cleared_unless_the_cpu_is_known_to_restore_them() {
+    for (vendor, leaf8000_0008_ebx, stale) in [
+        (b"AuthenticAMD", !4, true),
+        (b"AuthenticAMD", 4, false),
+        (b"GenuineIntel", 0, false),
+        (&[0; 12], 0, true),
+    ] {
+        let cpuid = Cpuid { vendor: *vendor, leaf8000_0008_ebx, ..with_tiles() };
+        for newest in [Fxsave, Xsaveopt] {
+            let (_, layout) = choose(&cpuid, Features::NONE, newest);
+            assert_eq!(layout.has(STALE_X87_POINTERS), stale, "{cpuid:?}, {newest:?}");
+        }
+    }
+}
+
+/// It can fail only where a restore leaves the pointers alone: on an old AMD CPU, or under QEMU.
+#[test]
+fn a_restore_hides_the_last_tasks_x87_pointers() {
+    /// The instruction and data pointers. FNSTENV stores them on every CPU.
+    fn pointers() -> [u32; 2] {
+        let mut environment = [0u32; 7];
+        // SAFETY: it writes 28 bytes, and masks exceptions that are masked already.
+        unsafe { asm!("fnstenv [{}]", in(reg) &mut environment) };
+        [environment[3], environment[5]]
+    }
+    for layout in [Layout(0), Profile::get().layout()] {
+        let mut state = image(&[], 0);
+        // The x87 state is to be loaded, not reset.
+        state.0[512] = 1;
+        // An old AMD CPU loses the pointers if the OS switches threads just then.
+        let leaves_pointers = |_| {
+            // SAFETY: it reads four bytes, and leaves the x87 stack empty.
+            unsafe { asm!("fld dword ptr [{}]", "fstp st(0)", in(reg) &1f32, clobber_abi("sysv64")) };
+            Some(pointers()).filter(|&[instruction, _]| instruction != 0)
+        };
+        let [instruction, data] = (0..100).find_map(leaves_pointers).unwrap();
+        // SAFETY: the image is valid and aligned, and has default controls.
+        unsafe { restore_state(state.0.as_mut_ptr(), Layout(layout.0 | STALE_X87_POINTERS)) };
+        let after = pointers();
+        assert!(after[0] != instruction && (after[1] != data || data == 0), "{layout:?}");
     }
 }
