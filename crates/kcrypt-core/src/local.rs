@@ -73,7 +73,7 @@ impl Local {
     #[allow(unsafe_code)]
     pub fn increment(&self) {
         core::cfg_select! {
-            all(target_arch = "x86_64", target_pointer_width = "64") => {
+            all(target_arch = "x86_64", target_pointer_width = "64", not(miri)) => {
                 // SAFETY: the word is valid and aligned, so this is an atomic load and an atomic
                 // store, and no interrupt can come between the two.
                 unsafe {

@@ -42,8 +42,14 @@ pub struct Cpuid {
 }
 
 impl Cpuid {
-    /// Reads the values from this CPU.
-    #[cfg(target_arch = "x86_64")]
+    /// Miri has no CPU to ask, so every value is zero.
+    #[cfg(all(target_arch = "x86_64", miri))]
+    pub fn read() -> Self {
+        Self::default()
+    }
+
+    /// Reads the values from this CPU. Under Miri they are all zero.
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
     #[allow(unsafe_code)]
     pub fn read() -> Self {
         use core::arch::x86_64::{__cpuid, __cpuid_count};

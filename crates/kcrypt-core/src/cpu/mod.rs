@@ -6,7 +6,7 @@ mod profile;
 mod state;
 
 pub use cpuid::Cpuid;
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", not(miri)))]
 pub(crate) use cpuid::{XCR0_YMM, XCR0_ZMM};
 pub use features::Features;
 pub(crate) use profile::Profile;
@@ -25,7 +25,7 @@ pub fn features() -> Features {
 
 /// Asks the CPU for its features, without the cache or the platform's restrictions.
 ///
-/// It is empty on architectures other than x86-64 and AArch64.
+/// It is empty on architectures other than x86-64 and AArch64, and under Miri.
 pub fn detect() -> Features {
     crate::arch::detect()
 }

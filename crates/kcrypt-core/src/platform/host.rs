@@ -85,13 +85,13 @@ macro_rules! binding {
         }
 
         $(#[inline(always)]
-        #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+        #[cfg_attr(any(not(target_arch = "x86_64"), miri), allow(dead_code))]
         pub(crate) fn $getter() -> $type {
             binding().$getter
         })*
 
         $(#[inline(always)]
-        #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+        #[cfg_attr(any(not(target_arch = "x86_64"), miri), allow(dead_code))]
         pub(crate) fn $safe() -> $safe_result {
             (binding().$safe)()
         })*

@@ -70,7 +70,7 @@ fn only_intel_cpus_that_slow_down_prefer_ymm() {
     }
 }
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", not(miri)))]
 #[test]
 fn this_cpu_looks_the_same_to_the_standard_library() {
     macro_rules! compare {

@@ -4,16 +4,18 @@
 
 mod budget;
 mod detection;
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", not(miri)))]
 mod float;
-#[cfg(target_arch = "x86_64")]
+#[cfg(miri)]
+mod miri;
+#[cfg(all(target_arch = "x86_64", not(miri)))]
 mod moved_tasks;
 mod policies;
 mod sections;
-#[cfg(unix)]
+#[cfg(all(unix, not(miri)))]
 mod signals;
 mod softirqs;
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", not(miri)))]
 mod tasks;
 
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
