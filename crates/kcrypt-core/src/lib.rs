@@ -33,6 +33,8 @@ extern crate std;
 
 mod arch;
 mod local;
+#[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
+mod wipe_tests;
 
 pub mod context;
 pub mod counters;

@@ -232,3 +232,20 @@ impl Frame {
         release(held);
     }
 }
+
+#[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
+#[test]
+fn a_frame_wipes_its_area_on_the_stack() {
+    use crate::wipe_tests::{dirty_a_register, is_wiped};
+
+    let mut area = MaybeUninit::<VectorArea>::zeroed();
+    let frame = Frame::new(Plan::on_stack(), area.as_mut_ptr());
+    // SAFETY: the area is initialised, and only the frame writes it.
+    let wiped = || unsafe { is_wiped(frame.area.cast(), size_of::<VectorArea>()) };
+    pinned(|cpu| claim(cpu, Save::Stack));
+    dirty_a_register();
+    frame.save();
+    assert!(!wiped());
+    frame.vacate();
+    assert!(wiped());
+}

@@ -129,7 +129,7 @@ pub unsafe trait Platform {
         arch::interrupts_enabled()
     }
 
-    /// Turns interrupts off. Calls do not count.
+    /// Turns interrupts off: by default on AArch64, both IRQ and FIQ. Calls do not count.
     fn disable_interrupts() {
         arch::disable_interrupts();
     }

@@ -54,13 +54,11 @@ pub unsafe fn lines<'a>() -> impl Iterator<Item = &'a Line<'a>> {
 }
 
 fn innermost<'a>() -> *const Line<'a> {
-    // SAFETY: the key is never deleted.
-    let value = |&key| {
-        unsafe { libc::pthread_getspecific(key) }
-            .cast_const()
-            .cast()
+    let Some(&key) = KEY.get() else {
+        return ptr::null();
     };
-    KEY.get().map_or(ptr::null(), value)
+    // SAFETY: the key is never deleted.
+    unsafe { libc::pthread_getspecific(key) }.cast()
 }
 
 fn key() -> io::Result<libc::pthread_key_t> {

@@ -86,6 +86,11 @@ impl Task {
     pub fn migrate(&self) {
         self.last_cpu.set(NOBODY);
     }
+
+    #[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
+    pub(crate) fn section_area(&self) -> *const u8 {
+        self.section_state.get().cast()
+    }
 }
 
 impl fmt::Debug for Task {

@@ -119,6 +119,8 @@ fn a_whole_state_stays_within_its_length_and_is_wiped() {
         let bytes = unsafe {
             save_state(area.get(), layout);
             assert_ne!(area.get().read(), 0, "the x87 control word");
+            // Any value can be loaded from here, and the wipe must reach it.
+            area.get().add(layout.state_len() - 1).write(1);
             restore_and_wipe_state(area.get(), layout);
             core::slice::from_raw_parts(area.get(), STATE_CAPACITY)
         };
