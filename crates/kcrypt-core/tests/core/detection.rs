@@ -83,3 +83,14 @@ fn this_cpu_looks_the_same_to_the_standard_library() {
         AVX "avx" AVX2 "avx2" BMI2 "bmi2" VAES "vaes" VPCLMULQDQ "vpclmulqdq" AVX512F "avx512f"
         AVX512BW "avx512bw" AVX512VL "avx512vl" AVX512IFMA "avx512ifma");
 }
+
+#[cfg(all(target_arch = "x86_64", not(miri)))]
+#[test]
+fn the_model_and_the_quirks_are_read_from_this_cpu() {
+    use std::arch::x86_64::__cpuid;
+
+    let read = Cpuid::read();
+    assert_eq!(read.leaf1_eax, __cpuid(1).eax);
+    // Every x86-64 CPU has the leaf, for its address widths.
+    assert_eq!(read.leaf8000_0008_ebx, __cpuid(0x8000_0008).ebx);
+}

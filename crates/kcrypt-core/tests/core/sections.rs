@@ -178,3 +178,23 @@ fn captures_are_dropped_once_whether_or_not_the_closure_runs() {
         assert_eq!(std::rc::Rc::strong_count(&shared), 1);
     });
 }
+
+/// Captures of whole words, up to 128 bytes, take another way to an out-of-line section.
+#[test]
+fn captures_of_any_size_and_alignment_arrive_whole() {
+    fn check<T: Copy + PartialEq + std::fmt::Debug>(value: T) {
+        assert_eq!(fpu::with_section(move |_| value), Ok(value));
+    }
+    under_each_policy(|_| {
+        check(*b"odd");
+        check(*b"word and a bit");
+        check([0x0102_0304u32, 5, 6]);
+        check(std::array::from_fn::<usize, 16, _>(|index| !index));
+        check(std::array::from_fn::<usize, 17, _>(|index| !index));
+    });
+}
+
+#[test]
+fn a_new_cpu_shows_as_offline() {
+    assert!(format!("{:?}", cpu::Cpu::new()).contains("online: false"));
+}

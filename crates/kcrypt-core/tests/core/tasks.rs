@@ -173,6 +173,11 @@ fn mxcsr_may_have_just_the_bits_that_this_cpu_allows() {
         return_to_user();
         assert_eq!(mxcsr() == value, result.is_ok(), "bit {bit}");
     }
+    // Under an OS the FPU is there even while the CPU is offline.
+    // SAFETY: this is a task, outside any section.
+    unsafe { kcrypt_core::cpu::take_offline() };
+    frame[MXCSR_BYTES].copy_from_slice(&allowed.to_le_bytes());
+    assert_eq!(FpuState::new().set_bytes(&frame), Ok(()));
 }
 
 /// A kernel's own guard may turn interrupts on again before the section ends.

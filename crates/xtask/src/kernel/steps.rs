@@ -69,6 +69,8 @@ pub fn check_bring_up(emulator: Emulator, image: &Image, policy: &str) -> Result
     let report = emulator.boot(image, &format!("bring-up {policy}"))?;
     let refusal = report.expect_mention("early", "not online")?;
     report.expect("offline", refusal)?;
+    report.expect("early-state-accepted", true)?;
+    report.expect("trapping-state-accepted", true)?;
     report.expect("trap-kept", true)?;
     if policy == "save-on-stack" {
         report.expect("trap-on-resuming", false)?;

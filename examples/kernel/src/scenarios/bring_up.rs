@@ -1,7 +1,7 @@
 //! Calls made while the FPU is not ready: before it is set up, with CR0.TS set, and offline.
 
 use kcrypt::AesGcm;
-use kcrypt_core::{cpu, fpu::Policy};
+use kcrypt_core::{cpu, fpu::Policy, task::FpuState};
 use x86_64::registers::control::{Cr0, Cr0Flags};
 
 use crate::work::{self, disk, packets};
@@ -9,6 +9,7 @@ use crate::{adapter, report};
 
 pub fn too_early() {
     try_key_set_up("early");
+    try_saved_state("early");
 }
 
 pub fn run(policy: Policy) {
@@ -17,6 +18,7 @@ pub fn run(policy: Policy) {
     let is_trapping = || Cr0::read().contains(Cr0Flags::TASK_SWITCHED);
     set_trap(true);
     disk::TASKS[0].write(false);
+    try_saved_state("trapping");
     report!("trap-kept={}", is_trapping());
     if policy == Policy::SaveOnStack {
         // Another task sets the trap while this one is switched out in mid-section.
@@ -46,4 +48,10 @@ fn try_key_set_up(when: &str) {
         Ok(_) => report!("{when}=accepted"),
         Err(error) => report!("{when}={error}"),
     }
+}
+
+/// Checking a state asks the FPU for its MXCSR mask, which must not fault.
+fn try_saved_state(when: &str) {
+    let result = FpuState::new().set_bytes(FpuState::new().as_bytes());
+    report!("{when}-state-accepted={}", result.is_ok());
 }
