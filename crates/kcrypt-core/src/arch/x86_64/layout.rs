@@ -55,7 +55,11 @@ pub fn probe(permitted: Features) -> (Features, Layout) {
 }
 
 /// The layout, and those of the `permitted` features whose registers it covers.
-pub(super) fn choose(cpuid: &Cpuid, permitted: Features, newest: SaveInstruction) -> (Features, Layout) {
+pub(super) fn choose(
+    cpuid: &Cpuid,
+    permitted: Features,
+    newest: SaveInstruction,
+) -> (Features, Layout) {
     let flag = |bit: u8, on: bool| if on { bit } else { 0 };
     let xcr0 = cpuid.enabled_state();
     let widths = flag(YMM, xcr0 & XCR0_YMM == XCR0_YMM) | flag(ZMM, xcr0 & XCR0_ZMM == XCR0_ZMM);
@@ -66,10 +70,15 @@ pub(super) fn choose(cpuid: &Cpuid, permitted: Features, newest: SaveInstruction
         return (permitted.difference(NEED_VEX), Layout(quirks));
     }
     // Saving whole mask registers takes AVX512BW.
-    let evex = permitted.contains(Features::AVX512F) && cpuid.features().contains(Features::AVX512BW);
+    let evex =
+        permitted.contains(Features::AVX512F) && cpuid.features().contains(Features::AVX512BW);
     let optimised = newest == SaveInstruction::Xsaveopt && cpuid.leaf13_1_eax & 1 != 0;
     let bits = flag(EVEX, evex) | flag(XSAVEOPT, optimised);
-    let features = if evex { permitted } else { permitted.difference(NEED_EVEX) };
+    let features = if evex {
+        permitted
+    } else {
+        permitted.difference(NEED_EVEX)
+    };
     (features, Layout(widths | XSAVE | bits | quirks))
 }
 
@@ -90,7 +99,8 @@ impl Layout {
     #[inline]
     pub fn xsave_mask(self) -> Option<u64> {
         const X87: u64 = 1;
-        self.has(XSAVE).then_some(X87 | if self.has(ZMM) { XCR0_ZMM } else { XCR0_YMM })
+        self.has(XSAVE)
+            .then_some(X87 | if self.has(ZMM) { XCR0_ZMM } else { XCR0_YMM })
     }
 
     /// Whether `state`, of [`Self::state_len`] bytes, would be restored without a fault.
@@ -100,7 +110,6 @@ impl Layout {
             u64::from(header[0]) & !mask == 0 && header[1..].iter().all(|&byte| byte == 0)
         };
         let mxcsr = u32::from_le_bytes(core::array::from_fn(|at| state[MXCSR_OFFSET + at]));
-        mxcsr & !mxcsr::mask() == 0
-            && self.xsave_mask().is_none_or(header_is_valid)
+        mxcsr & !mxcsr::mask() == 0 && self.xsave_mask().is_none_or(header_is_valid)
     }
 }

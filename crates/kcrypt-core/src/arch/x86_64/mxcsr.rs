@@ -15,7 +15,8 @@ struct FxsaveArea([u32; 128]);
 /// substitute, since a task can write there.
 pub fn mask() -> u32 {
     without_interrupts(|| {
-        let online = host::cpu().map_or_else(host::fpu_ready, |cpu| !cpu.status.any(status::OFFLINE));
+        let online =
+            host::cpu().map_or_else(host::fpu_ready, |cpu| !cpu.status.any(status::OFFLINE));
         if !online && !crate::HOSTED {
             return DEFAULT_MASK;
         }

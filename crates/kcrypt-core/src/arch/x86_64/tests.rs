@@ -51,8 +51,14 @@ fn round_trip(layout: Layout, canaries: &Image, junk: &Image) -> (Image, Image) 
     macro_rules! transfer {
         ($instruction:literal, $offset:literal) => {
             concat!(
-                "mov eax, [r12]; xor edx, edx; mov rcx, [r12 + ", $offset, "]; test eax, eax;",
-                "jz 2f; x", $instruction, " [rcx]; jmp 3f; 2: fx", $instruction, " [rcx]; 3:"
+                "mov eax, [r12]; xor edx, edx; mov rcx, [r12 + ",
+                $offset,
+                "]; test eax, eax;",
+                "jz 2f; x",
+                $instruction,
+                " [rcx]; jmp 3f; 2: fx",
+                $instruction,
+                " [rcx]; 3:"
             )
         };
     }
@@ -85,7 +91,10 @@ fn moves_preserve_every_register_and_wipe_the_area() {
         (YMM | ZMM, &[1, 2, 6]),
         (YMM | ZMM | EVEX, &[1, 2, 5, 6, 7]),
     ];
-    for (bits, covered) in widths.into_iter().filter(|(bits, _)| here.0 & bits == *bits) {
+    for (bits, covered) in widths
+        .into_iter()
+        .filter(|(bits, _)| here.0 & bits == *bits)
+    {
         let (layout, junk) = (Layout(bits), image(covered, 7));
         let check = |canaries: &Image| {
             let (after, area) = round_trip(layout, canaries, &junk);
@@ -97,8 +106,14 @@ fn moves_preserve_every_register_and_wipe_the_area() {
         };
         // Each choice of components that are zero.
         for subset in 0..1 << covered.len() {
-            let chosen = covered.iter().enumerate().filter(|(bit, _)| subset >> bit & 1 != 0);
-            check(&image(&chosen.map(|(_, &index)| index).collect::<Vec<_>>(), 3));
+            let chosen = covered
+                .iter()
+                .enumerate()
+                .filter(|(bit, _)| subset >> bit & 1 != 0);
+            check(&image(
+                &chosen.map(|(_, &index)| index).collect::<Vec<_>>(),
+                3,
+            ));
         }
         // One bit in any word must keep its group from being taken for zero.
         for &index in covered {
@@ -144,7 +159,10 @@ fn with_tiles() -> Cpuid {
 #[test]
 fn tile_state_is_outside_the_mask_and_the_size() {
     let (features, layout) = choose(&with_tiles(), with_tiles().features(), Xsaveopt);
-    assert_eq!((layout.xsave_mask(), layout.state_len()), (Some(0xe7), 2688));
+    assert_eq!(
+        (layout.xsave_mask(), layout.state_len()),
+        (Some(0xe7), 2688)
+    );
     assert_eq!(features, with_tiles().features());
 }
 
@@ -152,18 +170,28 @@ fn tile_state_is_outside_the_mask_and_the_size() {
 fn the_save_width_follows_xcr0_not_the_permitted_features() {
     let (_, layout) = choose(&with_tiles(), Features::AVX2, Xsave);
     assert!(layout.has(ZMM) && !layout.has(EVEX));
-    let ymm_only = Cpuid { xcr0: 7, vector_state_end: 832, ..with_tiles() };
+    let ymm_only = Cpuid {
+        xcr0: 7,
+        vector_state_end: 832,
+        ..with_tiles()
+    };
     let (_, layout) = choose(&ymm_only, ymm_only.features(), Xsave);
     assert_eq!((layout.xsave_mask(), layout.state_len()), (Some(7), 832));
 }
 
 #[test]
 fn registers_that_cannot_be_saved_are_not_used() {
-    let oversized = Cpuid { vector_state_end: 4096, ..with_tiles() };
+    let oversized = Cpuid {
+        vector_state_end: 4096,
+        ..with_tiles()
+    };
     for (cpuid, newest) in [(with_tiles(), Fxsave), (oversized, Xsave)] {
         let (features, layout) = choose(&cpuid, cpuid.features(), newest);
         assert_eq!((layout.xsave_mask(), layout.state_len()), (None, 512));
-        assert_eq!(std::format!("{features}"), "ssse3, sse4.1, sse4.2, aes, pclmulqdq, bmi2");
+        assert_eq!(
+            std::format!("{features}"),
+            "ssse3, sse4.1, sse4.2, aes, pclmulqdq, bmi2"
+        );
     }
 }
 
@@ -171,8 +199,15 @@ fn registers_that_cannot_be_saved_are_not_used() {
 fn a_state_one_byte_longer_than_its_area_is_not_saved_with_xsave() {
     for (xcr0, len) in [(7, 832), (0xe7, 2688)] {
         let uses_xsave = |vector_state_end| {
-            let cpuid = Cpuid { xcr0, vector_state_end, ..with_tiles() };
-            choose(&cpuid, Features::NONE, Xsave).1.xsave_mask().is_some()
+            let cpuid = Cpuid {
+                xcr0,
+                vector_state_end,
+                ..with_tiles()
+            };
+            choose(&cpuid, Features::NONE, Xsave)
+                .1
+                .xsave_mask()
+                .is_some()
         };
         assert!(uses_xsave(len) && !uses_xsave(len + 1));
     }
@@ -180,8 +215,19 @@ fn a_state_one_byte_longer_than_its_area_is_not_saved_with_xsave() {
 
 #[test]
 fn xsaveopt_needs_both_the_cpu_and_the_platform() {
-    for (leaf13_1_eax, newest, expected) in [(1, Xsaveopt, true), (!1, Xsaveopt, false), (1, Xsave, false)] {
-        let (_, layout) = choose(&Cpuid { leaf13_1_eax, ..with_tiles() }, Features::NONE, newest);
+    for (leaf13_1_eax, newest, expected) in [
+        (1, Xsaveopt, true),
+        (!1, Xsaveopt, false),
+        (1, Xsave, false),
+    ] {
+        let (_, layout) = choose(
+            &Cpuid {
+                leaf13_1_eax,
+                ..with_tiles()
+            },
+            Features::NONE,
+            newest,
+        );
         assert_eq!(layout.has(XSAVEOPT), expected);
     }
 }
@@ -194,10 +240,18 @@ fn x87_pointers_are_cleared_unless_the_cpu_is_known_to_restore_them() {
         (b"GenuineIntel", 0, false),
         (&[0; 12], 0, true),
     ] {
-        let cpuid = Cpuid { vendor: *vendor, leaf8000_0008_ebx, ..with_tiles() };
+        let cpuid = Cpuid {
+            vendor: *vendor,
+            leaf8000_0008_ebx,
+            ..with_tiles()
+        };
         for newest in [Fxsave, Xsaveopt] {
             let (_, layout) = choose(&cpuid, Features::NONE, newest);
-            assert_eq!(layout.has(STALE_X87_POINTERS), stale, "{cpuid:?}, {newest:?}");
+            assert_eq!(
+                layout.has(STALE_X87_POINTERS),
+                stale,
+                "{cpuid:?}, {newest:?}"
+            );
         }
     }
 }
@@ -219,13 +273,18 @@ fn a_restore_hides_the_last_tasks_x87_pointers() {
         // An old AMD CPU loses the pointers if the OS switches threads just then.
         let leaves_pointers = |_| {
             // SAFETY: it reads four bytes, and leaves the x87 stack empty.
-            unsafe { asm!("fld dword ptr [{}]", "fstp st(0)", in(reg) &1f32, clobber_abi("sysv64")) };
+            unsafe {
+                asm!("fld dword ptr [{}]", "fstp st(0)", in(reg) &1f32, clobber_abi("sysv64"))
+            };
             Some(pointers()).filter(|&[instruction, _]| instruction != 0)
         };
         let [instruction, data] = (0..100).find_map(leaves_pointers).unwrap();
         // SAFETY: the image is valid and aligned, and has default controls.
         unsafe { restore_state(state.0.as_mut_ptr(), Layout(layout.0 | STALE_X87_POINTERS)) };
         let after = pointers();
-        assert!(after[0] != instruction && (after[1] != data || data == 0), "{layout:?}");
+        assert!(
+            after[0] != instruction && (after[1] != data || data == 0),
+            "{layout:?}"
+        );
     }
 }
