@@ -37,11 +37,19 @@ pub struct Cpuid {
     pub vector_state_end: u32,
     /// XCR0. It is ignored unless leaf 1 reports OSXSAVE.
     pub xcr0: u64,
+    /// Leaf 0x8000_0008, EBX, or zero if there is no such leaf. Zero is always safe.
+    pub leaf8000_0008_ebx: u32,
 }
 
 impl Cpuid {
-    /// Reads the values from this CPU.
-    #[cfg(target_arch = "x86_64")]
+    /// Miri has no CPU to ask, so every value is zero.
+    #[cfg(all(target_arch = "x86_64", miri))]
+    pub fn read() -> Self {
+        Self::default()
+    }
+
+    /// Reads the values from this CPU. Under Miri they are all zero.
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
     #[allow(unsafe_code)]
     pub fn read() -> Self {
         use core::arch::x86_64::{__cpuid, __cpuid_count};
@@ -57,6 +65,9 @@ impl Cpuid {
         if leaf0.eax >= 7 {
             let leaf7 = __cpuid_count(7, 0);
             (values.leaf7_ebx, values.leaf7_ecx) = (leaf7.ebx, leaf7.ecx);
+        }
+        if __cpuid(0x8000_0000).eax >= 0x8000_0008 {
+            values.leaf8000_0008_ebx = __cpuid(0x8000_0008).ebx;
         }
         if bit(leaf1.ecx, LEAF1_OSXSAVE) {
             let (low, high): (u32, u32);
@@ -111,6 +122,14 @@ impl Cpuid {
         } else {
             0
         }
+    }
+
+    /// AMD CPUs without `XSaveErPtr` restore the x87 pointers only along with a pending exception.
+    /// An unknown vendor is taken to do the same.
+    #[allow(dead_code, reason = "only x86-64 has a state to restore")]
+    pub(crate) fn restores_x87_pointers(&self) -> bool {
+        const XSAVE_ER_PTR: u32 = 2;
+        &self.vendor == b"GenuineIntel" || bit(self.leaf8000_0008_ebx, XSAVE_ER_PTR)
     }
 
     fn slows_down_for_zmm(&self) -> bool {

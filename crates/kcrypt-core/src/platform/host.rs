@@ -1,5 +1,7 @@
 //! The one platform in force, as plain functions.
 
+use core::time::Duration;
+
 use super::{Platform, SaveInstruction};
 use crate::{
     context::Context,
@@ -83,13 +85,13 @@ macro_rules! binding {
         }
 
         $(#[inline(always)]
-        #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+        #[cfg_attr(any(not(target_arch = "x86_64"), miri), allow(dead_code))]
         pub(crate) fn $getter() -> $type {
             binding().$getter
         })*
 
         $(#[inline(always)]
-        #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+        #[cfg_attr(any(not(target_arch = "x86_64"), miri), allow(dead_code))]
         pub(crate) fn $safe() -> $safe_result {
             (binding().$safe)()
         })*
@@ -119,6 +121,8 @@ binding! {
         mask_softirqs() -> ();
         disable_preemption() -> ();
         wants_yield() -> bool;
+        task_waiting() -> bool;
+        clock() -> Option<Duration>;
         reschedule() -> ();
         wake_softirq_thread() -> ();
         task_registers_live() -> bool;

@@ -70,7 +70,7 @@ fn only_intel_cpus_that_slow_down_prefer_ymm() {
     }
 }
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", not(miri)))]
 #[test]
 fn this_cpu_looks_the_same_to_the_standard_library() {
     macro_rules! compare {
@@ -82,4 +82,15 @@ fn this_cpu_looks_the_same_to_the_standard_library() {
     compare!(SSSE3 "ssse3" SSE4_1 "sse4.1" SSE4_2 "sse4.2" AES "aes" PCLMULQDQ "pclmulqdq"
         AVX "avx" AVX2 "avx2" BMI2 "bmi2" VAES "vaes" VPCLMULQDQ "vpclmulqdq" AVX512F "avx512f"
         AVX512BW "avx512bw" AVX512VL "avx512vl" AVX512IFMA "avx512ifma");
+}
+
+#[cfg(all(target_arch = "x86_64", not(miri)))]
+#[test]
+fn the_model_and_the_quirks_are_read_from_this_cpu() {
+    use std::arch::x86_64::__cpuid;
+
+    let read = Cpuid::read();
+    assert_eq!(read.leaf1_eax, __cpuid(1).eax);
+    // Every x86-64 CPU has the leaf, for its address widths.
+    assert_eq!(read.leaf8000_0008_ebx, __cpuid(0x8000_0008).ebx);
 }

@@ -1,4 +1,4 @@
-//! The runs with the timer off: exact counts, bring-up, and CPUs without AES.
+//! The runs with the timer off: exact counts, the softirq budget, bring-up, and CPUs without AES.
 
 use anyhow::Result;
 
@@ -49,10 +49,28 @@ pub fn check_counters(emulator: Emulator, image: &Image) -> Result<()> {
     replay::verify(&report).map(drop)
 }
 
+pub fn check_budget(emulator: Emulator, image: &Image) -> Result<()> {
+    let report = emulator.boot(image, "budget")?;
+    for (flood, passes, early_stops) in [
+        ("quick", 10, 0),
+        ("just-under-2ms", 2, 1),
+        ("2ms", 1, 1),
+        ("task-waits", 3, 1),
+    ] {
+        report.expect(&format!("{flood}.passes"), passes)?;
+        report.expect(&format!("{flood}.early-stops"), early_stops)?;
+        report.expect(&format!("{flood}.work-left"), true)?;
+        println!("{flood}: stopped after pass {passes}");
+    }
+    Ok(())
+}
+
 pub fn check_bring_up(emulator: Emulator, image: &Image, policy: &str) -> Result<()> {
     let report = emulator.boot(image, &format!("bring-up {policy}"))?;
     let refusal = report.expect_mention("early", "not online")?;
     report.expect("offline", refusal)?;
+    report.expect("early-state-accepted", true)?;
+    report.expect("trapping-state-accepted", true)?;
     report.expect("trap-kept", true)?;
     if policy == "save-on-stack" {
         report.expect("trap-on-resuming", false)?;
