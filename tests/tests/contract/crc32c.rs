@@ -136,15 +136,14 @@ fn lets_softirqs_run_between_slices() {
     let data = vec![0; SLICES * 16 * 1024];
     let handler = || softirq::raise(ALWAYS_PENDING);
     for mut crc in every_driver().filter(uses_vectors) {
-        let runs = softirq::with_handler(ALWAYS_PENDING, Handler::new(&handler), || {
+        let chances = softirq::with_handler(ALWAYS_PENDING, Handler::new(&handler), || {
             softirq::raise(ALWAYS_PENDING);
             let before = counters::read();
             crc.update(&data);
-            counters::read().since(&before).softirqs_run as usize
+            // The handler is never done, so each chance to run ends at a limit.
+            let events = counters::read().since(&before);
+            (events.pass_limit_hits + events.early_stops) as usize
         });
-        assert!(
-            runs.unwrap() >= SLICES * softirq::PASS_LIMIT,
-            "{crc:?}: {runs:?}"
-        );
+        assert!(chances.unwrap() >= SLICES, "{crc:?}: {chances:?}");
     }
 }

@@ -1,11 +1,12 @@
 //! How long a pending softirq waits while one very long request runs.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use kcrypt::kcrypt_core::softirq::{self, Handler, PASS_LIMIT, Vector};
+use kcrypt::kcrypt_core::counters;
+use kcrypt::kcrypt_core::softirq::{self, Handler, Vector};
 use kcrypt::{AesGcm, AesXts, ChaCha20Poly1305};
 use kcrypt_bench::data::{self, AAD, NONCE, Text};
 use kcrypt_bench::table::{Table, figure, verdict};
@@ -83,10 +84,12 @@ fn waits(request: impl FnOnce() -> bool) -> Result<Vec<Duration>> {
     // Filled and emptied, so that no wait includes a page fault of this list.
     let mut chances = vec![start; 4 * LEN / LIMIT];
     chances.clear();
-    let (chances, calls) = (Mutex::new(chances), AtomicUsize::new(0));
-    // It raises itself, so each chance runs it up to the pass limit and leaves it pending.
+    let (chances, ended) = (Mutex::new(chances), AtomicU64::new(u64::MAX));
+    // It raises itself, so each chance runs it up to a limit and leaves it pending.
     let note = || {
-        if calls.fetch_add(1, Relaxed) % PASS_LIMIT == 0 {
+        let events = counters::read();
+        let so_far = events.pass_limit_hits + events.early_stops;
+        if ended.swap(so_far, Relaxed) != so_far {
             chances.lock().unwrap().push(Instant::now());
         }
         softirq::raise(VECTOR);

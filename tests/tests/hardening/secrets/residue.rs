@@ -141,7 +141,7 @@ fn no_secret_buffer_outlives_a_call_or_a_drop() {
 #[test]
 fn a_planted_buffer_is_found_unless_it_is_public() {
     let mut probe = Probe::new();
-    let [stack, other] = [[1; 16], [2; 16]].map(|secret| {
+    let [stack, other] = [[1u8; 16], [2; 16]].map(|secret| {
         probe.run(&mut || _ = std::hint::black_box(&mut { secret }));
         probe.dead_stack().to_vec()
     });
