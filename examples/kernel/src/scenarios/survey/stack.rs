@@ -49,7 +49,8 @@ pub fn run() -> Result<(), Error> {
     typed::<a::Xctr>(32, stream);
     typed::<a::ChaCha>(32, stream);
     typed::<a::Ecb>(32, |key| {
-        Meter::new(key.driver().name(), "encrypt_block").measure(|| key.encrypt_block(&[0; 16]));
+        Meter::new(key.driver().name(), "one block")
+            .measure(|| key.encrypt_block_in_place(&mut [0; 16]));
     });
     typed::<a::Gmac>(32, |key| {
         each_length(key.driver(), "verify", &|meter, data, _| {
