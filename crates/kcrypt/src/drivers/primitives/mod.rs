@@ -15,6 +15,7 @@
 
 mod aes;
 mod chacha;
+#[allow(dead_code, reason = "the generic driver needs only part of it")]
 pub(super) mod crc32c;
 mod gcm;
 mod one_shot;
