@@ -380,3 +380,35 @@ fn aeads_take_exactly_their_iv_tag_and_aad_lengths() {
         }
     }
 }
+
+/// The views of a text that other crates' drivers work through.
+#[test]
+fn a_text_is_read_and_rewritten_in_order() {
+    let rng = &mut Rng::with_seed(3);
+    for len in [0, 1, 63, 64, 65, 1000, 40_000] {
+        let input = bytes(rng, len);
+        for shape in Shape::ALL {
+            let ((), output) = shape.run(rng, &input, |mut text| {
+                assert_eq!((text.len(), text.is_empty()), (len, len == 0));
+                assert!(len == 0 || text.is_in_place() == shape.is_in_place());
+                let (mut read, mut done) = (Vec::new(), 0);
+                text.read(|piece| read.extend_from_slice(piece));
+                assert_eq!(read, input, "{shape:?}");
+                text.rewrite(|piece| {
+                    assert_eq!(done % 64, 0, "{shape:?}");
+                    done += piece.len();
+                    piece.iter_mut().for_each(|byte| *byte = !*byte);
+                });
+                text.output()
+                    .rewrite(|piece| piece.iter_mut().for_each(|byte| *byte ^= 1));
+            });
+            assert!(
+                output
+                    .iter()
+                    .zip(&input)
+                    .all(|(out, byte)| *out == !byte ^ 1),
+                "{shape:?}"
+            );
+        }
+    }
+}
