@@ -11,15 +11,21 @@
 ///     /// # Safety
 ///     /// ...
 ///     unsafe fn ecb_encrypt(key: *const RoundKeys, src: *const u8, dst: *mut u8, len: usize);
-///     body = "_ecb_encrypt 64",
+///     body = "kcrypt_ecb_encrypt 64",
 ///     files = ["vector.s" as vector, "ecb.s" as ecb],
 ///     rounds = const offset_of!(RoundKeys, rounds),
 /// }
 /// ```
 ///
-/// The assembler keeps macros from one function to the next and refuses to define one twice. So a
-/// file called `NAME` here ends with a macro `_forget_NAME` that purges its others. The files are
-/// format strings: `{rounds}` is an operand, and a literal brace is doubled.
+/// The files are format strings: `{rounds}` is an operand, and a literal brace is doubled.
+///
+/// Under LTO one assembler reads every crate's assembly, with one set of names for all of it.
+/// `cargo xtask cpus assembly` holds the files to these rules:
+///
+/// - A macro's name starts with `kcrypt_`. It cannot be defined twice, so a file called `NAME` here
+///   ends with a macro `kcrypt_forget_NAME` that purges its others.
+/// - On x86-64 a symbol or label starts with `{L}`, which keeps it out of the object file.
+/// - On AArch64 labels are numbers, and registers are named with `kcrypt_name` and then forgotten.
 macro_rules! assembly {
     (
         $(#[$attribute:meta])*
@@ -33,19 +39,25 @@ macro_rules! assembly {
             [
                 $(include_str!($path),)+
                 $body,
-                $(concat!("_forget_", stringify!($file), "\n.purgem _forget_", stringify!($file)),)+
+                $(concat!("kcrypt_forget_", stringify!($file)),)+
+                $(concat!(".purgem kcrypt_forget_", stringify!($file)),)+
             ]
             [$($($operands)*)?]
         }
     };
 }
 
+#[cfg(target_arch = "x86_64")]
+unsafe extern "C" {
+    /// The text of `{L}`: the object format's prefix for labels that only the assembler sees, and
+    /// then ours. A `sym` operand is the one way to put text into a template, so it poses as a
+    /// static, to which nothing refers. `\x01` stops Mach-O's underscore from being added.
+    #[cfg_attr(target_vendor = "apple", link_name = "\x01Lkcrypt_")]
+    #[cfg_attr(not(target_vendor = "apple"), link_name = ".Lkcrypt_")]
+    pub(crate) static PRIVATE_PREFIX: [u8; 0];
+}
+
 /// System V on every OS: there all vector registers are the caller's to save, Windows included.
-///
-/// The files name registers with `.set`. COFF and Mach-O write each symbol's last value to the
-/// object file and cannot write a register, and no prefix makes a symbol local on both. So `.set`
-/// is replaced by a macro that also notes the name, and every name ends as zero. (`\+` counts the
-/// uses of a macro, or the turns of a `.rept`.)
 #[cfg(target_arch = "x86_64")]
 macro_rules! naked_function {
     ([$($head:tt)*] $name:ident($($arguments:tt)*) $(-> $result:ty)?; [$($text:tt)*] [$($operands:tt)*]) => {
@@ -53,41 +65,36 @@ macro_rules! naked_function {
         $($head)* unsafe extern "sysv64" fn $name($($arguments)*) $(-> $result)? {
             core::arch::naked_asm!(
                 "endbr64",
-                // On Mach-O a `.L` label is not local. The linker would take it for the start of
-                // another function, and strip it if it is only reached by falling through.
-                #[cfg(target_vendor = "apple")]
-                "jmp 999f
-                .pushsection __TEXT,__kcrypt,regular,pure_instructions+no_dead_strip
-                999:",
-                r"NAMES_SET = 0
-                .macro .set name, value:vararg
-                    \name = \value
-                    NAMES_SET = \+ + 1
-                    .macro _unset_\+
-                        \name = 0
-                    .endm
-                .endm",
                 $($text)*
-                r".rept NAMES_SET
-                    _unset_\+
-                    .purgem _unset_\+
-                .endr
-                .purgem .set",
-                #[cfg(target_vendor = "apple")]
-                ".popsection",
                 options(att_syntax),
+                L = sym $crate::drivers::asm::PRIVATE_PREFIX,
                 $($operands)*
             )
         }
     };
 }
 
+/// The assembler cannot save its set of extensions, so those that the target lacks are turned off
+/// again by name.
 #[cfg(target_arch = "aarch64")]
 macro_rules! naked_function {
     ([$($head:tt)*] $name:ident($($arguments:tt)*) $(-> $result:ty)?; [$($text:tt)*] [$($operands:tt)*]) => {
         #[unsafe(naked)]
         $($head)* unsafe extern "C" fn $name($($arguments)*) $(-> $result)? {
-            core::arch::naked_asm!("hint #34", $($text)* $($operands)*) // bti c
+            core::arch::naked_asm!(
+                "hint #34", // bti c
+                ".arch_extension fp",
+                ".arch_extension simd",
+                ".arch_extension aes",
+                $($text)*
+                #[cfg(not(target_feature = "aes"))]
+                ".arch_extension noaes",
+                #[cfg(not(target_feature = "neon"))]
+                ".arch_extension nosimd",
+                #[cfg(not(target_feature = "neon"))]
+                ".arch_extension nofp",
+                $($operands)*
+            )
         }
     };
 }

@@ -33,12 +33,12 @@ functions! {
         r = const offset_of!(Poly1305, r),
         hash = const offset_of!(Poly1305, hash),
     ];
-    unsafe fn chacha(key: &Key, src: *const u8, dst: *mut u8, len: usize, iv: &Block) = "_chacha 0";
+    unsafe fn chacha(key: &Key, src: *const u8, dst: *mut u8, len: usize, iv: &Block) = "kcrypt_chacha 0";
     unsafe fn chacha_and_hash(
         key: &Key, src: *const u8, dst: *mut u8, len: usize,
         iv: &Block, poly: &mut Poly1305, unhashed: *const u8,
-    ) = "_chacha 1";
-    unsafe fn xor_stream(stream: *const u8, src: *const u8, dst: *mut u8, len: usize) = "_xor_stream";
+    ) = "kcrypt_chacha 1";
+    unsafe fn xor_stream(stream: *const u8, src: *const u8, dst: *mut u8, len: usize) = "kcrypt_xor_stream";
 }
 
 impl Init<dyn ChaCha> for Key {

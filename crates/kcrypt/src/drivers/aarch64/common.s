@@ -7,32 +7,38 @@
 //
 // A macro's labels are its own: no branch to a number crosses a macro that defines the same one.
 
-.arch_extension fp
-.arch_extension simd
+// Names a register. An alias that the program's own assembly left behind would win over ours, and
+// a macro of that name would be invoked, so both are put out of the way.
+.macro kcrypt_name name, register
+    .unreq \name
+    .macros_off
+    \name .req \register
+    .macros_on
+.endm
 
 // Names vector register `number`, and its scalar views q_NAME, d_NAME and so on.
-.macro _name_vector name, number
-    \name   .req v\number
-    q_\name .req q\number
-    d_\name .req d\number
-    s_\name .req s\number
-    h_\name .req h\number
-    b_\name .req b\number
+.macro kcrypt_name_vector name, number
+    kcrypt_name \name, v\number
+    kcrypt_name q_\name, q\number
+    kcrypt_name d_\name, d\number
+    kcrypt_name s_\name, s\number
+    kcrypt_name h_\name, h\number
+    kcrypt_name b_\name, b\number
 .endm
 
 // Names consecutive vector registers, starting at `first`.
-.macro _name_vectors first, name, others:vararg
+.macro kcrypt_name_vectors first, name, others:vararg
     .irp number, 0,1,2,3,4,5,6,7,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
         .if \number == \first
-            _name_vector \name, \number
+            kcrypt_name_vector \name, \number
         .endif
     .endr
     .ifnb \others
-        _name_vectors (\first+1), \others
+        kcrypt_name_vectors (\first+1), \others
     .endif
 .endm
 
-.macro _unname_vectors names:vararg
+.macro kcrypt_unname_vectors names:vararg
     .irp name, \names
         .unreq \name
         .unreq q_\name
@@ -43,91 +49,91 @@
     .endr
 .endm
 
-.macro _unname names:vararg
+.macro kcrypt_unname names:vararg
     .irp name, \names
         .unreq \name
     .endr
 .endm
 
-.macro _purge macros:vararg
+.macro kcrypt_purge macros:vararg
     .irp name, \macros
-        .purgem \name
+        .purgem kcrypt_\name
     .endr
 .endm
 
 // The first arguments of every function that works on a text.
-key       .req x0
-src       .req x1
-dst       .req x2
-len       .req x3
+kcrypt_name key, x0
+kcrypt_name src, x1
+kcrypt_name dst, x2
+kcrypt_name len, x3
 // Only ever holds an address, a length or a constant, so it needs no wiping.
-scratch   .req x15
-w_scratch .req w15
+kcrypt_name scratch, x15
+kcrypt_name w_scratch, w15
 
-.macro _xor into, other
+.macro kcrypt_xor into, other
     eor     \into\().16b, \into\().16b, \other\().16b
 .endm
 
-.macro _copy into, from
+.macro kcrypt_copy into, from
     mov     \into\().16b, \from\().16b
 .endm
 
-.macro _zero vector
+.macro kcrypt_zero vector
     movi    \vector\().2d, #0
 .endm
 
 // Moves every byte `count` places up, and the top ones round to the bottom.
-.macro _rotate_bytes into, from, count
+.macro kcrypt_rotate_bytes into, from, count
     ext     \into\().16b, \from\().16b, \from\().16b, #(16 - \count)
 .endm
 
-.macro _wipe vectors:vararg
+.macro kcrypt_wipe vectors:vararg
     .irp vector, \vectors
-        _zero   \vector
+        kcrypt_zero \vector
     .endr
 .endm
 
 // Loads `count` mod 16 bytes from `address`, padded with zeros, and reads no others. The pieces
 // that the count's bits stand for are taken from the last to the first, each pushing the others up.
-.macro _load_partial vector, address, count
+.macro kcrypt_load_partial vector, address, count
     and     scratch, \count, #15
     add     scratch, \address, scratch
-    _zero   \vector
+    kcrypt_zero \vector
     tbz     \count, #0, 90f
     ldr     b_\vector, [scratch, #-1]!
-90: _push_piece \vector, \count, 1, h
-    _push_piece \vector, \count, 2, s
-    _push_piece \vector, \count, 3, d
+90: kcrypt_push_piece \vector, \count, 1, h
+    kcrypt_push_piece \vector, \count, 2, s
+    kcrypt_push_piece \vector, \count, 3, d
 .endm
 
-.macro _push_piece vector, count, bit, lane
+.macro kcrypt_push_piece vector, count, bit, lane
     tbz     \count, #\bit, 90f
     sub     scratch, scratch, #(1 << \bit)
-    _rotate_bytes \vector, \vector, (1<<\bit)
+    kcrypt_rotate_bytes \vector, \vector, (1<<\bit)
     ld1     {{\vector\().\lane}}[0], [scratch]
 90:
 .endm
 
 // XORs the last `len` mod 16 bytes of the text with `stream`. Destroys `stream` and `temporary`.
-.macro _xor_partial stream, temporary
-    _load_partial \temporary, src, len
-    _xor    \stream, \temporary
-    _pop_piece \stream, 3, d
-    _pop_piece \stream, 2, s
-    _pop_piece \stream, 1, h
-    _pop_piece \stream, 0, b
+.macro kcrypt_xor_partial stream, temporary
+    kcrypt_load_partial \temporary, src, len
+    kcrypt_xor \stream, \temporary
+    kcrypt_pop_piece \stream, 3, d
+    kcrypt_pop_piece \stream, 2, s
+    kcrypt_pop_piece \stream, 1, h
+    kcrypt_pop_piece \stream, 0, b
 .endm
 
-.macro _pop_piece vector, bit, view
+.macro kcrypt_pop_piece vector, bit, view
     tbz     len, #\bit, 90f
     str     \view\()_\vector, [dst], #(1 << \bit)
-    _rotate_bytes \vector, \vector, (16-(1<<\bit))
+    kcrypt_rotate_bytes \vector, \vector, (16-(1<<\bit))
 90:
 .endm
 
-.macro _forget_common
-    _unname key, src, dst, len, scratch, w_scratch
-    _purge  _name_vector, _name_vectors, _unname_vectors, _unname, _xor, _copy, _zero, _wipe
-    _purge  _rotate_bytes, _load_partial, _push_piece, _xor_partial, _pop_piece
-    .purgem _purge
+.macro kcrypt_forget_common
+    kcrypt_unname key, src, dst, len, scratch, w_scratch
+    kcrypt_purge name, name_vector, name_vectors, unname_vectors, unname, xor, copy, zero, wipe
+    kcrypt_purge rotate_bytes, load_partial, push_piece, xor_partial, pop_piece
+    .purgem kcrypt_purge
 .endm

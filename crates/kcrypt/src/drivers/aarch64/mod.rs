@@ -25,7 +25,7 @@ macro_rules! functions {
             body = concat!(
                 $(include_str!($path),)+
                 $body,
-                $("\n_forget_", stringify!($file), "\n_purge _forget_", stringify!($file),)+
+                $("\nkcrypt_forget_", stringify!($file), "\nkcrypt_purge forget_", stringify!($file),)+
             ),
             files = [$common as common],
             $($operands)*

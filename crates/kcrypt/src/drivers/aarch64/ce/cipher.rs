@@ -20,24 +20,24 @@ pub(crate) struct Key {
 functions! {
     files = ["../common.s" as common, "rounds.s" as rounds, "blocks.s" as blocks],
     operands = [rounds = const ROUNDS];
-    unsafe fn ecb_encrypt(key: &Schedule, src: *const u8, dst: *mut u8, len: usize) = "_ecb encrypt";
-    unsafe fn ecb_decrypt(key: &Schedule, src: *const u8, dst: *mut u8, len: usize) = "_ecb decrypt";
+    unsafe fn ecb_encrypt(key: &Schedule, src: *const u8, dst: *mut u8, len: usize) = "kcrypt_ecb encrypt";
+    unsafe fn ecb_decrypt(key: &Schedule, src: *const u8, dst: *mut u8, len: usize) = "kcrypt_ecb decrypt";
     unsafe fn cbc_encrypt(key: &Schedule, src: *const u8, dst: *mut u8, len: usize, iv: &mut Block)
-        = "_cbc_encrypt stores=1";
+        = "kcrypt_cbc_encrypt stores=1";
     unsafe fn cbc_mac(key: &Schedule, src: *const u8, unused: *mut u8, len: usize, mac: &mut Block)
-        = "_cbc_encrypt stores=0";
+        = "kcrypt_cbc_encrypt stores=0";
     unsafe fn cbc_decrypt(key: &Schedule, src: *const u8, dst: *mut u8, len: usize, iv: &mut Block)
-        = "_cbc_decrypt";
+        = "kcrypt_cbc_decrypt";
 }
 
 functions! {
     files = ["../common.s" as common, "rounds.s" as rounds, "ctr.s" as ctr],
     operands = [rounds = const ROUNDS];
     unsafe fn ctr_be32(key: &Schedule, src: *const u8, dst: *mut u8, len: usize, counter: &Block)
-        = "_ctr be32";
+        = "kcrypt_ctr be32";
     unsafe fn ctr_le32(
         key: &Schedule, src: *const u8, dst: *mut u8, len: usize, counter: &Block, mask: &Block,
-    ) = "_ctr le32";
+    ) = "kcrypt_ctr le32";
 }
 
 impl Init<dyn AesEncrypt> for EncryptKey {

@@ -24,21 +24,21 @@ functions! {
         "gcm.s" as gcm
     ],
     operands = [rounds = const ROUNDS, powers = const POWERS, table = const offset_of!(GcmKey, table)];
-    unsafe fn fill_table(key: &mut GcmKey) = "_gcm_init";
+    unsafe fn fill_table(key: &mut GcmKey) = "kcrypt_gcm_init";
     unsafe fn absorb(table: &Table, data: *const u8, len: usize, hash: &mut Block)
-        = "_absorb_into ghash";
+        = "kcrypt_absorb_into ghash";
     unsafe fn encrypt(key: &GcmKey, src: *const u8, dst: *mut u8, len: usize, state: &mut GcmState)
-        = "_gcm_crypt encrypt";
+        = "kcrypt_gcm_crypt encrypt";
     unsafe fn decrypt(key: &GcmKey, src: *const u8, dst: *mut u8, len: usize, state: &mut GcmState)
-        = "_gcm_crypt decrypt";
+        = "kcrypt_gcm_crypt decrypt";
     unsafe fn seal(
         key: &GcmKey, src: *const u8, dst: *mut u8, len: usize,
         nonce: &[u8; 12], aad: *const u8, aad_len: usize, tag: &mut Block,
-    ) = "_gcm_message encrypt";
+    ) = "kcrypt_gcm_message encrypt";
     unsafe fn open(
         key: &GcmKey, src: *const u8, dst: *mut u8, len: usize,
         nonce: &[u8; 12], aad: *const u8, aad_len: usize, tag: &mut Block,
-    ) = "_gcm_message decrypt";
+    ) = "kcrypt_gcm_message decrypt";
 }
 
 impl Init<dyn Gcm> for GcmKey {

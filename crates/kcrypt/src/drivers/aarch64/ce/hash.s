@@ -16,99 +16,97 @@
 // appendix A). REV64 reverses a block but for exchanging its halves. They are left that way, in
 // `hash` too, and the table's entries have their halves exchanged to match.
 
-.arch_extension aes
+kcrypt_name powers, x10                     // the end of the table
+kcrypt_name entry, x11
+kcrypt_name unhashed, x12                   // the next byte to hash
+kcrypt_name pending, x13                    // how many there are
+kcrypt_name_vectors 23, hash, low, high, fold, data, for_low, for_high, product
 
-powers   .req x10                           // the end of the table
-entry    .req x11
-unhashed .req x12                           // the next byte to hash
-pending  .req x13                           // how many there are
-_name_vectors 23, hash, low, high, fold, data, for_low, for_high, product
-
-.macro _start_hash table
+.macro kcrypt_start_hash table
     add     powers, \table, #32 * {powers}
     movi    fold.16b, #0xc2
     shl     fold.2d, fold.2d, #56           // x^63 + x^62 + x^57
 .endm
 
 // Converts between a block's bytes and the form that is multiplied. It is its own inverse.
-.macro _orient kind, vector
+.macro kcrypt_orient kind, vector
     .ifc \kind, ghash
         rev64   \vector\().16b, \vector\().16b
     .endif
 .endm
 
 // low, high = the bracket of `factor` and the entry in `for_low` and `for_high`.
-.macro _multiply factor
+.macro kcrypt_multiply factor
     pmull   low.1q, \factor\().1d, for_low.1d
     pmull   high.1q, \factor\().1d, for_high.1d
-    _add_upper_products \factor
+    kcrypt_add_upper_products \factor
 .endm
 
 // The same, added to `low` and `high`. Both macros destroy the entry.
-.macro _multiply_add factor
+.macro kcrypt_multiply_add factor
     pmull   product.1q, \factor\().1d, for_low.1d
-    _xor    low, product
+    kcrypt_xor low, product
     pmull   product.1q, \factor\().1d, for_high.1d
-    _xor    high, product
-    _add_upper_products \factor
+    kcrypt_xor high, product
+    kcrypt_add_upper_products \factor
 .endm
 
-.macro _add_upper_products factor
+.macro kcrypt_add_upper_products factor
     pmull2  for_low.1q, \factor\().2d, for_low.2d
-    _xor    low, for_low
+    kcrypt_xor low, for_low
     pmull2  for_high.1q, \factor\().2d, for_high.2d
-    _xor    high, for_high
+    kcrypt_xor high, for_high
 .endm
 
 // into = from * x^-64
-.macro _divide into, from
+.macro kcrypt_divide into, from
     pmull   product.1q, \from\().1d, fold.1d
-    _rotate_bytes \into, \from, 8
-    _xor    \into, product
+    kcrypt_rotate_bytes \into, \from, 8
+    kcrypt_xor \into, product
 .endm
 
 // hash = (low + high * x^64) * x^-64
-.macro _reduce kind
-    _divide low, low
+.macro kcrypt_reduce kind
+    kcrypt_divide low, low
     eor     hash.16b, low.16b, high.16b
     .ifc \kind, ghash
-        _rotate_bytes hash, hash, 8
+        kcrypt_rotate_bytes hash, hash, 8
     .endif
 .endm
 
 // Block `index` of the eight at `unhashed`, to be run from 7 down to 0. Block 0 takes in the hash
 // so far, and comes last so that little waits for the previous group's reduction.
-.macro _hash_step kind, index
+.macro kcrypt_hash_step kind, index
     ldr     q_data, [unhashed, #16 * \index]
     ldp     q_for_low, q_for_high, [powers, #32 * (\index - 8)]
-    _orient \kind, data
+    kcrypt_orient \kind, data
     .if \index == 7
-        _multiply data
+        kcrypt_multiply data
     .elseif \index > 0
-        _multiply_add data
+        kcrypt_multiply_add data
     .else
-        _xor    data, hash
-        _multiply_add data
-        _reduce \kind
+        kcrypt_xor data, hash
+        kcrypt_multiply_add data
+        kcrypt_reduce \kind
         add     unhashed, unhashed, #128
     .endif
 .endm
 
 // Adds `data`, a block's bytes, under the power at `entry`, and moves to the next lower one.
-.macro _hash_next kind
+.macro kcrypt_hash_next kind
     ldp     q_for_low, q_for_high, [entry], #32
-    _orient \kind, data
-    _multiply_add data
+    kcrypt_orient \kind, data
+    kcrypt_multiply_add data
 .endm
 
 // Continues `hash` over the `pending` bytes at `unhashed`, padded with zeros, and then over one
 // more block if a macro `last_block` is given to put its bytes in `data`. All that follows the
 // groups of eight, nine blocks at most, shares one reduction.
-.macro _absorb kind, last_block
+.macro kcrypt_absorb kind, last_block
     subs    pending, pending, #128
     b.lo    51f
 50: .irp index, 7, 6, 5, 4, 3, 2, 1, 0
-        _hash_step \kind, \index
+        kcrypt_hash_step \kind, \index
     .endr
     subs    pending, pending, #128
     b.hs    50b
@@ -122,38 +120,38 @@ _name_vectors 23, hash, low, high, fold, data, for_low, for_high, product
     and     scratch, scratch, #~15
     sub     entry, powers, scratch, lsl #1
     ldp     q_for_low, q_for_high, [entry]
-    _multiply hash
+    kcrypt_multiply hash
     b       53f
 52: ldr     q_data, [unhashed], #16
-    _hash_next \kind
+    kcrypt_hash_next \kind
 53: subs    pending, pending, #16
     b.hs    52b
     tst     pending, #15
     b.eq    54f
-    _load_partial data, unhashed, pending
-    _hash_next \kind
+    kcrypt_load_partial data, unhashed, pending
+    kcrypt_hash_next \kind
 54: .ifnb \last_block
         \last_block
-        _hash_next \kind
+        kcrypt_hash_next \kind
     .endif
-    _reduce \kind
+    kcrypt_reduce \kind
 55:
 .endm
 
-.macro _wipe_hash
-    _wipe   hash, low, high, data, for_low, for_high, product
+.macro kcrypt_wipe_hash
+    kcrypt_wipe hash, low, high, data, for_low, for_high, product
 .endm
 
 // Fills the table from the POLYVAL key H in `hash`.
-.macro _fill_table kind
+.macro kcrypt_fill_table kind
     mov     entry, powers
     mov     pending, #{powers}
     .ifc \kind, ghash
-        _rotate_bytes data, hash, 8
+        kcrypt_rotate_bytes data, hash, 8
     .else
-        _copy   data, hash
+        kcrypt_copy data, hash
     .endif
-50: _divide low, hash
+50: kcrypt_divide low, hash
     .ifc \kind, ghash
         zip1    for_low.2d, hash.2d, low.2d
         zip2    for_high.2d, hash.2d, low.2d
@@ -164,38 +162,38 @@ _name_vectors 23, hash, low, high, fold, data, for_low, for_high, product
     stp     q_for_low, q_for_high, [entry, #-32]!
     subs    pending, pending, #1
     b.eq    51f
-    _multiply data
-    _reduce polyval
+    kcrypt_multiply data
+    kcrypt_reduce polyval
     b       50b
 51:
 .endm
 
 // polyval_init(table: x0, key: x1)
-.macro _polyval_init
-    _start_hash x0
+.macro kcrypt_polyval_init
+    kcrypt_start_hash x0
     ldr     q_hash, [x1]
-    _fill_table polyval
-    _wipe_hash
+    kcrypt_fill_table polyval
+    kcrypt_wipe_hash
     ret
 .endm
 
 // absorb(table: x0, data: x1, length: x2, hash: x3)
-.macro _absorb_into kind
-    _start_hash x0
+.macro kcrypt_absorb_into kind
+    kcrypt_start_hash x0
     mov     unhashed, x1
     mov     pending, x2
     ldr     q_hash, [x3]
-    _orient \kind, hash
-    _absorb \kind
-    _orient \kind, hash
+    kcrypt_orient \kind, hash
+    kcrypt_absorb \kind
+    kcrypt_orient \kind, hash
     str     q_hash, [x3]
-    _wipe_hash
+    kcrypt_wipe_hash
     ret
 .endm
 
-.macro _forget_hash
-    _unname powers, entry, unhashed, pending
-    _unname_vectors hash, low, high, fold, data, for_low, for_high, product
-    _purge  _start_hash, _orient, _multiply, _multiply_add, _add_upper_products, _divide, _reduce
-    _purge  _hash_step, _hash_next, _absorb, _wipe_hash, _fill_table, _polyval_init, _absorb_into
+.macro kcrypt_forget_hash
+    kcrypt_unname powers, entry, unhashed, pending
+    kcrypt_unname_vectors hash, low, high, fold, data, for_low, for_high, product
+    kcrypt_purge start_hash, orient, multiply, multiply_add, add_upper_products, divide, reduce
+    kcrypt_purge hash_step, hash_next, absorb, wipe_hash, fill_table, polyval_init, absorb_into
 .endm

@@ -23,9 +23,9 @@ pub(crate) struct PolyvalKey(Table);
 functions! {
     files = ["../common.s" as common, "hash.s" as hash],
     operands = [powers = const POWERS];
-    unsafe fn fill(table: &mut Table, key: &Block) = "_polyval_init";
+    unsafe fn fill(table: &mut Table, key: &Block) = "kcrypt_polyval_init";
     unsafe fn absorb(table: &Table, data: *const u8, len: usize, hash: &mut Block)
-        = "_absorb_into polyval";
+        = "kcrypt_absorb_into polyval";
 }
 
 impl Init<dyn Polyval> for PolyvalKey {

@@ -11,59 +11,57 @@
 // A schedule has 15 slots. The first key is in slot 0 and the last in slot 14 for every key size:
 // AES-192 skips slots 1 and 2, and AES-128 skips 1 to 4.
 
-.arch_extension aes
+kcrypt_name rounds, w9
+kcrypt_name_vectors 0, blk0, blk1, blk2, blk3, blk4, blk5, blk6, blk7
+kcrypt_name_vectors 16, odd_key, even_key, in0, in1
 
-rounds .req w9
-_name_vectors 0, blk0, blk1, blk2, blk3, blk4, blk5, blk6, blk7
-_name_vectors 16, odd_key, even_key, in0, in1
-
-.macro _load_rounds
+.macro kcrypt_load_rounds
     ldr     rounds, [key, #{rounds}]
 .endm
 
 // Runs `blocks` through every round, but leaves the last key in `even_key` for the caller to add.
 // `way` is `encrypt` or `decrypt`, and `rounds` is loaded.
-.macro _aes way, schedule, blocks:vararg
-    _aes_beside _nothing, \way, \schedule, \blocks
+.macro kcrypt_aes way, schedule, blocks:vararg
+    kcrypt_aes_beside kcrypt_nothing, \way, \schedule, \blocks
 .endm
 
 // The same, with `other_work 7` down to `other_work 0` placed between the rounds.
-.macro _aes_beside other_work, way, schedule, blocks:vararg
+.macro kcrypt_aes_beside other_work, way, schedule, blocks:vararg
     ldr     q_even_key, [\schedule]
-    _round  \way, even_key, \blocks
-    _later_rounds \other_work, \way, \schedule, \blocks
+    kcrypt_round \way, even_key, \blocks
+    kcrypt_later_rounds \other_work, \way, \schedule, \blocks
 .endm
 
-.macro _later_rounds other_work, way, schedule, blocks:vararg
+.macro kcrypt_later_rounds other_work, way, schedule, blocks:vararg
     tbz     rounds, #2, 81f                 // 10 rounds
     tbz     rounds, #1, 80f                 // 12 rounds
-    _two_rounds 1, _nothing, \way, \schedule, \blocks
-80: _two_rounds 3, _nothing, \way, \schedule, \blocks
+    kcrypt_two_rounds 1, kcrypt_nothing, \way, \schedule, \blocks
+80: kcrypt_two_rounds 3, kcrypt_nothing, \way, \schedule, \blocks
 81: .irp slot, 5, 7, 9, 11
-        _two_rounds \slot, \other_work, \way, \schedule, \blocks
+        kcrypt_two_rounds \slot, \other_work, \way, \schedule, \blocks
     .endr
     ldp     q_odd_key, q_even_key, [\schedule, #16 * 13]
     .irp block, \blocks
-        _substitute \way, \block, odd_key
+        kcrypt_substitute \way, \block, odd_key
     .endr
 .endm
 
-.macro _two_rounds slot, other_work, way, schedule, blocks:vararg
+.macro kcrypt_two_rounds slot, other_work, way, schedule, blocks:vararg
     ldp     q_odd_key, q_even_key, [\schedule, #16 * \slot]
-    _round  \way, odd_key, \blocks
+    kcrypt_round \way, odd_key, \blocks
     \other_work (12-\slot)
-    _round  \way, even_key, \blocks
+    kcrypt_round \way, even_key, \blocks
     \other_work (11-\slot)
 .endm
 
-.macro _round way, round_key, blocks:vararg
+.macro kcrypt_round way, round_key, blocks:vararg
     .irp block, \blocks
-        _substitute \way, \block, \round_key
-        _mix_columns \way, \block
+        kcrypt_substitute \way, \block, \round_key
+        kcrypt_mix_columns \way, \block
     .endr
 .endm
 
-.macro _substitute way, block, round_key
+.macro kcrypt_substitute way, block, round_key
     .ifc \way, encrypt
         aese    \block\().16b, \round_key\().16b
     .else
@@ -71,7 +69,7 @@ _name_vectors 16, odd_key, even_key, in0, in1
     .endif
 .endm
 
-.macro _mix_columns way, block
+.macro kcrypt_mix_columns way, block
     .ifc \way, encrypt
         aesmc   \block\().16b, \block\().16b
     .else
@@ -79,52 +77,52 @@ _name_vectors 16, odd_key, even_key, in0, in1
     .endif
 .endm
 
-.macro _nothing ignored:vararg
+.macro kcrypt_nothing ignored:vararg
 .endm
 
 // Encrypts one block completely.
-.macro _encrypt_block block, schedule
-    _aes    encrypt, \schedule, \block
-    _xor    \block, even_key
+.macro kcrypt_encrypt_block block, schedule
+    kcrypt_aes encrypt, \schedule, \block
+    kcrypt_xor \block, even_key
 .endm
 
 // Loads `blocks` from `src`, and advances it.
-.macro _load_blocks first, second, others:vararg
+.macro kcrypt_load_blocks first, second, others:vararg
     .ifb \second
         ldr     q_\first, [src], #16
     .else
         ldp     q_\first, q_\second, [src], #32
         .ifnb \others
-            _load_blocks \others
+            kcrypt_load_blocks \others
         .endif
     .endif
 .endm
 
 // Stores `blocks` to `dst`, and advances it.
-.macro _store_blocks first, second, others:vararg
+.macro kcrypt_store_blocks first, second, others:vararg
     .ifb \second
         str     q_\first, [dst], #16
     .else
         stp     q_\first, q_\second, [dst], #32
         .ifnb \others
-            _store_blocks \others
+            kcrypt_store_blocks \others
         .endif
     .endif
 .endm
 
 // Covers the whole blocks of `len` bytes with `group way, COUNT, BLOCKS...`: eight at a time, then
 // four, two and one. Only the low seven bits of `len` survive.
-.macro _in_groups group, way
+.macro kcrypt_in_groups group, way
     subs    len, len, #128
     b.lo    71f
 70: \group  \way, 8, blk0, blk1, blk2, blk3, blk4, blk5, blk6, blk7
     subs    len, len, #128
     b.hs    70b
-71: _in_small_groups \group, \way
+71: kcrypt_in_small_groups \group, \way
 .endm
 
 // The same for `len` mod 128 bytes. The groups are independent, so the core overlaps them.
-.macro _in_small_groups group, way
+.macro kcrypt_in_small_groups group, way
     tbz     len, #6, 72f
     \group  \way, 4, blk0, blk1, blk2, blk3
 72: tbz     len, #5, 72f
@@ -134,14 +132,15 @@ _name_vectors 16, odd_key, even_key, in0, in1
 72:
 .endm
 
-.macro _wipe_aes
-    _wipe   blk0, blk1, blk2, blk3, blk4, blk5, blk6, blk7, odd_key, even_key, in0, in1
+.macro kcrypt_wipe_aes
+    kcrypt_wipe blk0, blk1, blk2, blk3, blk4, blk5, blk6, blk7, odd_key, even_key, in0, in1
 .endm
 
-.macro _forget_rounds
-    .unreq  rounds
-    _unname_vectors blk0, blk1, blk2, blk3, blk4, blk5, blk6, blk7, odd_key, even_key, in0, in1
-    _purge  _load_rounds, _aes, _aes_beside, _later_rounds, _two_rounds, _round, _substitute
-    _purge  _mix_columns, _nothing, _encrypt_block, _load_blocks, _store_blocks, _in_groups
-    _purge  _in_small_groups, _wipe_aes
+.macro kcrypt_forget_rounds
+    kcrypt_unname rounds
+    kcrypt_unname_vectors blk0, blk1, blk2, blk3, blk4, blk5, blk6, blk7, odd_key, even_key, in0
+    kcrypt_unname_vectors in1
+    kcrypt_purge load_rounds, aes, aes_beside, later_rounds, two_rounds, round, substitute
+    kcrypt_purge mix_columns, nothing, encrypt_block, load_blocks, store_blocks, in_groups
+    kcrypt_purge in_small_groups, wipe_aes
 .endm

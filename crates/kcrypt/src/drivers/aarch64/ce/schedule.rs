@@ -17,8 +17,8 @@ pub(super) const ROUNDS: usize = offset_of!(Schedule, rounds);
 functions! {
     files = ["../common.s" as common, "rounds.s" as rounds, "schedule.s" as schedule],
     operands = [rounds = const ROUNDS];
-    unsafe fn expand(schedule: &mut Schedule, bytes: *const u8, len: usize) = "_expand";
-    unsafe fn invert(forward: &Schedule, inverse: &mut Schedule) = "_invert";
+    unsafe fn expand(schedule: &mut Schedule, bytes: *const u8, len: usize) = "kcrypt_expand";
+    unsafe fn invert(forward: &Schedule, inverse: &mut Schedule) = "kcrypt_invert";
 }
 
 impl Schedule {

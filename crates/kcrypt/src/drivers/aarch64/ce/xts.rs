@@ -22,11 +22,11 @@ functions! {
     unsafe fn encrypt(
         key: &Schedule, src: *const u8, dst: *mut u8, len: usize,
         start: *const Block, tweak_key: Option<&Schedule>,
-    ) = "_xts encrypt";
+    ) = "kcrypt_xts encrypt";
     unsafe fn decrypt(
         key: &Schedule, src: *const u8, dst: *mut u8, len: usize,
         start: *const Block, tweak_key: Option<&Schedule>,
-    ) = "_xts decrypt";
+    ) = "kcrypt_xts decrypt";
 }
 
 impl Init<dyn Xts> for XtsKey {

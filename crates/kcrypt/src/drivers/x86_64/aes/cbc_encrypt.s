@@ -7,50 +7,50 @@
 // void chain(const RoundKeys *keys, const u8 *src, u8 *dst, usize len, Block *iv)
 //
 // Without `store` this is the MAC, and `dst` is ignored.
-.macro _cbc_encrypt length, store
-    _cipher \length, 0
-    .set IV, %r8
-    .set STATE, %xmm0
-    .set OUTER_KEYS, %xmm1              // the whitening key ^ the last one
-    .set NEXT, %xmm2
-    .set OUTPUT, %xmm3
-    and $-16, LEN
-    jz .Lempty\@
-    _plain movdqa, (KEYS), OUTER_KEYS
-    _load_halves SRC, NEXT
-    _load_halves IV, STATE
-    _op pxor, OUTER_KEYS, NEXT, NEXT
-    _op pxor, NEXT, STATE, STATE
-    _op pxor, LAST_SLOT(KEYS), OUTER_KEYS, OUTER_KEYS
+.macro kcrypt_cbc_encrypt length, store
+    kcrypt_cipher \length, 0
+    .set {L}IV, %r8
+    .set {L}STATE, %xmm0
+    .set {L}OUTER_KEYS, %xmm1           // the whitening key ^ the last one
+    .set {L}NEXT, %xmm2
+    .set {L}OUTPUT, %xmm3
+    and $-16, {L}LEN
+    jz {L}empty\@
+    kcrypt_plain movdqa, ({L}KEYS), {L}OUTER_KEYS
+    kcrypt_load_halves {L}SRC, {L}NEXT
+    kcrypt_load_halves {L}IV, {L}STATE
+    kcrypt_op pxor, {L}OUTER_KEYS, {L}NEXT, {L}NEXT
+    kcrypt_op pxor, {L}NEXT, {L}STATE, {L}STATE
+    kcrypt_op pxor, {L}LAST_SLOT({L}KEYS), {L}OUTER_KEYS, {L}OUTER_KEYS
     .p2align 4
-.Lblock\@:
-    _middle_rounds STATE
-    sub $16, LEN
-    jz .Llast_block\@
-    add $16, SRC
-    _plain movdqu, (SRC), NEXT
-    _op pxor, OUTER_KEYS, NEXT, NEXT
+{L}block\@:
+    kcrypt_middle_rounds {L}STATE
+    sub $16, {L}LEN
+    jz {L}last_block\@
+    add $16, {L}SRC
+    kcrypt_plain movdqu, ({L}SRC), {L}NEXT
+    kcrypt_op pxor, {L}OUTER_KEYS, {L}NEXT, {L}NEXT
     .if \store
-        _plain movdqa, STATE, OUTPUT
+        kcrypt_plain movdqa, {L}STATE, {L}OUTPUT
     .endif
-    _last_round NEXT, STATE
+    kcrypt_last_round {L}NEXT, {L}STATE
     .if \store
-        _last_round LAST_SLOT(KEYS), OUTPUT
-        _plain movdqu, OUTPUT, (DST)
-        add $16, DST
+        kcrypt_last_round {L}LAST_SLOT({L}KEYS), {L}OUTPUT
+        kcrypt_plain movdqu, {L}OUTPUT, ({L}DST)
+        add $16, {L}DST
     .endif
-    jmp .Lblock\@
-.Llast_block\@:
-    _last_round LAST_SLOT(KEYS), STATE
+    jmp {L}block\@
+{L}last_block\@:
+    kcrypt_last_round {L}LAST_SLOT({L}KEYS), {L}STATE
     .if \store
-        _plain movdqu, STATE, (DST)
+        kcrypt_plain movdqu, {L}STATE, ({L}DST)
     .endif
-    _plain movdqu, STATE, (IV)
-    _wipe 0,1,2,3
-.Lempty\@:
-    _return
+    kcrypt_plain movdqu, {L}STATE, ({L}IV)
+    kcrypt_wipe 0,1,2,3
+{L}empty\@:
+    kcrypt_return
 .endm
 
-.macro _forget_cbc_encrypt
-    .purgem _cbc_encrypt
+.macro kcrypt_forget_cbc_encrypt
+    .purgem kcrypt_cbc_encrypt
 .endm

@@ -1,84 +1,84 @@
 // Counter modes. BASE holds the pass's first counter in every lane, ordered so that the 32 bits
 // that count are its first word, where paddd wraps them without a carry.
 
-.macro _ctr_roles length, big_endian
-    _pass_roles \length, 0
-    .set BIG_ENDIAN, \big_endian
-    .set HASHED, 0                      // see ctr_hashed.s
-    .set COUNTER, %r8
-    .set MASK, %r9
-    _alias BASE, 14
-    _alias REVERSE, 15
+.macro kcrypt_ctr_roles length, big_endian
+    kcrypt_pass_roles \length, 0
+    .set {L}BIG_ENDIAN, \big_endian
+    .set {L}HASHED, 0                   // see ctr_hashed.s
+    .set {L}COUNTER, %r8
+    .set {L}MASK, %r9
+    kcrypt_alias {L}BASE, 14
+    kcrypt_alias {L}REVERSE, 15
 .endm
 
 // Only the little-endian form has a mask, which joins the whitening key.
-.macro _start_counter
-    _broadcast_halves COUNTER, BASE, TEMP
-    .if BIG_ENDIAN
-        _broadcast {constants}+{reversal}(%rip), REVERSE
-        _op pshufb, REVERSE, BASE, BASE
+.macro kcrypt_start_counter
+    kcrypt_broadcast_halves {L}COUNTER, {L}BASE, {L}TEMP
+    .if {L}BIG_ENDIAN
+        kcrypt_broadcast {constants}+{reversal}(%rip), {L}REVERSE
+        kcrypt_op pshufb, {L}REVERSE, {L}BASE, {L}BASE
     .endif
-    _load_keys
-    .if !BIG_ENDIAN
-        _broadcast_halves MASK, TEMP, V0
-        _xor TEMP, FIRST_KEY, FIRST_KEY
+    kcrypt_load_keys
+    .if !{L}BIG_ENDIAN
+        kcrypt_broadcast_halves {L}MASK, {L}TEMP, {L}V0
+        kcrypt_xor {L}TEMP, {L}FIRST_KEY, {L}FIRST_KEY
     .endif
 .endm
 
-.macro _enter i, text, state
-    _op paddd, {constants}+{block_numbers}+\i*VL(%rip), BASE, \state
-    .if BIG_ENDIAN
-        _op pshufb, REVERSE, \state, \state
+.macro kcrypt_enter i, text, state
+    kcrypt_op paddd, {constants}+{block_numbers}+\i*{L}VL(%rip), {L}BASE, \state
+    .if {L}BIG_ENDIAN
+        kcrypt_op pshufb, {L}REVERSE, \state, \state
     .endif
-    _xor FIRST_KEY, \state, \state
+    kcrypt_xor {L}FIRST_KEY, \state, \state
 .endm
 
-.macro _leave i, text, state, full
-    _xor_memory \text, LAST_KEY, TEMP
-    _last_round TEMP, \state
+.macro kcrypt_leave i, text, state, full
+    kcrypt_xor_memory \text, {L}LAST_KEY, {L}TEMP
+    kcrypt_last_round {L}TEMP, \state
 .endm
 
-.macro _prepare i
+.macro kcrypt_prepare i
     .if \i == 0
-        _op paddd, {constants}+{pass_lengths}+64*(VL/32)(%rip), BASE, BASE
+        kcrypt_op paddd, {constants}+{pass_lengths}+64*({L}VL/32)(%rip), {L}BASE, {L}BASE
     .endif
-    .if HASHED
-        _hash_vector \i
+    .if {L}HASHED
+        kcrypt_hash_vector \i
     .endif
 .endm
 
 // void ctr(const RoundKeys *keys, const u8 *src, u8 *dst, usize len, const Block *counter,
 //          const Block *mask)
-.macro _ctr length, big_endian
-    _ctr_roles \length, \big_endian
-    cmp $16, LEN
-    jne .Lnot_one_block\@
-    _load_halves COUNTER, V0_X
-    .if !BIG_ENDIAN
-        _load_halves MASK, V1_X
-        _op pxor, V1_X, V0_X, V0_X
+.macro kcrypt_ctr length, big_endian
+    kcrypt_ctr_roles \length, \big_endian
+    cmp $16, {L}LEN
+    jne {L}not_one_block\@
+    kcrypt_load_halves {L}COUNTER, {L}V0_X
+    .if !{L}BIG_ENDIAN
+        kcrypt_load_halves {L}MASK, {L}V1_X
+        kcrypt_op pxor, {L}V1_X, {L}V0_X, {L}V0_X
     .endif
-    _op pxor, (KEYS), V0_X, V0_X
-    _middle_rounds V0_X
-    _load_halves SRC, V1_X
-    _op pxor, LAST_SLOT(KEYS), V1_X, V1_X
-    _last_round V1_X, V0_X
-    _plain movdqu, V0_X, (DST)
-    _wipe 0,1
-    _return
+    kcrypt_op pxor, ({L}KEYS), {L}V0_X, {L}V0_X
+    kcrypt_middle_rounds {L}V0_X
+    kcrypt_load_halves {L}SRC, {L}V1_X
+    kcrypt_op pxor, {L}LAST_SLOT({L}KEYS), {L}V1_X, {L}V1_X
+    kcrypt_last_round {L}V1_X, {L}V0_X
+    kcrypt_plain movdqu, {L}V0_X, ({L}DST)
+    kcrypt_wipe 0,1
+    kcrypt_return
 
-.Lnot_one_block\@:
-    test LEN, LEN
-    jz .Lempty\@
-    _start_counter
-    _passes 1
-    _wipe_range 0, 14
-.Lempty\@:
-    _return
+{L}not_one_block\@:
+    test {L}LEN, {L}LEN
+    jz {L}empty\@
+    kcrypt_start_counter
+    kcrypt_passes 1
+    kcrypt_wipe_range 0, 14
+{L}empty\@:
+    kcrypt_return
 .endm
 
-.macro _forget_ctr
-    .irp name, _ctr_roles, _start_counter, _enter, _leave, _prepare, _ctr
-        .purgem \name
+.macro kcrypt_forget_ctr
+    .irp name, ctr_roles, start_counter, enter, leave, prepare, ctr
+        .purgem kcrypt_\name
     .endr
 .endm

@@ -15,7 +15,7 @@ const PASS: usize = PASS_VECTORS * VECTOR;
 
 counter_function! {
     fn ctr_hashed(counter: &Block, mask: &Block, powers: &[Block; PASS / BLOCK], hash: &mut Block) =
-        "_ctr_hashed",
+        "kcrypt_ctr_hashed",
     ["../polyval/field.s" as field, "ctr_hashed.s" as ctr_hashed],
     field = sym FIELD,
     reverse = const offset_of!(Field, reverse),

@@ -1,41 +1,41 @@
 // ECB in either direction.
 
-.macro _enter i, text, state
-    _xor_memory \text, FIRST_KEY, \state
+.macro kcrypt_enter i, text, state
+    kcrypt_xor_memory \text, {L}FIRST_KEY, \state
 .endm
 
-.macro _leave i, text, state, full
-    _last_round LAST_KEY, \state
+.macro kcrypt_leave i, text, state, full
+    kcrypt_last_round {L}LAST_KEY, \state
 .endm
 
-.macro _prepare i
+.macro kcrypt_prepare i
 .endm
 
 // void ecb(const RoundKeys *keys, const u8 *src, u8 *dst, usize len)
-.macro _ecb length, decrypt
-    _pass_roles \length, \decrypt
-    and $-16, LEN
-    cmp $16, LEN
-    jne .Lnot_one_block\@
-    _load_halves SRC, V0_X
-    _op pxor, (KEYS), V0_X, V0_X
-    _middle_rounds V0_X
-    _last_round LAST_SLOT(KEYS), V0_X
-    _plain movdqu, V0_X, (DST)
-    _wipe 0
-    _return
+.macro kcrypt_ecb length, decrypt
+    kcrypt_pass_roles \length, \decrypt
+    and $-16, {L}LEN
+    cmp $16, {L}LEN
+    jne {L}not_one_block\@
+    kcrypt_load_halves {L}SRC, {L}V0_X
+    kcrypt_op pxor, ({L}KEYS), {L}V0_X, {L}V0_X
+    kcrypt_middle_rounds {L}V0_X
+    kcrypt_last_round {L}LAST_SLOT({L}KEYS), {L}V0_X
+    kcrypt_plain movdqu, {L}V0_X, ({L}DST)
+    kcrypt_wipe 0
+    kcrypt_return
 
-.Lnot_one_block\@:
-    jb .Lempty\@
-    _load_keys
-    _passes 16
-    _wipe_range 0, 13
-.Lempty\@:
-    _return
+{L}not_one_block\@:
+    jb {L}empty\@
+    kcrypt_load_keys
+    kcrypt_passes 16
+    kcrypt_wipe_range 0, 13
+{L}empty\@:
+    kcrypt_return
 .endm
 
-.macro _forget_ecb
-    .irp name, _enter, _leave, _prepare, _ecb
-        .purgem \name
+.macro kcrypt_forget_ecb
+    .irp name, enter, leave, prepare, ecb
+        .purgem kcrypt_\name
     .endr
 .endm

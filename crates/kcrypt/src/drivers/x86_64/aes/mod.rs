@@ -84,31 +84,31 @@ macro_rules! driver {
             use super::*;
 
             cipher_function! {
-                fn ecb_encrypt() = concat!("_ecb ", $length, ", 0"),
+                fn ecb_encrypt() = concat!("kcrypt_ecb ", $length, ", 0"),
                 ["passes.s" as passes, "ecb.s" as ecb]
             }
             cipher_function! {
-                fn ecb_decrypt() = concat!("_ecb ", $length, ", 1"),
+                fn ecb_decrypt() = concat!("kcrypt_ecb ", $length, ", 1"),
                 ["passes.s" as passes, "ecb.s" as ecb]
             }
             cipher_function! {
-                fn cbc_encrypt(iv: *mut Block) = concat!("_cbc_encrypt ", $length, ", 1"),
+                fn cbc_encrypt(iv: *mut Block) = concat!("kcrypt_cbc_encrypt ", $length, ", 1"),
                 ["cbc_encrypt.s" as cbc_encrypt]
             }
             cipher_function! {
-                fn cbc_mac(mac: *mut Block) = concat!("_cbc_encrypt ", $length, ", 0"),
+                fn cbc_mac(mac: *mut Block) = concat!("kcrypt_cbc_encrypt ", $length, ", 0"),
                 ["cbc_encrypt.s" as cbc_encrypt]
             }
             cipher_function! {
-                fn cbc_decrypt(iv: *mut Block) = concat!("_cbc_decrypt ", $length),
+                fn cbc_decrypt(iv: *mut Block) = concat!("kcrypt_cbc_decrypt ", $length),
                 ["passes.s" as passes, "cbc_decrypt.s" as cbc_decrypt]
             }
             counter_function! {
-                fn ctr_be32(counter: *const Block) = concat!("_ctr ", $length, ", 1")
+                fn ctr_be32(counter: *const Block) = concat!("kcrypt_ctr ", $length, ", 1")
             }
             counter_function! {
                 fn ctr_le32(counter: *const Block, mask: *const Block) =
-                    concat!("_ctr ", $length, ", 0")
+                    concat!("kcrypt_ctr ", $length, ", 0")
             }
 
             #[repr(transparent)]

@@ -73,7 +73,7 @@ macro_rules! schedule_function {
 schedule_function! {
     /// # Safety
     /// As for [`RoundKeys::expand`], and `material` has `len` bytes: 16, 24 or 32.
-    fn expand(keys: *mut RoundKeys, material: *const u8, len: usize) = "_expand"
+    fn expand(keys: *mut RoundKeys, material: *const u8, len: usize) = "kcrypt_expand"
 }
 
 schedule_function! {
@@ -83,5 +83,5 @@ schedule_function! {
     /// `inverse` is valid for writes and apart from `forward`, which is set. The CPU has AES-NI,
     /// and a section is open.
     pub(in crate::drivers::x86_64) fn invert(inverse: *mut RoundKeys, forward: *const RoundKeys) =
-        "_invert"
+        "kcrypt_invert"
 }

@@ -5,126 +5,126 @@
 // with SubWord of the latest word. With that word in all four columns ShiftRows does nothing, so
 // aesenclast is SubWord and the XOR at once, and is quicker than aeskeygenassist.
 
-.macro _schedule_roles
-    .set KEYS, %rdi
-    .set MATERIAL, %rsi
-    .set KEY_LEN, %rdx
-    .set EVEN, %xmm0
-    .set ODD, %xmm1
-    .set WORD, %xmm2
-    .set SHIFTED, %xmm3
-    .set FARTHEST, %xmm4
-    .set ROTATE, %xmm5                  // a shuffle: RotWord of the latest word, in every column
-    .set RCON, 0
+.macro kcrypt_schedule_roles
+    .set {L}KEYS, %rdi
+    .set {L}MATERIAL, %rsi
+    .set {L}KEY_LEN, %rdx
+    .set {L}EVEN, %xmm0
+    .set {L}ODD, %xmm1
+    .set {L}WORD, %xmm2
+    .set {L}SHIFTED, %xmm3
+    .set {L}FARTHEST, %xmm4
+    .set {L}ROTATE, %xmm5               // a shuffle: RotWord of the latest word, in every column
+    .set {L}RCON, 0
 .endm
 
 // XORs the next round constant into each word.
-.macro _add_rcon words
-    pxor {constants}+{round_constants}+16*RCON(%rip), \words
-    .set RCON, RCON + 1
+.macro kcrypt_add_rcon words
+    pxor {constants}+{round_constants}+16*{L}RCON(%rip), \words
+    .set {L}RCON, {L}RCON + 1
 .endm
 
 // The step of AES-128 and AES-192, whose running XOR cannot start any sooner than SubWord. So its
 // three shifts run side by side, and the unshifted words ride on aesenclast.
-.macro _short_key_step words, latest
-    movdqa \latest, WORD
-    pshufb ROTATE, WORD
-    movdqa \words, SHIFTED
-    _add_rcon SHIFTED
-    aesenclast SHIFTED, WORD
-    movdqa \words, SHIFTED
-    movdqa \words, FARTHEST
+.macro kcrypt_short_key_step words, latest
+    movdqa \latest, {L}WORD
+    pshufb {L}ROTATE, {L}WORD
+    movdqa \words, {L}SHIFTED
+    kcrypt_add_rcon {L}SHIFTED
+    aesenclast {L}SHIFTED, {L}WORD
+    movdqa \words, {L}SHIFTED
+    movdqa \words, {L}FARTHEST
     pslldq $4, \words
-    pslldq $8, SHIFTED
-    pslldq $12, FARTHEST
-    pxor SHIFTED, \words
-    pxor FARTHEST, \words
-    pxor WORD, \words
+    pslldq $8, {L}SHIFTED
+    pslldq $12, {L}FARTHEST
+    pxor {L}SHIFTED, \words
+    pxor {L}FARTHEST, \words
+    pxor {L}WORD, \words
 .endm
 
 // AES-256's step. Its running XOR is ready early, so aesenclast adds all of it.
-.macro _long_key_step words, latest, rotate
-    movdqa \words, SHIFTED
-    pslldq $4, SHIFTED
-    pxor SHIFTED, \words
-    movdqa \words, SHIFTED
-    pslldq $8, SHIFTED
+.macro kcrypt_long_key_step words, latest, rotate
+    movdqa \words, {L}SHIFTED
+    pslldq $4, {L}SHIFTED
+    pxor {L}SHIFTED, \words
+    movdqa \words, {L}SHIFTED
+    pslldq $8, {L}SHIFTED
     .if \rotate
-        _add_rcon \words
+        kcrypt_add_rcon \words
     .endif
-    pxor SHIFTED, \words
+    pxor {L}SHIFTED, \words
     .if \rotate
-        movdqa \latest, WORD
-        pshufb ROTATE, WORD
+        movdqa \latest, {L}WORD
+        pshufb {L}ROTATE, {L}WORD
     .else
-        pshufd $0xff, \latest, WORD
+        pshufd $0xff, \latest, {L}WORD
     .endif
-    aesenclast \words, WORD
-    movdqa WORD, \words
+    aesenclast \words, {L}WORD
+    movdqa {L}WORD, \words
 .endm
 
 // void expand(RoundKeys *keys, const u8 *material, usize len), for a `len` of 16, 24 or 32.
-.macro _expand
-    _tier 16
-    _schedule_roles
-    _load_halves MATERIAL, EVEN
-    movdqa EVEN, (KEYS)
-    lea 24(KEY_LEN), %eax
+.macro kcrypt_expand
+    kcrypt_tier 16
+    kcrypt_schedule_roles
+    kcrypt_load_halves {L}MATERIAL, {L}EVEN
+    movdqa {L}EVEN, ({L}KEYS)
+    lea 24({L}KEY_LEN), %eax
     shr $(2), %eax
-    mov %eax, {rounds}(KEYS)
-    cmp $(24), KEY_LEN
-    je .Laes192\@
-    movdqa {constants}+{rotate_word_3}(%rip), ROTATE
-    jb .Laes128\@
+    mov %eax, {rounds}({L}KEYS)
+    cmp $(24), {L}KEY_LEN
+    je {L}aes192\@
+    movdqa {constants}+{rotate_word_3}(%rip), {L}ROTATE
+    jb {L}aes128\@
 
-    add $(16), MATERIAL
-    _load_halves MATERIAL, ODD
+    add $(16), {L}MATERIAL
+    kcrypt_load_halves {L}MATERIAL, {L}ODD
     .irp slot, 2,4,6,8,10,12,14
-        movdqa ODD, 16*(\slot-1)(KEYS)
-        _long_key_step EVEN, ODD, 1
-        movdqa EVEN, 16*\slot(KEYS)
+        movdqa {L}ODD, 16*(\slot-1)({L}KEYS)
+        kcrypt_long_key_step {L}EVEN, {L}ODD, 1
+        movdqa {L}EVEN, 16*\slot({L}KEYS)
         .if \slot < 14
-            _long_key_step ODD, EVEN, 0
+            kcrypt_long_key_step {L}ODD, {L}EVEN, 0
         .endif
     .endr
-.Lexpanded\@:
-    _wipe_range 0, 4
+{L}expanded\@:
+    kcrypt_wipe_range 0, 4
     ret
 
-.Laes128\@:
-    .set RCON, 0
+{L}aes128\@:
+    .set {L}RCON, 0
     .irp slot, 5,6,7,8,9,10,11,12,13,14
-        _short_key_step EVEN, EVEN
-        movdqa EVEN, 16*\slot(KEYS)
+        kcrypt_short_key_step {L}EVEN, {L}EVEN
+        movdqa {L}EVEN, 16*\slot({L}KEYS)
     .endr
-    jmp .Lexpanded\@
+    jmp {L}expanded\@
 
     // Six words a step: four in EVEN, and two in the low half of ODD.
-.Laes192\@:
-    .set RCON, 0
-    movdqa {constants}+{rotate_word_1}(%rip), ROTATE
-    movq 16(MATERIAL), ODD
+{L}aes192\@:
+    .set {L}RCON, 0
+    movdqa {constants}+{rotate_word_1}(%rip), {L}ROTATE
+    movq 16({L}MATERIAL), {L}ODD
     .irp step, 0,1,2,3,4,5,6,7
-        movq ODD, 48+24*\step(KEYS)
-        _short_key_step EVEN, ODD
-        movdqu EVEN, 56+24*\step(KEYS)
+        movq {L}ODD, 48+24*\step({L}KEYS)
+        kcrypt_short_key_step {L}EVEN, {L}ODD
+        movdqu {L}EVEN, 56+24*\step({L}KEYS)
         .if \step < 7
-            movdqa ODD, SHIFTED
-            psllq $(32), SHIFTED
-            pxor SHIFTED, ODD
-            pshufd $(0xff), EVEN, WORD
-            pxor WORD, ODD
+            movdqa {L}ODD, {L}SHIFTED
+            psllq $(32), {L}SHIFTED
+            pxor {L}SHIFTED, {L}ODD
+            pshufd $(0xff), {L}EVEN, {L}WORD
+            pxor {L}WORD, {L}ODD
         .endif
     .endr
-    jmp .Lexpanded\@
+    jmp {L}expanded\@
 .endm
 
 // void invert(RoundKeys *inverse, const RoundKeys *forward)
 //
 // The keys of the equivalent inverse cipher (FIPS 197, 5.3.5): the same ones backwards, with
 // InvMixColumns applied to all but the outer two. The two schedules are apart.
-.macro _invert
-    _tier 16
+.macro kcrypt_invert
+    kcrypt_tier 16
     mov {rounds}(%rsi), %eax
     mov %eax, {rounds}(%rdi)
     movdqa 16*14(%rsi), %xmm0
@@ -135,19 +135,19 @@
     neg %rax
     add $(16*15), %rax                  // the offset of round 1's key
     add $(16*13), %rsi
-.Lnext_key\@:
+{L}next_key\@:
     aesimc (%rsi), %xmm0
     movdqa %xmm0, (%rdi,%rax)
     sub $(16), %rsi
     add $(16), %eax
     cmp $(16*14), %eax
-    jb .Lnext_key\@
-    _wipe 0
+    jb {L}next_key\@
+    kcrypt_wipe 0
     ret
 .endm
 
-.macro _forget_schedule
-    .irp name, _schedule_roles, _add_rcon, _short_key_step, _long_key_step, _expand, _invert
-        .purgem \name
+.macro kcrypt_forget_schedule
+    .irp name, schedule_roles, add_rcon, short_key_step, long_key_step, expand, invert
+        .purgem kcrypt_\name
     .endr
 .endm

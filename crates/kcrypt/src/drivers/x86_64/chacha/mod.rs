@@ -44,7 +44,7 @@ macro_rules! functions {
     ($width:literal; $($name:ident $arguments:tt = $body:literal;)+) => {$(
         assembly! {
             unsafe fn $name $arguments;
-            body = concat!("_chacha_width ", $width, "\n", $body),
+            body = concat!("kcrypt_chacha_width ", $width, "\n", $body),
             files = [
                 "../vector.s" as vector,
                 "frame.s" as frame,
@@ -83,26 +83,26 @@ macro_rules! driver {
             // pointer is valid for its length. Only assembly calls the first two.
             functions! {
                 $width;
-                keystream() = "_rounds_keystream";
-                absorb() = "_poly_absorb";
-                hash(poly: &mut Poly1305, data: *const u8, len: usize) = "_text_hash";
-                xor(key: &Key, iv: &Block, src: *const u8, dst: *mut u8, len: usize) = "_text_xor";
+                keystream() = "kcrypt_rounds_keystream";
+                absorb() = "kcrypt_poly_absorb";
+                hash(poly: &mut Poly1305, data: *const u8, len: usize) = "kcrypt_text_hash";
+                xor(key: &Key, iv: &Block, src: *const u8, dst: *mut u8, len: usize) = "kcrypt_text_xor";
                 seal_piece(
                     key: &Key, iv: &Block, src: *const u8, dst: *mut u8, len: usize,
                     poly: &mut Poly1305,
-                ) = "_text_piece seal=1, open=0";
+                ) = "kcrypt_text_piece seal=1, open=0";
                 open_piece(
                     key: &Key, iv: &Block, src: *const u8, dst: *mut u8, len: usize,
                     poly: &mut Poly1305,
-                ) = "_text_piece seal=0, open=1";
+                ) = "kcrypt_text_piece seal=0, open=1";
                 seal(
                     key: &Key, nonce: &[u8; 12], src: *const u8, dst: *mut u8, len: usize,
                     aad: *const u8, aad_len: usize, tag: &mut Block,
-                ) = "_text_message seal=1, open=0";
+                ) = "kcrypt_text_message seal=1, open=0";
                 open(
                     key: &Key, nonce: &[u8; 12], src: *const u8, dst: *mut u8, len: usize,
                     aad: *const u8, aad_len: usize, tag: &mut Block,
-                ) = "_text_message seal=0, open=1";
+                ) = "kcrypt_text_message seal=0, open=1";
             }
 
             #[repr(transparent)]

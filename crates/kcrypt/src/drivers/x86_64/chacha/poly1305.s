@@ -7,209 +7,209 @@
 // r0 and r1 are below 2^60 and h2 is at most 6 once a block is added, so no sum below overflows.
 
 // Derives f from the clamped key in the frame.
-.macro _poly_prepare r1
+.macro kcrypt_poly_prepare r1
     mov     \r1, %rax
     shr     $2, %rax
     add     \r1, %rax
-    mov     %rax, .Lr1_folded(%rbp)
+    mov     %rax, {L}r1_folded(%rbp)
 .endm
 
 // Starts a hash whose key is the first 32 bytes of the keystream.
-.macro _poly_start
-    .if VL == 64
-        vmovdqu ROW_A0_Y, .Lr0(%rbp)
+.macro kcrypt_poly_start
+    .if {L}VL == 64
+        vmovdqu {L}ROW_A0_Y, {L}r0(%rbp)
     .else
-        _move ROW_A0_X, .Lr0(%rbp)
-        _move ROW_B0_X, .Lpad(%rbp)
+        kcrypt_move {L}ROW_A0_X, {L}r0(%rbp)
+        kcrypt_move {L}ROW_B0_X, {L}pad(%rbp)
     .endif
-    movabs  $(0x0ffffffc0fffffff), TMP0
-    lea     -3(TMP0), TMP1
-    and     .Lr0(%rbp), TMP0
-    and     .Lr1(%rbp), TMP1
-    mov     TMP0, .Lr0(%rbp)
-    mov     TMP1, .Lr1(%rbp)
-    _poly_prepare TMP1
-    xor     HASH0, HASH0
-    xor     HASH1, HASH1
-    xor     HASH2, HASH2
+    movabs  $(0x0ffffffc0fffffff), {L}TMP0
+    lea     -3({L}TMP0), {L}TMP1
+    and     {L}r0(%rbp), {L}TMP0
+    and     {L}r1(%rbp), {L}TMP1
+    mov     {L}TMP0, {L}r0(%rbp)
+    mov     {L}TMP1, {L}r1(%rbp)
+    kcrypt_poly_prepare {L}TMP1
+    xor     {L}HASH0, {L}HASH0
+    xor     {L}HASH1, {L}HASH1
+    xor     {L}HASH2, {L}HASH2
 .endm
 
 // Continues the hash of the `Poly1305` at \state.
-.macro _poly_resume state
-    mov     {poly_r}(\state), TMP1
-    mov     {poly_r}+8(\state), TMP2
-    mov     TMP1, .Lr0(%rbp)
-    mov     TMP2, .Lr1(%rbp)
-    _poly_prepare TMP2
-    mov     {poly_hash}(\state), HASH0
-    mov     {poly_hash}+8(\state), HASH1
-    mov     {poly_hash}+16(\state), HASH2
+.macro kcrypt_poly_resume state
+    mov     {poly_r}(\state), {L}TMP1
+    mov     {poly_r}+8(\state), {L}TMP2
+    mov     {L}TMP1, {L}r0(%rbp)
+    mov     {L}TMP2, {L}r1(%rbp)
+    kcrypt_poly_prepare {L}TMP2
+    mov     {poly_hash}(\state), {L}HASH0
+    mov     {poly_hash}+8(\state), {L}HASH1
+    mov     {poly_hash}+16(\state), {L}HASH2
 .endm
 
-.macro _poly_suspend state
-    _poly_reduce
-    mov     HASH0, {poly_hash}(\state)
-    mov     HASH1, {poly_hash}+8(\state)
-    mov     HASH2, {poly_hash}+16(\state)
+.macro kcrypt_poly_suspend state
+    kcrypt_poly_reduce
+    mov     {L}HASH0, {poly_hash}(\state)
+    mov     {L}HASH1, {poly_hash}+8(\state)
+    mov     {L}HASH2, {poly_hash}+16(\state)
 .endm
 
 // Takes the bits from 2^130 up out of the hash, and leaves five times them in TMP0.
-.macro _poly_take_excess
-    mov     HASH2, TMP0
-    mov     HASH2, %rax
-    shr     $(2), TMP0
+.macro kcrypt_poly_take_excess
+    mov     {L}HASH2, {L}TMP0
+    mov     {L}HASH2, %rax
+    shr     $(2), {L}TMP0
     and     $-4, %rax
-    and     $(3), HASH2
-    add     %rax, TMP0
+    and     $(3), {L}HASH2
+    add     %rax, {L}TMP0
 .endm
 
-.macro _poly_add low, high, top
-    add     \low, HASH0
-    adc     \high, HASH1
-    adc     \top, HASH2
+.macro kcrypt_poly_add low, high, top
+    add     \low, {L}HASH0
+    adc     \high, {L}HASH1
+    adc     \top, {L}HASH2
 .endm
 
 // Brings HASH2 down to at most 4.
-.macro _poly_reduce
-    _poly_take_excess
-    _poly_add TMP0, $(0), $(0)
+.macro kcrypt_poly_reduce
+    kcrypt_poly_take_excess
+    kcrypt_poly_add {L}TMP0, $(0), $(0)
 .endm
 
 // Hashes the block whose halves are \low and \high. Clobbers the scratch. The last product is only
 // reduced now, so that the block can be added while its excess is being worked out.
-.macro _poly_block low, high
-    _poly_take_excess
-    _poly_add \low, \high, $1
-    _poly_add TMP0, $0, $0
+.macro kcrypt_poly_block low, high
+    kcrypt_poly_take_excess
+    kcrypt_poly_add \low, \high, $1
+    kcrypt_poly_add {L}TMP0, $0, $0
     // TMP0:HASH0 = h0 r0 + h1 f, and TMP2:HASH1 = h0 r1 + h1 r0.
-    .if VL == 16
-        mov     .Lr1(%rbp), %rax
-        mul     HASH0
-        mov     %rax, TMP1
-        mov     %rdx, TMP2
-        mov     .Lr0(%rbp), %rax
-        mul     HASH0
-        mov     %rax, HASH0
-        mov     %rdx, TMP0
-        mov     .Lr1_folded(%rbp), %rax
-        mul     HASH1
-        add     %rax, HASH0
-        adc     %rdx, TMP0
-        mov     .Lr0(%rbp), %rax
-        mul     HASH1
-        mov     %rax, HASH1
-        add     TMP1, HASH1
-        adc     %rdx, TMP2
+    .if {L}VL == 16
+        mov     {L}r1(%rbp), %rax
+        mul     {L}HASH0
+        mov     %rax, {L}TMP1
+        mov     %rdx, {L}TMP2
+        mov     {L}r0(%rbp), %rax
+        mul     {L}HASH0
+        mov     %rax, {L}HASH0
+        mov     %rdx, {L}TMP0
+        mov     {L}r1_folded(%rbp), %rax
+        mul     {L}HASH1
+        add     %rax, {L}HASH0
+        adc     %rdx, {L}TMP0
+        mov     {L}r0(%rbp), %rax
+        mul     {L}HASH1
+        mov     %rax, {L}HASH1
+        add     {L}TMP1, {L}HASH1
+        adc     %rdx, {L}TMP2
     .else
-        mov     HASH0, %rdx
-        mulx    .Lr0(%rbp), HASH0, TMP0
-        mulx    .Lr1(%rbp), TMP1, TMP2
-        mov     HASH1, %rdx
-        mulx    .Lr1_folded(%rbp), %rax, HASH1
-        add     %rax, HASH0
-        adc     HASH1, TMP0
-        mulx    .Lr0(%rbp), HASH1, %rax
-        add     TMP1, HASH1
-        adc     %rax, TMP2
+        mov     {L}HASH0, %rdx
+        mulx    {L}r0(%rbp), {L}HASH0, {L}TMP0
+        mulx    {L}r1(%rbp), {L}TMP1, {L}TMP2
+        mov     {L}HASH1, %rdx
+        mulx    {L}r1_folded(%rbp), %rax, {L}HASH1
+        add     %rax, {L}HASH0
+        adc     {L}HASH1, {L}TMP0
+        mulx    {L}r0(%rbp), {L}HASH1, %rax
+        add     {L}TMP1, {L}HASH1
+        adc     %rax, {L}TMP2
     .endif
-    mov     .Lr1_folded(%rbp), TMP1
-    imul    HASH2, TMP1
-    imul    .Lr0(%rbp), HASH2
-    add     TMP1, TMP0
-    add     TMP0, HASH1
-    adc     TMP2, HASH2
+    mov     {L}r1_folded(%rbp), {L}TMP1
+    imul    {L}HASH2, {L}TMP1
+    imul    {L}r0(%rbp), {L}HASH2
+    add     {L}TMP1, {L}TMP0
+    add     {L}TMP0, {L}HASH1
+    adc     {L}TMP2, {L}HASH2
 .endm
 
-.macro _poly_next_block
-    _poly_block (UNHASHED), 8(UNHASHED)
-    add     $(16), UNHASHED
+.macro kcrypt_poly_next_block
+    kcrypt_poly_block ({L}UNHASHED), 8({L}UNHASHED)
+    add     $(16), {L}UNHASHED
 .endm
 
 // Loads the COUNT bytes at UNHASHED, 1 to 15, into TMP2:TMP1, padded with zeros.
-.macro _poly_load_partial
-    xor     TMP2, TMP2
-    cmp     $(8), COUNT
-    jbe     .Lone_word\@
-    mov     (UNHASHED), TMP1
-    mov     -8(UNHASHED,COUNT), TMP2
-    imul    $-8, COUNT, TMP0            // the overlap in bits, modulo 64
-    shr     %cl, TMP2
-    jmp     .Lloaded\@
-.Lone_word\@:
-    cmp     $(4), COUNT
-    jb      .Lfew_bytes\@
-    mov     -4(UNHASHED,COUNT), %eax
-    lea     -32(,COUNT,8), TMP0
+.macro kcrypt_poly_load_partial
+    xor     {L}TMP2, {L}TMP2
+    cmp     $(8), {L}COUNT
+    jbe     {L}one_word\@
+    mov     ({L}UNHASHED), {L}TMP1
+    mov     -8({L}UNHASHED,{L}COUNT), {L}TMP2
+    imul    $-8, {L}COUNT, {L}TMP0      // the overlap in bits, modulo 64
+    shr     %cl, {L}TMP2
+    jmp     {L}loaded\@
+{L}one_word\@:
+    cmp     $(4), {L}COUNT
+    jb      {L}few_bytes\@
+    mov     -4({L}UNHASHED,{L}COUNT), %eax
+    lea     -32(,{L}COUNT,8), {L}TMP0
     shl     %cl, %rax
-    mov     (UNHASHED), %edx
+    mov     ({L}UNHASHED), %edx
     or      %rdx, %rax
-    mov     %rax, TMP1
-    jmp     .Lloaded\@
-.Lfew_bytes\@:
-    xor     TMP1, TMP1
-.Lnext_byte\@:
-    movzbl  -1(UNHASHED,COUNT), %eax
-    shl     $(8), TMP1
-    or      %rax, TMP1
-    dec     COUNT
-    jnz     .Lnext_byte\@
-.Lloaded\@:
+    mov     %rax, {L}TMP1
+    jmp     {L}loaded\@
+{L}few_bytes\@:
+    xor     {L}TMP1, {L}TMP1
+{L}next_byte\@:
+    movzbl  -1({L}UNHASHED,{L}COUNT), %eax
+    shl     $(8), {L}TMP1
+    or      %rax, {L}TMP1
+    dec     {L}COUNT
+    jnz     {L}next_byte\@
+{L}loaded\@:
 .endm
 
 // The subroutine `absorb`: hashes the COUNT bytes at UNHASHED, padded with zeros to whole blocks.
 // Clobbers both and the scratch, and with IFMA also zmm16 to zmm31, k1 and k2.
-.macro _poly_absorb
-    .if VL == 64
-        cmp     $.Lifma_break_even, COUNT
-        jae     .Lvectors\@
+.macro kcrypt_poly_absorb
+    .if {L}VL == 64
+        cmp     ${L}ifma_break_even, {L}COUNT
+        jae     {L}vectors\@
     .endif
-    sub     $(16), COUNT
-    jb      .Lpartial\@
+    sub     $(16), {L}COUNT
+    jb      {L}partial\@
     .p2align 4
-.Lwhole\@:
-    _poly_next_block
-    sub     $(16), COUNT
-    jae     .Lwhole\@
-.Lpartial\@:
-    add     $(16), COUNT
-    jz      .Ldone\@
-    _poly_load_partial
-    _poly_block TMP1, TMP2
-.Ldone\@:
+{L}whole\@:
+    kcrypt_poly_next_block
+    sub     $(16), {L}COUNT
+    jae     {L}whole\@
+{L}partial\@:
+    add     $(16), {L}COUNT
+    jz      {L}done\@
+    kcrypt_poly_load_partial
+    kcrypt_poly_block {L}TMP1, {L}TMP2
+{L}done\@:
     ret
-    .if VL == 64
-.Lvectors\@:
-        _ifma_absorb
+    .if {L}VL == 64
+{L}vectors\@:
+        kcrypt_ifma_absorb
         ret
     .endif
 .endm
 
 // Writes (h mod 2^130 - 5) + pad to the 16 bytes at \tag. Once below twice the modulus, h is
 // either the remainder already or h + 5 reaches 2^130.
-.macro _poly_finish tag
-    _poly_reduce
-    mov     HASH0, %rax
-    mov     HASH1, %rdx
+.macro kcrypt_poly_finish tag
+    kcrypt_poly_reduce
+    mov     {L}HASH0, %rax
+    mov     {L}HASH1, %rdx
     add     $5, %rax
     adc     $0, %rdx
-    adc     $0, HASH2
-    cmp     $4, HASH2
-    cmovae  %rax, HASH0
-    cmovae  %rdx, HASH1
-    add     .Lpad(%rbp), HASH0
-    adc     .Lpad+8(%rbp), HASH1
+    adc     $0, {L}HASH2
+    cmp     $4, {L}HASH2
+    cmovae  %rax, {L}HASH0
+    cmovae  %rdx, {L}HASH1
+    add     {L}pad(%rbp), {L}HASH0
+    adc     {L}pad+8(%rbp), {L}HASH1
     // One store, so that the caller's 16-byte load can be forwarded from it.
-    _plain movq, HASH0, %xmm0
-    _plain movq, HASH1, %xmm1
-    _op punpcklqdq, %xmm1, %xmm0, %xmm0
-    _plain movdqu, %xmm0, (\tag)
+    kcrypt_plain movq, {L}HASH0, %xmm0
+    kcrypt_plain movq, {L}HASH1, %xmm1
+    kcrypt_op punpcklqdq, %xmm1, %xmm0, %xmm0
+    kcrypt_plain movdqu, %xmm0, (\tag)
 .endm
 
-.macro _forget_poly1305
+.macro kcrypt_forget_poly1305
     .irp name, prepare, start, resume, suspend, take_excess, add, reduce
-        .purgem _poly_\name
+        .purgem kcrypt_poly_\name
     .endr
     .irp name, block, next_block, load_partial, absorb, finish
-        .purgem _poly_\name
+        .purgem kcrypt_poly_\name
     .endr
 .endm

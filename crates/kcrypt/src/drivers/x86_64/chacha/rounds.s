@@ -4,36 +4,36 @@
 // one. A pass therefore runs just the sets that its bytes need, all at once.
 
 // Brings a set's C into its register, or puts it away, if it is the one that lives in the frame.
-.macro _rounds_fetch_c set
-    .if VL == 32 && \set == 3
-        vmovdqa 8(%rsp), ROW_C3
+.macro kcrypt_rounds_fetch_c set
+    .if {L}VL == 32 && \set == 3
+        vmovdqa 8(%rsp), {L}ROW_C3
     .endif
 .endm
 
-.macro _rounds_stow_c set
-    .if VL == 32 && \set == 3
-        vmovdqa ROW_C3, 8(%rsp)
+.macro kcrypt_rounds_stow_c set
+    .if {L}VL == 32 && \set == 3
+        vmovdqa {L}ROW_C3, 8(%rsp)
     .endif
 .endm
 
 // \sum += \addend; \mixed ^= \sum
-.macro _rounds_mix addend, sum, mixed
-    _op paddd, \addend, \sum, \sum
-    _xor \sum, \mixed, \mixed
+.macro kcrypt_rounds_mix addend, sum, mixed
+    kcrypt_op paddd, \addend, \sum, \sum
+    kcrypt_xor \sum, \mixed, \mixed
 .endm
 
 // Rotates each word left. Without vprold, a rotation that is not by whole bytes needs SPARE0.
-.macro _rounds_rotate bits, row
-    .if VL == 64
+.macro kcrypt_rounds_rotate bits, row
+    .if {L}VL == 64
         vprold  $\bits, \row, \row
     .elseif \bits == 16
-        _op pshufb, {constants}+{rotate_16}(%rip), \row, \row
+        kcrypt_op pshufb, {constants}+{rotate_16}(%rip), \row, \row
     .elseif \bits == 8
-        _op pshufb, {constants}+{rotate_8}(%rip), \row, \row
+        kcrypt_op pshufb, {constants}+{rotate_8}(%rip), \row, \row
     .else
-        _op psrld, $32-\bits, \row, SPARE0
-        _op pslld, $\bits, \row, \row
-        _op por, SPARE0, \row, \row
+        kcrypt_op psrld, $32-\bits, \row, {L}SPARE0
+        kcrypt_op pslld, $\bits, \row, \row
+        kcrypt_op por, {L}SPARE0, \row, \row
     .endif
 .endm
 
@@ -42,144 +42,144 @@
 //
 // A second half is given shuffles that turn the rows, so that diagonals become columns or the
 // reverse. B is ready last and needed first, so it stays put and the other three turn.
-.macro _rounds_half sets, d_bits, b_bits, a_order=0, c_order=0
+.macro kcrypt_rounds_half sets, d_bits, b_bits, a_order=0, c_order=0
     .irp set, 0, 1, 2, 3, 4, 5, 6
         .if \set < \sets
-            _rounds_mix ROW_B\set, ROW_A\set, ROW_D\set
-            _rounds_rotate \d_bits, ROW_D\set
-            _rounds_fetch_c \set
-            _rounds_mix ROW_D\set, ROW_C\set, ROW_B\set
+            kcrypt_rounds_mix {L}ROW_B\set, {L}ROW_A\set, {L}ROW_D\set
+            kcrypt_rounds_rotate \d_bits, {L}ROW_D\set
+            kcrypt_rounds_fetch_c \set
+            kcrypt_rounds_mix {L}ROW_D\set, {L}ROW_C\set, {L}ROW_B\set
             .if \a_order
-                _plain pshufd, $\a_order, ROW_A\set, ROW_A\set
-                _plain pshufd, $0x4e, ROW_D\set, ROW_D\set
-                _plain pshufd, $\c_order, ROW_C\set, ROW_C\set
+                kcrypt_plain pshufd, $\a_order, {L}ROW_A\set, {L}ROW_A\set
+                kcrypt_plain pshufd, $0x4e, {L}ROW_D\set, {L}ROW_D\set
+                kcrypt_plain pshufd, $\c_order, {L}ROW_C\set, {L}ROW_C\set
             .endif
-            _rounds_stow_c \set
-            _rounds_rotate \b_bits, ROW_B\set
+            kcrypt_rounds_stow_c \set
+            kcrypt_rounds_rotate \b_bits, {L}ROW_B\set
         .endif
     .endr
 .endm
 
-.macro _rounds_hash_slot enabled
+.macro kcrypt_rounds_hash_slot enabled
     .if \enabled
-        cmp     .Lhash_end(%rbp), UNHASHED
-        jae     .Lnothing_due\@
-        _poly_next_block
-.Lnothing_due\@:
+        cmp     {L}hash_end(%rbp), {L}UNHASHED
+        jae     {L}nothing_due\@
+        kcrypt_poly_next_block
+{L}nothing_due\@:
     .endif
 .endm
 
 // Twenty rounds. SSSE3 has 20 slots for a Poly1305 block and 12 blocks in a pass, and AVX2 has 32
-// for 32, so the hash always reaches .Lhash_end.
-.macro _rounds_twenty sets
-    _rounds_hash_slot (VL==32)
-    mov     $10, COUNT
+// for 32, so the hash always reaches hash_end.
+.macro kcrypt_rounds_twenty sets
+    kcrypt_rounds_hash_slot ({L}VL==32)
+    mov     $10, {L}COUNT
     .p2align 4
-.Ldouble_round\@:
-    _rounds_half \sets, 16, 12
-    _rounds_hash_slot .Lfused
-    _rounds_half \sets, 8, 7, 0x93, 0x39
-    _rounds_hash_slot (VL==32)
-    _rounds_half \sets, 16, 12
-    _rounds_hash_slot .Lfused
-    _rounds_half \sets, 8, 7, 0x39, 0x93
-    dec     COUNT
-    jnz     .Ldouble_round\@
-    _rounds_hash_slot (VL==32)
+{L}double_round\@:
+    kcrypt_rounds_half \sets, 16, 12
+    kcrypt_rounds_hash_slot {L}fused
+    kcrypt_rounds_half \sets, 8, 7, 0x93, 0x39
+    kcrypt_rounds_hash_slot ({L}VL==32)
+    kcrypt_rounds_half \sets, 16, 12
+    kcrypt_rounds_hash_slot {L}fused
+    kcrypt_rounds_half \sets, 8, 7, 0x39, 0x93
+    dec     {L}COUNT
+    jnz     {L}double_round\@
+    kcrypt_rounds_hash_slot ({L}VL==32)
 .endm
 
 // Applies \op from SPARE0 to a row of each set.
-.macro _rounds_each sets, op, row
+.macro kcrypt_rounds_each sets, op, row
     .irp set, 0, 1, 2, 3, 4, 5, 6
         .if \set < \sets
-            \op SPARE0, \row\set
+            \op {L}SPARE0, \row\set
         .endif
     .endr
 .endm
 
 // Applies \op from each block's input to its rows A, B and D, and leaves that of C in SPARE0. With
-// \advance, it moves .Liv past these blocks.
-.macro _rounds_with_input sets, op, advance
-    _broadcast .Liv(%rbp), SPARE0
-    .if VL > 16
-        vpaddd  {constants}+{lane_numbers}(%rip), SPARE0, SPARE0
+// \advance, it moves iv past these blocks.
+.macro kcrypt_rounds_with_input sets, op, advance
+    kcrypt_broadcast {L}iv(%rbp), {L}SPARE0
+    .if {L}VL > 16
+        vpaddd  {constants}+{lane_numbers}(%rip), {L}SPARE0, {L}SPARE0
     .endif
     .irp set, 0, 1, 2, 3, 4, 5, 6
         .if \set < \sets
-            \op SPARE0, ROW_D\set
-            _op paddd, {constants}+{set_steps}+64*(VL/32)(%rip), SPARE0, SPARE0
+            \op {L}SPARE0, {L}ROW_D\set
+            kcrypt_op paddd, {constants}+{set_steps}+64*({L}VL/32)(%rip), {L}SPARE0, {L}SPARE0
         .endif
     .endr
     .if \advance
-        _move SPARE0_X, .Liv(%rbp)
+        kcrypt_move {L}SPARE0_X, {L}iv(%rbp)
     .endif
-    mov     .Lkey(%rbp), %rax
-    _broadcast {constants}+{sigma}(%rip), SPARE0
-    _rounds_each \sets, \op, ROW_A
-    _broadcast (%rax), SPARE0
-    _rounds_each \sets, \op, ROW_B
-    _broadcast 16(%rax), SPARE0
+    mov     {L}key(%rbp), %rax
+    kcrypt_broadcast {constants}+{sigma}(%rip), {L}SPARE0
+    kcrypt_rounds_each \sets, \op, {L}ROW_A
+    kcrypt_broadcast (%rax), {L}SPARE0
+    kcrypt_rounds_each \sets, \op, {L}ROW_B
+    kcrypt_broadcast 16(%rax), {L}SPARE0
 .endm
 
-.macro _rounds_feed_forward src, dst
-    _op paddd, \src, \dst, \dst
+.macro kcrypt_rounds_feed_forward src, dst
+    kcrypt_op paddd, \src, \dst, \dst
 .endm
 
 // AVX-512: reorders a set's lanes so that A, B, C and D are consecutive blocks.
-.macro _rounds_transpose a, b, c, d
-    vshufi32x4 $0x44, \b, \a, SPARE0        // a0 a1 b0 b1
-    vshufi32x4 $0x44, \d, \c, SPARE1        // c0 c1 d0 d1
-    vshufi32x4 $0xee, \b, \a, SPARE2        // a2 a3 b2 b3
-    vshufi32x4 $0xee, \d, \c, SPARE3        // c2 c3 d2 d3
-    vshufi32x4 $0x88, SPARE1, SPARE0, \a
-    vshufi32x4 $0xdd, SPARE1, SPARE0, \b
-    vshufi32x4 $0x88, SPARE3, SPARE2, \c
-    vshufi32x4 $0xdd, SPARE3, SPARE2, \d
+.macro kcrypt_rounds_transpose a, b, c, d
+    vshufi32x4 $0x44, \b, \a, {L}SPARE0     // a0 a1 b0 b1
+    vshufi32x4 $0x44, \d, \c, {L}SPARE1     // c0 c1 d0 d1
+    vshufi32x4 $0xee, \b, \a, {L}SPARE2     // a2 a3 b2 b3
+    vshufi32x4 $0xee, \d, \c, {L}SPARE3     // c2 c3 d2 d3
+    vshufi32x4 $0x88, {L}SPARE1, {L}SPARE0, \a
+    vshufi32x4 $0xdd, {L}SPARE1, {L}SPARE0, \b
+    vshufi32x4 $0x88, {L}SPARE3, {L}SPARE2, \c
+    vshufi32x4 $0xdd, {L}SPARE3, {L}SPARE2, \d
 .endm
 
 // Returns with a pass of \sets sets if that is enough for CHUNK, and else falls through.
-.macro _rounds_pass sets
-    .if \sets < .Lsets
-        cmp     $\sets*.Lset_bytes, CHUNK
-        ja      .Lneeds_more\@
+.macro kcrypt_rounds_pass sets
+    .if \sets < {L}sets
+        cmp     $\sets*{L}set_bytes, {L}CHUNK
+        ja      {L}needs_more\@
     .endif
-    _rounds_with_input \sets, _move, advance=0
-    _rounds_each \sets, _move, ROW_C
-    _rounds_stow_c (\sets-1)
-    _rounds_twenty \sets
-    _rounds_with_input \sets, _rounds_feed_forward, advance=1
-    .if VL == 32 && \sets == 4
-        _rounds_each 3, _rounds_feed_forward, ROW_C
-        _rounds_feed_forward 8(%rsp), ROW_C3
-        _rounds_stow_c 3
+    kcrypt_rounds_with_input \sets, kcrypt_move, advance=0
+    kcrypt_rounds_each \sets, kcrypt_move, {L}ROW_C
+    kcrypt_rounds_stow_c (\sets-1)
+    kcrypt_rounds_twenty \sets
+    kcrypt_rounds_with_input \sets, kcrypt_rounds_feed_forward, advance=1
+    .if {L}VL == 32 && \sets == 4
+        kcrypt_rounds_each 3, kcrypt_rounds_feed_forward, {L}ROW_C
+        kcrypt_rounds_feed_forward 8(%rsp), {L}ROW_C3
+        kcrypt_rounds_stow_c 3
     .else
-        _rounds_each \sets, _rounds_feed_forward, ROW_C
+        kcrypt_rounds_each \sets, kcrypt_rounds_feed_forward, {L}ROW_C
     .endif
     .irp set, 0, 1, 2, 3, 4, 5, 6
-        .if VL == 64 && \set < \sets
-            _rounds_transpose ROW_A\set, ROW_B\set, ROW_C\set, ROW_D\set
+        .if {L}VL == 64 && \set < \sets
+            kcrypt_rounds_transpose {L}ROW_A\set, {L}ROW_B\set, {L}ROW_C\set, {L}ROW_D\set
         .endif
     .endr
     ret
-.Lneeds_more\@:
+{L}needs_more\@:
 .endm
 
-// The subroutine `keystream`: leaves at least CHUNK bytes of keystream, at most .Lpass_bytes, in
-// the sets from the first on, and moves .Liv past them. A fused width also hashes up to .Lhash_end,
+// The subroutine `keystream`: leaves at least CHUNK bytes of keystream, at most pass_bytes, in
+// the sets from the first on, and moves iv past them. A fused width also hashes up to hash_end,
 // which is whole blocks and at most one pass away. Clobbers COUNT and the scratch.
-.macro _rounds_keystream
+.macro kcrypt_rounds_keystream
     .irp sets, 1, 2, 3, 4, 5, 6, 7
-        .if \sets <= .Lsets
-            _rounds_pass \sets
+        .if \sets <= {L}sets
+            kcrypt_rounds_pass \sets
         .endif
     .endr
 .endm
 
-.macro _forget_rounds
+.macro kcrypt_forget_rounds
     .irp name, fetch_c, stow_c, mix, rotate, half, hash_slot, twenty
-        .purgem _rounds_\name
+        .purgem kcrypt_rounds_\name
     .endr
     .irp name, each, with_input, feed_forward, transpose, pass, keystream
-        .purgem _rounds_\name
+        .purgem kcrypt_rounds_\name
     .endr
 .endm

@@ -7,104 +7,104 @@
 // Folding replaces a 128-bit lane by one that is congruent to it and lies further on: its halves
 // times two powers of x. It is then XORed into the data that is there.
 
-.set CRC,  %edi
-.set DATA, %rsi
-.set LEN,  %rdx
+.set {L}CRC,  %edi
+.set {L}DATA, %rsi
+.set {L}LEN,  %rdx
 
 // Reduces unit \index at DATA to \vector. Its run starts from %eax, which is zero afterwards.
-.macro _crc_unit index, vector
-    .set .Loffset, \index * {unit}
-    .rept ({unit} - VL) / 8
-        crc32q  .Loffset(DATA), %rax
-        .set .Loffset, .Loffset + 8
+.macro kcrypt_crc_unit index, vector
+    .set {L}offset, \index * {unit}
+    .rept ({unit} - {L}VL) / 8
+        crc32q  {L}offset({L}DATA), %rax
+        .set {L}offset, {L}offset + 8
     .endr
-    vmovd   %eax, VECTOR_X
+    vmovd   %eax, {L}VECTOR_X
     xor     %eax, %eax
-    _xor .Loffset(DATA), VECTOR, \vector
+    kcrypt_xor {L}offset({L}DATA), {L}VECTOR, \vector
 .endm
 
 // \sum = \sum moved on by the distance that POWERS is for, plus \next.
-.macro _crc_fold sum, next
-    vpclmulqdq $0x00, POWERS, \sum, PRODUCT
-    vpclmulqdq $0x11, POWERS, \sum, \sum
-    _xor3 \next, PRODUCT, \sum
+.macro kcrypt_crc_fold sum, next
+    vpclmulqdq $0x00, {L}POWERS, \sum, {L}PRODUCT
+    vpclmulqdq $0x11, {L}POWERS, \sum, \sum
+    kcrypt_xor3 \next, {L}PRODUCT, \sum
 .endm
 
 // fn(crc, data, len) -> crc, where len is a whole number of units, and not zero.
-.macro _crc_update width
-    _tier \width
+.macro kcrypt_crc_update width
+    kcrypt_tier \width
     .irp n, 0, 1, 2, 3
-        _alias SUM\n, \n
+        kcrypt_alias {L}SUM\n, \n
     .endr
-    _alias POWERS, 4
-    _alias VECTOR, 5
-    _alias PRODUCT, 6
+    kcrypt_alias {L}POWERS, 4
+    kcrypt_alias {L}VECTOR, 5
+    kcrypt_alias {L}PRODUCT, 6
 
-    mov     CRC, %eax
-    _crc_unit 0, SUM0
-    sub     $4*{unit}, LEN
-    jb      .Lsingly\@
-    _crc_unit 1, SUM1
-    _crc_unit 2, SUM2
-    _crc_unit 3, SUM3
-    sub     $4*{unit}, LEN
-    jb      .Lmerge\@
+    mov     {L}CRC, %eax
+    kcrypt_crc_unit 0, {L}SUM0
+    sub     $4*{unit}, {L}LEN
+    jb      {L}singly\@
+    kcrypt_crc_unit 1, {L}SUM1
+    kcrypt_crc_unit 2, {L}SUM2
+    kcrypt_crc_unit 3, {L}SUM3
+    sub     $4*{unit}, {L}LEN
+    jb      {L}merge\@
 
-    _broadcast {powers}+{four_units}(%rip), POWERS
+    kcrypt_broadcast {powers}+{four_units}(%rip), {L}POWERS
     .p2align 4
-.Lfour\@:
-    add     $4*{unit}, DATA
+{L}four\@:
+    add     $4*{unit}, {L}DATA
     .irp index, 0, 1, 2, 3
-        _crc_unit \index, VECTOR
-        _crc_fold SUM\index, VECTOR
+        kcrypt_crc_unit \index, {L}VECTOR
+        kcrypt_crc_fold {L}SUM\index, {L}VECTOR
     .endr
-    sub     $4*{unit}, LEN
-    jae     .Lfour\@
+    sub     $4*{unit}, {L}LEN
+    jae     {L}four\@
 
-.Lmerge\@:
-    _broadcast {powers}+{two_units}(%rip), POWERS
-    _crc_fold SUM0, SUM2
-    _crc_fold SUM1, SUM3
-    _broadcast {powers}+{one_unit}(%rip), POWERS
-    _crc_fold SUM0, SUM1
-    add     $3*{unit}, DATA
-    add     ${unit}, LEN
+{L}merge\@:
+    kcrypt_broadcast {powers}+{two_units}(%rip), {L}POWERS
+    kcrypt_crc_fold {L}SUM0, {L}SUM2
+    kcrypt_crc_fold {L}SUM1, {L}SUM3
+    kcrypt_broadcast {powers}+{one_unit}(%rip), {L}POWERS
+    kcrypt_crc_fold {L}SUM0, {L}SUM1
+    add     $3*{unit}, {L}DATA
+    add     ${unit}, {L}LEN
 
     // SUM0 is at the unit at DATA, and LEN is three units short of what follows that.
-.Lsingly\@:
-    add     $3*{unit}, LEN
-    jz      .Lreduce\@
-    _broadcast {powers}+{one_unit}(%rip), POWERS
-.Lone\@:
-    add     ${unit}, DATA
-    _crc_unit 0, VECTOR
-    _crc_fold SUM0, VECTOR
-    sub     ${unit}, LEN
-    jnz     .Lone\@
+{L}singly\@:
+    add     $3*{unit}, {L}LEN
+    jz      {L}reduce\@
+    kcrypt_broadcast {powers}+{one_unit}(%rip), {L}POWERS
+{L}one\@:
+    add     ${unit}, {L}DATA
+    kcrypt_crc_unit 0, {L}VECTOR
+    kcrypt_crc_fold {L}SUM0, {L}VECTOR
+    sub     ${unit}, {L}LEN
+    jnz     {L}one\@
 
     // Fold every lane onto the last one's place. The CRC of those 16 bytes is that of the data.
-.Lreduce\@:
-    vpclmulqdq $0x00, {powers}+{last_lane}+64-VL(%rip), SUM0, PRODUCT
-    vpclmulqdq $0x11, {powers}+{last_lane}+64-VL(%rip), SUM0, SUM0
-    _xor PRODUCT, SUM0, SUM0
-    .if VL == 64
-        vextracti64x4 $1, SUM0, SUM1_Y
-        vpxor   SUM1_Y, SUM0_Y, SUM0_Y
+{L}reduce\@:
+    vpclmulqdq $0x00, {powers}+{last_lane}+64-{L}VL(%rip), {L}SUM0, {L}PRODUCT
+    vpclmulqdq $0x11, {powers}+{last_lane}+64-{L}VL(%rip), {L}SUM0, {L}SUM0
+    kcrypt_xor {L}PRODUCT, {L}SUM0, {L}SUM0
+    .if {L}VL == 64
+        vextracti64x4 $1, {L}SUM0, {L}SUM1_Y
+        vpxor   {L}SUM1_Y, {L}SUM0_Y, {L}SUM0_Y
     .endif
-    vextracti128 $1, SUM0_Y, SUM1_X
-    vpxor   SUM1_X, SUM0_X, SUM0_X
-    vmovq   SUM0_X, %rdx
+    vextracti128 $1, {L}SUM0_Y, {L}SUM1_X
+    vpxor   {L}SUM1_X, {L}SUM0_X, {L}SUM0_X
+    vmovq   {L}SUM0_X, %rdx
     crc32q  %rdx, %rax
-    vpextrq $1, SUM0_X, %rdx
+    vpextrq $1, {L}SUM0_X, %rdx
     crc32q  %rdx, %rax
 
     xor     %edx, %edx
-    _wipe_range 0, 6
-    _return
+    kcrypt_wipe_range 0, 6
+    kcrypt_return
 .endm
 
-.macro _forget_fold
+.macro kcrypt_forget_fold
     .irp name, unit, fold, update
-        .purgem _crc_\name
+        .purgem kcrypt_crc_\name
     .endr
 .endm

@@ -119,7 +119,7 @@ macro_rules! folding {
                     /// The CPU has the tier's features, a section is open, and `data` is readable
                     /// for `len` bytes, a non-zero number of units.
                     unsafe fn fold(state: u32, data: *const u8, len: usize) -> u32;
-                    body = concat!("_crc_update ", $width),
+                    body = concat!("kcrypt_crc_update ", $width),
                     files = ["../vector.s" as vector, "fold.s" as fold],
                     unit = const $unit,
                     powers = sym POWERS,

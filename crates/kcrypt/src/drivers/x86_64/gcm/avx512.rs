@@ -68,8 +68,8 @@ macro_rules! four_function {
     };
 }
 
-four_function!(seal_four = "_four 1");
-four_function!(open_four = "_four 0");
+four_function!(seal_four = "kcrypt_four 1");
+four_function!(open_four = "kcrypt_four 0");
 
 #[inline]
 fn fits(job: &Job<'_>) -> bool {
@@ -110,8 +110,8 @@ macro_rules! segments_function {
     };
 }
 
-segments_function!(seal_segments = "_message 64, 1, 1");
-segments_function!(open_segments = "_message 64, 0, 1");
+segments_function!(seal_segments = "kcrypt_message 64, 1, 1");
+segments_function!(open_segments = "kcrypt_message 64, 0, 1");
 
 #[inline]
 pub(super) fn scattered(

@@ -4,28 +4,28 @@
 // mask, AAD, lengths and reduction) is done once for all, message p in lane p.
 
 // Names message p's registers and job.
-.macro _message_roles p
+.macro kcrypt_message_roles p
     .if \p == 0
-        _roles_of_one 0, 16, 20, 24
+        kcrypt_roles_of_one 0, 16, 20, 24
     .elseif \p == 1
-        _roles_of_one 1, 17, 21, 25
+        kcrypt_roles_of_one 1, 17, 21, 25
     .elseif \p == 2
-        _roles_of_one 2, 18, 22, 26
+        kcrypt_roles_of_one 2, 18, 22, 26
     .else
-        _roles_of_one 3, 19, 23, 27
+        kcrypt_roles_of_one 3, 19, 23, 27
     .endif
-    .set JOB, \p * {job}
+    .set {L}JOB, \p * {job}
 .endm
 
-.macro _roles_of_one stream, low, middle, high
-    _alias STREAM, \stream
-    _alias LOW, \low
-    _alias MIDDLE, \middle
-    _alias HIGH, \high
+.macro kcrypt_roles_of_one stream, low, middle, high
+    kcrypt_alias {L}STREAM, \stream
+    kcrypt_alias {L}LOW, \low
+    kcrypt_alias {L}MIDDLE, \middle
+    kcrypt_alias {L}HIGH, \high
 .endm
 
 // Puts `block`, an xmm register or memory, in lane p of the register called `name`.
-.macro _set_lane p, block, name
+.macro kcrypt_set_lane p, block, name
     .if \p == 0
         vmovdqa64 \block, \name\()_X
     .else
@@ -33,140 +33,140 @@
     .endif
 .endm
 
-.macro _round_of_four insn, slot
-    _broadcast {aes}+16*\slot(KEY), U
-    .irp blocks, V0, V1, V2, V3, TAG_MASKS
-        \insn U, \blocks, \blocks
+.macro kcrypt_round_of_four insn, slot
+    kcrypt_broadcast {aes}+16*\slot({L}KEY), {L}U
+    .irp blocks, {L}V0, {L}V1, {L}V2, {L}V3, {L}TAG_MASKS
+        \insn {L}U, \blocks, \blocks
     .endr
 .endm
 
 // Makes each message's STREAM, and TAG_MASKS.
-.macro _key_streams
-    _broadcast {aes}(KEY), U
-    _move {counts}+{nonce_bytes}(%rip), B
+.macro kcrypt_key_streams
+    kcrypt_broadcast {aes}({L}KEY), {L}U
+    kcrypt_move {counts}+{nonce_bytes}(%rip), {L}B
     .irp p, 0,1,2,3
-        _message_roles \p
+        kcrypt_message_roles \p
         // Narrow loads, for the reason given in stream.s.
-        mov JOB+{nonce}(JOBS), %rax
-        vpbroadcastd (%rax), A
-        vpunpckldq 4(%rax){{1to16}}, A, A
-        vpbroadcastd 8(%rax), T
-        vpunpcklqdq T, A, A
-        vpternlogd $(0x6a), U, B, A       // (A & B) ^ U
-        vpxord {counts}+{from_two}(%rip), A, STREAM
-        _set_lane \p, A_X, TAG_MASKS
+        mov {L}JOB+{nonce}({L}JOBS), %rax
+        vpbroadcastd (%rax), {L}A
+        vpunpckldq 4(%rax){{1to16}}, {L}A, {L}A
+        vpbroadcastd 8(%rax), {L}T
+        vpunpcklqdq {L}T, {L}A, {L}A
+        vpternlogd $(0x6a), {L}U, {L}B, {L}A  // (A & B) ^ U
+        vpxord {counts}+{from_two}(%rip), {L}A, {L}STREAM
+        kcrypt_set_lane \p, {L}A_X, {L}TAG_MASKS
     .endr
-    vpxord {counts}+{one}(%rip), TAG_MASKS, TAG_MASKS
-    cmpl $(12), {aes}+{rounds}(KEY)
-    jb .Laes128\@
-    je .Laes192\@
-    _round_of_four vaesenc, 1
-    _round_of_four vaesenc, 2
-.Laes192\@:
-    _round_of_four vaesenc, 3
-    _round_of_four vaesenc, 4
-.Laes128\@:
+    vpxord {counts}+{one}(%rip), {L}TAG_MASKS, {L}TAG_MASKS
+    cmpl $(12), {aes}+{rounds}({L}KEY)
+    jb {L}aes128\@
+    je {L}aes192\@
+    kcrypt_round_of_four vaesenc, 1
+    kcrypt_round_of_four vaesenc, 2
+{L}aes192\@:
+    kcrypt_round_of_four vaesenc, 3
+    kcrypt_round_of_four vaesenc, 4
+{L}aes128\@:
     .irp slot, 5,6,7,8,9,10,11,12,13
-        _round_of_four vaesenc, \slot
+        kcrypt_round_of_four vaesenc, \slot
     .endr
-    _round_of_four vaesenclast, 14
+    kcrypt_round_of_four vaesenclast, 14
 .endm
 
 // Encrypts or decrypts message p's text, starts its sum with it, and fills its lane of AADS,
 // AAD_POWERS and LENGTHS.
-.macro _one_message p
-    _message_roles \p
-    mov JOB+{src}(JOBS), SRC
-    mov JOB+{dst}(JOBS), DST
-    mov JOB+{len}(JOBS), LEN
-    _load_last SRC, LEN
-    vpxord A, STREAM, STREAM
-    vmovdqu8 STREAM, (DST){{%k1}}
-    .if ENCRYPT
-        vmovdqu8 STREAM, A{{%k1}}{{z}}
+.macro kcrypt_one_message p
+    kcrypt_message_roles \p
+    mov {L}JOB+{src}({L}JOBS), {L}SRC
+    mov {L}JOB+{dst}({L}JOBS), {L}DST
+    mov {L}JOB+{len}({L}JOBS), {L}LEN
+    kcrypt_load_last {L}SRC, {L}LEN
+    vpxord {L}A, {L}STREAM, {L}STREAM
+    vmovdqu8 {L}STREAM, ({L}DST){{%k1}}
+    .if {L}ENCRYPT
+        vmovdqu8 {L}STREAM, {L}A{{%k1}}{{z}}
     .endif
-    _reverse A, A
+    kcrypt_reverse {L}A, {L}A
     // The last block takes H^2, since the lengths follow it.
-    neg LEN
-    and $-16, LEN
-    _move {powers}+GROUP-16(KEY,LEN), B
-    _product A, B, 1
-    _set_lane \p, "{powers}+GROUP-32(KEY,LEN)", AAD_POWERS
+    neg {L}LEN
+    and $-16, {L}LEN
+    kcrypt_move {powers}+{L}GROUP-16({L}KEY,{L}LEN), {L}B
+    kcrypt_product {L}A, {L}B, 1
+    kcrypt_set_lane \p, "{powers}+{L}GROUP-32({L}KEY,{L}LEN)", {L}AAD_POWERS
 
     // An empty AAD may point nowhere, and a masked load from there is slow.
-    mov JOB+{aad}(JOBS), SRC
-    mov JOB+{aad_len}(JOBS), LEN
-    test LEN, LEN
-    cmovz KEY, SRC
-    _byte_mask LEN, %k1, %rax
-    vmovdqu8 (SRC), A_X{{%k1}}{{z}}
-    _set_lane \p, A_X, AADS
-    vmovq JOB+{len}(JOBS), A_X
-    vmovhps JOB+{aad_len}(JOBS), A_X, A_X
-    _set_lane \p, A_X, LENGTHS
+    mov {L}JOB+{aad}({L}JOBS), {L}SRC
+    mov {L}JOB+{aad_len}({L}JOBS), {L}LEN
+    test {L}LEN, {L}LEN
+    cmovz {L}KEY, {L}SRC
+    kcrypt_byte_mask {L}LEN, %k1, %rax
+    vmovdqu8 ({L}SRC), {L}A_X{{%k1}}{{z}}
+    kcrypt_set_lane \p, {L}A_X, {L}AADS
+    vmovq {L}JOB+{len}({L}JOBS), {L}A_X
+    vmovhps {L}JOB+{aad_len}({L}JOBS), {L}A_X, {L}A_X
+    kcrypt_set_lane \p, {L}A_X, {L}LENGTHS
 .endm
 
 // Adds the lanes of each of four registers together, those of the pth into lane p of `sum`.
-.macro _add_lanes r0, r1, r2, r3, sum
-    vshufi64x2 $0x44, \r1, \r0, T
+.macro kcrypt_add_lanes r0, r1, r2, r3, sum
+    vshufi64x2 $0x44, \r1, \r0, {L}T
     vshufi64x2 $0xee, \r1, \r0, \r0
-    vshufi64x2 $0x44, \r3, \r2, U
+    vshufi64x2 $0x44, \r3, \r2, {L}U
     vshufi64x2 $0xee, \r3, \r2, \r2
-    vpxord T, \r0, \r0
-    vpxord U, \r2, \r2
-    vshufi64x2 $0x88, \r2, \r0, T
-    vshufi64x2 $0xdd, \r2, \r0, U
-    _xor3 T, U, \sum
+    vpxord {L}T, \r0, \r0
+    vpxord {L}U, \r2, \r2
+    vshufi64x2 $0x88, \r2, \r0, {L}T
+    vshufi64x2 $0xdd, \r2, \r0, {L}U
+    kcrypt_xor3 {L}T, {L}U, \sum
 .endm
 
 // void four(const Key *key, Job jobs[4])
 //
 // Encrypts or decrypts each job and writes its tag. Each has at most 16 bytes of AAD, and 1 to 64
 // of text.
-.macro _four encrypt
-    _field_roles 64, 1
-    .set ENCRYPT, \encrypt
-    .set JOBS, %rsi
-    .set SRC, %r8
-    .set DST, %r9
-    .set LEN, %rdx
-    _alias TAG_MASKS, 4
-    _alias AADS, 5
-    _alias AAD_POWERS, 6
-    _alias LENGTHS, 7
-    _key_streams
+.macro kcrypt_four encrypt
+    kcrypt_field_roles 64, 1
+    .set {L}ENCRYPT, \encrypt
+    .set {L}JOBS, %rsi
+    .set {L}SRC, %r8
+    .set {L}DST, %r9
+    .set {L}LEN, %rdx
+    kcrypt_alias {L}TAG_MASKS, 4
+    kcrypt_alias {L}AADS, 5
+    kcrypt_alias {L}AAD_POWERS, 6
+    kcrypt_alias {L}LENGTHS, 7
+    kcrypt_key_streams
     .irp p, 0,1,2,3
-        _one_message \p
+        kcrypt_one_message \p
     .endr
 
-    _field_roles 64, 1                  // back to the sum that all share
-    _reverse AADS, AADS
-    _product AADS, AAD_POWERS, 1
-    vpsllq $3, LENGTHS, LENGTHS
-    _broadcast {powers}+GROUP-16(KEY), B
-    _product LENGTHS, B
-    _add_lanes V16, V17, V18, V19, LOW
-    _add_lanes V20, V21, V22, V23, MIDDLE
-    _add_lanes V24, V25, V26, V27, HIGH
-    _reduce_lanes
-    _reverse HASH, HASH
-    vpxord TAG_MASKS, HASH, HASH
-    mov {tag}(JOBS), DST
-    vmovdqu HASH_X, (DST)
+    kcrypt_field_roles 64, 1            // back to the sum that all share
+    kcrypt_reverse {L}AADS, {L}AADS
+    kcrypt_product {L}AADS, {L}AAD_POWERS, 1
+    vpsllq $3, {L}LENGTHS, {L}LENGTHS
+    kcrypt_broadcast {powers}+{L}GROUP-16({L}KEY), {L}B
+    kcrypt_product {L}LENGTHS, {L}B
+    kcrypt_add_lanes {L}V16, {L}V17, {L}V18, {L}V19, {L}LOW
+    kcrypt_add_lanes {L}V20, {L}V21, {L}V22, {L}V23, {L}MIDDLE
+    kcrypt_add_lanes {L}V24, {L}V25, {L}V26, {L}V27, {L}HIGH
+    kcrypt_reduce_lanes
+    kcrypt_reverse {L}HASH, {L}HASH
+    vpxord {L}TAG_MASKS, {L}HASH, {L}HASH
+    mov {tag}({L}JOBS), {L}DST
+    vmovdqu {L}HASH_X, ({L}DST)
     .irp p, 1,2,3
-        mov \p*{job}+{tag}(JOBS), DST
-        vextracti32x4 $\p, HASH, A_X
-        vmovdqu A_X, (DST)
+        mov \p*{job}+{tag}({L}JOBS), {L}DST
+        vextracti32x4 $\p, {L}HASH, {L}A_X
+        vmovdqu {L}A_X, ({L}DST)
     .endr
-    _wipe_range 0, 27
-    _return
+    kcrypt_wipe_range 0, 27
+    kcrypt_return
 .endm
 
-.macro _forget_four
-    .irp name, _message_roles, _roles_of_one, _set_lane, _round_of_four, _key_streams
-        .purgem \name
+.macro kcrypt_forget_four
+    .irp name, message_roles, roles_of_one, set_lane, round_of_four, key_streams, one_message
+        .purgem kcrypt_\name
     .endr
-    .irp name, _one_message, _add_lanes, _four
-        .purgem \name
+    .irp name, add_lanes, four
+        .purgem kcrypt_\name
     .endr
 .endm

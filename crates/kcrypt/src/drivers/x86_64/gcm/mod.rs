@@ -116,36 +116,36 @@ macro_rules! driver {
 
             const _: () = assert!(size_of::<Key>() <= 1408);
 
-            gcm_function! { fn init(key: *mut Key) = "_gcm_init ", $length }
+            gcm_function! { fn init(key: *mut Key) = "kcrypt_gcm_init ", $length }
             gcm_function! {
                 fn seal(
                     key: &Key, nonce: &[u8; 12], aad: *const u8, aad_len: usize,
                     text: &InOut<'_>, tag: &mut Block,
-                ) = "_message ", $length, ", 1"
+                ) = "kcrypt_message ", $length, ", 1"
             }
             gcm_function! {
                 fn open(
                     key: &Key, nonce: &[u8; 12], aad: *const u8, aad_len: usize,
                     text: &InOut<'_>, tag: &mut Block,
-                ) = "_message ", $length, ", 0"
+                ) = "kcrypt_message ", $length, ", 0"
             }
             gcm_function! {
-                fn encrypt(key: &Key, state: &mut GcmState, text: &InOut<'_>) = "_step ", $length, ", 1"
+                fn encrypt(key: &Key, state: &mut GcmState, text: &InOut<'_>) = "kcrypt_step ", $length, ", 1"
             }
             gcm_function! {
-                fn decrypt(key: &Key, state: &mut GcmState, text: &InOut<'_>) = "_step ", $length, ", 0"
+                fn decrypt(key: &Key, state: &mut GcmState, text: &InOut<'_>) = "kcrypt_step ", $length, ", 0"
             }
             gcm_function! {
                 fn finish(
                     key: &Key, hash: &Block, first_counter: &Block,
                     aad_len: u64, text_len: u64, tag: &mut Block,
-                ) = "_tag ", $length
+                ) = "kcrypt_tag ", $length
             }
             field_function! {
                 /// # Safety
                 /// `data` has `len` bytes, the CPU has the tier, and a section is open.
                 fn absorb(key: &Key, hash: &mut Block, data: *const u8, len: usize) =
-                    concat!("_absorb ", $length, ", 1")
+                    concat!("kcrypt_absorb ", $length, ", 1")
             }
 
             impl Init<dyn Gcm> for Key {

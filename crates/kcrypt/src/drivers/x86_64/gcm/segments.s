@@ -5,14 +5,14 @@
 // a group's ciphertext from a copy on the stack; plaintext is never there.
 
 // Starts a function's walk over the `Buffers` at `text`, whose SRC and DST the caller loads.
-.macro _enter_segments text
-    .set SRC_RUN, %rbx                  // the bytes from SRC to the end of its segment
-    .set DST_RUN, %r12
-    .set DONE, %r13                     // within a vector
-    .set UP_TO, %r14
-    .set WANTED, %r15
-    .set SRC_NEXT, -40                  // from %rbp: the address of the next segment's slice
-    .set DST_NEXT, -48
+.macro kcrypt_enter_segments text
+    .set {L}SRC_RUN, %rbx               // the bytes from SRC to the end of its segment
+    .set {L}DST_RUN, %r12
+    .set {L}DONE, %r13                  // within a vector
+    .set {L}UP_TO, %r14
+    .set {L}WANTED, %r15
+    .set {L}SRC_NEXT, -40               // from %rbp: the address of the next segment's slice
+    .set {L}DST_NEXT, -48
     push %rbp
     mov %rsp, %rbp
     .irp register, %rbx, %r12, %r13, %r14
@@ -21,13 +21,13 @@
     pushq {src}+{next_segment}(\text)
     pushq {dst}+{next_segment}(\text)
     push %r15
-    sub $GROUP, %rsp
-    and $-VL, %rsp
-    mov {src}+{run}(\text), SRC_RUN
-    mov {dst}+{run}(\text), DST_RUN
+    sub ${L}GROUP, %rsp
+    and $-{L}VL, %rsp
+    mov {src}+{run}(\text), {L}SRC_RUN
+    mov {dst}+{run}(\text), {L}DST_RUN
 .endm
 
-.macro _leave_segments
+.macro kcrypt_leave_segments
     mov -8(%rbp), %rbx
     mov -16(%rbp), %r12
     mov -24(%rbp), %r13
@@ -37,49 +37,49 @@
 .endm
 
 // Loads the source's next vector into A.
-.macro _take
-    cmp $VL, SRC_RUN
-    jae .Lin_one\@
-    mov $VL, WANTED
-    _call_pieces take
-    jmp .Ltaken\@
-.Lin_one\@:
-    _move (SRC), A
-    add $VL, SRC
-    sub $VL, SRC_RUN
-.Ltaken\@:
+.macro kcrypt_take
+    cmp ${L}VL, {L}SRC_RUN
+    jae {L}in_one\@
+    mov ${L}VL, {L}WANTED
+    kcrypt_call_pieces take
+    jmp {L}taken\@
+{L}in_one\@:
+    kcrypt_move ({L}SRC), {L}A
+    add ${L}VL, {L}SRC
+    sub ${L}VL, {L}SRC_RUN
+{L}taken\@:
 .endm
 
 // Stores the destination's next vector.
-.macro _give vector
-    cmp $VL, DST_RUN
-    jae .Lin_one\@
-    mov $VL, WANTED
-    _move \vector, T
-    _call_pieces give
-    jmp .Lgiven\@
-.Lin_one\@:
-    _move \vector, (DST)
-    add $VL, DST
-    sub $VL, DST_RUN
-.Lgiven\@:
+.macro kcrypt_give vector
+    cmp ${L}VL, {L}DST_RUN
+    jae {L}in_one\@
+    mov ${L}VL, {L}WANTED
+    kcrypt_move \vector, {L}T
+    kcrypt_call_pieces give
+    jmp {L}given\@
+{L}in_one\@:
+    kcrypt_move \vector, ({L}DST)
+    add ${L}VL, {L}DST
+    sub ${L}VL, {L}DST_RUN
+{L}given\@:
 .endm
 
 // XORs the text's last LEN bytes, 1 to VL - 1, with V7, and leaves their ciphertext in A.
-.macro _last_in_segments
-    mov LEN, WANTED
-    _call_pieces take
-    _xor A, V7, T
-    _call_pieces give
-    .if ENCRYPT
-        _byte_mask LEN, %k1, %rax
-        vmovdqu8 T, A{{%k1}}{{z}}
+.macro kcrypt_last_in_segments
+    mov {L}LEN, {L}WANTED
+    kcrypt_call_pieces take
+    kcrypt_xor {L}A, {L}V7, {L}T
+    kcrypt_call_pieces give
+    .if {L}ENCRYPT
+        kcrypt_byte_mask {L}LEN, %k1, %rax
+        vmovdqu8 {L}T, {L}A{{%k1}}{{z}}
     .endif
 .endm
 
 // The two subroutines follow all their callers. `take` loads WANTED bytes into A, padded with
 // zeros, and `give` stores that many from T.
-.macro _call_pieces which
+.macro kcrypt_call_pieces which
     .ifc \which, take
         call 8f
     .else
@@ -87,48 +87,49 @@
     .endif
 .endm
 
-.macro _piece_subroutines
+.macro kcrypt_piece_subroutines
 8:
-    _wipe 11
-    _each_piece SRC, SRC_RUN, SRC_NEXT, (SRC), A
+    kcrypt_wipe 11
+    kcrypt_each_piece {L}SRC, {L}SRC_RUN, {L}SRC_NEXT, ({L}SRC), {L}A
 9:
-    _each_piece DST, DST_RUN, DST_NEXT, T, (DST)
+    kcrypt_each_piece {L}DST, {L}DST_RUN, {L}DST_NEXT, {L}T, ({L}DST)
 .endm
 
-.macro _each_piece at, run, next, from, to
-    mov $0, DONE
-.Lpiece\@:
+.macro kcrypt_each_piece at, run, next, from, to
+    mov $0, {L}DONE
+{L}piece\@:
     test \run, \run
-    jz .Lnext_segment\@
-    add DONE, \run                      // both now count from where the vector would start
-    sub DONE, \at
-    mov WANTED, UP_TO
-    cmp UP_TO, \run
-    cmovb \run, UP_TO
+    jz {L}next_segment\@
+    add {L}DONE, \run                   // both now count from where the vector would start
+    sub {L}DONE, \at
+    mov {L}WANTED, {L}UP_TO
+    cmp {L}UP_TO, \run
+    cmovb \run, {L}UP_TO
     mov $-1, %rax
-    shlx DONE, %rax, %rax
-    bzhi UP_TO, %rax, %rax
+    shlx {L}DONE, %rax, %rax
+    bzhi {L}UP_TO, %rax, %rax
     kmovq %rax, %k1
     vmovdqu8 \from, \to{{%k1}}
-    add UP_TO, \at
-    sub UP_TO, \run
-    mov UP_TO, DONE
-    cmp WANTED, DONE
-    jb .Lnext_segment\@
+    add {L}UP_TO, \at
+    sub {L}UP_TO, \run
+    mov {L}UP_TO, {L}DONE
+    cmp {L}WANTED, {L}DONE
+    jb {L}next_segment\@
     ret
-.Lnext_segment\@:
+{L}next_segment\@:
     mov \next(%rbp), %rax
     mov (%rax), \at
     mov 8(%rax), \run
     add $16, %rax
     mov %rax, \next(%rbp)
-    jmp .Lpiece\@
+    jmp {L}piece\@
 .endm
 
-.macro _forget_segments
-    .irp name, _enter_segments, _leave_segments, _take, _give, _last_in_segments, _call_pieces
-        .purgem \name
+.macro kcrypt_forget_segments
+    .irp name, enter_segments, leave_segments, take, give, last_in_segments, call_pieces
+        .purgem kcrypt_\name
     .endr
-    .purgem _piece_subroutines
-    .purgem _each_piece
+    .irp name, piece_subroutines, each_piece
+        .purgem kcrypt_\name
+    .endr
 .endm

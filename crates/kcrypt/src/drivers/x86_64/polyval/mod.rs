@@ -56,14 +56,14 @@ macro_rules! driver {
                 /// # Safety
                 /// `key` is valid for writes, the CPU has the tier, and a section is open.
                 fn init(key: *mut Key, h: &Block) =
-                    concat!("_polyval_init ", $length, ", ", $vectors)
+                    concat!("kcrypt_polyval_init ", $length, ", ", $vectors)
             }
 
             field_function! {
                 /// # Safety
                 /// `data` has `len` bytes, the CPU has the tier, and a section is open.
                 fn absorb(key: &Key, hash: &mut Block, data: *const u8, len: usize) =
-                    concat!("_absorb ", $length, ", 0, ", $vectors)
+                    concat!("kcrypt_absorb ", $length, ", 0, ", $vectors)
             }
 
             impl Init<dyn Polyval> for Key {

@@ -13,236 +13,236 @@
 // scheduler finds room for the work, and then the two trade places.
 
 // `slots` is how many vectors of stack the function wants for itself, at OWN_SLOTS.
-.macro _xts_roles length, decrypt, slots
-    _pass_roles \length, \decrypt
-    _alias DRIFT, 11                    // AVX-512
-    _alias MODULUS, 11                  // AVX2: 0x87 and 0x86 in each lane
-    _alias REDUCTIONS, 14               // AVX2
-    _alias CARRIES, 11                  // SSE: what the top bit of each half adds to the other
-    _alias RUNNING, 14                  // SSE: the next mask
-    _alias SIGNS, 15                    // SSE: the top bits of its halves, exchanged
+.macro kcrypt_xts_roles length, decrypt, slots
+    kcrypt_pass_roles \length, \decrypt
+    kcrypt_alias {L}DRIFT, 11           // AVX-512
+    kcrypt_alias {L}MODULUS, 11         // AVX2: 0x87 and 0x86 in each lane
+    kcrypt_alias {L}REDUCTIONS, 14      // AVX2
+    kcrypt_alias {L}CARRIES, 11         // SSE: what the top bit of each half adds to the other
+    kcrypt_alias {L}RUNNING, 14         // SSE: the next mask
+    kcrypt_alias {L}SIGNS, 15           // SSE: the top bits of its halves, exchanged
     .irp i, 0,1,2,3,4,5,6,7
-        _numbered MASK\i, 15+\i
+        kcrypt_numbered {L}MASK\i, 15+\i
     .endr
-    .set FIRST_HELD, 23                 // the masks displace four keys, to registers idle meanwhile
-    .set KEY1, ROUND_KEY
-    .set KEY2, EDGE
-    .set KEY3, LAST_KEY
-    .set KEY4, V14
-    .set MASKS, %r8
-    .set SPARE_MASKS, %rax
-    .if VL == 64
-        .set OWN_SLOTS, 0
+    .set {L}FIRST_HELD, 23              // the masks displace four keys, to registers idle meanwhile
+    .set {L}KEY1, {L}ROUND_KEY
+    .set {L}KEY2, {L}EDGE
+    .set {L}KEY3, {L}LAST_KEY
+    .set {L}KEY4, {L}V14
+    .set {L}MASKS, %r8
+    .set {L}SPARE_MASKS, %rax
+    .if {L}VL == 64
+        .set {L}OWN_SLOTS, 0
     .else
-        .set OWN_SLOTS, 2*PASS
+        .set {L}OWN_SLOTS, 2*{L}PASS
     .endif
-    .set FRAME, OWN_SLOTS + \slots*VL
-    .set RESTART, 0                     // whether a full pass prepares a new sector's first masks
+    .set {L}FRAME, {L}OWN_SLOTS + \slots*{L}VL
+    .set {L}RESTART, 0                  // whether a full pass prepares a new sector's first masks
 .endm
 
-.macro _open_frame
-    .if FRAME
+.macro kcrypt_open_frame
+    .if {L}FRAME
         push %rbp
         mov %rsp, %rbp
-        sub $FRAME, %rsp
-        and $-VL, %rsp
+        sub ${L}FRAME, %rsp
+        and $-{L}VL, %rsp
     .endif
-    _load_keys
-    .if VL == 64
-        _xor LAST_KEY, FIRST_KEY, FIRST_KEY
-    .elseif VL == 32
-        _move {constants}+{modulus}(%rip), MODULUS
-        mov %rsp, MASKS
+    kcrypt_load_keys
+    .if {L}VL == 64
+        kcrypt_xor {L}LAST_KEY, {L}FIRST_KEY, {L}FIRST_KEY
+    .elseif {L}VL == 32
+        kcrypt_move {constants}+{modulus}(%rip), {L}MODULUS
+        mov %rsp, {L}MASKS
     .else
-        _move {constants}+{carries}(%rip), CARRIES
-        mov %rsp, MASKS
+        kcrypt_move {constants}+{carries}(%rip), {L}CARRIES
+        mov %rsp, {L}MASKS
     .endif
 .endm
 
-.macro _wipe_stack at, base, vectors
-    _wipe 0
+.macro kcrypt_wipe_stack at, base, vectors
+    kcrypt_wipe 0
     .irp i, 0,1,2,3,4,5,6,7
         .if \i < \vectors
-            _move V0, \at+\i*VL(\base)
+            kcrypt_move {L}V0, \at+\i*{L}VL(\base)
         .endif
     .endr
 .endm
 
-.macro _close_frame
-    .if VL == 64
-        _wipe_range 0, 22
+.macro kcrypt_close_frame
+    .if {L}VL == 64
+        kcrypt_wipe_range 0, 22
     .else
-        _wipe_stack 0, MASKS, 8
-        _wipe_range 1, 15
+        kcrypt_wipe_stack 0, {L}MASKS, 8
+        kcrypt_wipe_range 1, 15
     .endif
-    .if FRAME
+    .if {L}FRAME
         leave
     .endif
-    _return
+    kcrypt_return
 .endm
 
 // Multiplies the low half of each lane of TEMP by 0x87 or 0x86.
-.macro _reduce factor
-    .if VL == 64
-        vpclmulqdq $16*(0x87-\factor), {constants}+{modulus}(%rip), TEMP, TEMP
+.macro kcrypt_reduce factor
+    .if {L}VL == 64
+        vpclmulqdq $16*(0x87-\factor), {constants}+{modulus}(%rip), {L}TEMP, {L}TEMP
     .else
-        vpclmulqdq $16*(0x87-\factor), MODULUS, TEMP, TEMP
+        vpclmulqdq $16*(0x87-\factor), {L}MODULUS, {L}TEMP, {L}TEMP
     .endif
 .endm
 
 // AVX-512: sets `out` to what `mask` keeps as it advances, and TEMP to the reduction of the rest.
-.macro _split_advance mask, out
-    vpsrldq $16-LANES, \mask, TEMP
-    _reduce 0x87
-    vpslldq $LANES, \mask, \out
+.macro kcrypt_split_advance mask, out
+    vpsrldq $16-{L}LANES, \mask, {L}TEMP
+    kcrypt_reduce 0x87
+    vpslldq ${L}LANES, \mask, \out
 .endm
 
 // Sets `out` to the masks of a first pass's vector `i`, given T[0] in every lane of `first`, and
 // its halves exchanged in `swapped`. AVX-512 adds `last_key`. All three may be in memory.
 //
 // Multiplying by x^k, for k up to 56, is a 128-bit rotation plus 0x86 times the bits that wrapped.
-.macro _first_mask i, out, first, swapped, last_key
-    _move \swapped, TEMP
-    _move \first, \out
-    vpsrlvq {constants}+{complements}+\i*VL(%rip), TEMP, TEMP
-    vpsllvq {constants}+{exponents}+\i*VL(%rip), \out, \out
-    .if VL == 64
-        _xor3 \last_key, TEMP, \out
+.macro kcrypt_first_mask i, out, first, swapped, last_key
+    kcrypt_move \swapped, {L}TEMP
+    kcrypt_move \first, \out
+    vpsrlvq {constants}+{complements}+\i*{L}VL(%rip), {L}TEMP, {L}TEMP
+    vpsllvq {constants}+{exponents}+\i*{L}VL(%rip), \out, \out
+    .if {L}VL == 64
+        kcrypt_xor3 \last_key, {L}TEMP, \out
     .else
-        _xor TEMP, \out, \out
+        kcrypt_xor {L}TEMP, \out, \out
     .endif
-    _reduce 0x86
-    _xor TEMP, \out, \out
+    kcrypt_reduce 0x86
+    kcrypt_xor {L}TEMP, \out, \out
 .endm
 
 // Stores RUNNING as mask `i` of the array at `masks`, and doubles it. SIGNS is shifted alongside,
 // which halves the chain: for a pass's length no carry can reach a top bit.
-.macro _double_mask i, masks
+.macro kcrypt_double_mask i, masks
     .if \i == 0
-        pshufd $0x5f, RUNNING, SIGNS
+        pshufd $0x5f, {L}RUNNING, {L}SIGNS
     .endif
-    movdqa RUNNING, \i*VL(\masks)
-    movdqa SIGNS, TEMP
-    paddd SIGNS, SIGNS
-    psrad $31, TEMP
-    paddq RUNNING, RUNNING
-    pand CARRIES, TEMP
-    pxor TEMP, RUNNING
+    movdqa {L}RUNNING, \i*{L}VL(\masks)
+    movdqa {L}SIGNS, {L}TEMP
+    paddd {L}SIGNS, {L}SIGNS
+    psrad $31, {L}TEMP
+    paddq {L}RUNNING, {L}RUNNING
+    pand {L}CARRIES, {L}TEMP
+    pxor {L}TEMP, {L}RUNNING
 .endm
 
 // Sets a first pass's vector `i`: in MASK`i`, or below AVX-512 in the array at `masks`. The other
-// arguments are those of `_first_mask`. Vectors are set in order.
-.macro _start_mask i, masks, first, swapped, last_key
-    .if VL == 64
-        _first_mask \i, MASK\i, \first, \swapped, \last_key
-    .elseif VL == 32
-        _first_mask \i, ROUND_KEY, \first, \swapped
-        _move ROUND_KEY, \i*VL(\masks)
+// arguments are those of `kcrypt_first_mask`. Vectors are set in order.
+.macro kcrypt_start_mask i, masks, first, swapped, last_key
+    .if {L}VL == 64
+        kcrypt_first_mask \i, {L}MASK\i, \first, \swapped, \last_key
+    .elseif {L}VL == 32
+        kcrypt_first_mask \i, {L}ROUND_KEY, \first, \swapped
+        kcrypt_move {L}ROUND_KEY, \i*{L}VL(\masks)
     .else
         .if \i == 0
-            movdqa \first, RUNNING
+            movdqa \first, {L}RUNNING
         .endif
-        _double_mask \i, \masks
+        kcrypt_double_mask \i, \masks
     .endif
 .endm
 
-.macro _before_full_passes
-    .if VL == 64
-        _split_advance LAST_KEY, DRIFT
-        _xor3 TEMP, LAST_KEY, DRIFT
+.macro kcrypt_before_full_passes
+    .if {L}VL == 64
+        kcrypt_split_advance {L}LAST_KEY, {L}DRIFT
+        kcrypt_xor3 {L}TEMP, {L}LAST_KEY, {L}DRIFT
     .else
-        lea PASS(%rsp), SPARE_MASKS
+        lea {L}PASS(%rsp), {L}SPARE_MASKS
     .endif
 .endm
 
-.macro _after_full_passes
-    .if VL < 64
-        _wipe_stack 0, SPARE_MASKS, 8
+.macro kcrypt_after_full_passes
+    .if {L}VL < 64
+        kcrypt_wipe_stack 0, {L}SPARE_MASKS, 8
     .endif
 .endm
 
-.macro _enter i, text, state
-    .if VL == 64
-        _move \text, \state
-        _xor3 MASK\i, FIRST_KEY, \state
+.macro kcrypt_enter i, text, state
+    .if {L}VL == 64
+        kcrypt_move \text, \state
+        kcrypt_xor3 {L}MASK\i, {L}FIRST_KEY, \state
     .else
-        _xor_memory \text, FIRST_KEY, \state
-        _xor \i*VL(MASKS), \state, \state
+        kcrypt_xor_memory \text, {L}FIRST_KEY, \state
+        kcrypt_xor \i*{L}VL({L}MASKS), \state, \state
     .endif
 .endm
 
 // AVX2 reduces with shifts, for four vectors at once: on Zen 3 each vpclmulqdq would stall an AES
 // unit for several turns. What vectors `i` to `i` + 3 lose are four 16-bit windows on the top word
 // of vector `i`, and each product fits in a word of REDUCTIONS.
-.macro _advance_without_multiplier i
-    vmovdqa \i*VL(MASKS), ROUND_KEY
+.macro kcrypt_advance_without_multiplier i
+    vmovdqa \i*{L}VL({L}MASKS), {L}ROUND_KEY
     .if \i % 4 == 0
-        vpshufd $0xff, ROUND_KEY, TEMP
-        vpsllvd {constants}+{windows}(%rip), TEMP, TEMP
-        vpsrld $16, TEMP, TEMP
-        vpslld $7, TEMP, REDUCTIONS
-        vpxor TEMP, REDUCTIONS, REDUCTIONS
+        vpshufd $0xff, {L}ROUND_KEY, {L}TEMP
+        vpsllvd {constants}+{windows}(%rip), {L}TEMP, {L}TEMP
+        vpsrld $16, {L}TEMP, {L}TEMP
+        vpslld $7, {L}TEMP, {L}REDUCTIONS
+        vpxor {L}TEMP, {L}REDUCTIONS, {L}REDUCTIONS
         .rept 2
-            vpaddd TEMP, TEMP, TEMP
-            vpxor TEMP, REDUCTIONS, REDUCTIONS
+            vpaddd {L}TEMP, {L}TEMP, {L}TEMP
+            vpxor {L}TEMP, {L}REDUCTIONS, {L}REDUCTIONS
         .endr
     .endif
-    vpshufb {constants}+{one_word}+(\i%4)*VL(%rip), REDUCTIONS, TEMP
-    vpslldq $2, ROUND_KEY, ROUND_KEY
-    vpxor TEMP, ROUND_KEY, ROUND_KEY
-    vmovdqa ROUND_KEY, \i*VL(SPARE_MASKS)
+    vpshufb {constants}+{one_word}+(\i%4)*{L}VL(%rip), {L}REDUCTIONS, {L}TEMP
+    vpslldq $2, {L}ROUND_KEY, {L}ROUND_KEY
+    vpxor {L}TEMP, {L}ROUND_KEY, {L}ROUND_KEY
+    vmovdqa {L}ROUND_KEY, \i*{L}VL({L}SPARE_MASKS)
 .endm
 
-.macro _prepare i
-    .if VL < 64 && RESTART
-        _restart_mask \i, SPARE_MASKS
-    .elseif VL == 16
-        _double_mask \i, SPARE_MASKS
-    .elseif VL == 32
-        _advance_without_multiplier \i
+.macro kcrypt_prepare i
+    .if {L}VL < 64 && {L}RESTART
+        kcrypt_restart_mask \i, {L}SPARE_MASKS
+    .elseif {L}VL == 16
+        kcrypt_double_mask \i, {L}SPARE_MASKS
+    .elseif {L}VL == 32
+        kcrypt_advance_without_multiplier \i
     .endif
 .endm
 
-.macro _leave i, text, state, full
-    .if VL == 64
-        _last_round MASK\i, \state
-        .if RESTART
-            _restart_mask \i
+.macro kcrypt_leave i, text, state, full
+    .if {L}VL == 64
+        kcrypt_last_round {L}MASK\i, \state
+        .if {L}RESTART
+            kcrypt_restart_mask \i
         .elseif \full
-            _split_advance MASK\i, MASK\i
-            _xor3 TEMP, DRIFT, MASK\i
+            kcrypt_split_advance {L}MASK\i, {L}MASK\i
+            kcrypt_xor3 {L}TEMP, {L}DRIFT, {L}MASK\i
         .endif
     .else
-        _last_round LAST_KEY, \state
-        _xor \i*VL(MASKS), \state, \state
+        kcrypt_last_round {L}LAST_KEY, \state
+        kcrypt_xor \i*{L}VL({L}MASKS), \state, \state
         .if \full && \i == 7
-            xchg MASKS, SPARE_MASKS
+            xchg {L}MASKS, {L}SPARE_MASKS
         .endif
     .endif
 .endm
 
-.macro _tweak_round slot, unused
-    _broadcast {tweak_keys}+16*\slot(KEYS), TEMP
-    _op aesenc, TEMP, V0, V0
+.macro kcrypt_tweak_round slot, unused
+    kcrypt_broadcast {tweak_keys}+16*\slot({L}KEYS), {L}TEMP
+    kcrypt_op aesenc, {L}TEMP, {L}V0, {L}V0
 .endm
 
 // Encrypts each lane of V0 under the tweak key. Clobbers TEMP.
-.macro _encrypt_tweaks
-    _broadcast {tweak_keys}(KEYS), TEMP
-    _xor TEMP, V0, V0
-    _each_round {tweak_keys}, _tweak_round
-    _broadcast {tweak_keys}+LAST_SLOT(KEYS), TEMP
-    _op aesenclast, TEMP, V0, V0
+.macro kcrypt_encrypt_tweaks
+    kcrypt_broadcast {tweak_keys}({L}KEYS), {L}TEMP
+    kcrypt_xor {L}TEMP, {L}V0, {L}V0
+    kcrypt_each_round {tweak_keys}, kcrypt_tweak_round
+    kcrypt_broadcast {tweak_keys}+{L}LAST_SLOT({L}KEYS), {L}TEMP
+    kcrypt_op aesenclast, {L}TEMP, {L}V0, {L}V0
 .endm
 
-.macro _forget_masks
-    .irp name, _xts_roles, _open_frame, _wipe_stack, _close_frame, _reduce, _split_advance
-        .purgem \name
+.macro kcrypt_forget_masks
+    .irp name, xts_roles, open_frame, wipe_stack, close_frame, reduce, split_advance, first_mask
+        .purgem kcrypt_\name
     .endr
-    .irp name, _first_mask, _start_mask, _before_full_passes, _after_full_passes, _enter, _prepare
-        .purgem \name
+    .irp name, start_mask, before_full_passes, after_full_passes, enter, prepare, double_mask
+        .purgem kcrypt_\name
     .endr
-    .irp name, _double_mask, _advance_without_multiplier, _leave, _tweak_round, _encrypt_tweaks
-        .purgem \name
+    .irp name, advance_without_multiplier, leave, tweak_round, encrypt_tweaks
+        .purgem kcrypt_\name
     .endr
 .endm

@@ -114,17 +114,17 @@ macro_rules! driver {
 
             xts_function! {
                 fn encrypt_unit(len: usize, start: *const Block, next: *mut Block) =
-                    "_xts_unit", $length, Encrypt
+                    "kcrypt_xts_unit", $length, Encrypt
             }
             xts_function! {
                 fn decrypt_unit(len: usize, start: *const Block, next: *mut Block) =
-                    "_xts_unit", $length, Decrypt
+                    "kcrypt_xts_unit", $length, Decrypt
             }
             xts_function! {
-                fn encrypt_sectors(plan: *const Sectors) = "_xts_sectors", $length, Encrypt
+                fn encrypt_sectors(plan: *const Sectors) = "kcrypt_xts_sectors", $length, Encrypt
             }
             xts_function! {
-                fn decrypt_sectors(plan: *const Sectors) = "_xts_sectors", $length, Decrypt
+                fn decrypt_sectors(plan: *const Sectors) = "kcrypt_xts_sectors", $length, Decrypt
             }
 
             #[repr(transparent)]
