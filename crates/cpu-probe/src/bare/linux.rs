@@ -5,6 +5,7 @@ use core::fmt;
 
 const WRITE: usize = 64;
 const EXIT: usize = 93;
+const SIGACTION: usize = 134;
 const MMAP: usize = 222;
 const MPROTECT: usize = 226;
 
@@ -40,6 +41,30 @@ pub fn exit(status: usize) -> ! {
         // SAFETY: it ends the process.
         unsafe { system_call(EXIT, [status, 0, 0, 0, 0, 0]) };
     }
+}
+
+/// Linux's `ucontext_t`, as far as the program counter.
+#[repr(C)]
+pub struct SignalContext {
+    _before_registers: [u64; 23],
+    pub registers: [u64; 31],
+    _sp: u64,
+    pub pc: *const u32,
+}
+
+/// Has `handler` called for each illegal instruction.
+///
+/// # Safety
+/// The program must be sound when it resumes from the context that the handler leaves.
+pub unsafe fn catch_illegal_instructions(handler: extern "C" fn(i32, usize, &mut SignalContext)) {
+    const SIGILL: usize = 4;
+    const SA_SIGINFO: usize = 4;
+    const MASK_BYTES: usize = 8;
+    let action = [handler as usize, SA_SIGINFO, 0, 0];
+    let action = action.as_ptr().expose_provenance();
+    // SAFETY: it only reads `action`, and the caller answers for the handler.
+    let result = unsafe { system_call(SIGACTION, [SIGILL, action, 0, MASK_BYTES, 0, 0]) };
+    assert_eq!(result, 0, "sigaction fails");
 }
 
 /// Memory with an inaccessible page on each side, whatever the page size.

@@ -4,11 +4,13 @@
 
 #![allow(unsafe_code)]
 
+mod daif;
 mod linux;
 mod registers;
 
 use core::fmt::{self, Write};
 
+use kcrypt::kcrypt_core::context;
 use kcrypt::kcrypt_core::cpu::{self, Cpu};
 use kcrypt::kcrypt_core::fpu::{self, Policy};
 use kcrypt::kcrypt_core::platform::Platform;
@@ -24,26 +26,55 @@ static CPU: Cpu = Cpu::new();
 // SAFETY: there is one thread, and nothing interrupts it or switches it out in its own sight.
 unsafe impl Platform for Process {
     const THIS_CPU: Option<fn() -> &'static Cpu> = Some(|| &CPU);
-
-    // A process may not touch DAIF.
-    fn interrupts_enabled() -> bool {
-        true
-    }
-
-    fn disable_interrupts() {}
-
-    unsafe fn enable_interrupts() {}
 }
 
 kcrypt::kcrypt_core::bind_platform!(Process);
 
 #[unsafe(no_mangle)]
 extern "C" fn _start() -> ! {
+    daif::emulate();
+    daif::set(daif::FIQ);
     // SAFETY: Linux has set the FPU up, and no task has state in it.
     unsafe { cpu::bring_online(Policy::SaveOnStack) };
     let (text, aad) = (linux::guarded_pages(), linux::guarded_pages());
-    let written = canaries_survive(text, aad).and_then(|()| nothing_is_left(text, aad));
+    let written = masks_are_restored()
+        .and_then(|()| canaries_survive(text, aad))
+        .and_then(|()| nothing_is_left(text, aad));
     linux::exit(written.is_err().into())
+}
+
+/// The default interrupt mask covers FIQ, and leaves DAIF as it found it: first in a kernel that
+/// keeps FIQs masked, and then in one that takes them.
+fn masks_are_restored() -> fmt::Result {
+    use daif::{FIQ, IRQ, SERROR};
+    let states = [
+        IRQ | FIQ,
+        FIQ,
+        IRQ,
+        FIQ | SERROR,
+        0,
+        IRQ | FIQ,
+        IRQ,
+        SERROR,
+        0,
+    ];
+    for before in states {
+        daif::set(before);
+        let were_on = before & IRQ == 0;
+        assert_eq!(context::interrupts_enabled(), were_on, "DAIF {before:#x}");
+        let masked = if were_on { before | IRQ | FIQ } else { before };
+        context::with_interrupts_masked(|| {
+            assert_eq!(daif::get(), masked, "the mask, from DAIF {before:#x}");
+            context::with_interrupts_masked(|| assert!(!context::interrupts_enabled()));
+            assert_eq!(daif::get(), masked, "a nested mask, from DAIF {before:#x}");
+        });
+        assert_eq!(daif::get(), before, "DAIF was not restored");
+    }
+    writeln!(
+        Output,
+        "interrupt masks restored in {} states",
+        states.len()
+    )
 }
 
 /// The usual report, with all 32 registers checked around every call.

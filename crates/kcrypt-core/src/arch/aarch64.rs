@@ -1,6 +1,7 @@
 //! AArch64: the 32 NEON registers, FPCR and FPSR.
 
 use core::arch::asm;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::Layout;
 use crate::{cpu::Features, fpu::FloatInit};
@@ -194,23 +195,51 @@ pub unsafe fn lift_fpu_trap() -> bool {
 
 pub unsafe fn restore_fpu_trap() {}
 
+/// DAIF's bits for IRQ and FIQ.
+const IRQ_MASKED: u64 = 1 << 7;
+const FIQ_MASKED: u64 = 1 << 6;
+
+/// Whether the kernel has been seen with both IRQs and FIQs on. Many never unmask FIQs, so turning
+/// interrupts back on must not. It is never cleared, so that no CPU can cost another its FIQs.
+static TAKES_FIQS: AtomicBool = AtomicBool::new(false);
+
 #[inline]
-pub fn interrupts_enabled() -> bool {
-    const IRQ_MASKED: u64 = 1 << 7;
-    let daif: u64;
+fn daif() -> u64 {
+    let daif;
     // SAFETY: reading DAIF has no effect.
     unsafe { asm!("mrs {}, daif", out(reg) daif, options(nostack, preserves_flags)) };
-    daif & IRQ_MASKED == 0
+    daif
 }
 
 #[inline]
+pub fn interrupts_enabled() -> bool {
+    daif() & IRQ_MASKED == 0
+}
+
+/// Masks IRQs and FIQs. If IRQs are masked already, that mask is the kernel's and is left as it
+/// is, since no call to [`enable_interrupts`] will follow to undo a change.
+#[inline]
 pub fn disable_interrupts() {
-    // SAFETY: masking IRQs breaks no invariant.
-    unsafe { asm!("msr daifset, #2", options(nostack, preserves_flags)) };
+    let before = daif();
+    if before & IRQ_MASKED != 0 {
+        return;
+    }
+    // SAFETY: masking interrupts breaks no invariant.
+    unsafe { asm!("msr daifset, #3", options(nostack, preserves_flags)) };
+    // Written only once, so that the CPUs can share its cache line.
+    if before & FIQ_MASKED == 0 && !TAKES_FIQS.load(Relaxed) {
+        TAKES_FIQS.store(true, Relaxed);
+    }
 }
 
 #[inline]
 pub unsafe fn enable_interrupts() {
-    // SAFETY: the caller allows it.
-    unsafe { asm!("msr daifclr, #2", options(nostack, preserves_flags)) };
+    // SAFETY: the caller allows it, and FIQs are unmasked only where the kernel had them so.
+    unsafe {
+        if TAKES_FIQS.load(Relaxed) {
+            asm!("msr daifclr, #3", options(nostack, preserves_flags));
+        } else {
+            asm!("msr daifclr, #2", options(nostack, preserves_flags));
+        }
+    }
 }
