@@ -4,7 +4,8 @@
 ///
 /// A naked function has a mangled name and a section of its own on every object format, so two
 /// versions of this crate can share a binary and the linker drops what is unused. It starts with a
-/// landing pad, so that it may be called through a pointer where IBT or BTI is enforced.
+/// landing pad, so that it may be called through a pointer where IBT or BTI is enforced, and
+/// has unwind data. On x86-64 that stays right as long as frames are made by `unwind.s`.
 ///
 /// ```text
 /// assembly! {
@@ -20,7 +21,7 @@
 /// The files are format strings: `{rounds}` is an operand, and a literal brace is doubled.
 ///
 /// Under LTO one assembler reads every crate's assembly, with one set of names for all of it.
-/// `cargo xtask cpus assembly` holds the files to these rules:
+/// `cargo xtask cpus systems` holds the files to these rules:
 ///
 /// - A macro's name starts with `kcrypt_`. It cannot be defined twice, so a file called `NAME` here
 ///   ends with a macro `kcrypt_forget_NAME` that purges its others.
@@ -64,9 +65,15 @@ macro_rules! naked_function {
         #[unsafe(naked)]
         $($head)* unsafe extern "sysv64" fn $name($($arguments)*) $(-> $result)? {
             core::arch::naked_asm!(
+                include_str!("../unwind.s"), // like the others, from the driver's folder
+                "kcrypt_begin_function",
                 "endbr64",
                 $($text)*
+                "kcrypt_end_function",
+                "kcrypt_forget_unwind",
+                ".purgem kcrypt_forget_unwind",
                 options(att_syntax),
+                seh = const cfg!(any(windows, target_os = "uefi", target_os = "cygwin")) as u8,
                 L = sym $crate::drivers::asm::PRIVATE_PREFIX,
                 $($operands)*
             )
@@ -74,14 +81,18 @@ macro_rules! naked_function {
     };
 }
 
-/// The assembler cannot save its set of extensions, so those that the target lacks are turned off
-/// again by name.
+/// Every function is a leaf without a frame, so its unwind entry is empty. The assembler cannot
+/// save its set of extensions, so those that the target lacks are turned off again by name.
 #[cfg(target_arch = "aarch64")]
 macro_rules! naked_function {
     ([$($head:tt)*] $name:ident($($arguments:tt)*) $(-> $result:ty)?; [$($text:tt)*] [$($operands:tt)*]) => {
         #[unsafe(naked)]
         $($head)* unsafe extern "C" fn $name($($arguments)*) $(-> $result)? {
             core::arch::naked_asm!(
+                #[cfg(any(windows, target_os = "uefi"))]
+                ".seh_proc {this}\n.seh_endprologue",
+                #[cfg(not(any(windows, target_os = "uefi")))]
+                ".cfi_startproc",
                 "hint #34", // bti c
                 ".arch_extension fp",
                 ".arch_extension simd",
@@ -93,6 +104,12 @@ macro_rules! naked_function {
                 ".arch_extension nosimd",
                 #[cfg(not(target_feature = "neon"))]
                 ".arch_extension nofp",
+                #[cfg(any(windows, target_os = "uefi"))]
+                ".seh_endproc",
+                #[cfg(not(any(windows, target_os = "uefi")))]
+                ".cfi_endproc",
+                #[cfg(any(windows, target_os = "uefi"))]
+                this = sym $name,
                 $($operands)*
             )
         }

@@ -22,18 +22,37 @@ const UPPERS_CLEAN: u8 = 1 << 7;
 /// Registers 16-31 were zero.
 const HIGH_CLEAN: u8 = 1 << 6;
 
+/// The body of `$function`, which leaves the stack alone: a landing pad and then `$file`, with an
+/// unwind entry in the object format's own kind.
+macro_rules! leaf_asm {
+    ($function:ident, $file:literal) => {
+        naked_asm!(
+            #[cfg(any(windows, target_os = "uefi", target_os = "cygwin"))]
+            ".seh_proc {this}\n.seh_endprologue",
+            #[cfg(not(any(windows, target_os = "uefi", target_os = "cygwin")))]
+            ".cfi_startproc",
+            "endbr64",
+            include_str!($file),
+            #[cfg(any(windows, target_os = "uefi", target_os = "cygwin"))]
+            ".seh_endproc",
+            #[cfg(not(any(windows, target_os = "uefi", target_os = "cygwin")))]
+            ".cfi_endproc",
+            #[cfg(any(windows, target_os = "uefi", target_os = "cygwin"))]
+            this = sym $function,
+            YMM = const YMM,
+            ZMM = const ZMM,
+            EVEX = const EVEX,
+            UPPERS_CLEAN = const UPPERS_CLEAN,
+            HIGH_CLEAN = const HIGH_CLEAN,
+        )
+    };
+}
+
 /// # Safety
 /// The contract of `arch`.
 #[unsafe(naked)]
 pub unsafe extern "sysv64" fn save_vectors(area: *mut VectorArea, layout: Layout) -> SavedVectors {
-    naked_asm!(
-        include_str!("save_vectors.s"),
-        YMM = const YMM,
-        ZMM = const ZMM,
-        EVEX = const EVEX,
-        UPPERS_CLEAN = const UPPERS_CLEAN,
-        HIGH_CLEAN = const HIGH_CLEAN,
-    )
+    leaf_asm!(save_vectors, "save_vectors.s")
 }
 
 /// Reloads the registers and wipes the area.
@@ -42,12 +61,5 @@ pub unsafe extern "sysv64" fn save_vectors(area: *mut VectorArea, layout: Layout
 /// The contract of `arch`.
 #[unsafe(naked)]
 pub unsafe extern "sysv64" fn restore_vectors(area: *mut VectorArea, saved: SavedVectors) {
-    naked_asm!(
-        include_str!("restore_vectors.s"),
-        YMM = const YMM,
-        ZMM = const ZMM,
-        EVEX = const EVEX,
-        UPPERS_CLEAN = const UPPERS_CLEAN,
-        HIGH_CLEAN = const HIGH_CLEAN,
-    )
+    leaf_asm!(restore_vectors, "restore_vectors.s")
 }

@@ -1,9 +1,9 @@
 // What all AArch64 drivers share: the calling convention, register names and partial blocks.
 //
 // Every function is a leaf that uses no stack and only x0-x17, v0-v7 and v16-v31. So it has
-// nothing to save (v8-v15), leaves the platform's x18 alone, and needs no unwind data. Constants
-// are immediates or arguments and labels are numbers, because relocations and local names are
-// spelled differently in ELF, COFF and Mach-O.
+// nothing to save (v8-v15), and leaves the platform's x18 alone. Its unwind entry, in asm.rs, says
+// just that. Constants are immediates or arguments and labels are numbers, because relocations and
+// local names are spelled differently in ELF, COFF and Mach-O.
 //
 // A macro's labels are its own: no branch to a number crosses a macro that defines the same one.
 

@@ -240,7 +240,7 @@
     .if {L}VL > 16
         vzeroupper
     .endif
-    ret
+    kcrypt_pop_frame_and_return
 .endm
 
 // Asks for `lines` cache lines from `offset(base)` on. It reads nothing and cannot fault.

@@ -76,11 +76,7 @@
 .endm
 
 .macro kcrypt_chacha_enter
-    push    %rbp
-    mov     %rsp, %rbp
-    .irp saved, %rbx, %r12, %r13, %r14, %r15
-        push    \saved
-    .endr
+    kcrypt_push_frame saves_all=1
     lea     {L}frame(%rbp), %rsp
     .if {L}VL == 32
         and     $-32, %rsp
@@ -98,10 +94,6 @@
     .endr
     .irp scratch, %eax, %ecx, %edx, %r10d, %r11d
         xor     \scratch, \scratch
-    .endr
-    lea     -40(%rbp), %rsp
-    .irp saved, %r15, %r14, %r13, %r12, %rbx, %rbp
-        pop     \saved
     .endr
     kcrypt_return
 .endm

@@ -312,9 +312,6 @@
     .if {L}VL == 64
         kcrypt_wipe 16, 28, 29, 30, 31
     .endif
-    .if {L}SEGMENTS
-        kcrypt_leave_segments
-    .endif
     kcrypt_return
 .endm
 

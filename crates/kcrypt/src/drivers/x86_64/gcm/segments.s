@@ -11,29 +11,15 @@
     .set {L}DONE, %r13                  // within a vector
     .set {L}UP_TO, %r14
     .set {L}WANTED, %r15
-    .set {L}SRC_NEXT, -40               // from %rbp: the address of the next segment's slice
-    .set {L}DST_NEXT, -48
-    push %rbp
-    mov %rsp, %rbp
-    .irp register, %rbx, %r12, %r13, %r14
-        push \register
-    .endr
+    .set {L}SRC_NEXT, -48               // from %rbp: the address of the next segment's slice
+    .set {L}DST_NEXT, -56
+    kcrypt_push_frame saves_all=1
     pushq {src}+{next_segment}(\text)
     pushq {dst}+{next_segment}(\text)
-    push %r15
     sub ${L}GROUP, %rsp
     and $-{L}VL, %rsp
     mov {src}+{run}(\text), {L}SRC_RUN
     mov {dst}+{run}(\text), {L}DST_RUN
-.endm
-
-.macro kcrypt_leave_segments
-    mov -8(%rbp), %rbx
-    mov -16(%rbp), %r12
-    mov -24(%rbp), %r13
-    mov -32(%rbp), %r14
-    mov -56(%rbp), %r15
-    leave
 .endm
 
 // Loads the source's next vector into A.
@@ -88,6 +74,7 @@
 .endm
 
 .macro kcrypt_piece_subroutines
+    kcrypt_frameless
 8:
     kcrypt_wipe 11
     kcrypt_each_piece {L}SRC, {L}SRC_RUN, {L}SRC_NEXT, ({L}SRC), {L}A
@@ -126,7 +113,7 @@
 .endm
 
 .macro kcrypt_forget_segments
-    .irp name, enter_segments, leave_segments, take, give, last_in_segments, call_pieces
+    .irp name, enter_segments, take, give, last_in_segments, call_pieces
         .purgem kcrypt_\name
     .endr
     .irp name, piece_subroutines, each_piece

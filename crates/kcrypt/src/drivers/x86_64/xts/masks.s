@@ -42,8 +42,7 @@
 
 .macro kcrypt_open_frame
     .if {L}FRAME
-        push %rbp
-        mov %rsp, %rbp
+        kcrypt_push_frame saves_all=0
         sub ${L}FRAME, %rsp
         and $-{L}VL, %rsp
     .endif
@@ -74,9 +73,6 @@
     .else
         kcrypt_wipe_stack 0, {L}MASKS, 8
         kcrypt_wipe_range 1, 15
-    .endif
-    .if {L}FRAME
-        leave
     .endif
     kcrypt_return
 .endm
