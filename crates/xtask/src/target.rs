@@ -1,8 +1,8 @@
 //! Building for another target, whether or not rustup has installed it.
 //!
 //! An installed target is used as it is. Otherwise a bare-metal target gets a sysroot, compiled
-//! once into the cache, after which builds are plain stable Rust; a hosted one uses `-Zbuild-std`.
-//! The toolchain is never changed.
+//! once into the cache, after which builds are plain stable Rust; a hosted one uses `-Zbuild-std`,
+//! unless conda-forge has its library. The toolchain is never changed.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -20,6 +20,9 @@ pub const SOFT_FLAGS: &[&str] = &[
     "--cfg",
     "polyval_backend=\"soft\"",
 ];
+
+/// Fetching its standard library from conda-forge is much quicker than compiling it.
+const PACKAGED_TARGET: &str = "x86_64-pc-windows-msvc";
 
 const LIBRARY_IN_SYSROOT: &str = "lib/rustlib/src/rust/library";
 
@@ -46,6 +49,8 @@ impl Target {
             Library::Installed
         } else if triple.contains("-none") || triple.ends_with("-uefi") {
             Library::Sysroot(bare_sysroot(triple)?)
+        } else if triple == PACKAGED_TARGET && packages::have_program("micromamba") {
+            Library::Sysroot(rust_component(&format!("rust-std-{triple}"))?)
         } else {
             Library::Source(library_source()?)
         };

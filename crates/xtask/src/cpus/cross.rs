@@ -1,4 +1,4 @@
-//! Cross builds, and the targets that have no test suite to run.
+//! Cross builds, and the target that has no test suite to run.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -8,16 +8,7 @@ use xtask::command::Run;
 use xtask::paths;
 use xtask::target::{SOFT_FLAGS, Target};
 
-use super::immediates;
 use super::model::CORTEX_A53;
-
-/// The first two cover both object formats and both architectures.
-const SYSTEMS: [&str; 4] = [
-    "x86_64-pc-windows-msvc",
-    "aarch64-apple-darwin",
-    "aarch64-pc-windows-msvc",
-    "x86_64-apple-darwin",
-];
 
 /// A dev build, without the debug information and incremental state that only cost time here.
 pub fn cargo(target: &Target, subcommand: &str, optimised: bool) -> Command {
@@ -46,26 +37,16 @@ pub fn soft_float_arm() -> Result<()> {
         .arg(products(&target).join("cpu-probe"));
     let report = qemu.read()?;
     println!("{}: {}", CORTEX_A53.cpu, CORTEX_A53.check_report(&report)?);
-    for check in ["canaries kept", "registers wiped"] {
+    for check in [
+        "interrupt masks restored",
+        "canaries kept",
+        "registers wiped",
+    ] {
         let line = report.lines().find(|line| line.starts_with(check));
         println!(
             "{}",
             line.with_context(|| format!("the probe did not report `{check}`"))?
         );
-    }
-    Ok(())
-}
-
-/// A build, since a check would assemble nothing. Linking would need those systems' SDKs.
-pub fn other_systems(short: bool) -> Result<()> {
-    let files = immediates::check(&paths::root().join("crates/kcrypt/src/drivers/x86_64"))?;
-    println!("none of the {files} x86 assembly files has an immediate that macOS would misread");
-    for triple in &SYSTEMS[..if short { 2 } else { SYSTEMS.len() }] {
-        let mut build = cargo(&Target::prepare(triple)?, "build", false);
-        build
-            .args(["--package", "kcrypt", "--all-features"])
-            .read()?;
-        println!("{triple}: the library builds");
     }
     Ok(())
 }

@@ -1,8 +1,8 @@
 //! `cargo xtask cpus`: the drivers on CPUs and targets other than this one. See docs/cpus.md.
 
+mod assembly;
 mod cross;
 mod encodings;
-mod immediates;
 mod model;
 mod suites;
 
@@ -40,7 +40,7 @@ enum Part {
     ArmBare,
     /// 32-bit big-endian PowerPC: the generic drivers
     Powerpc,
-    /// Windows and macOS: the library builds
+    /// ELF, COFF and Mach-O: the library builds, leaks no name, and can be unwound
     Systems,
 }
 
@@ -67,7 +67,7 @@ pub fn run(args: &Args) -> Result<()> {
             Part::Arm => arm(short, &vectors),
             Part::ArmBare => cross::soft_float_arm(),
             Part::Powerpc => powerpc(short, &vectors),
-            Part::Systems => cross::other_systems(short),
+            Part::Systems => assembly::check(short),
         }?;
         println!("({} s)", start.elapsed().as_secs());
     }
@@ -105,6 +105,7 @@ fn arm(short: bool, vectors: &[PathBuf]) -> Result<()> {
     build.run_probe(&model::CORTEX_A53)?;
     build.run_probe(&model::ARM_MAX)?;
     build.run_contract(&model::CORTEX_A53, short)?;
+    build.run_backtraces(&model::CORTEX_A53)?;
     build.run_section_tests(&model::CORTEX_A53)?;
     build.run_vectors(&model::CORTEX_A53, vectors)
 }

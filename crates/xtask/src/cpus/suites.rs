@@ -73,7 +73,7 @@ impl Build {
         let mut cargo = build.cargo("build");
         if with_suites {
             // In the same run, or the tests' dependencies would change features and be built twice.
-            cargo.args(["--test", "contract"]);
+            cargo.args(["--test", "contract", "--test", "backtraces"]);
         }
         cargo.arg("--bins").read()?;
         Ok(build)
@@ -97,6 +97,17 @@ impl Build {
         let passed = self.run_tests(model, test)?;
         println!(
             "{}: {passed} tests of the contract suite pass, {sweep} sweep",
+            model.cpu
+        );
+        Ok(())
+    }
+
+    pub fn run_backtraces(&self, model: &Model) -> Result<()> {
+        let mut test = self.cargo("test");
+        test.args(["--test", "backtraces"]);
+        self.run_tests(model, test)?;
+        println!(
+            "{}: a profiler's stack walks get out of the drivers",
             model.cpu
         );
         Ok(())
