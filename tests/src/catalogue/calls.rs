@@ -97,7 +97,9 @@ where
         (Call::Separate, _) => key.open_to(nonce(), aad, src, dst, tag)?,
         (Call::Shifted, _) => _ = key.open_shifted(nonce(), aad, dst, SHIFT, tag)?,
         (call, action) => {
-            let aad: [_; 2] = aad.split_at(aad.len() / 2).into();
+            // Only with the AAD in one piece does a driver see the text's segments.
+            let cut = if aad.len() % 8 == 0 { 0 } else { aad.len() / 2 };
+            let aad: [_; 2] = aad.split_at(cut).into();
             let tag = &mut tag[..if call == Call::ShortTag { 12 } else { 16 }];
             shaped(call, src, dst, &mut |text| match action {
                 Action::Encrypt => key.seal_hazardous_lengths(iv, &aad, text, tag),
