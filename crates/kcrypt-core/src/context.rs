@@ -9,7 +9,7 @@
 #![allow(unsafe_code)]
 
 use crate::{
-    OnExit,
+    OnExit, arch,
     cpu::{Cpu, status},
     platform::{host, model},
     softirq,
@@ -89,11 +89,11 @@ pub fn with_interrupts_masked<R>(f: impl FnOnce() -> R) -> R {
 /// Softirqs run with interrupts on, so the interrupted code must have had them on, and the
 /// interrupt must have been acknowledged by the time `handler` returns.
 pub unsafe fn hardirq<R>(handler: impl FnOnce() -> R) -> R {
-    without_interrupts(|| {
+    with_interrupt_mask(|fiqs| {
         let result = flagged(status::HARDIRQ, handler);
         if let Some(cpu) = host::cpu() {
             // SAFETY: interrupts are off, and the caller allows them on.
-            unsafe { softirq::serve(cpu, softirq::Caller::Interrupt) };
+            unsafe { softirq::serve(cpu, softirq::Caller::Interrupt, fiqs) };
         }
         result
     })
@@ -118,15 +118,49 @@ pub(crate) fn flagged<R>(flag: usize, f: impl FnOnce() -> R) -> R {
 /// [`with_interrupts_masked`], without running softirqs afterwards.
 #[inline]
 pub(crate) fn without_interrupts<R>(f: impl FnOnce() -> R) -> R {
+    with_interrupt_mask(|_| f())
+}
+
+/// [`without_interrupts`], for a scope that lets interrupts in again for a while.
+#[inline]
+pub(crate) fn with_interrupt_mask<R>(f: impl FnOnce(Fiqs) -> R) -> R {
     let were_on = host::interrupts_enabled();
-    host::disable_interrupts();
-    let _restore = OnExit(|| {
+    let fiqs = mask_interrupts();
+    // SAFETY: each kind was on when this scope began.
+    let _restore = OnExit(|| unsafe {
+        fiqs.restore();
         if were_on {
-            // SAFETY: they were on when this scope began.
-            unsafe { host::enable_interrupts() }
+            host::enable_interrupts();
         }
     });
-    f()
+    f(fiqs)
+}
+
+#[inline(always)]
+pub(crate) fn mask_interrupts() -> Fiqs {
+    host::disable_interrupts();
+    Fiqs {
+        were_on: arch::disable_fiqs(),
+    }
+}
+
+/// How a mask found Arm's second kind of interrupt. A kernel may keep FIQs masked while IRQs are on,
+/// so core unmasks them only where it has masked them itself.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Fiqs {
+    were_on: bool,
+}
+
+impl Fiqs {
+    /// # Safety
+    /// No code inside that mask relies on it now.
+    #[inline(always)]
+    pub(crate) unsafe fn restore(self) {
+        if self.were_on {
+            // SAFETY: the caller's promise, and code outside the mask had them on.
+            unsafe { arch::enable_fiqs() }
+        }
+    }
 }
 
 /// Runs the short function `f` on this CPU's state, if there is any, without migrating.

@@ -74,8 +74,8 @@ pub(crate) fn key_word(bytes: &[u8; 8]) -> u64 {
     word
 }
 
-/// Copies eight bytes of a key through one general register, and clears it. The compiler would
-/// leave them in a register, or on the stack, where nothing wipes them.
+/// Copies eight bytes of a key through one general register. On x86-64 that is then cleared, or a
+/// later function might push it just to align the stack.
 #[inline(always)]
 #[allow(unsafe_code)]
 pub(crate) fn copy_word(to: &mut [u8; 8], from: &[u8; 8]) {
@@ -88,15 +88,7 @@ pub(crate) fn copy_word(to: &mut [u8; 8], from: &[u8; 8]) {
                 options(nostack),
             );
         },
-        // SAFETY: the same. Each word of a key may be at any address, which the drivers assume too.
-        all(target_arch = "aarch64", target_pointer_width = "64", not(miri)) => unsafe {
-            core::arch::asm!(
-                "ldr {word}, [{from}]", "str {word}, [{to}]", "mov {word}, xzr",
-                to = in(reg) to, from = in(reg) from, word = out(reg) _,
-                options(nostack, preserves_flags),
-            );
-        },
-        _ => *to = *from,
+        _ => *to = key_word(from).to_le_bytes(),
     }
 }
 

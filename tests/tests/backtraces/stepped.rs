@@ -3,7 +3,6 @@
 #[path = "../hardening/timing/stepper.rs"]
 mod stepper;
 
-use kcrypt::{AesGcm, Buffers};
 use kcrypt_core::fpu::{self, Policy};
 use kcrypt_tests::catalogue::{self, Action, Call, Request};
 use kcrypt_tests::guarded::Side;
@@ -104,6 +103,7 @@ impl Observer for Selection<'_> {
 /// A step takes microseconds, so these are just enough to enter every function and every frame.
 const REQUESTS: &[(&str, usize, &[Call])] = &[
     ("aes-gcm", 48, &[Call::InPlace, Call::Batch, Call::Pieces]),
+    ("aes-gcm", 1100, &[Call::Segments]),
     ("aes-gcm-siv", 48, &[Call::InPlace]),
     ("aes-ccm", 20, &[Call::InPlace]),
     ("chacha20-poly1305", 300, &[Call::InPlace, Call::Segments]),
@@ -116,37 +116,13 @@ const REQUESTS: &[(&str, usize, &[Call])] = &[
     ("crc32c", 16_384, &[Call::Digest]),
 ];
 
-/// With its AAD in one piece, which the catalogue's segments do not have, AVX-512 walks them itself.
-fn gcm_in_segments(walker: &mut Walker) {
-    let (gcm, nonce, aad) = (AesGcm::new(&[1; 32]).unwrap(), [2; 12], [&[3; 70][..]]);
-    if gcm.driver().requires().is_empty() {
-        return;
-    }
-    let (plaintext, mut ciphertext, mut tag) = ([4; 1100], [0; 1100], [0; 16]);
-    let walked = walker.walk(&mut || {
-        let from: [_; 2] = plaintext.split_at(333).into();
-        let mut to: [_; 2] = ciphertext.split_at_mut(700).into();
-        let text = Buffers::gathered(&from, &mut to).unwrap();
-        gcm.seal_hazardous_lengths(&nonce, &aad, text, &mut tag)
-            .unwrap();
-
-        let mut opened = [0; 1100];
-        let from: [_; 2] = ciphertext.split_at(333).into();
-        let mut to: [_; 2] = opened.split_at_mut(700).into();
-        let text = Buffers::gathered(&from, &mut to).unwrap();
-        gcm.open_hazardous_lengths(&nonce, &aad, text, &tag)
-            .unwrap();
-    });
-    walked.unwrap();
-}
-
 #[test]
 fn every_function_unwinds_to_its_caller_from_each_instruction_run() {
     let (mut rig, mut walker) = (Rig::default(), Walker::new());
     let (subjects, mut rng) = (catalogue::all(), Rng::with_seed(1));
     for &(name, len, calls) in REQUESTS {
         let subject = *subjects.iter().find(|it| it.name == name).unwrap();
-        let case = Case::random(subject, len, 13, &mut rng.fork(), &mut rng);
+        let case = Case::random(subject, len, 8, &mut rng.fork(), &mut rng);
         for driver in subject.available().filter(|it| !it.requires().is_empty()) {
             rig.run(
                 &case,
@@ -156,7 +132,6 @@ fn every_function_unwinds_to_its_caller_from_each_instruction_run() {
             );
         }
     }
-    gcm_in_segments(&mut walker);
     fpu::set_policy(Policy::SaveOnStack).unwrap();
     walker
         .walk(&mut || fpu::with_section(|_| ()).unwrap())

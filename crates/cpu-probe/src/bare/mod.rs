@@ -9,11 +9,13 @@ mod linux;
 mod registers;
 
 use core::fmt::{self, Write};
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use kcrypt::kcrypt_core::context;
 use kcrypt::kcrypt_core::cpu::{self, Cpu};
 use kcrypt::kcrypt_core::fpu::{self, Policy};
 use kcrypt::kcrypt_core::platform::Platform;
+use kcrypt::kcrypt_core::softirq::{self, Handler, Vector};
 
 use crate::request::{Bench, fingerprint};
 use linux::Output;
@@ -43,32 +45,35 @@ extern "C" fn _start() -> ! {
     linux::exit(written.is_err().into())
 }
 
-/// The default interrupt mask covers FIQ, and leaves DAIF as it found it: first in a kernel that
-/// keeps FIQs masked, and then in one that takes them.
+/// The default interrupt mask covers FIQ, and leaves DAIF as it found it. A softirq handler has
+/// FIQs only if the code that lets it run has.
 fn masks_are_restored() -> fmt::Result {
     use daif::{FIQ, IRQ, SERROR};
-    let states = [
-        IRQ | FIQ,
-        FIQ,
-        IRQ,
-        FIQ | SERROR,
-        0,
-        IRQ | FIQ,
-        IRQ,
-        SERROR,
-        0,
-    ];
+    const VECTOR: Vector = Vector::new(0);
+    let states = [0, FIQ, IRQ, IRQ | FIQ, SERROR, FIQ | SERROR, 0];
     for before in states {
         daif::set(before);
         let were_on = before & IRQ == 0;
         assert_eq!(context::interrupts_enabled(), were_on, "DAIF {before:#x}");
-        let masked = if were_on { before | IRQ | FIQ } else { before };
+        let masked = before | IRQ | FIQ;
         context::with_interrupts_masked(|| {
             assert_eq!(daif::get(), masked, "the mask, from DAIF {before:#x}");
             context::with_interrupts_masked(|| assert!(!context::interrupts_enabled()));
             assert_eq!(daif::get(), masked, "a nested mask, from DAIF {before:#x}");
         });
         assert_eq!(daif::get(), before, "DAIF was not restored");
+
+        if were_on {
+            let seen = AtomicU64::new(u64::MAX);
+            let handler = || seen.store(daif::get(), Relaxed);
+            softirq::with_handler(VECTOR, Handler::new(&handler), || softirq::raise(VECTOR))
+                .expect("the vector is free");
+            assert_eq!(
+                [seen.into_inner(), daif::get()],
+                [before; 2],
+                "in and after a softirq"
+            );
+        }
     }
     writeln!(
         Output,

@@ -199,9 +199,9 @@ pub unsafe fn restore_fpu_trap() {}
 const IRQ_MASKED: u64 = 1 << 7;
 const FIQ_MASKED: u64 = 1 << 6;
 
-/// Whether the kernel has been seen with both IRQs and FIQs on. Many never unmask FIQs, so turning
-/// interrupts back on must not. It is never cleared, so that no CPU can cost another its FIQs.
-static TAKES_FIQS: AtomicBool = AtomicBool::new(false);
+/// Whether the platform masks interrupts with [`disable_interrupts`]. One that has its own way may
+/// have no access to DAIF, or its own use for FIQs.
+static MASKS_WITH_DAIF: AtomicBool = AtomicBool::new(false);
 
 #[inline]
 fn daif() -> u64 {
@@ -216,30 +216,36 @@ pub fn interrupts_enabled() -> bool {
     daif() & IRQ_MASKED == 0
 }
 
-/// Masks IRQs and FIQs. If IRQs are masked already, that mask is the kernel's and is left as it
-/// is, since no call to [`enable_interrupts`] will follow to undo a change.
+/// Masks IRQs. [`disable_fiqs`] follows, since only a scope can remember how FIQs were.
 #[inline]
 pub fn disable_interrupts() {
-    let before = daif();
-    if before & IRQ_MASKED != 0 {
-        return;
-    }
-    // SAFETY: masking interrupts breaks no invariant.
-    unsafe { asm!("msr daifset, #3", options(nostack, preserves_flags)) };
+    // SAFETY: masking IRQs breaks no invariant.
+    unsafe { asm!("msr daifset, #2", options(nostack, preserves_flags)) };
     // Written only once, so that the CPUs can share its cache line.
-    if before & FIQ_MASKED == 0 && !TAKES_FIQS.load(Relaxed) {
-        TAKES_FIQS.store(true, Relaxed);
+    if !MASKS_WITH_DAIF.load(Relaxed) {
+        MASKS_WITH_DAIF.store(true, Relaxed);
     }
 }
 
 #[inline]
 pub unsafe fn enable_interrupts() {
-    // SAFETY: the caller allows it, and FIQs are unmasked only where the kernel had them so.
-    unsafe {
-        if TAKES_FIQS.load(Relaxed) {
-            asm!("msr daifclr, #3", options(nostack, preserves_flags));
-        } else {
-            asm!("msr daifclr, #2", options(nostack, preserves_flags));
-        }
+    // SAFETY: the caller allows it.
+    unsafe { asm!("msr daifclr, #2", options(nostack, preserves_flags)) };
+}
+
+/// Widens the default interrupt mask, which is in force, to FIQs. Tells whether they were on.
+#[inline]
+pub fn disable_fiqs() -> bool {
+    let were_on = !crate::HOSTED && MASKS_WITH_DAIF.load(Relaxed) && daif() & FIQ_MASKED == 0;
+    if were_on {
+        // SAFETY: masking interrupts breaks no invariant.
+        unsafe { asm!("msr daifset, #3", options(nostack, preserves_flags)) };
     }
+    were_on
+}
+
+#[inline]
+pub unsafe fn enable_fiqs() {
+    // SAFETY: the caller allows it.
+    unsafe { asm!("msr daifclr, #1", options(nostack, preserves_flags)) };
 }

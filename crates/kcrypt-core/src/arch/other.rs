@@ -60,3 +60,10 @@ pub fn interrupts_enabled() -> bool {
 
 pub fn disable_interrupts() {}
 pub unsafe fn enable_interrupts() {}
+
+#[inline(always)]
+pub fn disable_fiqs() -> bool {
+    false
+}
+
+pub unsafe fn enable_fiqs() {}

@@ -129,7 +129,8 @@ pub unsafe trait Platform {
         arch::interrupts_enabled()
     }
 
-    /// Turns interrupts off: by default on AArch64, both IRQ and FIQ. Calls do not count.
+    /// Turns interrupts off. Calls do not count. On AArch64 the default masks IRQs, and core then
+    /// masks FIQs too, for as long.
     fn disable_interrupts() {
         arch::disable_interrupts();
     }

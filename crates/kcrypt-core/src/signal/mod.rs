@@ -29,7 +29,7 @@ use std::io;
 
 use self::line::Line;
 use crate::{
-    context::{self, flagged},
+    context::{self, Fiqs, flagged},
     cpu::status,
     platform::hosted::{preserving_errno, thread},
     softirq::{self, Caller},
@@ -141,7 +141,7 @@ extern "C" fn deliver(blocked: c_int) {
                 // up before the first handler could set the flag.
                 change_os_mask(libc::SIG_UNBLOCK, blocked);
                 // SAFETY: interrupts are off, and were on when this function was called.
-                unsafe { softirq::serve(&thread.cpu, Caller::Interrupt) };
+                unsafe { softirq::serve(&thread.cpu, Caller::Interrupt, Fiqs::default()) };
                 change_os_mask(libc::SIG_BLOCK, blocked);
             }
             thread.interrupts_off.set(0);

@@ -3,7 +3,7 @@
 use super::{PASS_LIMIT, Vector, budget::Budget};
 use crate::{
     OnExit,
-    context::{Context, without_interrupts},
+    context::{Context, Fiqs, mask_interrupts, with_interrupt_mask},
     cpu::Cpu,
     platform::{host, model},
 };
@@ -38,7 +38,7 @@ pub(super) fn poll_as(caller: Caller) {
     }
     if host::interrupts_enabled() {
         // SAFETY: interrupts are off in the closure, and were on before it.
-        without_interrupts(|| host::cpu().map(|cpu| unsafe { serve(cpu, caller) }));
+        with_interrupt_mask(|fiqs| host::cpu().map(|cpu| unsafe { serve(cpu, caller, fiqs) }));
         // The handlers held preemption off, and that mask ended with interrupts off.
         model::offer_switch();
     }
@@ -60,8 +60,8 @@ fn ready(cpu: &Cpu, caller: Caller) -> usize {
 }
 
 /// # Safety
-/// `cpu` is this CPU. Interrupts are off, and may be turned on meanwhile.
-pub(crate) unsafe fn serve(cpu: &Cpu, caller: Caller) {
+/// `cpu` is this CPU. Interrupts are off, and may be turned on meanwhile. `fiqs` is from that mask.
+pub(crate) unsafe fn serve(cpu: &Cpu, caller: Caller, fiqs: Fiqs) {
     if !runnable(cpu, caller) {
         return;
     }
@@ -76,7 +76,7 @@ pub(crate) unsafe fn serve(cpu: &Cpu, caller: Caller) {
         let (budget, mut passes) = (Budget::start(), 0);
         let cause = loop {
             // SAFETY: the caller's promise.
-            unsafe { pass(cpu, caller) };
+            unsafe { pass(cpu, caller, fiqs) };
             passes += 1;
             let left = ready(cpu, caller);
             if left == 0 {
@@ -104,15 +104,18 @@ pub(crate) unsafe fn serve(cpu: &Cpu, caller: Caller) {
 ///
 /// # Safety
 /// As for [`serve`].
-unsafe fn pass(cpu: &Cpu, caller: Caller) {
+unsafe fn pass(cpu: &Cpu, caller: Caller, fiqs: Fiqs) {
     let batch = ready(cpu, caller);
     for index in (0..Vector::COUNT).filter(|index| batch >> index & 1 != 0) {
         cpu.pending.assign_atomically(1 << index, false);
         if let Some(handler) = cpu.handlers.function(index) {
             cpu.tally.softirqs_run.increment();
-            let _off_again = OnExit(host::disable_interrupts);
+            let _off_again = OnExit(|| _ = mask_interrupts());
             // SAFETY: the caller's promise.
-            unsafe { host::enable_interrupts() };
+            unsafe {
+                fiqs.restore();
+                host::enable_interrupts();
+            }
             handler();
         }
     }

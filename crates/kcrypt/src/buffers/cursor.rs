@@ -114,8 +114,25 @@ impl Cursor {
     /// # Safety
     /// `left` bytes are left.
     #[inline]
-    pub(super) unsafe fn after(mut self, meter: &mut impl Meter, len: usize, left: usize) -> Self {
+    pub(super) unsafe fn after(self, meter: &mut impl Meter, len: usize, left: usize) -> Self {
         let len = len.min(left);
+        if len < self.run || left <= self.run {
+            return Self {
+                at: self.at.wrapping_add(len),
+                run: self.run - len,
+                ..self
+            };
+        }
+        // SAFETY: passed on to the caller.
+        unsafe { Self { ..self }.in_later_segment(meter, len, left) }
+    }
+
+    /// Never inlined, so that what it keeps across a yield is off the stack while a driver runs.
+    ///
+    /// # Safety
+    /// `left` bytes are left, and `len` is at most that.
+    #[inline(never)]
+    unsafe fn in_later_segment(mut self, meter: &mut impl Meter, len: usize, left: usize) -> Self {
         // SAFETY: `len` is at most `left`, and a byte follows if it is less.
         unsafe {
             self.advance(meter, len, |_, _, _| ());

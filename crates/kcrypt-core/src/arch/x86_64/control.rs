@@ -58,3 +58,11 @@ pub unsafe fn enable_interrupts() {
     // SAFETY: the caller allows it.
     unsafe { asm!("sti", options(nostack, preserves_flags)) };
 }
+
+/// Only Arm has them.
+#[inline(always)]
+pub fn disable_fiqs() -> bool {
+    false
+}
+
+pub unsafe fn enable_fiqs() {}
