@@ -202,7 +202,7 @@ fn run_group<A: AeadAlgorithm>(
             Task::Seal => Ok(()),
             Task::Open(_) if tag_matches(computed, packet.tag) => Ok(()),
             Task::Open(after_bad_tag) => {
-                let (nonce, text) = (packet.nonce.as_ref(), packet.text.reborrow());
+                let (nonce, text) = (packet.nonce.as_ref(), &mut packet.text);
                 Err(reject(mode, work, nonce, text, packet.tag, after_bad_tag))
             }
         };
@@ -236,7 +236,7 @@ fn run_alone<A: AeadAlgorithm>(
                 Ok(())
             }
             Task::Open(after_bad_tag) => {
-                let text = Buffers::from_flat(text);
+                let text = &mut Buffers::from_flat(text);
                 Err(reject(mode, work, given, text, packet.tag, after_bad_tag))
             }
         };

@@ -163,7 +163,7 @@ impl<A: AeadMode> Request<'_, A> {
                 let permit = work.spend(aad.len() + text.len());
                 let authentic = opens(driver, permit, full_nonce, aad, text.reborrow(), tag);
                 if !authentic {
-                    let text = Buffers::from_flat(text);
+                    let text = &mut Buffers::from_flat(text);
                     reject(mode, work, nonce, text, tag, after_bad_tag);
                 }
                 authentic
@@ -309,9 +309,10 @@ pub(crate) fn crypt(
             return driver.scattered(work.spend(bytes), direction, nonce, aad, text, computed);
         }
     }
+    let text = text.reborrow();
     match received {
-        None => mode.seal(work, header, text.reborrow(), computed),
-        Some(received) => mode.open(work, header, text.reborrow(), received, computed),
+        None => mode.seal(work, header, text, computed),
+        Some(received) => mode.open(work, header, text, received, computed),
     }
 }
 
@@ -343,14 +344,7 @@ pub(super) fn open_checked(
     crypt(mode, work, header, text, Some(tag), &mut computed);
     let authentic = tag_matches(&computed, tag);
     if !authentic {
-        reject(
-            mode,
-            work,
-            header.nonce,
-            text.reborrow(),
-            tag,
-            after_bad_tag,
-        );
+        reject(mode, work, header.nonce, text, tag, after_bad_tag);
     }
     authentic
 }
@@ -362,10 +356,11 @@ pub(super) fn reject(
     mode: &impl AeadMode,
     work: &mut Work<'_>,
     nonce: &[u8],
-    text: Buffers<'_>,
+    text: &mut Buffers<'_>,
     tag: &[u8],
     after_bad_tag: AfterBadTag,
 ) -> Error {
+    let text = text.reborrow();
     if after_bad_tag == AfterBadTag::Restore && text.is_in_place() {
         // No mode's keystream depends on the AAD, except through the tag.
         let header = Header {
