@@ -27,13 +27,17 @@ impl Buffers<'_> {
     ) {
         while self.len > 0 {
             let direct = direct_len::<GRANULE>(self.flat_len(), self.len);
-            let mut piece = self.split_to(meter, direct.max(GRANULE));
-            if let Some(text) = piece.flat() {
-                step(meter, text);
+            if direct > 0 {
+                // SAFETY: both runs cover these bytes, which stay borrowed through `self`.
+                step(meter, unsafe {
+                    InOut::from_raw(self.src.at, self.dst.at, direct)
+                });
+                self.split_to(meter, direct);
             } else {
-                piece.edit::<GRANULE, _>(meter, |meter, granule| {
+                self.edit::<GRANULE, _>(meter, |meter, granule| {
                     step(meter, InOut::in_place(granule))
                 });
+                self.split_to(meter, GRANULE);
             }
         }
     }
@@ -48,10 +52,10 @@ impl Buffers<'_> {
         self.each_piece::<GRANULE, _>(work, |work, piece| step(work.spend(piece.len()), piece));
     }
 
-    /// Rewrites a text of at most `N` bytes through a copy on the stack.
+    /// Rewrites the first `N` bytes, or all if there are fewer, through a copy on the stack.
     #[inline]
     fn edit<const N: usize, M: Meter>(
-        mut self,
+        &mut self,
         meter: &mut M,
         edit: impl FnOnce(&mut M, &mut [u8]),
     ) {
@@ -63,7 +67,7 @@ impl Buffers<'_> {
     }
 
     /// XORs a text of at most 64 bytes with the start of `keystream`.
-    pub(crate) fn xor_with(self, work: &mut Work<'_>, keystream: &[u8]) {
+    pub(crate) fn xor_with(mut self, work: &mut Work<'_>, keystream: &[u8]) {
         self.edit::<64, _>(work, |_, text| {
             text.iter_mut()
                 .zip(keystream)

@@ -6,7 +6,7 @@ use super::{BLOCK, Block};
 use crate::secret::{key_word, wiping_stack};
 
 /// More than any method here takes in an optimised build.
-const STACK: usize = 256;
+const STACK: usize = 192;
 
 /// A hash in progress. Numbers are little-endian words.
 #[repr(C)]
@@ -54,7 +54,9 @@ impl Poly1305 {
         });
     }
 
-    /// Hashes the AEAD's block of lengths, and writes the tag.
+    /// Hashes the AEAD's block of lengths, and writes the tag. Always inlined, so that the wipe
+    /// lies no deeper on the stack than a driver does.
+    #[inline(always)]
     pub(crate) fn finish(&mut self, [aad_len, text_len]: [u64; 2], tag: &mut Block) {
         wiping_stack::<STACK>(|| {
             self.absorb_block(join([aad_len, text_len]));
