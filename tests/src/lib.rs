@@ -21,10 +21,12 @@ pub fn on_every_driver<A: Algorithm>(key: &[u8]) -> Vec<Key<A>> {
     let available = Key::<A>::drivers()
         .iter()
         .filter(|driver| driver.is_available());
-    let keys: Vec<_> = available
+    let keys: Vec<Key<A>> = available
+        .clone()
         .map(|driver| Key::with_driver(driver.name(), key).unwrap().clone())
         .collect();
     assert!(!keys.is_empty(), "no driver runs here");
+    assert!(keys.iter().map(Key::driver).eq(available));
     keys
 }
 

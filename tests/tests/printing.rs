@@ -70,3 +70,9 @@ fn accepted_lengths_read_as_words() {
         assert_eq!(lengths.to_string(), expected);
     }
 }
+
+#[test]
+fn kinds_have_linuxs_names() {
+    let names = [Kind::Skcipher, Kind::Aead, Kind::Hash].map(|kind| kind.to_string());
+    assert_eq!(names, ["skcipher", "aead", "hash"]);
+}

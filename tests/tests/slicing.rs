@@ -15,7 +15,7 @@ use std::{
     },
 };
 
-use kcrypt::algorithms::{self as a, Algorithm};
+use kcrypt::algorithms::{self as a, AeadAlgorithm, Algorithm};
 use kcrypt::registry::{Descriptor, Kind, Registry};
 use kcrypt::{AesGcm, AesXts, Buffers, Error, Key, Packet};
 use kcrypt_core::softirq::{self, Handler, Vector};
@@ -148,6 +148,35 @@ fn a_batch() {
             gcm.seal_batch(&mut packets).unwrap();
         });
     }
+}
+
+/// Only their tags are in the watched memory, and each packet counts as 64 bytes of work.
+#[test]
+fn a_batch_of_empty_packets() {
+    const PACKETS: usize = 1 << 14;
+    fn check_on<A: AeadAlgorithm>() {
+        for key in on_every_driver::<A>(&KEY)
+            .iter()
+            .filter(|it| !it.driver().requires().is_empty())
+        {
+            let (total, most) = watch(16 * PACKETS, |memory| {
+                let mut packets: Vec<_> = (memory.as_chunks_mut().0.iter_mut())
+                    .map(|tag| {
+                        Packet::new(A::Nonce::default(), &[], Buffers::in_place(&mut []), tag)
+                    })
+                    .collect();
+                key.seal_batch(&mut packets).unwrap();
+            });
+            let page = PAGE.load(SeqCst);
+            assert!(total >= 16 * PACKETS, "{key:?}: saw only {total}");
+            assert!(
+                most <= (16 * SLICE / 64).next_multiple_of(page) + page,
+                "{key:?}: {most}"
+            );
+        }
+    }
+    check_on::<a::Gcm>();
+    check_on::<a::XChaChaPoly>();
 }
 
 #[test]

@@ -13,7 +13,11 @@ fn every_driver() -> impl Iterator<Item = Crc32c> {
     let available = Crc32c::drivers()
         .iter()
         .filter(|driver| driver.is_available());
-    available.map(|driver| Crc32c::with_driver(driver.name()).unwrap())
+    available.map(|driver| {
+        let crc = Crc32c::with_driver(driver.name()).unwrap();
+        assert_eq!(crc.driver(), driver);
+        crc
+    })
 }
 
 #[test]
