@@ -122,7 +122,9 @@ fn every_function_unwinds_to_its_caller_from_each_instruction_run() {
     let (subjects, mut rng) = (catalogue::all(), Rng::with_seed(1));
     for &(name, len, calls) in REQUESTS {
         let subject = *subjects.iter().find(|it| it.name == name).unwrap();
-        let case = Case::random(subject, len, 8, &mut rng.fork(), &mut rng);
+        // GCM's driver walks segments only if the AAD is whole. The others need it cut.
+        let aad_len = if name == "aes-gcm" { 8 } else { 13 };
+        let case = Case::random(subject, len, aad_len, &mut rng.fork(), &mut rng);
         for driver in subject.available().filter(|it| !it.requires().is_empty()) {
             rig.run(
                 &case,
