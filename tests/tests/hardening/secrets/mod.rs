@@ -7,13 +7,12 @@ use std::arch::asm;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hint::black_box;
 use std::mem::MaybeUninit;
-use std::ptr;
 
 use kcrypt::algorithms::Gcm;
 use kcrypt::registry::{Descriptor, DriverKey, Hash, Kind, Registry, Sizes};
 use kcrypt::{Driver, Error, KeySlot, Lengths};
 use kcrypt_tests::catalogue::{self, Subject};
-use kcrypt_tests::guarded::Side;
+use kcrypt_tests::guarded::{Guarded, Side};
 use kcrypt_tests::rig::{Observer, Position, Rig, Step};
 use needles::{CHACHA_KEY, HASH_KEY, INVERSE_ROUND_KEY, Needles, ROUND_KEY};
 
@@ -155,7 +154,7 @@ fn the_registry_sets_keys_up_in_place_and_wipes_them() {
 fn a_key_that_is_replaced_or_cleared_is_wiped() {
     let mut case = case(subject("aes-gcm"), 0, 0);
     case.key = (1..=32).collect();
-    let needles = Needles::of(&case);
+    let (needles, mut probe) = (Needles::of(&case), Probe::new());
     for driver in assembly_drivers(&case.subject) {
         let replacements: [fn(&mut KeySlot<Gcm>); _] = [
             |slot| slot.get_mut().unwrap().rekey(&[0; 16]).unwrap(),
@@ -163,14 +162,18 @@ fn a_key_that_is_replaced_or_cleared_is_wiped() {
             KeySlot::clear,
         ];
         for replace in replacements {
-            let mut slot = Box::new(KeySlot::new());
-            let memory = |slot: &KeySlot<Gcm>| {
-                ptr::slice_from_raw_parts(ptr::from_ref(slot).cast(), size_of_val(slot))
-            };
-            slot.init_with_driver(driver.name(), &case.key).unwrap();
-            assert_ne!(held_in(memory(&slot), &needles), [].into(), "{driver:?}");
-            replace(&mut slot);
-            assert_eq!(held_in(memory(&slot), &needles), [].into(), "{driver:?}");
+            // Fresh memory and the probe's stack, or the slot's gaps would get this test's needles.
+            let mut room = Guarded::default();
+            let memory: *mut [u8] = room.against(Side::End, size_of::<KeySlot<Gcm>>());
+            let place = memory.cast::<MaybeUninit<KeySlot<Gcm>>>();
+            // SAFETY: the memory is unused, and a multiple of the alignment away from a page's end.
+            probe.run(&mut || _ = unsafe { &mut *place }.write(KeySlot::new()));
+            // SAFETY: it was just filled, and no two of these references are alive together.
+            let slot = || unsafe { (*place).assume_init_mut() };
+            probe.run(&mut || _ = slot().init_with_driver(driver.name(), &case.key));
+            assert_ne!(held_in(memory, &needles), [].into(), "{driver:?}");
+            probe.run(&mut || replace(slot()));
+            assert_eq!(held_in(memory, &needles), [].into(), "{driver:?}");
         }
     }
 }
