@@ -93,3 +93,23 @@ fn a_cut_at_every_byte() {
         }
     });
 }
+
+/// A driver takes a packet's segments in one call only if they are few.
+#[test]
+fn every_number_of_segments() {
+    for_each_key::<Gcm>(44, |rng, key, drivers| {
+        let case = Case::<Gcm>::new(rng, key, 13, 200);
+        for (driver, cuts) in drivers
+            .iter()
+            .flat_map(|it| (0..70).map(move |cuts| (it, cuts)))
+        {
+            let mut text = case.plaintext.clone();
+            let (head, rest) = text.split_at_mut(cuts);
+            let mut segments: Vec<_> = head.chunks_mut(1).chain([rest]).collect();
+            let tag =
+                driver.seal_buffers(&case.nonce, &[&case.aad], Buffers::scattered(&mut segments));
+            assert_eq!(tag, Ok(case.tag), "{}, {cuts} cuts", case.label(driver));
+            assert_bytes!(text, case.ciphertext, "{}, {cuts} cuts", case.label(driver));
+        }
+    });
+}

@@ -5,7 +5,9 @@ use core::ptr::{self, NonNull};
 use crate::drivers::Work;
 
 /// The work of moving to the next segment, empty or not, in bytes of text.
-pub(super) const SEGMENT_WORK: usize = 64;
+const SEGMENT_WORK: usize = 64;
+/// The most segments that are looked at ahead of a walk, since that look is not counted.
+const LOOK_AHEAD: usize = 64;
 
 /// Is told of each move to the next segment, since a list may be of any length.
 pub(crate) trait Meter {
@@ -85,6 +87,24 @@ impl Cursor {
         }
     }
 
+    /// The work of passing the segments that hold the `left` bytes, unless they are too many.
+    ///
+    /// # Safety
+    /// `left` bytes are left.
+    #[inline]
+    pub(super) unsafe fn work_to_end(&self, left: usize) -> Option<usize> {
+        let (mut seen, mut count) = (self.run, 0);
+        while seen < left {
+            if count == LOOK_AHEAD {
+                return None;
+            }
+            // SAFETY: a byte is left beyond the segments seen.
+            seen += unsafe { self.next_segment.add(count).read() }.len();
+            count += 1;
+        }
+        Some(count * SEGMENT_WORK)
+    }
+
     /// Advances by `len` bytes, showing `visit` each flat piece and its offset among them.
     ///
     /// # Safety
@@ -127,11 +147,13 @@ impl Cursor {
         unsafe { Self { ..self }.in_later_segment(meter, len, left) }
     }
 
-    /// Never inlined, so that what it keeps across a yield is off the stack while a driver runs.
+    /// On bare metal this stays out of line, so that what it keeps across a yield is off the stack
+    /// while a driver runs.
     ///
     /// # Safety
     /// `left` bytes are left, and `len` is at most that.
-    #[inline(never)]
+    #[cfg_attr(any(target_os = "none", target_os = "uefi"), inline(never))]
+    #[cfg_attr(not(any(target_os = "none", target_os = "uefi")), inline(always))]
     unsafe fn in_later_segment(mut self, meter: &mut impl Meter, len: usize, left: usize) -> Self {
         // SAFETY: `len` is at most `left`, and a byte follows if it is less.
         unsafe {

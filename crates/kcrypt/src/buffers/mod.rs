@@ -15,7 +15,7 @@ use core::fmt;
 use core::marker::PhantomData;
 
 pub(crate) use cursor::Unmetered;
-use cursor::{Cursor, Meter, SEGMENT_WORK};
+use cursor::{Cursor, Meter};
 pub(crate) use in_out::InOut;
 pub(crate) use input::Input;
 pub(crate) use pending::Pending;
@@ -46,8 +46,6 @@ pub struct Buffers<'a> {
     src: Cursor,
     dst: Cursor,
     len: usize,
-    /// The cursors' two lists had this many segments in all at the start.
-    segments: usize,
     bytes: PhantomData<&'a mut [u8]>,
 }
 
@@ -96,7 +94,6 @@ impl<'a> Buffers<'a> {
             src: cursor,
             dst: cursor,
             len,
-            segments: 2 * segments.len(),
             bytes: PhantomData,
         }
     }
@@ -107,7 +104,6 @@ impl<'a> Buffers<'a> {
     /// [`Error::OutputLength`] if their total lengths differ.
     #[inline]
     pub fn gathered(src: &'a [&[u8]], dst: &'a mut [&mut [u8]]) -> Result<Self, Error> {
-        let segments = src.len() + dst.len();
         let (src, input) = Cursor::over(src).ok_or(Error::SegmentsTooLong)?;
         let output = Self::scattered(dst);
         if input != output.len {
@@ -116,11 +112,7 @@ impl<'a> Buffers<'a> {
                 output: output.len,
             });
         }
-        Ok(Self {
-            src,
-            segments,
-            ..output
-        })
+        Ok(Self { src, ..output })
     }
 
     /// The length of the text in bytes.
@@ -194,16 +186,15 @@ impl<'a> Buffers<'a> {
             src,
             dst,
             len,
-            segments: 0,
             bytes: PhantomData,
         }
     }
 
-    /// The work of one pass over the text and its segments, for a driver that cannot yield in it.
+    /// The work of passing all its segments, if they are few enough to be passed without a yield.
     #[inline]
-    pub(crate) fn work(&self) -> usize {
-        self.len
-            .saturating_add(self.segments.saturating_mul(SEGMENT_WORK))
+    pub(crate) fn work_of_segments(&self) -> Option<usize> {
+        // SAFETY: both cursors have `self.len` bytes left.
+        unsafe { Some(self.src.work_to_end(self.len)? + self.dst.work_to_end(self.len)?) }
     }
 
     /// How many bytes at the start are flat in both the source and the destination.

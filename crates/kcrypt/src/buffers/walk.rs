@@ -76,7 +76,7 @@ impl Buffers<'_> {
     }
 
     /// Runs `step` once, on a text of at most [`BOUNCE`] bytes that is not flat, and whose
-    /// [`work`](Self::work) has been counted. `secret` says whether its result is.
+    /// segments have been counted as work. `secret` says whether its result is.
     #[inline]
     pub(crate) fn in_one_piece(&mut self, secret: bool, step: impl FnOnce(InOut<'_>)) {
         if self.dst.run < self.len || self.src.run >= self.len {

@@ -72,6 +72,7 @@ struct Position {
 }
 
 impl Position {
+    #[inline]
     fn new(bytes: u128) -> Self {
         Self {
             units: bytes / UNIT as u128,
@@ -79,12 +80,14 @@ impl Position {
         }
     }
 
+    #[inline]
     fn after(self, len: usize) -> Self {
         let Self { units, bytes } = Self::new(self.bytes as u128 + len as u128);
         let units = self.units.wrapping_add(units);
         Self { units, bytes }
     }
 
+    #[inline]
     fn in_bytes(self) -> Option<u128> {
         Some(self.units.checked_mul(UNIT as u128)? + self.bytes as u128)
     }

@@ -304,8 +304,12 @@ pub(crate) fn crypt(
             };
             return job.run(driver, permit, direction);
         }
-        let bytes = text.work().saturating_add(aad.len());
-        if bytes <= SLICE && text.len() <= driver.longest_scattered() {
+        if text.len() <= driver.longest_scattered()
+            && let Some(bytes) = text
+                .work_of_segments()
+                .map(|it| it + aad.len() + text.len())
+            && bytes <= SLICE
+        {
             return driver.scattered(work.spend(bytes), direction, nonce, aad, text, computed);
         }
     }
