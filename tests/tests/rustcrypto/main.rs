@@ -179,7 +179,8 @@ fn a_call_on_many_blocks_opens_one_section() {
     let (mut encryptor, mut decryptor) = (Aes128CbcEnc::new(key, iv), Aes128CbcDec::new(key, iv));
     let (src, mut dst) = (vec![Array::default(); 1024], vec![Array::default(); 1024]);
     let driver = kcrypt::RawAesEcb::new(key).unwrap().driver();
-    let calls: [&mut dyn FnMut(&mut [aes::Block]); _] = [
+    type Call<'a> = &'a mut dyn FnMut(&mut [aes::Block]);
+    let calls: [Call<'_>; _] = [
         &mut |dst| aes.encrypt_blocks(dst),
         &mut |dst| aes.decrypt_blocks_b2b(&src, dst).unwrap(),
         &mut |dst| encryptor.encrypt_blocks(dst),
