@@ -14,6 +14,7 @@ struct Readme;
 
 use kcrypt::Key;
 use kcrypt::algorithms::Algorithm;
+use kcrypt::registry::Descriptor;
 
 /// `key` on every driver that runs on this CPU. Each is a clone, whose original has been wiped.
 #[must_use]
@@ -28,6 +29,15 @@ pub fn on_every_driver<A: Algorithm>(key: &[u8]) -> Vec<Key<A>> {
     assert!(!keys.is_empty(), "no driver runs here");
     assert!(keys.iter().map(Key::driver).eq(available));
     keys
+}
+
+/// A key and an IV that a registry entry takes.
+#[must_use]
+pub fn shortest_key_and_iv(entry: &Descriptor) -> (Vec<u8>, Vec<u8>) {
+    let [key, iv] = [entry.sizes().key, entry.sizes().iv]
+        .map(|accepted| (0..).find(|&len| accepted.contains(len)).unwrap());
+    // CCM reads the 3 as its nonce's length.
+    ((0..key as u8).collect(), vec![3; iv as usize])
 }
 
 /// Like `assert_eq!` on bytes, but names the first difference instead of printing megabytes.

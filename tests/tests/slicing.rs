@@ -19,7 +19,7 @@ use kcrypt::algorithms::{self as a, AeadAlgorithm, Algorithm};
 use kcrypt::registry::{Descriptor, Kind, Registry};
 use kcrypt::{AesGcm, AesXts, Buffers, Error, Key, Packet};
 use kcrypt_core::softirq::{self, Handler, Vector};
-use kcrypt_tests::{inputs::sweep, on_every_driver};
+use kcrypt_tests::{inputs::sweep, on_every_driver, shortest_key_and_iv};
 
 const SLICE: usize = 16 * 1024;
 const LONG: usize = 1 << 20;
@@ -263,10 +263,8 @@ fn registered(kind: Kind) -> impl Iterator<Item = (&'static Descriptor, Vec<u8>,
         .filter(move |it| it.kind() == kind && it.driver().is_available())
         .filter(|it| !it.driver().requires().is_empty())
         .map(|entry| {
-            let [key, iv] = [entry.sizes().key, entry.sizes().iv]
-                .map(|accepted| (0..).find(|&len| accepted.contains(len)).unwrap());
-            // CCM reads the 3 as its nonce's length.
-            (entry, (0..key as u8).collect(), vec![3; iv as usize])
+            let (key, iv) = shortest_key_and_iv(entry);
+            (entry, key, iv)
         })
 }
 

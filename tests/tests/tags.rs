@@ -5,8 +5,8 @@ use kcrypt::algorithms::{self as a, AeadAlgorithm};
 use kcrypt::registry::{Kind, Registry};
 use kcrypt::{Buffers, Error, Key, Packet, aead_0_6};
 use kcrypt_tests::inputs::sweep;
-use kcrypt_tests::on_every_driver;
 use kcrypt_tests::reference::{self, AeadReference};
+use kcrypt_tests::{on_every_driver, shortest_key_and_iv};
 
 const AAD: &[u8] = b"the ESP header..";
 /// For a driver that takes packets together, for one call, and for more than a slice.
@@ -170,9 +170,7 @@ fn registered_aeads_at_each_tag_length() {
         .filter(|it| it.kind() == Kind::Aead && it.driver().is_available())
     {
         let sizes = entry.sizes();
-        // CCM reads the 3 as its nonce's length.
-        let [key, iv] = [sizes.key, sizes.iv]
-            .map(|accepted| vec![3; (0..).find(|&len| accepted.contains(len)).unwrap() as usize]);
+        let (key, iv) = shortest_key_and_iv(entry);
         let (aead, label) = (entry.aead(&key).unwrap(), entry.driver().name());
         for tag_len in (0..=16).filter(|&len| sizes.tag.contains(len)) {
             let (mut text, mut tag) = ([2; 100], vec![0; tag_len as usize]);

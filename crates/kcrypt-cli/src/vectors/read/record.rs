@@ -127,6 +127,11 @@ impl Record {
         self.find(&[name]).map(|(_, value)| value)
     }
 
+    /// [`Self::text`], with an empty value taken as none.
+    pub fn stated(&self, name: &str) -> Option<&str> {
+        self.text(name).filter(|value| !value.is_empty())
+    }
+
     pub fn remove(&mut self, name: &str) {
         self.fields.remove(name);
     }

@@ -17,11 +17,12 @@ pub struct Identity {
 
 impl Identity {
     pub fn of(set: &Record) -> Self {
-        let stated = |name| set.text(name).filter(|value| !value.is_empty());
-        let algorithm = stated("algorithm").map(|name| name.trim_start_matches("ACVP-"));
+        let algorithm = set
+            .stated("algorithm")
+            .map(|name| name.trim_start_matches("ACVP-"));
         Self {
-            number: stated("vsid").map(str::to_owned),
-            names: [algorithm, stated("mode"), stated("revision")]
+            number: set.stated("vsid").map(str::to_owned),
+            names: [algorithm, set.stated("mode"), set.stated("revision")]
                 .map(|name| name.map(str::to_owned)),
         }
     }

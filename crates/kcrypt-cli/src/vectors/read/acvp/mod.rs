@@ -85,9 +85,8 @@ fn parse_set(set: &Object<'_>) -> Result<Content, Malformed> {
 
 /// The algorithm if the set names one, or else what to call a set that kcrypt cannot run.
 fn algorithm(set: &Record) -> Option<Result<Algorithm<'static>, String>> {
-    let stated = |name| set.text(name).filter(|value| !value.is_empty());
     // A mode, such as CCM's `ECMA`, makes it another algorithm.
-    let name = match (stated("algorithm")?, stated("mode")) {
+    let name = match (set.stated("algorithm")?, set.stated("mode")) {
         (name, Some(mode)) => format!("{name} {mode}"),
         (name, None) => name.to_owned(),
     };
