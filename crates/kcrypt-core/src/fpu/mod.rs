@@ -11,6 +11,6 @@ mod rules;
 mod section;
 
 pub use float::{FloatInit, with_float_section};
-pub use policy::{Policy, PolicyError, policy, set_policy};
+pub use policy::{Policy, PolicyError, policy, save_area_on_stack, set_policy};
 pub use rules::{EntryCost, SimdUnusable, entry_cost, in_section, simd_usable};
 pub use section::{Section, with_section};

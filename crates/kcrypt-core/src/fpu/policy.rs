@@ -3,6 +3,7 @@
 use core::fmt;
 
 use crate::{
+    arch::VectorArea,
     context::{Context, pinned},
     cpu::status,
     platform::host,
@@ -89,6 +90,24 @@ impl core::error::Error for PolicyError {}
 /// This CPU's policy.
 pub fn policy() -> Policy {
     host::cpu().map_or(Policy::SaveOnStack, |cpu| cpu.policy())
+}
+
+/// The most bytes of the caller's stack that a section takes for saved registers, under this CPU's
+/// policy. Code that must fit a small stack can size its own scratch space by it.
+///
+/// Under `SaveOnStack` it is 2,112 on x86-64 and 512 on AArch64, and under the other policies zero.
+/// Under an OS it is not zero before the thread calls [`set_policy`] either, since a section inside
+/// another then saves on the stack.
+#[inline]
+pub fn save_area_on_stack() -> usize {
+    let saves_on_stack = host::cpu().is_none_or(|cpu| {
+        cpu.status.any(status::ON_STACK) || (crate::HOSTED && cpu.opted_in.get() == 0)
+    });
+    if saves_on_stack {
+        size_of::<VectorArea>()
+    } else {
+        0
+    }
 }
 
 /// Sets this CPU's policy, and returns the old one.

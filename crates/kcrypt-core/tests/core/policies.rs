@@ -149,6 +149,23 @@ fn a_thread_that_never_chose_a_policy_saves_instead_of_refusing() {
 }
 
 #[test]
+fn the_stack_that_a_section_needs_is_foretold() {
+    let area = core::cfg_select! {
+        miri => 0,
+        target_arch = "x86_64" => 2112,
+        target_arch = "aarch64" => 512,
+        _ => 0,
+    };
+    on_new_cpu(|| assert_eq!(fpu::save_area_on_stack(), area));
+    for &policy in Policy::ALL {
+        fpu::set_policy(policy).unwrap();
+        let on_stack = policy == Policy::SaveOnStack;
+        let expected = if on_stack { area } else { 0 };
+        assert_eq!(fpu::save_area_on_stack(), expected, "{policy}");
+    }
+}
+
+#[test]
 fn only_save_on_stack_is_preemptible() {
     for &policy in Policy::ALL {
         fpu::set_policy(policy).unwrap();
