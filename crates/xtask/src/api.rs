@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use xtask::command::{Run, cargo};
@@ -11,36 +12,47 @@ const LIBRARIES: [&str; 4] = ["kcrypt-core", "kcrypt", "kcrypt-legacy", "kcrypt-
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Rewrite the listings instead of comparing
+    /// Record additions in the listings. A removal is still an error
     #[arg(long)]
     write: bool,
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let mut changed = Vec::new();
+    let mut errors = Vec::new();
     for library in LIBRARIES {
-        let (path, now) = (
-            paths::root().join(format!("api/{library}.txt")),
-            list(library)?,
-        );
-        if args.write {
-            fs::write(&path, &now)?;
-        }
-        let listed =
-            fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        let [listed, now] = [&listed, &now].map(|text| text.lines().collect::<BTreeSet<_>>());
-        listed
-            .difference(&now)
-            .for_each(|item| println!("removed: {item}"));
-        now.difference(&listed)
-            .for_each(|item| println!("added: {item}"));
-        println!("{library}: {} items", now.len());
-        changed.extend((listed != now).then_some(library));
+        let listing = paths::root().join(format!("api/{library}.txt"));
+        let now = list(library)?;
+        println!("{library}: {} items", items(&now).len());
+        errors.extend(compare(&listing, &now, args.write).err());
+    }
+    let errors = Vec::from_iter(errors.iter().map(|error| format!("{error:#}")));
+    ensure!(errors.is_empty(), errors.join("\n"));
+    Ok(())
+}
+
+fn items(listing: &str) -> BTreeSet<&str> {
+    listing.lines().collect()
+}
+
+/// Compares the file `listing` with `now`, and with `write` records the additions in it.
+fn compare(listing: &Path, now: &str, write: bool) -> Result<()> {
+    let name = listing.display();
+    let listed = fs::read_to_string(listing).with_context(|| format!("cannot read {name}"))?;
+    let (old, new) = (items(&listed), items(now));
+    let removed = old.difference(&new);
+    let removed = removed.inspect(|item| println!("removed: {item}")).count();
+    let added = new.difference(&old);
+    let added = added.inspect(|item| println!("added: {item}")).count();
+    ensure!(
+        removed == 0,
+        "{removed} of the items in {name} are gone. Nothing public may be removed"
+    );
+    if write {
+        return fs::write(listing, now).with_context(|| format!("cannot write {name}"));
     }
     ensure!(
-        changed.is_empty(),
-        "the API of {} changed. Nothing may be removed; record additions with `cargo xtask api --write`",
-        changed.join(", ")
+        added == 0,
+        "{name} lacks {added} of the items. Record them with `cargo xtask api --write`"
     );
     Ok(())
 }
@@ -67,4 +79,25 @@ fn list(library: &str) -> Result<String> {
         .args(["run", "--quiet", "--manifest-path", "api/Cargo.toml", "--"])
         .arg(target.join(format!("doc/{name}.json")))
         .read()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn write_records_an_addition_but_never_a_removal() {
+        let listing = paths::scratch("api-test").unwrap().join("listing.txt");
+        fs::write(&listing, "a\nb\n").unwrap();
+        for (now, write, passes, left) in [
+            ("a\nb\n", false, true, "a\nb\n"),
+            ("a\n", false, false, "a\nb\n"),
+            ("a\nc\n", true, false, "a\nb\n"),
+            ("a\nb\nc\n", false, false, "a\nb\n"),
+            ("a\nb\nc\n", true, true, "a\nb\nc\n"),
+        ] {
+            assert_eq!(compare(&listing, now, write).is_ok(), passes, "{now:?}");
+            assert_eq!(fs::read_to_string(&listing).unwrap(), left);
+        }
+    }
 }
