@@ -23,7 +23,7 @@ use aead::{AeadCore, AeadInOut, KeyInit, KeySizeUser, Nonce, Tag, TagPosition};
 use zeroize::ZeroizeOnDrop;
 
 use crate::buffers::InOut;
-use crate::key::AfterBadTag;
+use crate::keys::AfterBadTag;
 use crate::{Key, algorithms as a};
 
 macro_rules! aeads {

@@ -4,7 +4,7 @@ use kcrypt_core::cpu::Features;
 use kcrypt_core::fpu::SimdUnusable;
 
 use crate::Lengths;
-use crate::registry::Kind;
+use crate::kind::Kind;
 
 /// Why a call failed. Except after [`BadTag`](Self::BadTag) and
 /// [`PacketsFailed`](Self::PacketsFailed), no buffer or key was changed.

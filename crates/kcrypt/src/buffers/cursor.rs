@@ -1,8 +1,7 @@
 //! A position in a flat buffer or a list of segments.
 
+use crate::budget::Budget;
 use core::ptr::{self, NonNull};
-
-use crate::drivers::Work;
 
 /// The work of moving to the next segment, empty or not, in bytes of text.
 const SEGMENT_WORK: usize = 64;
@@ -14,7 +13,7 @@ pub(crate) trait Meter {
     fn count_segment(&mut self);
 }
 
-impl Meter for Work<'_> {
+impl Meter for Budget<'_> {
     #[inline]
     fn count_segment(&mut self) {
         self.spend(SEGMENT_WORK);
@@ -147,23 +146,28 @@ impl Cursor {
         unsafe { Self { ..self }.in_later_segment(meter, len, left) }
     }
 
-    /// On bare metal this stays out of line, so that what it keeps across a yield is off the stack
-    /// while a driver runs.
-    ///
-    /// # Safety
-    /// `left` bytes are left, and `len` is at most that.
-    #[cfg_attr(any(target_os = "none", target_os = "uefi"), inline(never))]
-    #[cfg_attr(not(any(target_os = "none", target_os = "uefi")), inline(always))]
-    unsafe fn in_later_segment(mut self, meter: &mut impl Meter, len: usize, left: usize) -> Self {
-        // SAFETY: `len` is at most `left`, and a byte follows if it is less.
-        unsafe {
-            self.advance(meter, len, |_, _, _| ());
-            if len < left {
-                self.find_byte(meter);
+    crate::target::inline_unless_bare_metal!(
+        /// On bare metal this stays out of line, so that what it keeps across a yield is off the stack
+        /// while a driver runs.
+        ///
+        /// # Safety
+        /// `left` bytes are left, and `len` is at most that.
+        unsafe fn in_later_segment(
+            mut self,
+            meter: &mut impl Meter,
+            len: usize,
+            left: usize,
+        ) -> Self {
+            // SAFETY: `len` is at most `left`, and a byte follows if it is less.
+            unsafe {
+                self.advance(meter, len, |_, _, _| ());
+                if len < left {
+                    self.find_byte(meter);
+                }
             }
+            self
         }
-        self
-    }
+    );
 }
 
 /// A reference with the layout of `*mut [u8]`.
@@ -187,7 +191,7 @@ impl Segment for &mut [u8] {
 /// else whole granules, and at most a slice. Zero means that a granule straddles segments.
 #[inline]
 pub(super) fn direct_len<const GRANULE: usize>(run: usize, left: usize) -> usize {
-    let run = run.min(crate::drivers::SLICE);
+    let run = run.min(crate::budget::SLICE);
     if left <= run {
         left
     } else {

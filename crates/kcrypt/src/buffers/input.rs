@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use super::cursor::{Cursor, Meter, direct_len};
 use crate::Error;
-use crate::drivers::{Permit, Work};
+use crate::budget::{Budget, SimdToken};
 use crate::secret::Secret;
 
 #[derive(Clone, Copy)]
@@ -90,18 +90,18 @@ impl<'a> Input<'a> {
     #[inline]
     pub(crate) fn absorb<const GRANULE: usize>(
         mut self,
-        work: &mut Work<'_>,
-        mut step: impl FnMut(Permit<'_>, &[u8]),
+        budget: &mut Budget<'_>,
+        mut step: impl FnMut(SimdToken<'_>, &[u8]),
     ) {
         while self.len > 0 {
             let direct = direct_len::<GRANULE>(self.cursor.run, self.len);
-            let piece = self.split_to(work, direct.max(GRANULE));
+            let piece = self.split_to(budget, direct.max(GRANULE));
             if let Some(bytes) = piece.flat() {
-                step(work.spend(piece.len), bytes);
+                step(budget.spend(piece.len), bytes);
             } else {
                 let mut granule = Secret::<GRANULE>::zeroed();
-                piece.copy_to(work, &mut *granule);
-                step(work.spend(piece.len), &granule[..piece.len.min(GRANULE)]);
+                piece.copy_to(budget, &mut *granule);
+                step(budget.spend(piece.len), &granule[..piece.len.min(GRANULE)]);
             }
         }
     }

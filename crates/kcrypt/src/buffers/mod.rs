@@ -23,6 +23,11 @@ pub(crate) use walk::BOUNCE;
 
 use crate::Error;
 
+/// The size of an AES block, and of a GHASH, POLYVAL or Poly1305 one.
+pub(crate) const BLOCK: usize = 16;
+
+pub(crate) type Block = [u8; BLOCK];
+
 /// Where a text comes from and where its result goes: in place or apart, flat or in segments.
 ///
 /// Segments may have any lengths, empty ones too, and a source need not be split like its

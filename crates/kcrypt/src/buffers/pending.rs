@@ -1,8 +1,7 @@
 //! Joins inputs of any lengths into whole blocks.
 
-use super::Input;
-use crate::drivers::primitives::BLOCK;
-use crate::drivers::{Permit, Work};
+use super::{BLOCK, Input};
+use crate::budget::{Budget, SimdToken};
 use crate::secret::Secret;
 
 /// The start of a block whose end has not arrived yet.
@@ -22,33 +21,37 @@ impl Pending {
     /// Shows `step` every block that `input` completes, and keeps the rest.
     pub(crate) fn feed(
         &mut self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         mut input: Input<'_>,
-        mut step: impl FnMut(Permit<'_>, &[u8]),
+        mut step: impl FnMut(SimdToken<'_>, &[u8]),
     ) {
         if self.filled > 0 {
-            let end = input.split_to(work, BLOCK - self.filled);
-            self.keep(work, end);
+            let end = input.split_to(budget, BLOCK - self.filled);
+            self.keep(budget, end);
             if self.filled == BLOCK {
-                self.flush(work, &mut step);
+                self.flush(budget, &mut step);
             }
         }
         input
-            .split_to(work, input.len() - input.len() % BLOCK)
-            .absorb::<BLOCK>(work, step);
-        self.keep(work, input);
+            .split_to(budget, input.len() - input.len() % BLOCK)
+            .absorb::<BLOCK>(budget, step);
+        self.keep(budget, input);
     }
 
     /// Shows `step` the unfinished block, if there is one, padded with zeros.
-    pub(crate) fn flush(&mut self, work: &mut Work<'_>, mut step: impl FnMut(Permit<'_>, &[u8])) {
+    pub(crate) fn flush(
+        &mut self,
+        budget: &mut Budget<'_>,
+        mut step: impl FnMut(SimdToken<'_>, &[u8]),
+    ) {
         if self.filled > 0 {
-            step(work.spend(BLOCK), &*self.block);
+            step(budget.spend(BLOCK), &*self.block);
             *self = Self::new();
         }
     }
 
-    fn keep(&mut self, work: &mut Work<'_>, input: Input<'_>) {
-        input.copy_to(work, &mut self.block[self.filled..]);
+    fn keep(&mut self, budget: &mut Budget<'_>, input: Input<'_>) {
+        input.copy_to(budget, &mut self.block[self.filled..]);
         self.filled += input.len();
     }
 }

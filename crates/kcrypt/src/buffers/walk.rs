@@ -4,17 +4,13 @@ use core::mem::MaybeUninit;
 
 use super::cursor::{Meter, Unmetered, direct_len};
 use super::{Buffers, InOut};
-use crate::drivers::{Permit, Work};
+use crate::budget::{Budget, SimdToken};
 use crate::secret::{self, Secret};
 
 /// A scattered text up to this long is copied together: for an Ethernet packet two copies cost
 /// less than a driver call for each segment and each block that straddles two. A kernel's stack
 /// has no room for that beside the section's save area.
-pub(crate) const BOUNCE: usize = if cfg!(any(target_os = "none", target_os = "uefi")) {
-    256
-} else {
-    1504
-};
+pub(crate) const BOUNCE: usize = if crate::target::BARE_METAL { 256 } else { 1504 };
 
 impl Buffers<'_> {
     /// Runs `step` over the text in order, in flat pieces of at most a slice. Each piece but the
@@ -46,10 +42,12 @@ impl Buffers<'_> {
     #[inline]
     pub(crate) fn crypt<const GRANULE: usize>(
         self,
-        work: &mut Work<'_>,
-        mut step: impl FnMut(Permit<'_>, InOut<'_>),
+        budget: &mut Budget<'_>,
+        mut step: impl FnMut(SimdToken<'_>, InOut<'_>),
     ) {
-        self.each_piece::<GRANULE, _>(work, |work, piece| step(work.spend(piece.len()), piece));
+        self.each_piece::<GRANULE, _>(budget, |budget, piece| {
+            step(budget.spend(piece.len()), piece)
+        });
     }
 
     /// Rewrites the first `N` bytes, or all if there are fewer, through a copy on the stack.
@@ -67,8 +65,8 @@ impl Buffers<'_> {
     }
 
     /// XORs a text of at most 64 bytes with the start of `keystream`.
-    pub(crate) fn xor_with(mut self, work: &mut Work<'_>, keystream: &[u8]) {
-        self.edit::<64, _>(work, |_, text| {
+    pub(crate) fn xor_with(mut self, budget: &mut Budget<'_>, keystream: &[u8]) {
+        self.edit::<64, _>(budget, |_, text| {
             text.iter_mut()
                 .zip(keystream)
                 .for_each(|(byte, key)| *byte ^= key)
@@ -112,8 +110,8 @@ impl Buffers<'_> {
     }
 
     /// Zeroes the destination.
-    pub(crate) fn wipe(mut self, work: &mut Work<'_>) {
+    pub(crate) fn wipe(mut self, budget: &mut Budget<'_>) {
         self.output()
-            .crypt::<1>(work, |_, piece| secret::wipe(piece.into_slice()));
+            .crypt::<1>(budget, |_, piece| secret::wipe(piece.into_slice()));
     }
 }

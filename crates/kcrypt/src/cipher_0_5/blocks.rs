@@ -36,9 +36,9 @@ impl Backend<'_> {
         let text = Buffers::from_flat(buffers::InOut::from_inout(blocks));
         or_panic(match self.iv {
             None => request.crypt(direction, &[], text).map(drop),
-            Some(iv) => request.run(|ecb, work| {
+            Some(iv) => request.run(|ecb, budget| {
                 let mut next = iv.get();
-                chain(ecb.aes(), work, direction, &mut next, text);
+                chain(ecb.aes(), budget, direction, &mut next, text);
                 iv.set(next);
             }),
         });

@@ -8,7 +8,7 @@ use cipher::{
 
 use super::{common_traits, or_panic};
 use crate::buffers::InOut;
-use crate::key::StreamState;
+use crate::keys::StreamState;
 use crate::{Buffers, Key, algorithms as a};
 
 macro_rules! streams {

@@ -3,9 +3,10 @@
 use core::mem::{MaybeUninit, transmute_copy};
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
+use super::Usable;
 use super::primitives::Primitive;
 use super::tier::KEY_ALIGN;
-use super::{Permit, Usable};
+use crate::budget::SimdToken;
 
 /// Like `Option<Box<P>>` in `ROOM` bytes of its own, and wiped on drop.
 #[repr(C, align(64))]
@@ -55,14 +56,19 @@ impl<P: Primitive + ?Sized, const ROOM: usize> Keyed<P, ROOM> {
 
     /// Wipes the old key, if any, and sets a new one up in place.
     #[inline]
-    pub(crate) fn set(&mut self, driver: Usable<P>, permit: Permit<'_>, material: P::Material<'_>) {
+    pub(crate) fn set(
+        &mut self,
+        driver: Usable<P>,
+        simd: SimdToken<'_>,
+        material: P::Material<'_>,
+    ) {
         self.wipe();
         let setup = driver.setup();
         // `ROOM` is computed from the table that `setup` is in.
         let slot = self.storage[..setup.size].as_mut_ptr().cast::<u8>();
         // SAFETY: the slot has the size of the driver's key and `KEY_ALIGN`, which `Setup::of`
         // checked to be enough. `Usable` proves the CPU's features.
-        let object = unsafe { (setup.init)(slot, permit, material) };
+        let object = unsafe { (setup.init)(slot, simd, material) };
         self.object = core::ptr::NonNull::new(object).filter(|key| key.as_ptr().cast() == slot);
     }
 

@@ -6,10 +6,10 @@
 #![allow(unsafe_code)]
 
 pub(crate) mod crc32c;
+mod description;
 mod keyed;
 pub(crate) mod primitives;
 mod tier;
-mod work;
 
 #[cfg(all(
     target_arch = "aarch64",
@@ -24,9 +24,10 @@ mod generic;
 #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
 mod x86_64;
 
+pub use description::{Driver, Flags};
+pub(crate) use description::{Name, drivers_of};
 pub(crate) use keyed::Keyed;
 pub(crate) use tier::{Detected, Init, Setup, Tier, Usable};
-pub(crate) use work::{Permit, SLICE, Work, stack_is_short};
 
 /// Declares a primitive's table, best tier first, and the type that holds any of its keys.
 /// `fallback` is a generic driver that soft-float x86 has only with the `soft-fallback` feature.

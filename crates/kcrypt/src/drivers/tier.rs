@@ -5,8 +5,8 @@ use core::mem::MaybeUninit;
 
 use kcrypt_core::cpu::{self, Features};
 
-use super::Permit;
 use super::primitives::Primitive;
+use crate::budget::SimdToken;
 use crate::{Driver, Error};
 
 /// The alignment of key storage: a cache line, and a zmm register.
@@ -33,7 +33,7 @@ pub(crate) trait Init<P: Primitive + ?Sized>: Sized + 'static {
     fn init<'s>(
         slot: &'s mut MaybeUninit<Self>,
         cpu: Detected<Self>,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         material: P::Material<'_>,
     ) -> &'s mut P;
 }
@@ -42,7 +42,7 @@ pub(crate) trait Init<P: Primitive + ?Sized>: Sized + 'static {
 pub(crate) struct Setup<P: Primitive + ?Sized> {
     pub(crate) tier: Tier,
     pub(super) size: usize,
-    pub(super) init: unsafe fn(*mut u8, Permit<'_>, P::Material<'_>) -> *mut P,
+    pub(super) init: unsafe fn(*mut u8, SimdToken<'_>, P::Material<'_>) -> *mut P,
 }
 
 impl<P: Primitive + ?Sized> Setup<P> {
@@ -59,12 +59,12 @@ impl<P: Primitive + ?Sized> Setup<P> {
     /// `slot` is valid for writing a `K`, and the CPU has the features of `K::TIER`.
     unsafe fn init_erased<K: Init<P>>(
         slot: *mut u8,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         material: P::Material<'_>,
     ) -> *mut P {
         // SAFETY: the caller vouches for the slot.
         let slot = unsafe { &mut *slot.cast::<MaybeUninit<K>>() };
-        K::init(slot, Detected(PhantomData), permit, material)
+        K::init(slot, Detected(PhantomData), simd, material)
     }
 
     /// The storage that the largest key in `table` needs.

@@ -3,9 +3,9 @@
 use super::{CipherMode, aes_mode, direct, sized};
 use crate::Lengths;
 use crate::algorithms::CipherAlgorithm;
+use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::primitives::{Aes, BLOCK, Block, Direction};
-use crate::drivers::{Permit, Work};
 use crate::secret::Secret;
 
 aes_mode! {
@@ -21,14 +21,14 @@ aes_mode! {
 #[inline]
 pub(crate) fn chain(
     aes: &dyn Aes,
-    work: &mut Work<'_>,
+    budget: &mut Budget<'_>,
     direction: Direction,
     iv: &mut Block,
     blocks: Buffers<'_>,
 ) {
-    direct::crypt(work, blocks, move |permit, blocks| match direction {
-        Direction::Encrypt => aes.forward().cbc_encrypt(permit, iv, blocks),
-        Direction::Decrypt => aes.cbc_decrypt(permit, iv, blocks),
+    direct::crypt(budget, blocks, move |simd, blocks| match direction {
+        Direction::Encrypt => aes.forward().cbc_encrypt(simd, iv, blocks),
+        Direction::Decrypt => aes.cbc_decrypt(simd, iv, blocks),
     });
 }
 
@@ -42,13 +42,13 @@ impl CipherMode for Cbc {
     #[inline]
     fn crypt(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         direction: Direction,
         iv: &[u8],
         text: Buffers<'_>,
     ) -> Option<Block> {
         let mut iv = *sized(iv);
-        chain(self.0.get(), work, direction, &mut iv, text);
+        chain(self.0.get(), budget, direction, &mut iv, text);
         Some(iv)
     }
 }
@@ -63,7 +63,7 @@ impl CipherMode for CbcCts {
     /// CS3: CBC of the zero-padded text, with the last two blocks swapped and the padding cut off.
     fn crypt(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         direction: Direction,
         iv: &[u8],
         mut text: Buffers<'_>,
@@ -71,16 +71,16 @@ impl CipherMode for CbcCts {
         // Decryption leaves in it the block that the ciphertext has only the start of.
         let (aes, mut iv) = (self.0.get(), Secret::copy_of(sized(iv)));
         if text.len() == BLOCK {
-            chain(aes, work, direction, &mut iv, text);
+            chain(aes, budget, direction, &mut iv, text);
             return None;
         }
         let last_len = (text.len() - 1) % BLOCK + 1;
-        let blocks = text.split_to(work, text.len() - BLOCK - last_len);
-        chain(aes, work, direction, &mut iv, blocks);
+        let blocks = text.split_to(budget, text.len() - BLOCK - last_len);
+        chain(aes, budget, direction, &mut iv, blocks);
 
-        text.crypt::<{ 2 * BLOCK }>(work, |permit, ends| match direction {
-            Direction::Encrypt => encrypt_ends(aes, permit, &mut iv, ends),
-            Direction::Decrypt => decrypt_ends(aes, permit, &mut iv, ends),
+        text.crypt::<{ 2 * BLOCK }>(budget, |simd, ends| match direction {
+            Direction::Encrypt => encrypt_ends(aes, simd, &mut iv, ends),
+            Direction::Decrypt => decrypt_ends(aes, simd, &mut iv, ends),
         });
         None
     }
@@ -104,28 +104,28 @@ fn store_last(ends: &mut [u8], last: u128, padding: usize) {
     }
 }
 
-fn encrypt_ends(aes: &dyn Aes, permit: Permit<'_>, iv: &mut Block, ends: InOut<'_>) {
+fn encrypt_ends(aes: &dyn Aes, simd: SimdToken<'_>, iv: &mut Block, ends: InOut<'_>) {
     let ends = ends.into_slice();
     let mut blocks = Secret::<{ 2 * BLOCK }>::zeroed();
     blocks[..BLOCK].copy_from_slice(&ends[..BLOCK]);
     let (padding, last) = padded_last(ends);
     blocks.as_chunks_mut().0[1] = last.to_le_bytes();
     aes.forward()
-        .cbc_encrypt(permit, iv, InOut::in_place(&mut *blocks));
+        .cbc_encrypt(simd, iv, InOut::in_place(&mut *blocks));
     store_last(ends, u128::from_le_bytes(*sized(&blocks[..BLOCK])), padding);
     ends[..BLOCK].copy_from_slice(&blocks[BLOCK..]);
 }
 
-fn decrypt_ends(aes: &dyn Aes, permit: Permit<'_>, iv: &mut Block, ends: InOut<'_>) {
+fn decrypt_ends(aes: &dyn Aes, simd: SimdToken<'_>, iv: &mut Block, ends: InOut<'_>) {
     let ends = ends.into_slice();
     let mut block = Secret::<BLOCK>::zeroed();
-    aes.ecb_decrypt(permit, InOut::block(sized(&ends[..BLOCK]), &mut block));
+    aes.ecb_decrypt(simd, InOut::block(sized(&ends[..BLOCK]), &mut block));
     let (padding, cut) = padded_last(ends);
     // The padding was zeros, so there the last block decrypts to the bytes that were cut off.
     let decrypted = u128::from_le_bytes(*block);
     *block = (cut | decrypted & !(u128::MAX >> padding)).to_le_bytes();
     // Before the next call, so that the compiler keeps no plaintext on the stack across it.
     store_last(ends, decrypted ^ cut, padding);
-    aes.cbc_decrypt(permit, iv, InOut::in_place(&mut *block));
+    aes.cbc_decrypt(simd, iv, InOut::in_place(&mut *block));
     ends[..BLOCK].copy_from_slice(&*block);
 }

@@ -3,8 +3,8 @@
 use super::ctr::Counter;
 use super::{AeadMode, Header, aes_mode, direct};
 use crate::algorithms::AeadAlgorithm;
+use crate::budget::Budget;
 use crate::buffers::{Buffers, InOut, Input};
-use crate::drivers::Work;
 use crate::drivers::primitives::{AesEncrypt, BLOCK, Block};
 use crate::secret::Secret;
 use crate::{Error, Lengths};
@@ -50,17 +50,17 @@ fn encode_aad_len(len: u64) -> (Block, usize) {
 
 /// Continues a CBC-MAC over `data`, padded with zeros.
 #[inline(always)]
-fn mac_padded(aes: &dyn AesEncrypt, work: &mut Work<'_>, mac: &mut Block, data: Input<'_>) {
-    direct::absorb(work, data, move |permit, data| {
+fn mac_padded(aes: &dyn AesEncrypt, budget: &mut Budget<'_>, mac: &mut Block, data: Input<'_>) {
+    direct::absorb(budget, data, move |simd, data| {
         let (blocks, partial) = data.split_at(data.len() - data.len() % BLOCK);
         if partial.is_empty() {
-            return aes.cbc_mac(permit, mac, blocks);
+            return aes.cbc_mac(simd, mac, blocks);
         }
         // Copied first, so that the copy has settled by the time the chain reaches it.
         let mut padded = Secret::<BLOCK>::zeroed();
         padded[..partial.len()].copy_from_slice(partial);
-        aes.cbc_mac(permit, mac, blocks);
-        aes.cbc_mac(permit, mac, &*padded);
+        aes.cbc_mac(simd, mac, blocks);
+        aes.cbc_mac(simd, mac, &*padded);
     });
 }
 
@@ -68,7 +68,7 @@ impl Ccm {
     #[inline]
     fn make_tag(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         nonce: u128,
         plaintext: Input<'_>,
@@ -83,26 +83,26 @@ impl Ccm {
         let (aad_len, bytes) = encode_aad_len(aad.len() as u64);
         head[..BLOCK].copy_from_slice(&first.to_be_bytes());
         head[BLOCK..2 * BLOCK].copy_from_slice(&aad_len);
-        let aad_start = aad.split_to(work, head.len() - BLOCK - bytes);
-        aad_start.copy_to(work, &mut head[BLOCK + bytes..]);
+        let aad_start = aad.split_to(budget, head.len() - BLOCK - bytes);
+        aad_start.copy_to(budget, &mut head[BLOCK + bytes..]);
         let head = &head[..(BLOCK + bytes + aad_start.len()).next_multiple_of(BLOCK)];
 
         *tag = [0; BLOCK];
-        aes.cbc_mac(work.spend(head.len()), tag, head);
+        aes.cbc_mac(budget.spend(head.len()), tag, head);
         if aad.len() > 0 {
-            mac_padded(aes, work, tag, aad);
+            mac_padded(aes, budget, tag, aad);
         }
-        mac_padded(aes, work, tag, plaintext);
+        mac_padded(aes, budget, tag, plaintext);
         aes.ctr_be32(
-            work.spend(BLOCK),
+            budget.spend(BLOCK),
             &nonce.to_be_bytes(),
             InOut::in_place(tag),
         );
     }
 
     #[inline]
-    fn apply_keystream(&self, work: &mut Work<'_>, nonce: u128, text: Buffers<'_>) {
-        Counter::BigEndian(nonce | 1).apply(self.0.get(), work, text);
+    fn apply_keystream(&self, budget: &mut Budget<'_>, nonce: u128, text: Buffers<'_>) {
+        Counter::BigEndian(nonce | 1).apply(self.0.get(), budget, text);
     }
 }
 
@@ -117,27 +117,33 @@ impl AeadMode for Ccm {
         Error::check_text(text_len, &TEXT_LENGTHS[header.nonce.len() - 7])
     }
 
-    fn seal(&self, work: &mut Work<'_>, header: &Header<'_>, text: Buffers<'_>, tag: &mut Block) {
+    fn seal(
+        &self,
+        budget: &mut Budget<'_>,
+        header: &Header<'_>,
+        text: Buffers<'_>,
+        tag: &mut Block,
+    ) {
         let nonce = nonce_block(header.nonce);
-        self.make_tag(work, header, nonce, text.source(), tag);
-        self.apply_keystream(work, nonce, text);
+        self.make_tag(budget, header, nonce, text.source(), tag);
+        self.apply_keystream(budget, nonce, text);
     }
 
     fn open(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         mut text: Buffers<'_>,
         _: &[u8],
         tag: &mut Block,
     ) {
         let nonce = nonce_block(header.nonce);
-        self.apply_keystream(work, nonce, text.reborrow());
-        self.make_tag(work, header, nonce, text.output().source(), tag);
+        self.apply_keystream(budget, nonce, text.reborrow());
+        self.make_tag(budget, header, nonce, text.output().source(), tag);
     }
 
-    fn undo_open(&self, work: &mut Work<'_>, header: &Header<'_>, text: Buffers<'_>, _: &[u8]) {
-        self.apply_keystream(work, nonce_block(header.nonce), text);
+    fn undo_open(&self, budget: &mut Budget<'_>, header: &Header<'_>, text: Buffers<'_>, _: &[u8]) {
+        self.apply_keystream(budget, nonce_block(header.nonce), text);
     }
 }
 

@@ -4,9 +4,9 @@ use core::fmt;
 
 use kcrypt_core::fpu::{self, EntryCost};
 
+use crate::budget::{Budget, SLICE};
 use crate::drivers::crc32c::{DRIVERS, Engine};
-use crate::drivers::{SLICE, Work};
-use crate::key::on_stream_and_within;
+use crate::keys::on_stream_and_within;
 use crate::{Driver, Error, Section};
 
 /// The CRC32C of `data`. It can be called in every context, and never fails.
@@ -118,8 +118,9 @@ impl Crc32c {
 fn update_long(engine: Engine, held: Option<&Section<'_>>, state: u32, data: &[u8]) -> u32 {
     let crc = engine.get();
     if (held.is_some() || engine.repays(fpu::entry_cost(), data.len()))
-        && let Ok(state) = Work::enter(engine.driver(), held, |work| {
-            let step = |state, slice: &[u8]| crc.update_wide(work.spend(slice.len()), state, slice);
+        && let Ok(state) = Budget::enter(engine.driver().requires(), held, |budget| {
+            let step =
+                |state, slice: &[u8]| crc.update_wide(budget.spend(slice.len()), state, slice);
             data.chunks(SLICE).fold(state, step)
         })
     {

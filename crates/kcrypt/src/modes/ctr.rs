@@ -3,9 +3,9 @@
 use super::{CipherMode, KEYSTREAM_UNIT, StreamMode, aes_mode, direct, sized};
 use crate::Lengths;
 use crate::algorithms::{CipherAlgorithm, StreamAlgorithm};
+use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::primitives::{AesEncrypt, BLOCK, Block, Direction};
-use crate::drivers::{Permit, Work};
 
 aes_mode! {
     /// The algorithm of [`AesCtr`](crate::AesCtr).
@@ -70,17 +70,22 @@ impl<'a> Counter<'a> {
 
     /// Applies the keystream, and moves past the blocks used, a partial one included.
     #[inline(always)]
-    pub(super) fn apply(&mut self, aes: &dyn AesEncrypt, work: &mut Work<'_>, text: Buffers<'_>) {
+    pub(super) fn apply(
+        &mut self,
+        aes: &dyn AesEncrypt,
+        budget: &mut Budget<'_>,
+        text: Buffers<'_>,
+    ) {
         self.each_run(
-            work,
+            budget,
             text,
             #[inline(always)]
-            move |permit, counter, run| match counter {
-                Self::BigEndian(count) => aes.ctr_be32(permit, &count.to_be_bytes(), run),
+            move |simd, counter, run| match counter {
+                Self::BigEndian(count) => aes.ctr_be32(simd, &count.to_be_bytes(), run),
                 Self::LittleEndian(count) => {
-                    aes.ctr_le32(permit, &count.to_le_bytes(), &[0; BLOCK], run)
+                    aes.ctr_le32(simd, &count.to_le_bytes(), &[0; BLOCK], run)
                 }
-                Self::Masked(count, iv) => aes.ctr_le32(permit, &count.to_le_bytes(), iv, run),
+                Self::Masked(count, iv) => aes.ctr_le32(simd, &count.to_le_bytes(), iv, run),
             },
         );
     }
@@ -90,26 +95,26 @@ impl<'a> Counter<'a> {
     #[inline(always)]
     pub(super) fn each_run(
         &mut self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         text: Buffers<'_>,
-        mut step: impl FnMut(Permit<'_>, Self, InOut<'_>),
+        mut step: impl FnMut(SimdToken<'_>, Self, InOut<'_>),
     ) {
         let (mut counter, blocks) = (*self, text.len().div_ceil(BLOCK));
         direct::crypt(
-            work,
+            budget,
             text,
             #[inline(always)]
-            move |permit, mut text| {
+            move |simd, mut text| {
                 // Drivers count in 32 bits, so a carry out of those starts another run. A slice is too
                 // short to have two.
                 let until_carry = u64::from(!(*counter.count() as u32)) + 1;
                 if until_carry * (BLOCK as u64) < text.len() as u64 {
                     core::hint::cold_path();
-                    step(permit, counter, text.split_to(until_carry as usize * BLOCK));
+                    step(simd, counter, text.split_to(until_carry as usize * BLOCK));
                     counter.skip(until_carry.into());
                 }
                 let blocks = text.len() / BLOCK;
-                step(permit, counter, text);
+                step(simd, counter, text);
                 counter.skip(blocks as u128);
             },
         );
@@ -132,22 +137,28 @@ macro_rules! counter_mode {
             #[inline(always)]
             fn crypt(
                 &self,
-                work: &mut Work<'_>,
+                budget: &mut Budget<'_>,
                 _: Direction,
                 iv: &[u8],
                 text: Buffers<'_>,
             ) -> Option<Block> {
                 let mut counter = $start(sized(iv));
-                counter.apply(self.0.get(), work, text);
+                counter.apply(self.0.get(), budget, text);
                 counter.as_iv()
             }
         }
 
         impl StreamMode for $mode {
-            fn apply_at(&self, work: &mut Work<'_>, iv: &Block, units: u128, text: Buffers<'_>) {
+            fn apply_at(
+                &self,
+                budget: &mut Budget<'_>,
+                iv: &Block,
+                units: u128,
+                text: Buffers<'_>,
+            ) {
                 let mut counter = $start(iv);
                 counter.skip(units.wrapping_mul((KEYSTREAM_UNIT / BLOCK) as u128));
-                counter.apply(self.0.get(), work, text);
+                counter.apply(self.0.get(), budget, text);
             }
         }
     };

@@ -2,10 +2,10 @@
 
 use super::{CipherMode, aes_mode, direct};
 use crate::algorithms::CipherAlgorithm;
+use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::primitives::{BLOCK, Block, Direction};
-use crate::drivers::{Permit, Work};
-use crate::key::{Request, on_key_and_within};
+use crate::keys::{Request, on_key_and_within};
 use crate::{Error, Lengths};
 
 aes_mode! {
@@ -15,10 +15,10 @@ aes_mode! {
 
 impl Ecb {
     #[inline]
-    fn crypt_flat(&self, permit: Permit<'_>, direction: Direction, blocks: InOut<'_>) {
+    fn crypt_flat(&self, simd: SimdToken<'_>, direction: Direction, blocks: InOut<'_>) {
         match direction {
-            Direction::Encrypt => self.0.get().forward().ecb_encrypt(permit, blocks),
-            Direction::Decrypt => self.0.get().ecb_decrypt(permit, blocks),
+            Direction::Encrypt => self.0.get().forward().ecb_encrypt(simd, blocks),
+            Direction::Decrypt => self.0.get().ecb_decrypt(simd, blocks),
         }
     }
 
@@ -33,7 +33,7 @@ impl Ecb {
 impl Request<'_, Ecb> {
     #[inline]
     fn crypt_block(self, direction: Direction, block: InOut<'_>) -> Result<(), Error> {
-        self.run(|ecb, work| ecb.crypt_flat(work.spend(BLOCK), direction, block))
+        self.run(|ecb, budget| ecb.crypt_flat(budget.spend(BLOCK), direction, block))
     }
 }
 
@@ -48,13 +48,13 @@ impl CipherMode for Ecb {
     #[inline]
     fn crypt(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         direction: Direction,
         _: &[u8],
         text: Buffers<'_>,
     ) -> Option<Block> {
-        direct::crypt(work, text, move |permit, blocks| {
-            self.crypt_flat(permit, direction, blocks)
+        direct::crypt(budget, text, move |simd, blocks| {
+            self.crypt_flat(simd, direction, blocks)
         });
         None
     }

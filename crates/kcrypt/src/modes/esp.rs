@@ -3,9 +3,9 @@
 
 use super::{AeadMode, Header, Mode, sized};
 use crate::algorithms::AeadAlgorithm;
+use crate::budget::{Budget, SimdToken};
 use crate::buffers::Buffers;
 use crate::drivers::primitives::{Block, OneShot};
-use crate::drivers::{Permit, Work};
 use crate::secret::Secret;
 use crate::{Driver, Error, Lengths};
 
@@ -51,9 +51,9 @@ impl<A: EspTransform> Mode for Esp<A> {
         salt: Secret::zeroed(),
     };
 
-    fn set_key(&mut self, permit: Permit<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
+    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
         let (key, salt) = key.split_at(key.len() - SALT);
-        self.aead.set_key(permit, driver, key)?;
+        self.aead.set_key(simd, driver, key)?;
         self.salt.copy_from_slice(salt);
         Ok(())
     }
@@ -77,9 +77,15 @@ impl<A: EspTransform> AeadMode for Esp<A> {
         )
     }
 
-    fn seal(&self, work: &mut Work<'_>, header: &Header<'_>, text: Buffers<'_>, tag: &mut Block) {
+    fn seal(
+        &self,
+        budget: &mut Budget<'_>,
+        header: &Header<'_>,
+        text: Buffers<'_>,
+        tag: &mut Block,
+    ) {
         self.aead.seal(
-            work,
+            budget,
             &Header {
                 nonce: self.nonce(header.nonce, &mut [0; 12]),
                 ..*header
@@ -91,7 +97,7 @@ impl<A: EspTransform> AeadMode for Esp<A> {
 
     fn open(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         text: Buffers<'_>,
         received: &[u8],
@@ -102,12 +108,12 @@ impl<A: EspTransform> AeadMode for Esp<A> {
             nonce: self.nonce(header.nonce, room),
             ..*header
         };
-        self.aead.open(work, &header, text, received, tag);
+        self.aead.open(budget, &header, text, received, tag);
     }
 
     fn undo_open(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         text: Buffers<'_>,
         received: &[u8],
@@ -117,7 +123,7 @@ impl<A: EspTransform> AeadMode for Esp<A> {
             nonce: self.nonce(header.nonce, room),
             ..*header
         };
-        self.aead.undo_open(work, &header, text, received);
+        self.aead.undo_open(budget, &header, text, received);
     }
 
     #[inline]

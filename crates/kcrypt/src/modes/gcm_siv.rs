@@ -2,12 +2,13 @@
 
 use super::{AeadMode, Header, Mode, direct, opaque_debug, sized};
 use crate::algorithms::AeadAlgorithm;
+use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut, Input};
-use crate::driver::drivers_of;
+use crate::drivers::drivers_of;
 use crate::drivers::primitives::{AesEncrypt, AesKey, BLOCK, Block, Polyval, add_le32};
 use crate::drivers::{
     AES_ENCRYPT, COMPACT_POLYVAL, Keyed, KeyedAesEncrypt, KeyedCompactPolyval, KeyedPolyval,
-    POLYVAL, Permit, Setup, Usable, Work, stack_is_short,
+    POLYVAL, Setup, Usable,
 };
 use crate::secret::{Secret, copy_word};
 use crate::{Driver, Error, Lengths};
@@ -44,15 +45,14 @@ impl Mode for GcmSiv {
         recipe: None,
     };
 
-    fn set_key(&mut self, permit: Permit<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
+    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
         let recipe = Recipe {
             aes: Setup::select(AES_ENCRYPT, driver)?,
             polyval: Setup::select(POLYVAL, driver)?,
             compact_polyval: Setup::select(COMPACT_POLYVAL, driver)?,
             aes_key_len: key.len(),
         };
-        self.key_generator
-            .set(recipe.aes, permit, AesKey::new(key)?);
+        self.key_generator.set(recipe.aes, simd, AesKey::new(key)?);
         self.recipe = Some(recipe);
         Ok(())
     }
@@ -63,16 +63,16 @@ impl GcmSiv {
     #[inline(always)]
     fn crypt(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         text: &mut Buffers<'_>,
         received: Option<&Block>,
         tag: &mut Block,
     ) {
-        if header.aad.len().saturating_add(text.len()) <= SHORT || stack_is_short() {
-            self.crypt_with::<{ KeyedCompactPolyval::ROOM }>(work, header, text, received, tag);
+        if header.aad.len().saturating_add(text.len()) <= SHORT || !Budget::has_spare_stack() {
+            self.crypt_with::<{ KeyedCompactPolyval::ROOM }>(budget, header, text, received, tag);
         } else {
-            self.crypt_with::<{ KeyedPolyval::ROOM }>(work, header, text, received, tag);
+            self.crypt_with::<{ KeyedPolyval::ROOM }>(budget, header, text, received, tag);
         }
     }
 
@@ -81,7 +81,7 @@ impl GcmSiv {
     #[inline(never)]
     fn crypt_with<const ROOM: usize>(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         text: &mut Buffers<'_>,
         received: Option<&Block>,
@@ -89,23 +89,23 @@ impl GcmSiv {
     ) {
         let mut aes = KeyedAesEncrypt::empty();
         let mut polyval = Keyed::<dyn Polyval, ROOM>::empty();
-        self.derive(work, header.nonce, &mut aes, |permit, hash_key| {
+        self.derive(budget, header.nonce, &mut aes, |simd, hash_key| {
             let recipe = self.recipe();
             let driver = if recipe.polyval.fits_in(ROOM) {
                 recipe.polyval
             } else {
                 recipe.compact_polyval
             };
-            polyval.set(driver, permit, hash_key);
+            polyval.set(driver, simd, hash_key);
         });
         let (aes, polyval) = (aes.get(), polyval.get());
         if let Some(received) = received {
-            apply_keystream(aes, work, received, text.reborrow());
+            apply_keystream(aes, budget, received, text.reborrow());
             text.forget_source();
         }
-        make_tag(aes, polyval, work, header, text.source(), tag);
+        make_tag(aes, polyval, budget, header, text.source(), tag);
         if received.is_none() {
-            apply_keystream(aes, work, tag, text.reborrow());
+            apply_keystream(aes, budget, tag, text.reborrow());
         }
     }
 
@@ -113,18 +113,18 @@ impl GcmSiv {
     #[inline(never)]
     fn derive(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         nonce: &[u8],
         aes: &mut KeyedAesEncrypt,
-        set_hash_key: impl FnOnce(Permit<'_>, &Block),
+        set_hash_key: impl FnOnce(SimdToken<'_>, &Block),
     ) {
-        let (recipe, permit) = (self.recipe(), work.spend(6 * BLOCK));
+        let (recipe, simd) = (self.recipe(), budget.spend(6 * BLOCK));
         let counter = (widened(sized(nonce)) << 32).to_le_bytes();
         let mut blocks = Secret::<{ 6 * BLOCK }>::zeroed();
         let keystream = InOut::block(&[0; 6 * BLOCK], &mut blocks);
         self.key_generator
             .get()
-            .ctr_le32(permit, &counter, &[0; BLOCK], keystream);
+            .ctr_le32(simd, &counter, &[0; BLOCK], keystream);
         // Each block gives its first half.
         let (halves, _) = blocks.as_chunks_mut::<8>();
         for i in 1..6 {
@@ -133,8 +133,8 @@ impl GcmSiv {
         }
         let (hash_key, aes_key) = blocks.split_at(BLOCK);
         let aes_key = AesKey::new(&aes_key[..recipe.aes_key_len]).expect("16 or 32 bytes");
-        set_hash_key(permit, sized(hash_key));
-        aes.set(recipe.aes, permit, aes_key);
+        set_hash_key(simd, sized(hash_key));
+        aes.set(recipe.aes, simd, aes_key);
     }
 
     #[inline(always)]
@@ -158,34 +158,34 @@ fn widened(nonce: &[u8; 12]) -> u128 {
 fn make_tag(
     aes: &dyn AesEncrypt,
     polyval: &dyn Polyval,
-    work: &mut Work<'_>,
+    budget: &mut Budget<'_>,
     header: &Header<'_>,
     plaintext: Input<'_>,
     tag: &mut Block,
 ) {
     let mut hash = Secret::<BLOCK>::zeroed();
     let bit_lengths = (plaintext.len() as u128) << 67 | (header.aad.len() as u128) << 3;
-    direct::absorb(work, header.aad, |permit, aad| {
-        polyval.absorb(permit, &mut hash, aad)
+    direct::absorb(budget, header.aad, |simd, aad| {
+        polyval.absorb(simd, &mut hash, aad)
     });
-    direct::absorb(work, plaintext, |permit, text| {
-        polyval.absorb(permit, &mut hash, text)
+    direct::absorb(budget, plaintext, |simd, text| {
+        polyval.absorb(simd, &mut hash, text)
     });
-    let permit = work.spend(2 * BLOCK);
-    polyval.absorb(permit, &mut hash, &bit_lengths.to_le_bytes());
+    let simd = budget.spend(2 * BLOCK);
+    polyval.absorb(simd, &mut hash, &bit_lengths.to_le_bytes());
 
     let masked = u128::from_le_bytes(*hash) ^ widened(sized(header.nonce));
     *hash = (masked & (u128::MAX >> 1)).to_le_bytes();
-    aes.ecb_encrypt(permit, InOut::block(&hash, tag));
+    aes.ecb_encrypt(simd, InOut::block(&hash, tag));
 }
 
 /// The counter is 32 bits wide and wraps, as the RFC says.
 #[inline(always)]
-fn apply_keystream(aes: &dyn AesEncrypt, work: &mut Work<'_>, tag: &Block, text: Buffers<'_>) {
+fn apply_keystream(aes: &dyn AesEncrypt, budget: &mut Budget<'_>, tag: &Block, text: Buffers<'_>) {
     let mut counter = (u128::from_le_bytes(*tag) | 1 << 127).to_le_bytes();
-    direct::crypt(work, text, |permit, text| {
+    direct::crypt(budget, text, |simd, text| {
         let blocks = text.len() / BLOCK;
-        aes.ctr_le32(permit, &counter, &[0; BLOCK], text);
+        aes.ctr_le32(simd, &counter, &[0; BLOCK], text);
         counter = add_le32(&counter, blocks as u32);
     });
 }
@@ -204,34 +204,34 @@ impl AeadMode for GcmSiv {
 
     fn seal(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         mut text: Buffers<'_>,
         tag: &mut Block,
     ) {
-        self.crypt(work, header, &mut text, None, tag);
+        self.crypt(budget, header, &mut text, None, tag);
     }
 
     fn open(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         mut text: Buffers<'_>,
         received: &[u8],
         tag: &mut Block,
     ) {
-        self.crypt(work, header, &mut text, Some(sized(received)), tag);
+        self.crypt(budget, header, &mut text, Some(sized(received)), tag);
     }
 
     fn undo_open(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         text: Buffers<'_>,
         received: &[u8],
     ) {
         let mut aes = KeyedAesEncrypt::empty();
-        self.derive(work, header.nonce, &mut aes, |_, _| ());
-        apply_keystream(aes.get(), work, sized(received), text);
+        self.derive(budget, header.nonce, &mut aes, |_, _| ());
+        apply_keystream(aes.get(), budget, sized(received), text);
     }
 }

@@ -3,10 +3,11 @@
 use super::ctr::Counter;
 use super::{CipherMode, Mode, direct, opaque_debug};
 use crate::algorithms::CipherAlgorithm;
+use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut, Input};
-use crate::driver::drivers_of;
+use crate::drivers::drivers_of;
 use crate::drivers::primitives::{AesKey, BLOCK, Block, Direction, xor};
-use crate::drivers::{AES, Keyed, KeyedAes, KeyedPolyval, POLYVAL, Permit, Setup, Work};
+use crate::drivers::{AES, Keyed, KeyedAes, KeyedPolyval, POLYVAL, Setup};
 use crate::secret::Secret;
 use crate::{Driver, Error, Lengths};
 
@@ -31,55 +32,58 @@ impl Mode for Hctr2 {
         iv_mask: Secret::zeroed(),
     };
 
-    fn set_key(&mut self, permit: Permit<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
+    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
         let polyval = Setup::select(POLYVAL, driver)?;
         self.aes
-            .set(Setup::select(AES, driver)?, permit, AesKey::new(key)?);
+            .set(Setup::select(AES, driver)?, simd, AesKey::new(key)?);
         let aes = self.aes.get().forward();
         let mut hash_key = Secret::<BLOCK>::zeroed();
-        aes.ecb_encrypt(permit, InOut::in_place(&mut *hash_key));
-        self.polyval.set(polyval, permit, &hash_key);
-        aes.ecb_encrypt(
-            permit,
-            InOut::block(&1u128.to_le_bytes(), &mut self.iv_mask),
-        );
+        aes.ecb_encrypt(simd, InOut::in_place(&mut *hash_key));
+        self.polyval.set(polyval, simd, &hash_key);
+        aes.ecb_encrypt(simd, InOut::block(&1u128.to_le_bytes(), &mut self.iv_mask));
         Ok(())
     }
 }
 
 impl Hctr2 {
     #[inline(always)]
-    fn absorb(&self, work: &mut Work<'_>, hash: &mut Block, data: Input<'_>) {
+    fn absorb(&self, budget: &mut Budget<'_>, hash: &mut Block, data: Input<'_>) {
         let polyval = self.polyval.get();
-        direct::absorb(work, data, move |permit, data| {
-            polyval.absorb(permit, hash, data)
+        direct::absorb(budget, data, move |simd, data| {
+            polyval.absorb(simd, hash, data)
         });
     }
 
     #[inline(never)]
-    fn crypt_flat(&self, work: &mut Work<'_>, direction: Direction, tweak: &[u8], text: InOut<'_>) {
+    fn crypt_flat(
+        &self,
+        budget: &mut Budget<'_>,
+        direction: Direction,
+        tweak: &[u8],
+        text: InOut<'_>,
+    ) {
         // Always true, but knowing it makes the first block's copies plain moves.
         if text.len() >= BLOCK {
-            self.crypt_any(work, direction, tweak, Buffers::from_flat(text));
+            self.crypt_any(budget, direction, tweak, Buffers::from_flat(text));
         }
     }
 
     #[inline(never)]
     fn crypt_scattered(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         direction: Direction,
         tweak: &[u8],
         text: Buffers<'_>,
     ) {
-        self.crypt_any(work, direction, tweak, text);
+        self.crypt_any(budget, direction, tweak, text);
     }
 
     /// Compiled twice, so that a flat text pays nothing for walking.
     #[inline(always)]
     fn crypt_any(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         direction: Direction,
         tweak: &[u8],
         mut text: Buffers<'_>,
@@ -90,39 +94,39 @@ impl Hctr2 {
         else {
             unreachable!("there are five blocks")
         };
-        text.source().copy_to(work, before);
+        text.source().copy_to(budget, before);
 
         let domain = 2 * 8 * tweak.len() as u128 + 2 + u128::from(partial > 0);
-        self.absorb(work, input_hash, Input::new(&domain.to_le_bytes()));
-        self.absorb(work, input_hash, Input::new(tweak));
+        self.absorb(budget, input_hash, Input::new(&domain.to_le_bytes()));
+        self.absorb(budget, input_hash, Input::new(tweak));
         *output_hash = *input_hash;
         // A partial block is padded with a 1. The hash is linear, so that is hashed apart, once.
         if partial > 0 {
             self.absorb(
-                work,
+                budget,
                 padding_hash,
                 Input::new(&ONE_HOT[BLOCK - partial..][..BLOCK]),
             );
         }
 
-        let bulk = text.after(work, BLOCK);
-        self.absorb(work, input_hash, bulk.source());
+        let bulk = text.after(budget, BLOCK);
+        self.absorb(budget, input_hash, bulk.source());
         *before = xor(&xor(before, padding_hash), input_hash);
-        let (permit, first_block) = (work.spend(BLOCK), InOut::block(before, after));
+        let (simd, first_block) = (budget.spend(BLOCK), InOut::block(before, after));
         match direction {
-            Direction::Encrypt => aes.forward().ecb_encrypt(permit, first_block),
-            Direction::Decrypt => aes.ecb_decrypt(permit, first_block),
+            Direction::Encrypt => aes.forward().ecb_encrypt(simd, first_block),
+            Direction::Decrypt => aes.ecb_decrypt(simd, first_block),
         }
 
         let iv = before;
         *iv = xor(&xor(iv, &self.iv_mask), after);
         let (aes, polyval) = (aes.forward(), self.polyval.get());
-        Counter::xctr(iv).each_run(work, bulk, |permit, mut counter, run| {
+        Counter::xctr(iv).each_run(budget, bulk, |simd, mut counter, run| {
             let counter = counter.count().to_le_bytes();
-            aes.ctr_le32_and_absorb(permit, &counter, iv, run, polyval, output_hash);
+            aes.ctr_le32_and_absorb(simd, &counter, iv, run, polyval, output_hash);
         });
         *after = xor(&xor(after, padding_hash), output_hash);
-        text.store(work, after);
+        text.store(budget, after);
     }
 }
 
@@ -144,14 +148,14 @@ impl CipherMode for Hctr2 {
     #[inline]
     fn crypt(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         direction: Direction,
         tweak: &[u8],
         mut text: Buffers<'_>,
     ) -> Option<Block> {
         match text.flat() {
-            Some(text) => self.crypt_flat(work, direction, tweak, text),
-            None => self.crypt_scattered(work, direction, tweak, text),
+            Some(text) => self.crypt_flat(budget, direction, tweak, text),
+            None => self.crypt_scattered(budget, direction, tweak, text),
         }
         None
     }

@@ -1,6 +1,6 @@
 //! The modes: safe Rust, written once for all drivers.
 //!
-//! A mode checks lengths, walks the buffers, and asks [`Work`] before each driver call, which is
+//! A mode checks lengths, walks the buffers, and asks [`Budget`] before each driver call, which is
 //! what slices long requests. It never opens a section itself.
 
 pub(crate) mod cbc;
@@ -21,9 +21,9 @@ pub(crate) mod xts;
 
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
+use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, Input};
 use crate::drivers::primitives::{BLOCK, Block, Direction, OneShot};
-use crate::drivers::{Permit, Work};
 use crate::secret::Secret;
 use crate::{Driver, Error, Lengths};
 
@@ -38,7 +38,7 @@ pub(crate) trait Mode: Clone + Send + Sync + UnwindSafe + RefUnwindSafe + 'stati
     const UNKEYED: Self;
 
     /// Sets a key of an accepted length up in place, or fails without changing anything.
-    fn set_key(&mut self, permit: Permit<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error>;
+    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error>;
 }
 
 /// A length-preserving cipher. The IV that it is given has a length that it accepts.
@@ -56,7 +56,7 @@ pub(crate) trait CipherMode: Mode {
     /// Returns the IV that would continue the message, where Linux's convention is to update it.
     fn crypt(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         direction: Direction,
         iv: &[u8],
         text: Buffers<'_>,
@@ -69,7 +69,7 @@ pub(crate) const KEYSTREAM_UNIT: usize = 64;
 /// A cipher that XORs a keystream, and so can start anywhere in it.
 pub(crate) trait StreamMode: CipherMode {
     /// Applies the keystream that follows the first `units` of [`KEYSTREAM_UNIT`] bytes.
-    fn apply_at(&self, work: &mut Work<'_>, iv: &Block, units: u128, text: Buffers<'_>);
+    fn apply_at(&self, budget: &mut Budget<'_>, iv: &Block, units: u128, text: Buffers<'_>);
 }
 
 /// Everything about an AEAD message but its text.
@@ -84,13 +84,19 @@ pub(crate) struct Header<'a> {
 pub(crate) trait AeadMode: Mode {
     fn check(header: &Header<'_>, text_len: u64) -> Result<(), Error>;
 
-    fn seal(&self, work: &mut Work<'_>, header: &Header<'_>, text: Buffers<'_>, tag: &mut Block);
+    fn seal(
+        &self,
+        budget: &mut Budget<'_>,
+        header: &Header<'_>,
+        text: Buffers<'_>,
+        tag: &mut Block,
+    );
 
     /// Decrypts, and writes the tag that `received` should be the start of. The destination may
     /// overlap the source at a lower address.
     fn open(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         text: Buffers<'_>,
         received: &[u8],
@@ -100,12 +106,12 @@ pub(crate) trait AeadMode: Mode {
     /// Turns what `open` left in place back into the ciphertext. The AAD is left out.
     fn undo_open(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         text: Buffers<'_>,
         _received: &[u8],
     ) {
-        self.seal(work, header, text, &mut Secret::zeroed());
+        self.seal(budget, header, text, &mut Secret::zeroed());
     }
 
     /// The driver and its nonce, if one call can do a message of up to a slice under `nonce`.
@@ -141,19 +147,19 @@ macro_rules! aes_mode {
         impl $crate::modes::Mode for $name {
             const ALGORITHM: &'static str = $algorithm;
             const DRIVERS: &'static [$crate::Driver] =
-                $crate::driver::drivers_of!($algorithm, $stem, $crate::drivers::$table);
+                $crate::drivers::drivers_of!($algorithm, $stem, $crate::drivers::$table);
             const KEY_LENGTHS: &'static $crate::Lengths = $crate::drivers::primitives::AesKey::LENGTHS;
             const UNKEYED: Self = Self($crate::drivers::Keyed::empty());
 
             #[inline]
             fn set_key(
                 &mut self,
-                permit: $crate::drivers::Permit<'_>,
+                simd: $crate::budget::SimdToken<'_>,
                 driver: &$crate::Driver,
                 key: &[u8],
             ) -> Result<(), $crate::Error> {
                 let driver = $crate::drivers::Setup::select($crate::drivers::$table, driver)?;
-                self.0.set(driver, permit, $crate::drivers::primitives::AesKey::new(key)?);
+                self.0.set(driver, simd, $crate::drivers::primitives::AesKey::new(key)?);
                 Ok(())
             }
         }

@@ -1,11 +1,12 @@
 //! POLYVAL (RFC 8452) on its own.
 
 use super::{Mode, opaque_debug, sized};
+use crate::budget::SimdToken;
 use crate::buffers::Input;
-use crate::driver::drivers_of;
+use crate::drivers::drivers_of;
 use crate::drivers::primitives::{BLOCK, Block};
-use crate::drivers::{Keyed, KeyedPolyval, POLYVAL, Permit, Setup};
-use crate::key::{Request, on_key_and_within};
+use crate::drivers::{Keyed, KeyedPolyval, POLYVAL, Setup};
+use crate::keys::{Request, on_key_and_within};
 use crate::{Driver, Error, Lengths};
 
 /// The algorithm of [`Polyval`](crate::Polyval).
@@ -20,18 +21,18 @@ impl Mode for PolyvalHash {
     const KEY_LENGTHS: &'static Lengths = &Lengths::one_of(&[BLOCK]);
     const UNKEYED: Self = Self(Keyed::empty());
 
-    fn set_key(&mut self, permit: Permit<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
+    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
         self.0
-            .set(Setup::select(POLYVAL, driver)?, permit, sized(key));
+            .set(Setup::select(POLYVAL, driver)?, simd, sized(key));
         Ok(())
     }
 }
 
 impl Request<'_, PolyvalHash> {
     pub(crate) fn absorb(self, hash: &mut Block, data: Input<'_>) -> Result<(), Error> {
-        self.run(|polyval, work| {
-            data.absorb::<BLOCK>(work, |permit, data| {
-                polyval.0.get().absorb(permit, hash, data)
+        self.run(|polyval, budget| {
+            data.absorb::<BLOCK>(budget, |simd, data| {
+                polyval.0.get().absorb(simd, hash, data)
             });
         })
     }

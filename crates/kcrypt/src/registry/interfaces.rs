@@ -1,32 +1,9 @@
 //! What a registered key can do, and what another crate implements to add a driver.
 
-use core::fmt;
 use core::mem::MaybeUninit;
 
 use super::Descriptor;
 use crate::{Buffers, Error};
-
-/// Which interface a driver has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Kind {
-    /// [`Skcipher`].
-    Skcipher,
-    /// [`Aead`].
-    Aead,
-    /// [`Hash`].
-    Hash,
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Skcipher => "skcipher",
-            Self::Aead => "aead",
-            Self::Hash => "hash",
-        })
-    }
-}
 
 /// A driver's key type, which also implements [`Skcipher`], [`Aead`] or [`Hash`].
 pub trait DriverKey: Sized + 'static {

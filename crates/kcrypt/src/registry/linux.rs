@@ -6,7 +6,7 @@ use super::{Aead, Descriptor, DriverKey, Hash, Sizes, Skcipher};
 use crate::algorithms::{Ccm, ChaChaPoly, Esp, Gcm, GcmSiv, Gmac, PolyvalHash, XChaChaPoly};
 use crate::buffers::{Input, Unmetered};
 use crate::drivers::primitives::{BLOCK, Direction};
-use crate::key::AfterBadTag;
+use crate::keys::AfterBadTag;
 use crate::modes::esp::{self, EspTransform};
 use crate::modes::{AeadMode, CipherMode, FULL_TAG, Mode, ccm, chacha, gcm};
 use crate::{Buffers, Driver, Error, Key, Lengths};

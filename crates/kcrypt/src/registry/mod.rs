@@ -28,8 +28,9 @@ use core::fmt;
 
 pub use descriptor::{Descriptor, Sizes};
 pub use handle::Handle;
-pub use interfaces::{Aead, DriverKey, Hash, Kind, Skcipher};
+pub use interfaces::{Aead, DriverKey, Hash, Skcipher};
 
+pub use crate::kind::Kind;
 use crate::{Error, Flags};
 
 /// The most drivers that can be added to one registry.

@@ -5,11 +5,12 @@ use core::mem::{MaybeUninit, offset_of};
 use kcrypt_core::cpu::Features;
 
 use super::functions;
+use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::primitives::{
     BLOCK, Block, CHACHA_BLOCK, ChaCha, Direction, OneShot, Poly1305, SIGMA, add_le32, chacha_iv,
 };
-use crate::drivers::{Detected, Init, Permit, Tier};
+use crate::drivers::{Detected, Init, Tier};
 use crate::secret::Secret;
 
 /// The blocks that the assembly runs at once, and their bytes.
@@ -51,7 +52,7 @@ impl Init<dyn ChaCha> for Key {
     fn init<'s>(
         slot: &'s mut MaybeUninit<Self>,
         _: Detected<Self>,
-        _: Permit<'_>,
+        _: SimdToken<'_>,
         key: &[u8; 32],
     ) -> &'s mut (dyn ChaCha + 'static) {
         let slot = slot.write(Self {
@@ -66,8 +67,8 @@ impl Init<dyn ChaCha> for Key {
 }
 
 impl ChaCha for Key {
-    fn xor(&self, _: Permit<'_>, iv: &Block, text: InOut<'_>) {
-        // SAFETY: the key proves the features, the permit a section, and `InOut` its pointers.
+    fn xor(&self, _: SimdToken<'_>, iv: &Block, text: InOut<'_>) {
+        // SAFETY: the key proves the features, the token a section, and `InOut` its pointers.
         unsafe { chacha(self, text.src(), text.dst(), text.len(), iv) }
     }
 
@@ -75,7 +76,7 @@ impl ChaCha for Key {
     /// when encrypting the one before it.
     fn crypt(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         direction: Direction,
         iv: &Block,
         poly: &mut Poly1305,
@@ -85,7 +86,7 @@ impl ChaCha for Key {
         let beside = len.saturating_sub(1) / GROUP * GROUP;
         match direction {
             Direction::Encrypt => {
-                self.xor(permit, iv, text.reborrow().split_to(GROUP));
+                self.xor(simd, iv, text.reborrow().split_to(GROUP));
                 if beside > 0 {
                     let iv = add_le32(iv, LANES);
                     // SAFETY: as in `xor`, for the text after its first group. That many bytes,
@@ -103,7 +104,7 @@ impl ChaCha for Key {
                 unsafe { chacha_and_hash(self, src, dst, beside, iv, poly, src) };
                 text.split_to(beside);
                 poly.absorb(text.source());
-                self.xor(permit, &add_le32(iv, (beside / CHACHA_BLOCK) as u32), text);
+                self.xor(simd, &add_le32(iv, (beside / CHACHA_BLOCK) as u32), text);
             }
         }
     }
@@ -114,7 +115,7 @@ impl Key {
     /// of the text with it.
     fn message(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         direction: Direction,
         nonce: &[u8; 12],
         aad: &[u8],
@@ -124,7 +125,7 @@ impl Key {
         let lengths = [aad.len() as u64, text.len() as u64];
         let mut stream = Secret::<{ GROUP + BLOCK }>::zeroed();
         self.xor(
-            permit,
+            simd,
             &chacha_iv(0, nonce),
             InOut::in_place(&mut stream[..GROUP]),
         );
@@ -148,7 +149,7 @@ impl Key {
         if direction == Direction::Encrypt {
             poly.absorb(head.output());
         }
-        self.crypt(permit, direction, &chacha_iv(LANES, nonce), &mut poly, text);
+        self.crypt(simd, direction, &chacha_iv(LANES, nonce), &mut poly, text);
         poly.finish(lengths, tag);
     }
 }
@@ -156,23 +157,23 @@ impl Key {
 impl OneShot for Key {
     fn seal(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         nonce: &[u8; 12],
         aad: &[u8],
         text: InOut<'_>,
         tag: &mut Block,
     ) {
-        self.message(permit, Direction::Encrypt, nonce, aad, text, tag);
+        self.message(simd, Direction::Encrypt, nonce, aad, text, tag);
     }
 
     fn open(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         nonce: &[u8; 12],
         aad: &[u8],
         text: InOut<'_>,
         tag: &mut Block,
     ) {
-        self.message(permit, Direction::Decrypt, nonce, aad, text, tag);
+        self.message(simd, Direction::Decrypt, nonce, aad, text, tag);
     }
 }

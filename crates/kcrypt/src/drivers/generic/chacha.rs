@@ -2,9 +2,10 @@
 
 use core::mem::MaybeUninit;
 
+use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::primitives::{Block, CHACHA_BLOCK, ChaCha, Direction, OneShot, SIGMA};
-use crate::drivers::{Detected, Init, Permit, Tier};
+use crate::drivers::{Detected, Init, Tier};
 use crate::secret::{copy_key, wiping_stack};
 
 pub(crate) struct Key([u8; 32]);
@@ -15,7 +16,7 @@ impl Init<dyn ChaCha> for Key {
     fn init<'s>(
         slot: &'s mut MaybeUninit<Self>,
         _: Detected<Self>,
-        _: Permit<'_>,
+        _: SimdToken<'_>,
         key: &[u8; 32],
     ) -> &'s mut (dyn ChaCha + 'static) {
         let slot = slot.write(Self([0; 32]));
@@ -25,7 +26,7 @@ impl Init<dyn ChaCha> for Key {
 }
 
 impl ChaCha for Key {
-    fn xor(&self, _: Permit<'_>, iv: &Block, text: InOut<'_>) {
+    fn xor(&self, _: SimdToken<'_>, iv: &Block, text: InOut<'_>) {
         wiping_stack::<512>(|| apply_keystream(&self.0, iv, text.into_slice()));
     }
 }
@@ -53,24 +54,24 @@ impl OneShot for Key {
 
     fn seal(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         nonce: &[u8; 12],
         aad: &[u8],
         text: InOut<'_>,
         tag: &mut Block,
     ) {
-        <dyn ChaCha>::crypt_in_steps(self, permit, Direction::Encrypt, nonce, aad, text, tag);
+        <dyn ChaCha>::crypt_in_steps(self, simd, Direction::Encrypt, nonce, aad, text, tag);
     }
 
     fn open(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         nonce: &[u8; 12],
         aad: &[u8],
         text: InOut<'_>,
         tag: &mut Block,
     ) {
-        <dyn ChaCha>::crypt_in_steps(self, permit, Direction::Decrypt, nonce, aad, text, tag);
+        <dyn ChaCha>::crypt_in_steps(self, simd, Direction::Decrypt, nonce, aad, text, tag);
     }
 }
 

@@ -1,8 +1,8 @@
 //! The block cipher, and the loops around it that only a driver can make fast.
 
 use super::{Block, Polyval, Primitive};
+use crate::budget::SimdToken;
 use crate::buffers::InOut;
-use crate::drivers::Permit;
 use crate::{Error, Lengths};
 
 /// An AES key of 16, 24 or 32 bytes.
@@ -28,34 +28,34 @@ impl<'k> AesKey<'k> {
 /// GCM-SIV sets one of these up for every message, so set-up has to be quick.
 pub(crate) trait AesEncrypt: Send + Sync {
     /// Encrypts whole blocks, each on its own. A single block is a common case.
-    fn ecb_encrypt(&self, permit: Permit<'_>, blocks: InOut<'_>);
+    fn ecb_encrypt(&self, simd: SimdToken<'_>, blocks: InOut<'_>);
 
     /// Encrypts whole blocks in CBC mode, and leaves the last ciphertext block in `iv`.
-    fn cbc_encrypt(&self, permit: Permit<'_>, iv: &mut Block, blocks: InOut<'_>);
+    fn cbc_encrypt(&self, simd: SimdToken<'_>, iv: &mut Block, blocks: InOut<'_>);
 
     /// For each whole block, `mac = AES(mac ^ block)`.
-    fn cbc_mac(&self, permit: Permit<'_>, mac: &mut Block, blocks: &[u8]);
+    fn cbc_mac(&self, simd: SimdToken<'_>, mac: &mut Block, blocks: &[u8]);
 
     /// XORs block `i` of the text with `AES(counter + i)`. The addition is on the last four
     /// bytes, big-endian, and wraps without carrying; modes that carry split the text.
-    fn ctr_be32(&self, permit: Permit<'_>, counter: &Block, text: InOut<'_>);
+    fn ctr_be32(&self, simd: SimdToken<'_>, counter: &Block, text: InOut<'_>);
 
     /// XORs block `i` of the text with `AES((counter + i) ^ mask)`. The addition is on the first
     /// four bytes, little-endian, and wraps without carrying. XCTR passes its IV as the mask.
-    fn ctr_le32(&self, permit: Permit<'_>, counter: &Block, mask: &Block, text: InOut<'_>);
+    fn ctr_le32(&self, simd: SimdToken<'_>, counter: &Block, mask: &Block, text: InOut<'_>);
 
     /// [`Self::ctr_le32`], and then [`Polyval::absorb`] over its output.
     fn ctr_le32_and_absorb(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         counter: &Block,
         mask: &Block,
         mut text: InOut<'_>,
         polyval: &dyn Polyval,
         hash: &mut Block,
     ) {
-        self.ctr_le32(permit, counter, mask, text.reborrow());
-        polyval.absorb(permit, hash, text.output());
+        self.ctr_le32(simd, counter, mask, text.reborrow());
+        polyval.absorb(simd, hash, text.output());
     }
 }
 
@@ -64,10 +64,10 @@ pub(crate) trait Aes: Send + Sync {
     fn forward(&self) -> &dyn AesEncrypt;
 
     /// Decrypts whole blocks, each on its own.
-    fn ecb_decrypt(&self, permit: Permit<'_>, blocks: InOut<'_>);
+    fn ecb_decrypt(&self, simd: SimdToken<'_>, blocks: InOut<'_>);
 
     /// Decrypts whole blocks in CBC mode, and leaves the last ciphertext block in `iv`.
-    fn cbc_decrypt(&self, permit: Permit<'_>, iv: &mut Block, blocks: InOut<'_>);
+    fn cbc_decrypt(&self, simd: SimdToken<'_>, iv: &mut Block, blocks: InOut<'_>);
 }
 
 impl Primitive for dyn AesEncrypt {

@@ -1,8 +1,8 @@
 //! ChaCha20, and the steps of ChaCha20-Poly1305 (RFC 8439).
 
 use super::{Block, Direction, OneShot, Poly1305, Primitive};
+use crate::budget::SimdToken;
 use crate::buffers::InOut;
-use crate::drivers::Permit;
 use crate::secret::{Secret, wiping_stack};
 
 /// The size of a block of keystream.
@@ -17,28 +17,28 @@ pub(crate) const SIGMA: Block = *b"expand 32-byte k";
 pub(crate) trait ChaCha: OneShot {
     /// XORs the text with the keystream that starts at `iv`. The counter wraps without carrying;
     /// modes refuse a text that would reach that point.
-    fn xor(&self, permit: Permit<'_>, iv: &Block, text: InOut<'_>);
+    fn xor(&self, simd: SimdToken<'_>, iv: &Block, text: InOut<'_>);
 
     /// Continues the hash over `data`, padded with zeros to whole Poly1305 blocks.
-    fn absorb(&self, _: Permit<'_>, poly: &mut Poly1305, data: &[u8]) {
+    fn absorb(&self, _: SimdToken<'_>, poly: &mut Poly1305, data: &[u8]) {
         poly.absorb(data);
     }
 
     /// Does [`xor`](Self::xor), and [`absorb`](Self::absorb) over the ciphertext.
     fn crypt(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         direction: Direction,
         iv: &Block,
         poly: &mut Poly1305,
         mut text: InOut<'_>,
     ) {
         if direction == Direction::Decrypt {
-            self.absorb(permit, poly, text.source());
+            self.absorb(simd, poly, text.source());
         }
-        self.xor(permit, iv, text.reborrow());
+        self.xor(simd, iv, text.reborrow());
         if direction == Direction::Encrypt {
-            self.absorb(permit, poly, text.output());
+            self.absorb(simd, poly, text.output());
         }
     }
 }
@@ -49,17 +49,17 @@ impl Primitive for dyn ChaCha {
 
 impl dyn ChaCha {
     /// Starts the hash of the message under `nonce`, whose text then starts at block 1.
-    pub(crate) fn start_hash(&self, permit: Permit<'_>, nonce: &[u8; 12], poly: &mut Poly1305) {
+    pub(crate) fn start_hash(&self, simd: SimdToken<'_>, nonce: &[u8; 12], poly: &mut Poly1305) {
         let mut key = Secret::<32>::zeroed();
-        self.xor(permit, &chacha_iv(0, nonce), InOut::in_place(&mut *key));
+        self.xor(simd, &chacha_iv(0, nonce), InOut::in_place(&mut *key));
         poly.set_key(&key);
     }
 
     /// HChaCha20: a block's first and last rows before its input is added to them. Those rows of
     /// the input are public, so they can be taken off again.
-    pub(crate) fn derive_subkey(&self, permit: Permit<'_>, input: &Block, subkey: &mut [u8; 32]) {
+    pub(crate) fn derive_subkey(&self, simd: SimdToken<'_>, input: &Block, subkey: &mut [u8; 32]) {
         let mut block = Secret::<CHACHA_BLOCK>::zeroed();
-        self.xor(permit, input, InOut::in_place(&mut *block));
+        self.xor(simd, input, InOut::in_place(&mut *block));
         let word = |bytes: &[u8], index: usize| u32::from_le_bytes(bytes.as_chunks().0[index]);
         let (subkey, _) = subkey.as_chunks_mut();
         wiping_stack::<128>(|| {
@@ -75,7 +75,7 @@ impl dyn ChaCha {
     /// [`OneShot`] for a driver that has only the steps.
     pub(crate) fn crypt_in_steps(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         direction: Direction,
         nonce: &[u8; 12],
         aad: &[u8],
@@ -84,9 +84,9 @@ impl dyn ChaCha {
     ) {
         let lengths = [aad.len() as u64, text.len() as u64];
         let mut poly = Poly1305::UNKEYED;
-        self.start_hash(permit, nonce, &mut poly);
-        self.absorb(permit, &mut poly, aad);
-        self.crypt(permit, direction, &chacha_iv(1, nonce), &mut poly, text);
+        self.start_hash(simd, nonce, &mut poly);
+        self.absorb(simd, &mut poly, aad);
+        self.crypt(simd, direction, &chacha_iv(1, nonce), &mut poly, text);
         poly.finish(lengths, tag);
     }
 }

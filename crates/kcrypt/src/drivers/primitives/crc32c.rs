@@ -2,7 +2,7 @@
 //!
 //! A polynomial is reflected, as the CRC is: bit 31 is the coefficient of x^0.
 
-use crate::drivers::Permit;
+use crate::budget::SimdToken;
 
 /// The state is the bare remainder: the mode does the inversions before and after.
 pub(crate) trait Crc32c: Send + Sync {
@@ -10,7 +10,7 @@ pub(crate) trait Crc32c: Send + Sync {
     fn update(&self, state: u32, data: &[u8]) -> u32;
 
     /// Continues the CRC with vector registers, if the driver has a use for them.
-    fn update_wide(&self, _: Permit<'_>, state: u32, data: &[u8]) -> u32 {
+    fn update_wide(&self, _: SimdToken<'_>, state: u32, data: &[u8]) -> u32 {
         self.update(state, data)
     }
 }

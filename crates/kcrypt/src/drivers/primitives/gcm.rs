@@ -1,19 +1,19 @@
 //! GCM's counter and hash, in a single pass.
 
 use super::{AesKey, BLOCK, Block, Direction, OneShot, Primitive};
+use crate::budget::SimdToken;
 use crate::buffers::InOut;
-use crate::drivers::Permit;
 
 /// The steps serve long, gathered and incremental messages; [`OneShot`] serves the rest.
 pub(crate) trait Gcm: OneShot {
     /// Continues GHASH over `data`, padded with zeros to whole blocks.
-    fn absorb(&self, permit: Permit<'_>, hash: &mut Block, data: &[u8]);
+    fn absorb(&self, simd: SimdToken<'_>, hash: &mut Block, data: &[u8]);
 
     /// Runs the counter over `text`, and continues GHASH over the ciphertext, padded with zeros.
     /// The counter advances by the number of blocks, a partial one included.
     fn crypt(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         direction: Direction,
         state: &mut GcmState,
         text: InOut<'_>,
@@ -22,17 +22,17 @@ pub(crate) trait Gcm: OneShot {
     /// Hashes the lengths, and masks the hash to give the tag.
     fn finish(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         hash: &mut Block,
         first_counter: &Block,
         [aad_len, text_len]: [u64; 2],
         tag: &mut Block,
     ) {
         let lengths = u128::from(aad_len) << 67 | u128::from(text_len) << 3;
-        self.absorb(permit, hash, &lengths.to_be_bytes());
+        self.absorb(simd, hash, &lengths.to_be_bytes());
         let masked = InOut::block(hash, tag);
         self.crypt(
-            permit,
+            simd,
             Direction::Encrypt,
             &mut GcmState::at(first_counter),
             masked,
@@ -90,7 +90,7 @@ impl Drop for GcmState {
 #[allow(dead_code, reason = "some targets have no generic AES driver")]
 pub(crate) fn crypt_in_steps(
     gcm: &impl Gcm,
-    permit: Permit<'_>,
+    simd: SimdToken<'_>,
     direction: Direction,
     nonce: &[u8; 12],
     aad: &[u8],
@@ -100,7 +100,7 @@ pub(crate) fn crypt_in_steps(
     let first_counter = GcmState::first_counter(nonce);
     let lengths = [aad.len() as u64, text.len() as u64];
     let mut state = GcmState::start(&first_counter);
-    gcm.absorb(permit, &mut state.hash, aad);
-    gcm.crypt(permit, direction, &mut state, text);
-    gcm.finish(permit, &mut state.hash, &first_counter, lengths, tag);
+    gcm.absorb(simd, &mut state.hash, aad);
+    gcm.crypt(simd, direction, &mut state, text);
+    gcm.finish(simd, &mut state.hash, &first_counter, lengths, tag);
 }

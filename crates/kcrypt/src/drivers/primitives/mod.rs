@@ -1,7 +1,7 @@
 //! What a driver implements: a few operations over flat buffers.
 //!
 //! A driver is a key type that implements one of these traits, and [`Init`](super::Init). The key
-//! exists only on a CPU that has the driver's features, and each call takes a [`Permit`], so the
+//! exists only on a CPU that has the driver's features, and each call takes a [`SimdToken`], so the
 //! traits are safe. Rules for every method:
 //!
 //! - Any alignment and any length, zero included, unless it says "whole blocks". A method that
@@ -10,7 +10,7 @@
 //! - No branch or address depends on a key, a text, a counter, a tweak or a hash.
 //! - No key material or plaintext stays in a register or on the stack.
 //!
-//! [`Permit`]: super::Permit
+//! [`SimdToken`]: crate::budget::SimdToken
 //! [`InOut`]: crate::buffers::InOut
 
 mod aes;
@@ -37,10 +37,7 @@ pub(crate) use xts::{Xts, steal};
 #[allow(unused_imports, reason = "some targets have no generic AES driver")]
 pub(crate) use {gcm::crypt_in_steps, polyval::times_x};
 
-/// The size of an AES block, and of a GHASH or POLYVAL one.
-pub(crate) const BLOCK: usize = 16;
-
-pub(crate) type Block = [u8; BLOCK];
+pub(crate) use crate::buffers::{BLOCK, Block};
 
 /// Which way a cipher runs. For an AEAD, sealing and opening.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

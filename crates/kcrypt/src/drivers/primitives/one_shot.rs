@@ -1,14 +1,14 @@
 //! An AEAD that does a whole short message in one call: the path of every packet.
 
 use super::{Block, Direction};
+use crate::budget::{Budget, SimdToken};
 use crate::buffers::{BOUNCE, Buffers, InOut};
-use crate::drivers::{Permit, stack_is_short};
 
 pub(crate) trait OneShot: Send + Sync {
     /// Encrypts `text` and writes its tag.
     fn seal(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         nonce: &[u8; 12],
         aad: &[u8],
         text: InOut<'_>,
@@ -18,7 +18,7 @@ pub(crate) trait OneShot: Send + Sync {
     /// Decrypts `text` and writes the tag that it should have come with. The mode compares.
     fn open(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         nonce: &[u8; 12],
         aad: &[u8],
         text: InOut<'_>,
@@ -27,13 +27,17 @@ pub(crate) trait OneShot: Send + Sync {
 
     /// The longest text that [`Self::scattered`] takes.
     fn longest_scattered(&self) -> usize {
-        if stack_is_short() { 0 } else { BOUNCE }
+        if !Budget::has_spare_stack() {
+            0
+        } else {
+            BOUNCE
+        }
     }
 
     /// Seals or opens a text that is not flat. Unless the driver walks segments, it is copied.
     fn scattered(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         direction: Direction,
         nonce: &[u8; 12],
         aad: &[u8],
@@ -47,7 +51,7 @@ pub(crate) trait OneShot: Send + Sync {
                 text,
                 tag,
             }
-            .run(self, permit, direction);
+            .run(self, simd, direction);
         });
     }
 
@@ -57,9 +61,9 @@ pub(crate) trait OneShot: Send + Sync {
     }
 
     /// Seals or opens each job. They share no output, so a driver may interleave them.
-    fn batch(&self, permit: Permit<'_>, direction: Direction, jobs: &mut [Job<'_>]) {
+    fn batch(&self, simd: SimdToken<'_>, direction: Direction, jobs: &mut [Job<'_>]) {
         for job in jobs {
-            job.run(self, permit, direction);
+            job.run(self, simd, direction);
         }
     }
 }
@@ -78,13 +82,13 @@ impl Job<'_> {
     pub(crate) fn run(
         &mut self,
         driver: &(impl OneShot + ?Sized),
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         direction: Direction,
     ) {
         let text = self.text.reborrow();
         match direction {
-            Direction::Encrypt => driver.seal(permit, self.nonce, self.aad, text, self.tag),
-            Direction::Decrypt => driver.open(permit, self.nonce, self.aad, text, self.tag),
+            Direction::Encrypt => driver.seal(simd, self.nonce, self.aad, text, self.tag),
+            Direction::Decrypt => driver.open(simd, self.nonce, self.aad, text, self.tag),
         }
     }
 }

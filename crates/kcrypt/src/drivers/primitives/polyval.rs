@@ -1,12 +1,12 @@
 //! The hash of RFC 8452, under GCM-SIV and HCTR2.
 
 use super::{Block, Primitive};
-use crate::drivers::Permit;
+use crate::budget::SimdToken;
 
 /// GCM-SIV sets one of these up for every message, so set-up has to be quick and the key small.
 pub(crate) trait Polyval: Send + Sync {
     /// Continues the hash over `data`, padded with zeros to whole blocks.
-    fn absorb(&self, permit: Permit<'_>, hash: &mut Block, data: &[u8]);
+    fn absorb(&self, simd: SimdToken<'_>, hash: &mut Block, data: &[u8]);
 
     /// The powers of the key, down to the first, if the driver keeps them as plain field elements.
     /// With these a cipher's driver can hash as it goes.

@@ -1,40 +1,40 @@
 //! XTS over whole blocks, and the stealing that ends a unit with a partial one.
 
 use super::{AesKey, BLOCK, Block, Direction, Primitive};
+use crate::budget::SimdToken;
 use crate::buffers::InOut;
-use crate::drivers::Permit;
 use crate::secret::{Secret, wiping_stack};
 
 pub(crate) trait Xts: Send + Sync {
     /// Encrypts `tweak` under the tweak key, which gives the mask of a data unit's first block.
-    fn first_mask(&self, permit: Permit<'_>, tweak: &Block, mask: &mut Block);
+    fn first_mask(&self, simd: SimdToken<'_>, tweak: &Block, mask: &mut Block);
 
     /// Runs whole blocks from the middle of a data unit, and leaves the next block's mask.
-    fn crypt(&self, permit: Permit<'_>, direction: Direction, mask: &mut Block, blocks: InOut<'_>);
+    fn crypt(&self, simd: SimdToken<'_>, direction: Direction, mask: &mut Block, blocks: InOut<'_>);
 
     /// Encrypts a data unit of whole blocks. This is the hot path.
-    fn encrypt_unit(&self, permit: Permit<'_>, tweak: &Block, blocks: InOut<'_>) {
-        unit_in_steps(self, permit, Direction::Encrypt, tweak, blocks);
+    fn encrypt_unit(&self, simd: SimdToken<'_>, tweak: &Block, blocks: InOut<'_>) {
+        unit_in_steps(self, simd, Direction::Encrypt, tweak, blocks);
     }
 
     /// Decrypts a data unit of whole blocks.
-    fn decrypt_unit(&self, permit: Permit<'_>, tweak: &Block, blocks: InOut<'_>) {
-        unit_in_steps(self, permit, Direction::Decrypt, tweak, blocks);
+    fn decrypt_unit(&self, simd: SimdToken<'_>, tweak: &Block, blocks: InOut<'_>) {
+        unit_in_steps(self, simd, Direction::Decrypt, tweak, blocks);
     }
 
     /// Runs a data unit of more than a block, whose last block is partial.
     fn stealing_unit(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         direction: Direction,
         tweak: &Block,
         mut text: InOut<'_>,
     ) {
         let mut mask = Secret::<BLOCK>::zeroed();
-        self.first_mask(permit, tweak, &mut mask);
+        self.first_mask(simd, tweak, &mut mask);
         let blocks = text.split_to(text.len() - text.len() % BLOCK - BLOCK);
-        self.crypt(permit, direction, &mut mask, blocks);
-        steal(self, permit, direction, &mask, text);
+        self.crypt(simd, direction, &mut mask, blocks);
+        steal(self, simd, direction, &mask, text);
     }
 
     /// Runs the data units that `sectors` holds, each of `sector_len` bytes, a non-zero number of
@@ -42,14 +42,14 @@ pub(crate) trait Xts: Send + Sync {
     /// is past `u64::MAX`.
     fn crypt_sectors(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         direction: Direction,
         first: u64,
         stride: u64,
         sector_len: usize,
         sectors: InOut<'_>,
     ) {
-        sectors_one_by_one(self, permit, direction, first, stride, sector_len, sectors);
+        sectors_one_by_one(self, simd, direction, first, stride, sector_len, sectors);
     }
 }
 
@@ -61,7 +61,7 @@ impl Primitive for dyn Xts {
 /// [`Xts::crypt_sectors`], a unit at a time.
 pub(crate) fn sectors_one_by_one(
     xts: &(impl Xts + ?Sized),
-    permit: Permit<'_>,
+    simd: SimdToken<'_>,
     direction: Direction,
     first: u64,
     stride: u64,
@@ -73,8 +73,8 @@ pub(crate) fn sectors_one_by_one(
         let tweak = u128::from(number).to_le_bytes();
         let sector = sectors.split_to(sector_len);
         match direction {
-            Direction::Encrypt => xts.encrypt_unit(permit, &tweak, sector),
-            Direction::Decrypt => xts.decrypt_unit(permit, &tweak, sector),
+            Direction::Encrypt => xts.encrypt_unit(simd, &tweak, sector),
+            Direction::Decrypt => xts.decrypt_unit(simd, &tweak, sector),
         }
         number = number.wrapping_add(stride);
     }
@@ -86,7 +86,7 @@ pub(crate) fn sectors_one_by_one(
 /// the two masks in the other order.
 pub(crate) fn steal(
     xts: &(impl Xts + ?Sized),
-    permit: Permit<'_>,
+    simd: SimdToken<'_>,
     direction: Direction,
     mask: &Block,
     ends: InOut<'_>,
@@ -99,21 +99,21 @@ pub(crate) fn steal(
         };
     });
     let (whole, partial) = ends.into_slice().split_at_mut(BLOCK);
-    xts.crypt(permit, direction, &mut first, InOut::in_place(whole));
+    xts.crypt(simd, direction, &mut first, InOut::in_place(whole));
     whole[..partial.len()].swap_with_slice(partial);
-    xts.crypt(permit, direction, &mut second, InOut::in_place(whole));
+    xts.crypt(simd, direction, &mut second, InOut::in_place(whole));
 }
 
 fn unit_in_steps(
     xts: &(impl Xts + ?Sized),
-    permit: Permit<'_>,
+    simd: SimdToken<'_>,
     direction: Direction,
     tweak: &Block,
     blocks: InOut<'_>,
 ) {
     let mut mask = Secret::<BLOCK>::zeroed();
-    xts.first_mask(permit, tweak, &mut mask);
-    xts.crypt(permit, direction, &mut mask, blocks);
+    xts.first_mask(simd, tweak, &mut mask);
+    xts.crypt(simd, direction, &mut mask, blocks);
 }
 
 /// The mask of the next block: a multiplication by x modulo x^128 + x^7 + x^2 + x + 1.

@@ -2,12 +2,13 @@
 
 use super::{ChaCha, KEY_LENGTHS, each_piece};
 use crate::algorithms::AeadAlgorithm;
+use crate::budget::{Budget, SimdToken};
 use crate::buffers::Buffers;
-use crate::driver::drivers_of;
+use crate::drivers::CHACHA;
+use crate::drivers::drivers_of;
 use crate::drivers::primitives::{
     BLOCK, Block, CHACHA_BLOCK, Direction, OneShot, Poly1305, chacha_iv,
 };
-use crate::drivers::{CHACHA, Permit, Work};
 use crate::modes::esp::EspTransform;
 use crate::modes::{AeadMode, FULL_TAG, Header, Mode, StreamMode, opaque_debug, sized};
 use crate::{Driver, Error, Lengths};
@@ -31,15 +32,15 @@ impl Mode for ChaChaPoly {
     const KEY_LENGTHS: &'static Lengths = KEY_LENGTHS;
     const UNKEYED: Self = Self(ChaCha::UNKEYED);
 
-    fn set_key(&mut self, permit: Permit<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
-        self.0.set_key(permit, driver, key)
+    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
+        self.0.set_key(simd, driver, key)
     }
 }
 
 impl ChaChaPoly {
     fn crypt(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         direction: Direction,
         header: &Header<'_>,
         text: Buffers<'_>,
@@ -48,12 +49,12 @@ impl ChaChaPoly {
         let (chacha, nonce) = (self.0.0.get(), sized(header.nonce));
         let lengths = [header.aad.len() as u64, text.len() as u64];
         let mut poly = Poly1305::UNKEYED;
-        chacha.start_hash(work.spend(0), nonce, &mut poly);
+        chacha.start_hash(budget.spend(0), nonce, &mut poly);
         header
             .aad
-            .absorb::<BLOCK>(work, |permit, aad| chacha.absorb(permit, &mut poly, aad));
-        each_piece(work, chacha_iv(1, nonce), text, |permit, iv, piece| {
-            chacha.crypt(permit, direction, iv, &mut poly, piece);
+            .absorb::<BLOCK>(budget, |simd, aad| chacha.absorb(simd, &mut poly, aad));
+        each_piece(budget, chacha_iv(1, nonce), text, |simd, iv, piece| {
+            chacha.crypt(simd, direction, iv, &mut poly, piece);
         });
         poly.finish(lengths, tag);
     }
@@ -71,24 +72,30 @@ impl AeadMode for ChaChaPoly {
         Error::check_text(text_len, TEXT_LENGTHS)
     }
 
-    fn seal(&self, work: &mut Work<'_>, header: &Header<'_>, text: Buffers<'_>, tag: &mut Block) {
-        self.crypt(work, Direction::Encrypt, header, text, tag);
+    fn seal(
+        &self,
+        budget: &mut Budget<'_>,
+        header: &Header<'_>,
+        text: Buffers<'_>,
+        tag: &mut Block,
+    ) {
+        self.crypt(budget, Direction::Encrypt, header, text, tag);
     }
 
     fn open(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         text: Buffers<'_>,
         _: &[u8],
         tag: &mut Block,
     ) {
-        self.crypt(work, Direction::Decrypt, header, text, tag);
+        self.crypt(budget, Direction::Decrypt, header, text, tag);
     }
 
-    fn undo_open(&self, work: &mut Work<'_>, header: &Header<'_>, text: Buffers<'_>, _: &[u8]) {
+    fn undo_open(&self, budget: &mut Budget<'_>, header: &Header<'_>, text: Buffers<'_>, _: &[u8]) {
         self.0
-            .apply_at(work, &chacha_iv(1, sized(header.nonce)), 0, text);
+            .apply_at(budget, &chacha_iv(1, sized(header.nonce)), 0, text);
     }
 
     #[inline]

@@ -4,11 +4,12 @@
 use super::KEY_LENGTHS;
 use super::aead::ChaChaPoly;
 use crate::algorithms::AeadAlgorithm;
+use crate::budget::{Budget, SimdToken};
 use crate::buffers::Buffers;
-use crate::driver::drivers_of;
+use crate::drivers::drivers_of;
 use crate::drivers::primitives::{BLOCK, Block, ChaCha};
-use crate::drivers::{CHACHA, Keyed, KeyedChaCha, Permit, Setup, Usable, Work};
-use crate::key::crypt_aead;
+use crate::drivers::{CHACHA, Keyed, KeyedChaCha, Setup, Usable};
+use crate::keys::crypt_aead;
 use crate::modes::{AeadMode, Header, Mode, opaque_debug, sized};
 use crate::secret::Secret;
 use crate::{Driver, Error, Lengths};
@@ -34,9 +35,9 @@ impl Mode for XChaChaPoly {
         driver: None,
     };
 
-    fn set_key(&mut self, permit: Permit<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
+    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
         let driver = Setup::select(CHACHA, driver)?;
-        self.key_generator.set(driver, permit, sized(key));
+        self.key_generator.set(driver, simd, sized(key));
         self.driver = Some(driver);
         Ok(())
     }
@@ -46,17 +47,17 @@ impl XChaChaPoly {
     /// Seals, or opens if there is a `received` tag.
     fn crypt(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         text: &mut Buffers<'_>,
         received: Option<&[u8]>,
         tag: &mut Block,
     ) {
         let mut aead = ChaChaPoly::UNKEYED;
-        let nonce = &self.derive(work.spend(0), header.nonce, &mut aead);
+        let nonce = &self.derive(budget.spend(0), header.nonce, &mut aead);
         crypt_aead(
             &aead,
-            work,
+            budget,
             &Header { nonce, ..*header },
             text,
             received,
@@ -67,14 +68,14 @@ impl XChaChaPoly {
     /// Sets the message's key up, and returns the nonce that goes with it. Never inlined, so that
     /// its scratch is off the stack before a text is copied there.
     #[inline(never)]
-    fn derive(&self, permit: Permit<'_>, long_nonce: &[u8], derived: &mut ChaChaPoly) -> [u8; 12] {
+    fn derive(&self, simd: SimdToken<'_>, long_nonce: &[u8], derived: &mut ChaChaPoly) -> [u8; 12] {
         let (for_key, rest) = long_nonce.split_at(BLOCK);
         let mut subkey = Secret::zeroed();
         self.key_generator
             .get()
-            .derive_subkey(permit, sized(for_key), &mut subkey);
+            .derive_subkey(simd, sized(for_key), &mut subkey);
         let driver = self.driver.expect("a key is set before it is used");
-        derived.0.0.set(driver, permit, &subkey);
+        derived.0.0.set(driver, simd, &subkey);
         let mut nonce = [0; 12];
         nonce[4..].copy_from_slice(sized::<8>(rest));
         nonce
@@ -100,34 +101,34 @@ impl AeadMode for XChaChaPoly {
 
     fn seal(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         mut text: Buffers<'_>,
         tag: &mut Block,
     ) {
-        self.crypt(work, header, &mut text, None, tag);
+        self.crypt(budget, header, &mut text, None, tag);
     }
 
     fn open(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         mut text: Buffers<'_>,
         received: &[u8],
         tag: &mut Block,
     ) {
-        self.crypt(work, header, &mut text, Some(received), tag);
+        self.crypt(budget, header, &mut text, Some(received), tag);
     }
 
     fn undo_open(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         text: Buffers<'_>,
         received: &[u8],
     ) {
         let mut aead = ChaChaPoly::UNKEYED;
-        let nonce = &self.derive(work.spend(0), header.nonce, &mut aead);
-        aead.undo_open(work, &Header { nonce, ..*header }, text, received);
+        let nonce = &self.derive(budget.spend(0), header.nonce, &mut aead);
+        aead.undo_open(budget, &Header { nonce, ..*header }, text, received);
     }
 }

@@ -5,10 +5,11 @@ pub(crate) mod extended;
 
 use super::{CipherMode, Mode, StreamMode, opaque_debug, sized};
 use crate::algorithms::{CipherAlgorithm, StreamAlgorithm};
+use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
-use crate::driver::drivers_of;
+use crate::drivers::drivers_of;
 use crate::drivers::primitives::{Block, CHACHA_BLOCK, Direction, add_le32};
-use crate::drivers::{CHACHA, Keyed, KeyedChaCha, Permit, Setup, Work};
+use crate::drivers::{CHACHA, Keyed, KeyedChaCha, Setup};
 use crate::{Driver, Error, Lengths};
 
 const KEY_LENGTHS: &Lengths = &Lengths::one_of(&[32]);
@@ -25,9 +26,8 @@ impl Mode for ChaCha {
     const KEY_LENGTHS: &'static Lengths = KEY_LENGTHS;
     const UNKEYED: Self = Self(Keyed::empty());
 
-    fn set_key(&mut self, permit: Permit<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
-        self.0
-            .set(Setup::select(CHACHA, driver)?, permit, sized(key));
+    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
+        self.0.set(Setup::select(CHACHA, driver)?, simd, sized(key));
         Ok(())
     }
 }
@@ -55,22 +55,22 @@ impl CipherMode for ChaCha {
     /// As in Linux, the IV is left as it was.
     fn crypt(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         _: Direction,
         iv: &[u8],
         text: Buffers<'_>,
     ) -> Option<Block> {
-        self.apply_at(work, sized(iv), 0, text);
+        self.apply_at(budget, sized(iv), 0, text);
         None
     }
 }
 
 impl StreamMode for ChaCha {
     #[inline]
-    fn apply_at(&self, work: &mut Work<'_>, iv: &Block, units: u128, text: Buffers<'_>) {
+    fn apply_at(&self, budget: &mut Budget<'_>, iv: &Block, units: u128, text: Buffers<'_>) {
         let iv = add_le32(iv, units as u32);
-        each_piece(work, iv, text, |permit, iv, piece| {
-            self.0.get().xor(permit, iv, piece)
+        each_piece(budget, iv, text, |simd, iv, piece| {
+            self.0.get().xor(simd, iv, piece)
         });
     }
 }
@@ -78,14 +78,14 @@ impl StreamMode for ChaCha {
 /// Shows `step` the text's flat pieces, each with the IV of its first block.
 #[inline]
 fn each_piece(
-    work: &mut Work<'_>,
+    budget: &mut Budget<'_>,
     mut iv: Block,
     text: Buffers<'_>,
-    mut step: impl FnMut(Permit<'_>, &Block, InOut<'_>),
+    mut step: impl FnMut(SimdToken<'_>, &Block, InOut<'_>),
 ) {
-    text.crypt::<CHACHA_BLOCK>(work, |permit, piece| {
+    text.crypt::<CHACHA_BLOCK>(budget, |simd, piece| {
         let blocks = piece.len() / CHACHA_BLOCK;
-        step(permit, &iv, piece);
+        step(simd, &iv, piece);
         iv = add_le32(&iv, blocks as u32);
     });
 }

@@ -1,11 +1,12 @@
 //! GMAC: GCM with everything in the AAD.
 
 use super::{AAD_LENGTHS, Gcm, SALTED_KEY_LENGTHS};
+use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut, Pending};
-use crate::driver::drivers_of;
+use crate::drivers::GCM;
+use crate::drivers::drivers_of;
 use crate::drivers::primitives::{Block, GcmState};
-use crate::drivers::{GCM, Permit, Work};
-use crate::key::{AfterBadTag, on_key_and_within};
+use crate::keys::{AfterBadTag, on_key_and_within};
 use crate::modes::esp::EspTransform;
 use crate::modes::{AeadMode, FULL_TAG, Header, Mode, opaque_debug, sized};
 use crate::{Driver, Error, Lengths};
@@ -22,8 +23,8 @@ impl Mode for Gmac {
     const KEY_LENGTHS: &'static Lengths = Gcm::KEY_LENGTHS;
     const UNKEYED: Self = Self(Gcm::UNKEYED);
 
-    fn set_key(&mut self, permit: Permit<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
-        self.0.set_key(permit, driver, key)
+    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
+        self.0.set_key(simd, driver, key)
     }
 }
 
@@ -57,38 +58,44 @@ impl AeadMode for Gmac {
         )
     }
 
-    fn seal(&self, work: &mut Work<'_>, header: &Header<'_>, text: Buffers<'_>, tag: &mut Block) {
+    fn seal(
+        &self,
+        budget: &mut Budget<'_>,
+        header: &Header<'_>,
+        text: Buffers<'_>,
+        tag: &mut Block,
+    ) {
         let gcm = self.0.0.get();
         let first_counter = GcmState::first_counter(sized(header.nonce));
         let mut state = GcmState::start(&first_counter);
         let mut absorb =
-            |permit: Permit<'_>, blocks: &[u8]| gcm.absorb(permit, &mut state.hash, blocks);
+            |simd: SimdToken<'_>, blocks: &[u8]| gcm.absorb(simd, &mut state.hash, blocks);
         let mut pending = Pending::new();
-        pending.feed(work, header.aad, &mut absorb);
-        pending.feed(work, text.source(), &mut absorb);
-        pending.flush(work, &mut absorb);
+        pending.feed(budget, header.aad, &mut absorb);
+        pending.feed(budget, text.source(), &mut absorb);
+        pending.flush(budget, &mut absorb);
         let hashed = header.aad.len() as u64 + text.len() as u64;
         gcm.finish(
-            work.spend(0),
+            budget.spend(0),
             &mut state.hash,
             &first_counter,
             [hashed, 0],
             tag,
         );
         if !text.is_in_place() {
-            text.crypt::<1>(work, |_, piece| _ = piece.into_slice());
+            text.crypt::<1>(budget, |_, piece| _ = piece.into_slice());
         }
     }
 
     fn open(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         text: Buffers<'_>,
         _: &[u8],
         tag: &mut Block,
     ) {
-        self.seal(work, header, text, tag);
+        self.seal(budget, header, text, tag);
     }
 }
 

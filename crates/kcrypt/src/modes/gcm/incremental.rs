@@ -1,10 +1,10 @@
 //! A GCM message that arrives in pieces.
 
 use super::{AAD_LENGTHS, Gcm, TEXT_LENGTHS};
+use crate::budget::Budget;
 use crate::buffers::{Buffers, InOut, Input, Pending};
-use crate::drivers::Work;
 use crate::drivers::primitives::{BLOCK, Block, Direction, GcmState, add_be32};
-use crate::key::{Request, on_stream_and_within};
+use crate::keys::{Request, on_stream_and_within};
 use crate::modes::opaque_debug;
 use crate::secret::{Secret, tag_matches};
 use crate::{Error, Key, Section};
@@ -164,9 +164,9 @@ impl<'k> Message<'k> {
         }
         let aad_len = self.aad_len.saturating_add(aad.len() as u64);
         Error::check_aad(aad_len, AAD_LENGTHS)?;
-        request.run(|gcm, work| {
+        request.run(|gcm, budget| {
             self.finished = true;
-            self.hash(gcm, work, Input::new(aad));
+            self.hash(gcm, budget, Input::new(aad));
             (self.aad_len, self.finished) = (aad_len, false);
         })
     }
@@ -175,31 +175,31 @@ impl<'k> Message<'k> {
         let request = self.request(held)?;
         let text_len = self.text_len.saturating_add(text.len() as u64);
         Error::check_text(text_len, TEXT_LENGTHS)?;
-        request.run(|gcm, work| {
+        request.run(|gcm, budget| {
             self.finished = true;
             if self.text_len == 0 && text_len > 0 {
-                self.pad_hash(gcm, work);
+                self.pad_hash(gcm, budget);
             }
             let used = (self.text_len % BLOCK as u64) as usize;
-            let rest_of_block = text.split_to(work, (BLOCK - used) % BLOCK);
-            self.crypt_within_block(gcm, work, used, rest_of_block);
-            let blocks = text.split_to(work, text.len() - text.len() % BLOCK);
-            gcm.crypt_text(work, self.direction, &mut self.state, blocks);
+            let rest_of_block = text.split_to(budget, (BLOCK - used) % BLOCK);
+            self.crypt_within_block(gcm, budget, used, rest_of_block);
+            let blocks = text.split_to(budget, text.len() - text.len() % BLOCK);
+            gcm.crypt_text(budget, self.direction, &mut self.state, blocks);
             if !text.is_empty() {
-                self.next_keystream(gcm, work);
-                self.crypt_within_block(gcm, work, 0, text);
+                self.next_keystream(gcm, budget);
+                self.crypt_within_block(gcm, budget, 0, text);
             }
             (self.text_len, self.finished) = (text_len, false);
         })
     }
 
     fn finish(&mut self, held: Option<&Section<'_>>, tag: &mut Block) -> Result<(), Error> {
-        self.request(held)?.run(|gcm, work| {
+        self.request(held)?.run(|gcm, budget| {
             self.finished = true;
-            self.pad_hash(gcm, work);
+            self.pad_hash(gcm, budget);
             let lengths = [self.aad_len, self.text_len];
             gcm.0.get().finish(
-                work.spend(0),
+                budget.spend(0),
                 &mut self.state.hash,
                 &self.first_counter,
                 lengths,
@@ -208,25 +208,24 @@ impl<'k> Message<'k> {
         })
     }
 
-    fn hash(&mut self, gcm: &Gcm, work: &mut Work<'_>, data: Input<'_>) {
+    fn hash(&mut self, gcm: &Gcm, budget: &mut Budget<'_>, data: Input<'_>) {
         let hash = &mut self.state.hash;
-        self.pending.feed(work, data, |permit, blocks| {
-            gcm.0.get().absorb(permit, hash, blocks)
+        self.pending.feed(budget, data, |simd, blocks| {
+            gcm.0.get().absorb(simd, hash, blocks)
         });
     }
 
-    fn pad_hash(&mut self, gcm: &Gcm, work: &mut Work<'_>) {
+    fn pad_hash(&mut self, gcm: &Gcm, budget: &mut Budget<'_>) {
         let hash = &mut self.state.hash;
-        self.pending.flush(work, |permit, block| {
-            gcm.0.get().absorb(permit, hash, block)
-        });
+        self.pending
+            .flush(budget, |simd, block| gcm.0.get().absorb(simd, hash, block));
     }
 
-    fn next_keystream(&mut self, gcm: &Gcm, work: &mut Work<'_>) {
+    fn next_keystream(&mut self, gcm: &Gcm, budget: &mut Budget<'_>) {
         let keystream = InOut::block(&[0; BLOCK], &mut self.keystream);
         let mut unhashed = GcmState::at(&self.state.counter);
         gcm.0.get().crypt(
-            work.spend(BLOCK),
+            budget.spend(BLOCK),
             Direction::Encrypt,
             &mut unhashed,
             keystream,
@@ -238,7 +237,7 @@ impl<'k> Message<'k> {
     fn crypt_within_block(
         &mut self,
         gcm: &Gcm,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         used: usize,
         mut text: Buffers<'_>,
     ) {
@@ -246,11 +245,11 @@ impl<'k> Message<'k> {
             return;
         }
         if self.direction == Direction::Decrypt {
-            self.hash(gcm, work, text.source());
+            self.hash(gcm, budget, text.source());
         }
-        text.reborrow().xor_with(work, &self.keystream[used..]);
+        text.reborrow().xor_with(budget, &self.keystream[used..]);
         if self.direction == Direction::Encrypt {
-            self.hash(gcm, work, text.output().source());
+            self.hash(gcm, budget, text.output().source());
         }
     }
 }

@@ -6,10 +6,11 @@ pub(crate) mod incremental;
 use super::esp::EspTransform;
 use super::{AeadMode, Header, aes_mode};
 use crate::algorithms::AeadAlgorithm;
+use crate::budget::Budget;
 use crate::buffers::{Buffers, Input};
-use crate::driver::drivers_of;
+use crate::drivers::GCM;
+use crate::drivers::drivers_of;
 use crate::drivers::primitives::{BLOCK, Block, Direction, GcmState, OneShot};
-use crate::drivers::{GCM, Work};
 use crate::secret::Secret;
 use crate::{Driver, Error, Lengths};
 
@@ -28,30 +29,30 @@ pub(crate) const TAG_LENGTHS: &Lengths = &Lengths::one_of(&[4, 8, 12, 13, 14, 15
 const SALTED_KEY_LENGTHS: &Lengths = &Lengths::one_of(&[20, 28, 36]);
 
 impl Gcm {
-    fn absorb(&self, work: &mut Work<'_>, hash: &mut Block, data: Input<'_>) {
-        data.absorb::<BLOCK>(work, |permit, data| self.0.get().absorb(permit, hash, data));
+    fn absorb(&self, budget: &mut Budget<'_>, hash: &mut Block, data: Input<'_>) {
+        data.absorb::<BLOCK>(budget, |simd, data| self.0.get().absorb(simd, hash, data));
     }
 
     fn crypt_text(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         direction: Direction,
         state: &mut GcmState,
         text: Buffers<'_>,
     ) {
-        text.crypt::<BLOCK>(work, |permit, text| {
-            self.0.get().crypt(permit, direction, state, text)
+        text.crypt::<BLOCK>(budget, |simd, text| {
+            self.0.get().crypt(simd, direction, state, text)
         });
     }
 
     /// Writes the block J0 over the zeros in `counter`.
-    fn first_counter(&self, work: &mut Work<'_>, nonce: &[u8], counter: &mut Block) {
+    fn first_counter(&self, budget: &mut Budget<'_>, nonce: &[u8], counter: &mut Block) {
         if let Ok(nonce) = nonce.try_into() {
             *counter = GcmState::first_counter(nonce);
         } else {
-            self.absorb(work, counter, Input::new(nonce));
+            self.absorb(budget, counter, Input::new(nonce));
             self.absorb(
-                work,
+                budget,
                 counter,
                 Input::new(&(nonce.len() as u128 * 8).to_be_bytes()),
             );
@@ -60,7 +61,7 @@ impl Gcm {
 
     fn crypt(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         direction: Direction,
         header: &Header<'_>,
         text: Buffers<'_>,
@@ -68,13 +69,17 @@ impl Gcm {
     ) {
         let lengths = [header.aad.len() as u64, text.len() as u64];
         let mut first_counter = Secret::<BLOCK>::zeroed();
-        self.first_counter(work, header.nonce, &mut first_counter);
+        self.first_counter(budget, header.nonce, &mut first_counter);
         let mut state = GcmState::start(&first_counter);
-        self.absorb(work, &mut state.hash, header.aad);
-        self.crypt_text(work, direction, &mut state, text);
-        self.0
-            .get()
-            .finish(work.spend(0), &mut state.hash, &first_counter, lengths, tag);
+        self.absorb(budget, &mut state.hash, header.aad);
+        self.crypt_text(budget, direction, &mut state, text);
+        self.0.get().finish(
+            budget.spend(0),
+            &mut state.hash,
+            &first_counter,
+            lengths,
+            tag,
+        );
     }
 }
 
@@ -91,19 +96,25 @@ impl AeadMode for Gcm {
         Error::check_text(text_len, TEXT_LENGTHS)
     }
 
-    fn seal(&self, work: &mut Work<'_>, header: &Header<'_>, text: Buffers<'_>, tag: &mut Block) {
-        self.crypt(work, Direction::Encrypt, header, text, tag);
+    fn seal(
+        &self,
+        budget: &mut Budget<'_>,
+        header: &Header<'_>,
+        text: Buffers<'_>,
+        tag: &mut Block,
+    ) {
+        self.crypt(budget, Direction::Encrypt, header, text, tag);
     }
 
     fn open(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         header: &Header<'_>,
         text: Buffers<'_>,
         _: &[u8],
         tag: &mut Block,
     ) {
-        self.crypt(work, Direction::Decrypt, header, text, tag);
+        self.crypt(budget, Direction::Decrypt, header, text, tag);
     }
 
     #[inline]

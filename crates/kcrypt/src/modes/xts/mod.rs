@@ -4,10 +4,11 @@ mod sectors;
 
 use super::{CipherMode, Mode, sized};
 use crate::algorithms::CipherAlgorithm;
+use crate::budget::{Budget, SLICE, SimdToken};
 use crate::buffers::Buffers;
-use crate::driver::drivers_of;
+use crate::drivers::drivers_of;
 use crate::drivers::primitives::{self, AesKey, BLOCK, Block, Direction, steal};
-use crate::drivers::{Keyed, KeyedXts, Permit, SLICE, Setup, Work, XTS};
+use crate::drivers::{Keyed, KeyedXts, Setup, XTS};
 use crate::secret::{self, Secret};
 use crate::{Driver, Error, Lengths};
 
@@ -31,14 +32,14 @@ impl<const ALLOW_EQUAL_HALVES: bool> Mode for Xts<ALLOW_EQUAL_HALVES> {
     const KEY_LENGTHS: &'static Lengths = &Lengths::one_of(&[32, 48, 64]);
     const UNKEYED: Self = Self(Keyed::empty());
 
-    fn set_key(&mut self, permit: Permit<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
+    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
         let (data, tweak) = key.split_at(key.len() / 2);
         if !ALLOW_EQUAL_HALVES && secret::equal(data, tweak) {
             return Err(Error::EqualKeyHalves);
         }
         self.0.set(
             Setup::select(XTS, driver)?,
-            permit,
+            simd,
             [AesKey::new(data)?, AesKey::new(tweak)?],
         );
         Ok(())
@@ -55,12 +56,12 @@ impl<const ALLOW_EQUAL_HALVES: bool> CipherMode for Xts<ALLOW_EQUAL_HALVES> {
     #[inline(always)]
     fn crypt(
         &self,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         direction: Direction,
         tweak: &[u8],
         text: Buffers<'_>,
     ) -> Option<Block> {
-        crypt_unit(self.0.get(), work, direction, sized(tweak), text);
+        crypt_unit(self.0.get(), budget, direction, sized(tweak), text);
         None
     }
 }
@@ -68,7 +69,7 @@ impl<const ALLOW_EQUAL_HALVES: bool> CipherMode for Xts<ALLOW_EQUAL_HALVES> {
 #[inline(always)]
 fn crypt_unit(
     xts: &dyn primitives::Xts,
-    work: &mut Work<'_>,
+    budget: &mut Budget<'_>,
     direction: Direction,
     tweak: &Block,
     mut text: Buffers<'_>,
@@ -76,37 +77,37 @@ fn crypt_unit(
     if text.len() <= SLICE
         && let Some(text) = text.flat()
     {
-        let permit = work.spend(text.len());
+        let simd = budget.spend(text.len());
         return match direction {
             _ if !text.len().is_multiple_of(BLOCK) => {
-                xts.stealing_unit(permit, direction, tweak, text)
+                xts.stealing_unit(simd, direction, tweak, text)
             }
-            Direction::Encrypt => xts.encrypt_unit(permit, tweak, text),
-            Direction::Decrypt => xts.decrypt_unit(permit, tweak, text),
+            Direction::Encrypt => xts.encrypt_unit(simd, tweak, text),
+            Direction::Decrypt => xts.decrypt_unit(simd, tweak, text),
         };
     }
-    crypt_unit_in_pieces(xts, work, direction, tweak, text);
+    crypt_unit_in_pieces(xts, budget, direction, tweak, text);
 }
 
 #[inline(never)]
 fn crypt_unit_in_pieces(
     xts: &dyn primitives::Xts,
-    work: &mut Work<'_>,
+    budget: &mut Budget<'_>,
     direction: Direction,
     tweak: &Block,
     mut text: Buffers<'_>,
 ) {
     let mut mask = Secret::<BLOCK>::zeroed();
-    xts.first_mask(work.spend(0), tweak, &mut mask);
+    xts.first_mask(budget.spend(0), tweak, &mut mask);
     let ends_len = match text.len() % BLOCK {
         0 => 0,
         partial => BLOCK + partial,
     };
-    text.split_to(work, text.len() - ends_len)
-        .crypt::<BLOCK>(work, |permit, blocks| {
-            xts.crypt(permit, direction, &mut mask, blocks)
+    text.split_to(budget, text.len() - ends_len)
+        .crypt::<BLOCK>(budget, |simd, blocks| {
+            xts.crypt(simd, direction, &mut mask, blocks)
         });
-    text.crypt::<{ 2 * BLOCK }>(work, |permit, ends| {
-        steal(xts, permit, direction, &mask, ends)
+    text.crypt::<{ 2 * BLOCK }>(budget, |simd, ends| {
+        steal(xts, simd, direction, &mask, ends)
     });
 }

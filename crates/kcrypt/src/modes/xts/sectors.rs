@@ -2,10 +2,10 @@
 
 use super::{UNIT_LENGTHS, Xts, crypt_unit};
 use crate::Error;
+use crate::budget::{Budget, SLICE};
 use crate::buffers::Buffers;
 use crate::drivers::primitives::{self, BLOCK, Direction};
-use crate::drivers::{SLICE, Work};
-use crate::key::{Request, on_key_and_within};
+use crate::keys::{Request, on_key_and_within};
 
 /// How a run of sectors is numbered and cut.
 #[derive(Clone, Copy)]
@@ -49,30 +49,23 @@ impl Sectors {
     fn crypt(
         self,
         xts: &dyn primitives::Xts,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         direction: Direction,
         mut text: Buffers<'_>,
     ) {
         match text.flat() {
             Some(sectors) if sectors.len() <= SLICE && self.len.is_multiple_of(BLOCK) => {
-                let permit = work.spend(sectors.len());
-                xts.crypt_sectors(
-                    permit,
-                    direction,
-                    self.first,
-                    self.stride,
-                    self.len,
-                    sectors,
-                );
+                let simd = budget.spend(sectors.len());
+                xts.crypt_sectors(simd, direction, self.first, self.stride, self.len, sectors);
             }
-            _ => self.crypt_in_runs(xts, work, direction, text),
+            _ => self.crypt_in_runs(xts, budget, direction, text),
         }
     }
 
     fn crypt_in_runs(
         self,
         xts: &dyn primitives::Xts,
-        work: &mut Work<'_>,
+        budget: &mut Budget<'_>,
         direction: Direction,
         mut text: Buffers<'_>,
     ) {
@@ -85,13 +78,19 @@ impl Sectors {
                 0
             };
             let count = together.max(1);
-            let mut run = text.split_to(work, count * self.len);
+            let mut run = text.split_to(budget, count * self.len);
             match run.flat() {
                 Some(sectors) if together > 0 => {
-                    let permit = work.spend(sectors.len());
-                    xts.crypt_sectors(permit, direction, number, self.stride, self.len, sectors);
+                    let simd = budget.spend(sectors.len());
+                    xts.crypt_sectors(simd, direction, number, self.stride, self.len, sectors);
                 }
-                _ => crypt_unit(xts, work, direction, &u128::from(number).to_le_bytes(), run),
+                _ => crypt_unit(
+                    xts,
+                    budget,
+                    direction,
+                    &u128::from(number).to_le_bytes(),
+                    run,
+                ),
             }
             // Only the number after the last one can wrap.
             number = number.wrapping_add(self.stride.wrapping_mul(count as u64));
@@ -110,7 +109,7 @@ impl<const ALLOW_EQUAL_HALVES: bool> Request<'_, Xts<ALLOW_EQUAL_HALVES>> {
         sectors.check(text.len())?;
         self.run(
             #[inline(always)]
-            move |xts, work| sectors.crypt(xts.0.get(), work, direction, text),
+            move |xts, budget| sectors.crypt(xts.0.get(), budget, direction, text),
         )
     }
 }

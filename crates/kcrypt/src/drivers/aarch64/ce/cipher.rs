@@ -5,10 +5,11 @@ use core::ptr::null_mut;
 
 use super::CE;
 use super::schedule::{ROUNDS, Schedule};
+use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::aarch64::functions;
 use crate::drivers::primitives::{Aes, AesEncrypt, AesKey, Block};
-use crate::drivers::{Detected, Init, Permit, Tier};
+use crate::drivers::{Detected, Init, Tier};
 
 pub(crate) struct EncryptKey(pub(super) Schedule);
 
@@ -46,7 +47,7 @@ impl Init<dyn AesEncrypt> for EncryptKey {
     fn init<'s>(
         slot: &'s mut MaybeUninit<Self>,
         _: Detected<Self>,
-        _: Permit<'_>,
+        _: SimdToken<'_>,
         key: AesKey<'_>,
     ) -> &'s mut (dyn AesEncrypt + 'static) {
         let this = slot.write(Self(Schedule::UNSET));
@@ -62,7 +63,7 @@ impl Init<dyn Aes> for Key {
     fn init<'s>(
         slot: &'s mut MaybeUninit<Self>,
         _: Detected<Self>,
-        _: Permit<'_>,
+        _: SimdToken<'_>,
         key: AesKey<'_>,
     ) -> &'s mut (dyn Aes + 'static) {
         let this = slot.write(Self {
@@ -76,27 +77,27 @@ impl Init<dyn Aes> for Key {
 }
 
 impl AesEncrypt for EncryptKey {
-    fn ecb_encrypt(&self, _: Permit<'_>, blocks: InOut<'_>) {
-        // SAFETY: the key proves the features, the permit a section, and `InOut` its pointers.
+    fn ecb_encrypt(&self, _: SimdToken<'_>, blocks: InOut<'_>) {
+        // SAFETY: the key proves the features, the token a section, and `InOut` its pointers.
         unsafe { ecb_encrypt(&self.0, blocks.src(), blocks.dst(), blocks.len()) }
     }
 
-    fn cbc_encrypt(&self, _: Permit<'_>, iv: &mut Block, blocks: InOut<'_>) {
+    fn cbc_encrypt(&self, _: SimdToken<'_>, iv: &mut Block, blocks: InOut<'_>) {
         // SAFETY: as in `ecb_encrypt`.
         unsafe { cbc_encrypt(&self.0, blocks.src(), blocks.dst(), blocks.len(), iv) }
     }
 
-    fn cbc_mac(&self, _: Permit<'_>, mac: &mut Block, blocks: &[u8]) {
+    fn cbc_mac(&self, _: SimdToken<'_>, mac: &mut Block, blocks: &[u8]) {
         // SAFETY: as in `ecb_encrypt`, and this function stores nothing but `mac`.
         unsafe { cbc_mac(&self.0, blocks.as_ptr(), null_mut(), blocks.len(), mac) }
     }
 
-    fn ctr_be32(&self, _: Permit<'_>, counter: &Block, text: InOut<'_>) {
+    fn ctr_be32(&self, _: SimdToken<'_>, counter: &Block, text: InOut<'_>) {
         // SAFETY: as in `ecb_encrypt`.
         unsafe { ctr_be32(&self.0, text.src(), text.dst(), text.len(), counter) }
     }
 
-    fn ctr_le32(&self, _: Permit<'_>, counter: &Block, mask: &Block, text: InOut<'_>) {
+    fn ctr_le32(&self, _: SimdToken<'_>, counter: &Block, mask: &Block, text: InOut<'_>) {
         // SAFETY: as in `ecb_encrypt`.
         unsafe { ctr_le32(&self.0, text.src(), text.dst(), text.len(), counter, mask) }
     }
@@ -107,12 +108,12 @@ impl Aes for Key {
         &self.forward
     }
 
-    fn ecb_decrypt(&self, _: Permit<'_>, blocks: InOut<'_>) {
+    fn ecb_decrypt(&self, _: SimdToken<'_>, blocks: InOut<'_>) {
         // SAFETY: as in `ecb_encrypt`.
         unsafe { ecb_decrypt(&self.inverse, blocks.src(), blocks.dst(), blocks.len()) }
     }
 
-    fn cbc_decrypt(&self, _: Permit<'_>, iv: &mut Block, blocks: InOut<'_>) {
+    fn cbc_decrypt(&self, _: SimdToken<'_>, iv: &mut Block, blocks: InOut<'_>) {
         // SAFETY: as in `ecb_encrypt`.
         unsafe { cbc_decrypt(&self.inverse, blocks.src(), blocks.dst(), blocks.len(), iv) }
     }

@@ -5,10 +5,11 @@ use core::mem::{MaybeUninit, offset_of};
 use super::CE;
 use super::polyval::{POWERS, Table};
 use super::schedule::{ROUNDS, Schedule};
+use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::aarch64::functions;
 use crate::drivers::primitives::{AesKey, BLOCK, Block, Direction, Gcm, GcmState, OneShot};
-use crate::drivers::{Detected, Init, Permit, Tier};
+use crate::drivers::{Detected, Init, Tier};
 
 #[repr(C)]
 pub(crate) struct GcmKey {
@@ -47,7 +48,7 @@ impl Init<dyn Gcm> for GcmKey {
     fn init<'s>(
         slot: &'s mut MaybeUninit<Self>,
         _: Detected<Self>,
-        _: Permit<'_>,
+        _: SimdToken<'_>,
         key: AesKey<'_>,
     ) -> &'s mut (dyn Gcm + 'static) {
         let this = slot.write(Self {
@@ -64,29 +65,43 @@ impl Init<dyn Gcm> for GcmKey {
 }
 
 impl Gcm for GcmKey {
-    fn absorb(&self, _: Permit<'_>, hash: &mut Block, data: &[u8]) {
-        // SAFETY: the key proves the features, the permit a section, and `data` is only read.
+    fn absorb(&self, _: SimdToken<'_>, hash: &mut Block, data: &[u8]) {
+        // SAFETY: the key proves the features, the token a section, and `data` is only read.
         unsafe { absorb(&self.table, data.as_ptr(), data.len(), hash) }
     }
 
-    fn crypt(&self, _: Permit<'_>, direction: Direction, state: &mut GcmState, text: InOut<'_>) {
+    fn crypt(&self, _: SimdToken<'_>, direction: Direction, state: &mut GcmState, text: InOut<'_>) {
         let crypt = match direction {
             Direction::Encrypt => encrypt,
             Direction::Decrypt => decrypt,
         };
-        // SAFETY: the key proves the features, the permit a section, and `InOut` its pointers.
+        // SAFETY: the key proves the features, the token a section, and `InOut` its pointers.
         unsafe { crypt(self, text.src(), text.dst(), text.len(), state) }
     }
 }
 
 impl OneShot for GcmKey {
-    fn seal(&self, _: Permit<'_>, nonce: &[u8; 12], aad: &[u8], text: InOut<'_>, tag: &mut Block) {
+    fn seal(
+        &self,
+        _: SimdToken<'_>,
+        nonce: &[u8; 12],
+        aad: &[u8],
+        text: InOut<'_>,
+        tag: &mut Block,
+    ) {
         let (src, dst, len) = (text.src(), text.dst(), text.len());
         // SAFETY: as in `crypt`, and `aad` is only read.
         unsafe { seal(self, src, dst, len, nonce, aad.as_ptr(), aad.len(), tag) }
     }
 
-    fn open(&self, _: Permit<'_>, nonce: &[u8; 12], aad: &[u8], text: InOut<'_>, tag: &mut Block) {
+    fn open(
+        &self,
+        _: SimdToken<'_>,
+        nonce: &[u8; 12],
+        aad: &[u8],
+        text: InOut<'_>,
+        tag: &mut Block,
+    ) {
         let (src, dst, len) = (text.src(), text.dst(), text.len());
         // SAFETY: as in `seal`.
         unsafe { open(self, src, dst, len, nonce, aad.as_ptr(), aad.len(), tag) }

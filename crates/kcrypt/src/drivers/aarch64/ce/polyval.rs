@@ -3,9 +3,10 @@
 use core::mem::MaybeUninit;
 
 use super::CE;
+use crate::budget::SimdToken;
 use crate::drivers::aarch64::functions;
 use crate::drivers::primitives::{Block, Polyval};
-use crate::drivers::{Detected, Init, Permit, Tier};
+use crate::drivers::{Detected, Init, Tier};
 
 /// Eight for the main loop, and one more so that GCM's lengths can join the longest tail.
 pub(super) const POWERS: usize = 9;
@@ -34,7 +35,7 @@ impl Init<dyn Polyval> for PolyvalKey {
     fn init<'s>(
         slot: &'s mut MaybeUninit<Self>,
         _: Detected<Self>,
-        _: Permit<'_>,
+        _: SimdToken<'_>,
         key: &Block,
     ) -> &'s mut (dyn Polyval + 'static) {
         let this = slot.write(Self(Table::UNSET));
@@ -45,8 +46,8 @@ impl Init<dyn Polyval> for PolyvalKey {
 }
 
 impl Polyval for PolyvalKey {
-    fn absorb(&self, _: Permit<'_>, hash: &mut Block, data: &[u8]) {
-        // SAFETY: the key proves the features, the permit a section, and `data` is only read.
+    fn absorb(&self, _: SimdToken<'_>, hash: &mut Block, data: &[u8]) {
+        // SAFETY: the key proves the features, the token a section, and `data` is only read.
         unsafe { absorb(&self.0, data.as_ptr(), data.len(), hash) }
     }
 }

@@ -5,10 +5,11 @@ use core::mem::MaybeUninit;
 use super::CE;
 use super::cipher::EncryptKey;
 use super::schedule::{ROUNDS, Schedule};
+use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::aarch64::functions;
 use crate::drivers::primitives::{AesEncrypt, AesKey, Block, Direction, Xts};
-use crate::drivers::{Detected, Init, Permit, Tier};
+use crate::drivers::{Detected, Init, Tier};
 
 pub(crate) struct XtsKey {
     forward: Schedule,
@@ -35,7 +36,7 @@ impl Init<dyn Xts> for XtsKey {
     fn init<'s>(
         slot: &'s mut MaybeUninit<Self>,
         _: Detected<Self>,
-        _: Permit<'_>,
+        _: SimdToken<'_>,
         [data, tweak]: [AesKey<'_>; 2],
     ) -> &'s mut (dyn Xts + 'static) {
         let this = slot.write(Self {
@@ -53,13 +54,13 @@ impl Init<dyn Xts> for XtsKey {
 }
 
 impl Xts for XtsKey {
-    fn first_mask(&self, permit: Permit<'_>, tweak: &Block, mask: &mut Block) {
-        self.tweak.ecb_encrypt(permit, InOut::block(tweak, mask));
+    fn first_mask(&self, simd: SimdToken<'_>, tweak: &Block, mask: &mut Block) {
+        self.tweak.ecb_encrypt(simd, InOut::block(tweak, mask));
     }
 
-    fn crypt(&self, _: Permit<'_>, direction: Direction, mask: &mut Block, blocks: InOut<'_>) {
+    fn crypt(&self, _: SimdToken<'_>, direction: Direction, mask: &mut Block, blocks: InOut<'_>) {
         let (src, dst, len, mask) = (blocks.src(), blocks.dst(), blocks.len(), &raw mut *mask);
-        // SAFETY: the key proves the features, the permit a section, and `InOut` its pointers.
+        // SAFETY: the key proves the features, the token a section, and `InOut` its pointers.
         // The mask, which is written back, comes from an exclusive borrow.
         unsafe {
             match direction {
@@ -69,14 +70,14 @@ impl Xts for XtsKey {
         }
     }
 
-    fn encrypt_unit(&self, _: Permit<'_>, tweak: &Block, blocks: InOut<'_>) {
+    fn encrypt_unit(&self, _: SimdToken<'_>, tweak: &Block, blocks: InOut<'_>) {
         let (src, dst, len) = (blocks.src(), blocks.dst(), blocks.len());
         // SAFETY: as in `crypt`; with a tweak key, the tweak is only read. Both keys have the same
         // length, and so the same number of rounds.
         unsafe { encrypt(&self.forward, src, dst, len, tweak, Some(&self.tweak.0)) }
     }
 
-    fn decrypt_unit(&self, _: Permit<'_>, tweak: &Block, blocks: InOut<'_>) {
+    fn decrypt_unit(&self, _: SimdToken<'_>, tweak: &Block, blocks: InOut<'_>) {
         let (src, dst, len) = (blocks.src(), blocks.dst(), blocks.len());
         // SAFETY: as in `encrypt_unit`.
         unsafe { decrypt(&self.inverse, src, dst, len, tweak, Some(&self.tweak.0)) }

@@ -3,8 +3,8 @@
 use aes::cipher::{Array, BlockCipherDecrypt, BlockCipherEncrypt, KeyInit};
 
 use super::init_by_new;
+use crate::budget::SimdToken;
 use crate::buffers::InOut;
-use crate::drivers::Permit;
 use crate::drivers::primitives::{Aes, AesEncrypt, AesKey, BLOCK, Block, add_be32, add_le32, xor};
 use crate::secret::Secret;
 
@@ -77,11 +77,11 @@ pub(super) fn xor_into(text: &mut [u8], mask: &[u8]) {
 init_by_new!(EncryptKey: dyn AesEncrypt + 'static);
 
 impl AesEncrypt for EncryptKey {
-    fn ecb_encrypt(&self, _: Permit<'_>, blocks: InOut<'_>) {
+    fn ecb_encrypt(&self, _: SimdToken<'_>, blocks: InOut<'_>) {
         self.encrypt(blocks.into_slice());
     }
 
-    fn cbc_encrypt(&self, _: Permit<'_>, iv: &mut Block, blocks: InOut<'_>) {
+    fn cbc_encrypt(&self, _: SimdToken<'_>, iv: &mut Block, blocks: InOut<'_>) {
         for block in blocks.into_slice().as_chunks_mut().0 {
             *block = xor(block, iv);
             self.encrypt(block);
@@ -89,18 +89,18 @@ impl AesEncrypt for EncryptKey {
         }
     }
 
-    fn cbc_mac(&self, _: Permit<'_>, mac: &mut Block, blocks: &[u8]) {
+    fn cbc_mac(&self, _: SimdToken<'_>, mac: &mut Block, blocks: &[u8]) {
         for block in blocks.as_chunks().0 {
             *mac = xor(mac, block);
             self.encrypt(mac);
         }
     }
 
-    fn ctr_be32(&self, _: Permit<'_>, counter: &Block, text: InOut<'_>) {
+    fn ctr_be32(&self, _: SimdToken<'_>, counter: &Block, text: InOut<'_>) {
         self.apply_counter(text.into_slice(), |index| add_be32(counter, index));
     }
 
-    fn ctr_le32(&self, _: Permit<'_>, counter: &Block, mask: &Block, text: InOut<'_>) {
+    fn ctr_le32(&self, _: SimdToken<'_>, counter: &Block, mask: &Block, text: InOut<'_>) {
         self.apply_counter(text.into_slice(), |index| {
             xor(&add_le32(counter, index), mask)
         });
@@ -132,11 +132,11 @@ impl Aes for Key {
         &self.forward
     }
 
-    fn ecb_decrypt(&self, _: Permit<'_>, blocks: InOut<'_>) {
+    fn ecb_decrypt(&self, _: SimdToken<'_>, blocks: InOut<'_>) {
         self.decrypt(blocks.into_slice());
     }
 
-    fn cbc_decrypt(&self, _: Permit<'_>, iv: &mut Block, blocks: InOut<'_>) {
+    fn cbc_decrypt(&self, _: SimdToken<'_>, iv: &mut Block, blocks: InOut<'_>) {
         let mut ciphertext = [0; GROUP];
         for group in blocks.into_slice().chunks_mut(GROUP) {
             ciphertext[..group.len()].copy_from_slice(group);

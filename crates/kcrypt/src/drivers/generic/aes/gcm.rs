@@ -1,8 +1,8 @@
 //! GCM's steps, as a counter pass and a hash pass.
 
 use super::{EncryptKey, PolyvalKey, init_by_new};
+use crate::budget::SimdToken;
 use crate::buffers::InOut;
-use crate::drivers::Permit;
 use crate::drivers::primitives::{
     AesEncrypt, AesKey, BLOCK, Block, Direction, Gcm, GcmState, OneShot, add_be32, crypt_in_steps,
     times_x,
@@ -30,25 +30,25 @@ impl GcmKey {
 init_by_new!(GcmKey: dyn Gcm + 'static);
 
 impl Gcm for GcmKey {
-    fn absorb(&self, _: Permit<'_>, hash: &mut Block, data: &[u8]) {
+    fn absorb(&self, _: SimdToken<'_>, hash: &mut Block, data: &[u8]) {
         self.hash
             .absorb_as(hash, data, |block| u128::from_be_bytes(block).to_le_bytes());
     }
 
     fn crypt(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         direction: Direction,
         state: &mut GcmState,
         mut text: InOut<'_>,
     ) {
         if direction == Direction::Decrypt {
-            self.absorb(permit, &mut state.hash, text.source());
+            self.absorb(simd, &mut state.hash, text.source());
         }
-        self.aes.ctr_be32(permit, &state.counter, text.reborrow());
+        self.aes.ctr_be32(simd, &state.counter, text.reborrow());
         state.counter = add_be32(&state.counter, text.len().div_ceil(BLOCK) as u32);
         if direction == Direction::Encrypt {
-            self.absorb(permit, &mut state.hash, text.output());
+            self.absorb(simd, &mut state.hash, text.output());
         }
     }
 }
@@ -56,23 +56,23 @@ impl Gcm for GcmKey {
 impl OneShot for GcmKey {
     fn seal(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         nonce: &[u8; 12],
         aad: &[u8],
         text: InOut<'_>,
         tag: &mut Block,
     ) {
-        crypt_in_steps(self, permit, Direction::Encrypt, nonce, aad, text, tag);
+        crypt_in_steps(self, simd, Direction::Encrypt, nonce, aad, text, tag);
     }
 
     fn open(
         &self,
-        permit: Permit<'_>,
+        simd: SimdToken<'_>,
         nonce: &[u8; 12],
         aad: &[u8],
         text: InOut<'_>,
         tag: &mut Block,
     ) {
-        crypt_in_steps(self, permit, Direction::Decrypt, nonce, aad, text, tag);
+        crypt_in_steps(self, simd, Direction::Decrypt, nonce, aad, text, tag);
     }
 }

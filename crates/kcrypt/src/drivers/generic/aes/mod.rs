@@ -19,7 +19,7 @@ macro_rules! init_by_new {
             fn init<'s>(
                 slot: &'s mut core::mem::MaybeUninit<Self>,
                 _: $crate::drivers::Detected<Self>,
-                _: $crate::drivers::Permit<'_>,
+                _: $crate::budget::SimdToken<'_>,
                 material: <$primitive as $crate::drivers::primitives::Primitive>::Material<'_>,
             ) -> &'s mut ($primitive) {
                 slot.write(Self::new(material))

@@ -3,7 +3,7 @@
 use polyval::universal_hash::UniversalHash;
 
 use super::init_by_new;
-use crate::drivers::Permit;
+use crate::budget::SimdToken;
 use crate::drivers::primitives::{BLOCK, Block, Polyval, xor};
 use crate::secret::Secret;
 
@@ -43,7 +43,7 @@ impl PolyvalKey {
 init_by_new!(PolyvalKey: dyn Polyval + 'static);
 
 impl Polyval for PolyvalKey {
-    fn absorb(&self, _: Permit<'_>, hash: &mut Block, data: &[u8]) {
+    fn absorb(&self, _: SimdToken<'_>, hash: &mut Block, data: &[u8]) {
         self.absorb_as(hash, data, |block| block);
     }
 }

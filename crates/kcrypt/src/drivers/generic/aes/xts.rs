@@ -2,8 +2,8 @@
 
 use super::cipher::{GROUP, xor_into};
 use super::{EncryptKey, Key, init_by_new};
+use crate::budget::SimdToken;
 use crate::buffers::InOut;
-use crate::drivers::Permit;
 use crate::drivers::primitives::{AesKey, BLOCK, Block, Direction, Xts, times_alpha};
 use crate::secret::Secret;
 
@@ -24,12 +24,12 @@ impl XtsKey {
 init_by_new!(XtsKey: dyn Xts + 'static);
 
 impl Xts for XtsKey {
-    fn first_mask(&self, _: Permit<'_>, tweak: &Block, mask: &mut Block) {
+    fn first_mask(&self, _: SimdToken<'_>, tweak: &Block, mask: &mut Block) {
         *mask = *tweak;
         self.tweak.encrypt(mask);
     }
 
-    fn crypt(&self, _: Permit<'_>, direction: Direction, mask: &mut Block, blocks: InOut<'_>) {
+    fn crypt(&self, _: SimdToken<'_>, direction: Direction, mask: &mut Block, blocks: InOut<'_>) {
         let mut masks = Secret::<GROUP>::zeroed();
         for group in blocks.into_slice().chunks_mut(GROUP) {
             let masks = &mut masks[..group.len() - group.len() % BLOCK];

@@ -4,8 +4,8 @@ use core::mem::offset_of;
 
 use super::vaes_avx512::EncryptKey;
 use super::{COUNTING, Counting, PASS_VECTORS, RoundKeys};
+use crate::budget::SimdToken;
 use crate::buffers::InOut;
-use crate::drivers::Permit;
 use crate::drivers::asm::assembly;
 use crate::drivers::primitives::{AesEncrypt, BLOCK, Block, Polyval, add_le32};
 use crate::drivers::x86_64::polyval::{FIELD, Field};
@@ -26,7 +26,7 @@ counter_function! {
 #[inline]
 pub(super) fn run(
     key: &EncryptKey,
-    permit: Permit<'_>,
+    simd: SimdToken<'_>,
     counter: &Block,
     mask: &Block,
     mut text: InOut<'_>,
@@ -38,7 +38,7 @@ pub(super) fn run(
         && let Some(powers) = polyval.powers().last_chunk()
     {
         let run = text.split_to(passes * PASS);
-        // SAFETY: the key proves the features, and the permit the section. The run has two or
+        // SAFETY: the key proves the features, and the token the section. The run has two or
         // more passes, and reaches into the last vector of the last.
         unsafe {
             ctr_hashed(
@@ -57,6 +57,6 @@ pub(super) fn run(
         }
         counter = add_le32(&counter, (passes * PASS / BLOCK) as u32);
     }
-    key.ctr_le32(permit, &counter, mask, text.reborrow());
-    polyval.absorb(permit, hash, text.output());
+    key.ctr_le32(simd, &counter, mask, text.reborrow());
+    polyval.absorb(simd, hash, text.output());
 }

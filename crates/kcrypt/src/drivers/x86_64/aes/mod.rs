@@ -6,10 +6,11 @@ use core::mem::{MaybeUninit, offset_of};
 
 pub(super) use schedule::{RoundKeys, invert};
 
+use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::asm::assembly;
 use crate::drivers::primitives::{Aes, AesEncrypt, AesKey, Block, Polyval};
-use crate::drivers::{Detected, Init, Permit, Tier};
+use crate::drivers::{Detected, Init, Tier};
 
 /// The vectors in a full pass of `passes.s`.
 pub(super) const PASS_VECTORS: usize = 8;
@@ -125,7 +126,7 @@ macro_rules! driver {
                 fn init<'s>(
                     slot: &'s mut MaybeUninit<Self>,
                     _: Detected<Self>,
-                    _: Permit<'_>,
+                    _: SimdToken<'_>,
                     key: AesKey<'_>,
                 ) -> &'s mut (dyn AesEncrypt + 'static) {
                     // SAFETY: the tokens prove the features and the section, and the round keys
@@ -143,7 +144,7 @@ macro_rules! driver {
                 fn init<'s>(
                     slot: &'s mut MaybeUninit<Self>,
                     _: Detected<Self>,
-                    _: Permit<'_>,
+                    _: SimdToken<'_>,
                     key: AesKey<'_>,
                 ) -> &'s mut (dyn Aes + 'static) {
                     let this = slot.as_mut_ptr();
@@ -159,43 +160,43 @@ macro_rules! driver {
             }
 
             impl AesEncrypt for EncryptKey {
-                fn ecb_encrypt(&self, _: Permit<'_>, text: InOut<'_>) {
-                    // SAFETY: the key proves the features, and the permit the section.
+                fn ecb_encrypt(&self, _: SimdToken<'_>, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the token the section.
                     unsafe { ecb_encrypt(&self.0, text.src(), text.dst(), text.len()) }
                 }
 
-                fn cbc_encrypt(&self, _: Permit<'_>, iv: &mut Block, text: InOut<'_>) {
-                    // SAFETY: the key proves the features, and the permit the section.
+                fn cbc_encrypt(&self, _: SimdToken<'_>, iv: &mut Block, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the token the section.
                     unsafe { cbc_encrypt(&self.0, text.src(), text.dst(), text.len(), iv) }
                 }
 
-                fn cbc_mac(&self, _: Permit<'_>, mac: &mut Block, blocks: &[u8]) {
+                fn cbc_mac(&self, _: SimdToken<'_>, mac: &mut Block, blocks: &[u8]) {
                     let unused = core::ptr::null_mut();
                     // SAFETY: as above, and the MAC does not touch its destination.
                     unsafe { cbc_mac(&self.0, blocks.as_ptr(), unused, blocks.len(), mac) }
                 }
 
-                fn ctr_be32(&self, _: Permit<'_>, counter: &Block, text: InOut<'_>) {
-                    // SAFETY: the key proves the features, and the permit the section.
+                fn ctr_be32(&self, _: SimdToken<'_>, counter: &Block, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the token the section.
                     unsafe { ctr_be32(&self.0, text.src(), text.dst(), text.len(), counter) }
                 }
 
-                fn ctr_le32(&self, _: Permit<'_>, counter: &Block, mask: &Block, text: InOut<'_>) {
-                    // SAFETY: the key proves the features, and the permit the section.
+                fn ctr_le32(&self, _: SimdToken<'_>, counter: &Block, mask: &Block, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the token the section.
                     unsafe { ctr_le32(&self.0, text.src(), text.dst(), text.len(), counter, mask) }
                 }
 
                 $(
                     fn ctr_le32_and_absorb(
                         &self,
-                        permit: Permit<'_>,
+                        simd: SimdToken<'_>,
                         counter: &Block,
                         mask: &Block,
                         text: InOut<'_>,
                         polyval: &dyn Polyval,
                         hash: &mut Block,
                     ) {
-                        $fused(self, permit, counter, mask, text, polyval, hash);
+                        $fused(self, simd, counter, mask, text, polyval, hash);
                     }
                 )?
             }
@@ -205,13 +206,13 @@ macro_rules! driver {
                     &self.forward
                 }
 
-                fn ecb_decrypt(&self, _: Permit<'_>, text: InOut<'_>) {
-                    // SAFETY: the key proves the features, and the permit the section.
+                fn ecb_decrypt(&self, _: SimdToken<'_>, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the token the section.
                     unsafe { ecb_decrypt(&self.inverse, text.src(), text.dst(), text.len()) }
                 }
 
-                fn cbc_decrypt(&self, _: Permit<'_>, iv: &mut Block, text: InOut<'_>) {
-                    // SAFETY: the key proves the features, and the permit the section.
+                fn cbc_decrypt(&self, _: SimdToken<'_>, iv: &mut Block, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the token the section.
                     unsafe { cbc_decrypt(&self.inverse, text.src(), text.dst(), text.len(), iv) }
                 }
             }

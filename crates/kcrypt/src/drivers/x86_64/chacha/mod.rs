@@ -7,10 +7,11 @@ use core::mem::{MaybeUninit, offset_of};
 use kcrypt_core::cpu::Features;
 
 use self::constants::{CONSTANTS, Constants};
+use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::asm::assembly;
 use crate::drivers::primitives::{Block, ChaCha, Direction, OneShot, Poly1305};
-use crate::drivers::{Detected, Init, Permit, Tier};
+use crate::drivers::{Detected, Init, Tier};
 
 const SSSE3: Tier = Tier {
     name: "ssse3",
@@ -114,7 +115,7 @@ macro_rules! driver {
                 fn init<'s>(
                     slot: &'s mut MaybeUninit<Self>,
                     _: Detected<Self>,
-                    _: Permit<'_>,
+                    _: SimdToken<'_>,
                     key: &[u8; 32],
                 ) -> &'s mut (dyn ChaCha + 'static) {
                     let slot = slot.write(Self([0; 32]));
@@ -124,20 +125,20 @@ macro_rules! driver {
             }
 
             impl ChaCha for Key {
-                fn xor(&self, _: Permit<'_>, iv: &Block, text: InOut<'_>) {
-                    // SAFETY: the key proves the features, the permit the section, and `InOut`
+                fn xor(&self, _: SimdToken<'_>, iv: &Block, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, the token the section, and `InOut`
                     // the buffers.
                     unsafe { xor(self, iv, text.src(), text.dst(), text.len()) }
                 }
 
-                fn absorb(&self, _: Permit<'_>, poly: &mut Poly1305, data: &[u8]) {
+                fn absorb(&self, _: SimdToken<'_>, poly: &mut Poly1305, data: &[u8]) {
                     // SAFETY: as in `xor`, with a slice for a buffer.
                     unsafe { hash(poly, data.as_ptr(), data.len()) }
                 }
 
                 fn crypt(
                     &self,
-                    _: Permit<'_>,
+                    _: SimdToken<'_>,
                     direction: Direction,
                     iv: &Block,
                     poly: &mut Poly1305,
@@ -155,7 +156,7 @@ macro_rules! driver {
             impl OneShot for Key {
                 fn seal(
                     &self,
-                    _: Permit<'_>,
+                    _: SimdToken<'_>,
                     nonce: &[u8; 12],
                     aad: &[u8],
                     text: InOut<'_>,
@@ -168,7 +169,7 @@ macro_rules! driver {
 
                 fn open(
                     &self,
-                    _: Permit<'_>,
+                    _: SimdToken<'_>,
                     nonce: &[u8; 12],
                     aad: &[u8],
                     text: InOut<'_>,

@@ -6,7 +6,7 @@ use core::mem::offset_of;
 use kcrypt_core::cpu::Features;
 
 use crate::Driver;
-use crate::drivers::Permit;
+use crate::budget::SimdToken;
 use crate::drivers::asm::assembly;
 use crate::drivers::crc32c::Line;
 use crate::drivers::primitives::crc32c::{BreakEven, Crc32c, shift_factor, update_in_streams};
@@ -112,7 +112,7 @@ macro_rules! folding {
                 Sse42.update(state, data)
             }
 
-            fn update_wide(&self, _: Permit<'_>, mut state: u32, data: &[u8]) -> u32 {
+            fn update_wide(&self, _: SimdToken<'_>, mut state: u32, data: &[u8]) -> u32 {
                 static POWERS: Powers = Powers::new($unit);
                 assembly! {
                     /// # Safety
@@ -135,7 +135,7 @@ macro_rules! folding {
                     state = self.update(state, head);
                 }
                 if !units.is_empty() {
-                    // SAFETY: only a CPU with the features selects this line, the permit proves
+                    // SAFETY: only a CPU with the features selects this line, the token proves
                     // the section, and `units` is a slice of whole units.
                     state = unsafe { fold(state, units.as_ptr(), units.len()) };
                 }

@@ -7,8 +7,8 @@ use super::super::aes::RoundKeys;
 use super::super::polyval::{FIELD, Field};
 use super::vaes_avx512::Key;
 use super::{CONSTANTS, Constants};
+use crate::budget::SimdToken;
 use crate::buffers::{Buffers, InOut};
-use crate::drivers::Permit;
 use crate::drivers::asm::assembly;
 use crate::drivers::primitives::{BLOCK, Block, Direction, GcmState, Job};
 
@@ -76,12 +76,12 @@ fn fits(job: &Job<'_>) -> bool {
     (1..=LONGEST_BATCHED).contains(&job.text.len()) && job.aad.len() <= BLOCK
 }
 
-pub(super) fn batch(key: &Key, permit: Permit<'_>, direction: Direction, jobs: &mut [Job<'_>]) {
+pub(super) fn batch(key: &Key, simd: SimdToken<'_>, direction: Direction, jobs: &mut [Job<'_>]) {
     for jobs in jobs.chunks_mut(4) {
         if let Some(four) = jobs.as_mut_array()
             && four.iter().all(fits)
         {
-            // SAFETY: the key proves the CPU, the permit the section, and `fits` the lengths.
+            // SAFETY: the key proves the CPU, the token the section, and `fits` the lengths.
             unsafe {
                 match direction {
                     Direction::Encrypt => seal_four(key, four),
@@ -90,7 +90,7 @@ pub(super) fn batch(key: &Key, permit: Permit<'_>, direction: Direction, jobs: &
             }
         } else {
             for job in jobs {
-                job.run(key, permit, direction);
+                job.run(key, simd, direction);
             }
         }
     }
@@ -116,7 +116,7 @@ segments_function!(open_segments = "kcrypt_message 64, 0, 1");
 #[inline]
 pub(super) fn scattered(
     key: &Key,
-    _: Permit<'_>,
+    _: SimdToken<'_>,
     direction: Direction,
     nonce: &[u8; 12],
     aad: &[u8],
@@ -127,7 +127,7 @@ pub(super) fn scattered(
         Direction::Encrypt => seal_segments,
         Direction::Decrypt => open_segments,
     };
-    // SAFETY: the key proves the CPU, and the permit the section. The segments hold `len` bytes.
+    // SAFETY: the key proves the CPU, and the token the section. The segments hold `len` bytes.
     unsafe { function(key, nonce, aad.as_ptr(), aad.len(), text, tag) }
 }
 
@@ -137,8 +137,8 @@ macro_rules! one_shot_methods {
             avx512::LONGEST_BATCHED
         }
 
-        fn batch(&self, permit: Permit<'_>, direction: Direction, jobs: &mut [Job<'_>]) {
-            avx512::batch(self, permit, direction, jobs);
+        fn batch(&self, simd: SimdToken<'_>, direction: Direction, jobs: &mut [Job<'_>]) {
+            avx512::batch(self, simd, direction, jobs);
         }
 
         fn longest_scattered(&self) -> usize {
@@ -147,14 +147,14 @@ macro_rules! one_shot_methods {
 
         fn scattered(
             &self,
-            permit: Permit<'_>,
+            simd: SimdToken<'_>,
             direction: Direction,
             nonce: &[u8; 12],
             aad: &[u8],
             text: &mut Buffers<'_>,
             tag: &mut Block,
         ) {
-            avx512::scattered(self, permit, direction, nonce, aad, text, tag);
+            avx512::scattered(self, simd, direction, nonce, aad, text, tag);
         }
     };
 }

@@ -4,10 +4,11 @@ use core::mem::{MaybeUninit, offset_of};
 
 use super::aes::RoundKeys;
 use super::polyval::{FIELD, Field, field_function};
+use crate::budget::SimdToken;
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::asm::assembly;
 use crate::drivers::primitives::{AesKey, Block, Direction, Gcm, GcmState, Job, OneShot};
-use crate::drivers::{Detected, Init, Permit, Tier};
+use crate::drivers::{Detected, Init, Tier};
 
 /// What `stream.s` and `gcm.s` read. A vector's worth has a value for each lane.
 #[repr(C, align(64))]
@@ -154,7 +155,7 @@ macro_rules! driver {
                 fn init<'s>(
                     slot: &'s mut MaybeUninit<Self>,
                     _: Detected<Self>,
-                    _: Permit<'_>,
+                    _: SimdToken<'_>,
                     material: AesKey<'_>,
                 ) -> &'s mut (dyn Gcm + 'static) {
                     let key = slot.as_mut_ptr();
@@ -169,13 +170,13 @@ macro_rules! driver {
             }
 
             impl OneShot for Key {
-                fn seal(&self, _: Permit<'_>, nonce: &[u8; 12], aad: &[u8], text: InOut<'_>, tag: &mut Block) {
-                    // SAFETY: the key proves the CPU, and the permit the section.
+                fn seal(&self, _: SimdToken<'_>, nonce: &[u8; 12], aad: &[u8], text: InOut<'_>, tag: &mut Block) {
+                    // SAFETY: the key proves the CPU, and the token the section.
                     unsafe { seal(self, nonce, aad.as_ptr(), aad.len(), &text, tag) }
                 }
 
-                fn open(&self, _: Permit<'_>, nonce: &[u8; 12], aad: &[u8], text: InOut<'_>, tag: &mut Block) {
-                    // SAFETY: the key proves the CPU, and the permit the section.
+                fn open(&self, _: SimdToken<'_>, nonce: &[u8; 12], aad: &[u8], text: InOut<'_>, tag: &mut Block) {
+                    // SAFETY: the key proves the CPU, and the token the section.
                     unsafe { open(self, nonce, aad.as_ptr(), aad.len(), &text, tag) }
                 }
 
@@ -185,23 +186,23 @@ macro_rules! driver {
             impl Gcm for Key {
                 fn finish(
                     &self,
-                    _: Permit<'_>,
+                    _: SimdToken<'_>,
                     hash: &mut Block,
                     first_counter: &Block,
                     [aad_len, text_len]: [u64; 2],
                     tag: &mut Block,
                 ) {
-                    // SAFETY: the key proves the CPU, and the permit the section.
+                    // SAFETY: the key proves the CPU, and the token the section.
                     unsafe { finish(self, hash, first_counter, aad_len, text_len, tag) }
                 }
 
-                fn absorb(&self, _: Permit<'_>, hash: &mut Block, data: &[u8]) {
-                    // SAFETY: the key proves the CPU, and the permit the section.
+                fn absorb(&self, _: SimdToken<'_>, hash: &mut Block, data: &[u8]) {
+                    // SAFETY: the key proves the CPU, and the token the section.
                     unsafe { absorb(self, hash, data.as_ptr(), data.len()) }
                 }
 
-                fn crypt(&self, _: Permit<'_>, direction: Direction, state: &mut GcmState, text: InOut<'_>) {
-                    // SAFETY: the key proves the CPU, and the permit the section.
+                fn crypt(&self, _: SimdToken<'_>, direction: Direction, state: &mut GcmState, text: InOut<'_>) {
+                    // SAFETY: the key proves the CPU, and the token the section.
                     unsafe {
                         match direction {
                             Direction::Encrypt => encrypt(self, state, &text),

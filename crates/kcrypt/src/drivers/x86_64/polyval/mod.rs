@@ -2,9 +2,10 @@
 
 use core::mem::{MaybeUninit, offset_of};
 
+use crate::budget::SimdToken;
 use crate::drivers::asm::assembly;
 use crate::drivers::primitives::{Block, Polyval};
-use crate::drivers::{Detected, Init, Permit, Tier};
+use crate::drivers::{Detected, Init, Tier};
 
 /// What `field.s` reads, in each lane of the widest vector.
 #[repr(C, align(64))]
@@ -72,7 +73,7 @@ macro_rules! driver {
                 fn init<'s>(
                     slot: &'s mut MaybeUninit<Self>,
                     _: Detected<Self>,
-                    _: Permit<'_>,
+                    _: SimdToken<'_>,
                     h: &Block,
                 ) -> &'s mut (dyn Polyval + 'static) {
                     // SAFETY: the tokens prove the CPU and the section. `init` sets `powers`.
@@ -84,8 +85,8 @@ macro_rules! driver {
             }
 
             impl Polyval for Key {
-                fn absorb(&self, _: Permit<'_>, hash: &mut Block, data: &[u8]) {
-                    // SAFETY: the key proves the CPU, and the permit the section.
+                fn absorb(&self, _: SimdToken<'_>, hash: &mut Block, data: &[u8]) {
+                    // SAFETY: the key proves the CPU, and the token the section.
                     unsafe { absorb(self, hash, data.as_ptr(), data.len()) }
                 }
 

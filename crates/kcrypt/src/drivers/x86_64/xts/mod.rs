@@ -8,10 +8,11 @@ use core::ptr::null_mut;
 use constants::{CONSTANTS, Constants};
 
 use super::aes::{PASS_VECTORS, RoundKeys, invert};
+use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::asm::assembly;
 use crate::drivers::primitives::{AesKey, BLOCK, Block, Direction, Xts, sectors_one_by_one};
-use crate::drivers::{Detected, Init, Permit, Tier};
+use crate::drivers::{Detected, Init, Tier};
 
 /// The assembly is handed the data keys of its direction, and finds the tweak keys from there.
 #[repr(C)]
@@ -138,7 +139,7 @@ macro_rules! driver {
                 #[inline]
                 unsafe fn unit(
                     &self,
-                    _: Permit<'_>,
+                    _: SimdToken<'_>,
                     direction: Direction,
                     text: InOut<'_>,
                     start: *const Block,
@@ -149,7 +150,7 @@ macro_rules! driver {
                         Direction::Decrypt => decrypt_unit,
                     };
                     let keys = self.0.data_keys(direction);
-                    // SAFETY: the key proves the features, and the permit the section.
+                    // SAFETY: the key proves the features, and the token the section.
                     unsafe { run(keys, text.src(), text.dst(), text.len(), start, next) }
                 }
             }
@@ -160,7 +161,7 @@ macro_rules! driver {
                 fn init<'s>(
                     slot: &'s mut MaybeUninit<Self>,
                     _: Detected<Self>,
-                    _: Permit<'_>,
+                    _: SimdToken<'_>,
                     keys: [AesKey<'_>; 2],
                 ) -> &'s mut (dyn Xts + 'static) {
                     // SAFETY: the tokens prove the features and the section, and the schedules are
@@ -173,29 +174,29 @@ macro_rules! driver {
             }
 
             impl Xts for Key {
-                fn first_mask(&self, _: Permit<'_>, tweak: &Block, mask: &mut Block) {
+                fn first_mask(&self, _: SimdToken<'_>, tweak: &Block, mask: &mut Block) {
                     use crate::drivers::x86_64::aes::$module::ecb_encrypt;
-                    // SAFETY: the key proves the features, and the permit the section.
+                    // SAFETY: the key proves the features, and the token the section.
                     unsafe { ecb_encrypt(&self.0.tweak, tweak.as_ptr(), mask.as_mut_ptr(), BLOCK) }
                 }
 
                 fn crypt(
                     &self,
-                    permit: Permit<'_>,
+                    simd: SimdToken<'_>,
                     direction: Direction,
                     mask: &mut Block,
                     mut blocks: InOut<'_>,
                 ) {
                     let mask = core::ptr::from_mut(mask);
                     // SAFETY: the pointer comes from an exclusive borrow.
-                    unsafe { self.unit(permit, direction, whole(&mut blocks), mask, mask) }
+                    unsafe { self.unit(simd, direction, whole(&mut blocks), mask, mask) }
                 }
 
-                fn encrypt_unit(&self, permit: Permit<'_>, tweak: &Block, mut blocks: InOut<'_>) {
+                fn encrypt_unit(&self, simd: SimdToken<'_>, tweak: &Block, mut blocks: InOut<'_>) {
                     // SAFETY: the tweak is borrowed.
                     unsafe {
                         self.unit(
-                            permit,
+                            simd,
                             Direction::Encrypt,
                             whole(&mut blocks),
                             tweak,
@@ -204,11 +205,11 @@ macro_rules! driver {
                     }
                 }
 
-                fn decrypt_unit(&self, permit: Permit<'_>, tweak: &Block, mut blocks: InOut<'_>) {
+                fn decrypt_unit(&self, simd: SimdToken<'_>, tweak: &Block, mut blocks: InOut<'_>) {
                     // SAFETY: the tweak is borrowed.
                     unsafe {
                         self.unit(
-                            permit,
+                            simd,
                             Direction::Decrypt,
                             whole(&mut blocks),
                             tweak,
@@ -219,18 +220,18 @@ macro_rules! driver {
 
                 fn stealing_unit(
                     &self,
-                    permit: Permit<'_>,
+                    simd: SimdToken<'_>,
                     direction: Direction,
                     tweak: &Block,
                     text: InOut<'_>,
                 ) {
                     // SAFETY: the tweak is borrowed.
-                    unsafe { self.unit(permit, direction, text, tweak, null_mut()) }
+                    unsafe { self.unit(simd, direction, text, tweak, null_mut()) }
                 }
 
                 fn crypt_sectors(
                     &self,
-                    permit: Permit<'_>,
+                    simd: SimdToken<'_>,
                     direction: Direction,
                     first: u64,
                     stride: u64,
@@ -242,7 +243,7 @@ macro_rules! driver {
                         && sector_len.is_multiple_of(PASS_VECTORS * $length);
                     if !is_stream {
                         return sectors_one_by_one(
-                            self, permit, direction, first, stride, sector_len, text,
+                            self, simd, direction, first, stride, sector_len, text,
                         );
                     }
                     let last_start = text.src().wrapping_add(text.len() - sector_len);
@@ -256,7 +257,7 @@ macro_rules! driver {
                         Direction::Encrypt => encrypt_sectors,
                         Direction::Decrypt => decrypt_sectors,
                     };
-                    // SAFETY: the key proves the features, the permit the section, and the plan
+                    // SAFETY: the key proves the features, the token the section, and the plan
                     // was made for this text.
                     unsafe { run(self.0.data_keys(direction), text.src(), text.dst(), &plan) }
                 }

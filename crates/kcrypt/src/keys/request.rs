@@ -2,9 +2,9 @@
 
 use core::hint::cold_path;
 
+use crate::budget::{Budget, SLICE, SimdToken};
 use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::primitives::{BLOCK, Block, Direction, Job, OneShot};
-use crate::drivers::{Permit, SLICE, Work};
 use crate::modes::{AeadMode, CipherMode, Header};
 use crate::secret::{Secret, tag_matches};
 use crate::{Driver, Error, Section};
@@ -36,13 +36,16 @@ impl<'r, A> Request<'r, A> {
     }
 
     #[inline(always)]
-    pub(crate) fn run<R>(&self, request: impl FnOnce(&A, &mut Work<'_>) -> R) -> Result<R, Error> {
+    pub(crate) fn run<R>(
+        &self,
+        request: impl FnOnce(&A, &mut Budget<'_>) -> R,
+    ) -> Result<R, Error> {
         let mode = self.mode;
-        Work::enter(
-            self.driver,
+        Budget::enter(
+            self.driver.requires(),
             self.held,
             #[inline(always)]
-            move |work| request(mode, work),
+            move |budget| request(mode, budget),
         )
     }
 }
@@ -60,7 +63,7 @@ impl<A: CipherMode> Request<'_, A> {
             // Three words stay in registers, and the inlined mode sees that there is no walk.
             Some(flat) if flat.len() <= SLICE => self.run(
                 #[inline(always)]
-                move |mode, work| mode.crypt(work, direction, iv, Buffers::from_flat(flat)),
+                move |mode, budget| mode.crypt(budget, direction, iv, Buffers::from_flat(flat)),
             ),
             _ => {
                 cold_path();
@@ -76,7 +79,7 @@ impl<A: CipherMode> Request<'_, A> {
         iv: &[u8],
         text: &mut Buffers<'_>,
     ) -> Result<Option<Block>, Error> {
-        self.run(|mode, work| mode.crypt(work, direction, iv, text.reborrow()))
+        self.run(|mode, budget| mode.crypt(budget, direction, iv, text.reborrow()))
     }
 }
 
@@ -93,41 +96,43 @@ impl<A: AeadMode> Request<'_, A> {
         Ok(tag)
     }
 
-    /// Seals with a full tag. Inlined, a packet costs one indirect call. On bare metal this and
-    /// `open_flat` keep their own frames, so that callers' other paths do not pay for them.
-    #[cfg_attr(any(target_os = "none", target_os = "uefi"), inline(never))]
-    #[cfg_attr(not(any(target_os = "none", target_os = "uefi")), inline(always))]
-    pub(crate) fn seal_flat_into(
-        self,
-        nonce: &[u8],
-        aad: &[u8],
-        mut text: InOut<'_>,
-        tag: &mut Block,
-    ) -> Result<(), Error> {
-        if let Some(done) = self.seal_in_one_call(nonce, aad, text.reborrow(), tag) {
-            return done;
+    crate::target::inline_unless_bare_metal!(
+        /// Seals with a full tag. Inlined, a packet costs one indirect call. On bare metal this and
+        /// `open_flat` keep their own frames, so that callers' other paths do not pay for them.
+        pub(crate) fn seal_flat_into(
+            self,
+            nonce: &[u8],
+            aad: &[u8],
+            mut text: InOut<'_>,
+            tag: &mut Block,
+        ) -> Result<(), Error> {
+            if let Some(done) = self.seal_in_one_call(nonce, aad, text.reborrow(), tag) {
+                return done;
+            }
+            cold_path();
+            Self { ..self }.seal(nonce, Input::new(aad), &mut Buffers::from_flat(text), tag)
         }
-        cold_path();
-        Self { ..self }.seal(nonce, Input::new(aad), &mut Buffers::from_flat(text), tag)
-    }
+    );
 
-    #[cfg_attr(any(target_os = "none", target_os = "uefi"), inline(never))]
-    #[cfg_attr(not(any(target_os = "none", target_os = "uefi")), inline(always))]
-    pub(crate) fn open_flat(
-        self,
-        nonce: &[u8],
-        aad: &[u8],
-        mut text: InOut<'_>,
-        tag: &Block,
-        after_bad_tag: AfterBadTag,
-    ) -> Result<(), Error> {
-        if let Some(done) = self.open_in_one_call(nonce, aad, text.reborrow(), tag, after_bad_tag) {
-            return done;
+    crate::target::inline_unless_bare_metal!(
+        pub(crate) fn open_flat(
+            self,
+            nonce: &[u8],
+            aad: &[u8],
+            mut text: InOut<'_>,
+            tag: &Block,
+            after_bad_tag: AfterBadTag,
+        ) -> Result<(), Error> {
+            if let Some(done) =
+                self.open_in_one_call(nonce, aad, text.reborrow(), tag, after_bad_tag)
+            {
+                return done;
+            }
+            cold_path();
+            let text = &mut Buffers::from_flat(text);
+            Self { ..self }.open(nonce, Input::new(aad), text, tag, after_bad_tag)
         }
-        cold_path();
-        let text = &mut Buffers::from_flat(text);
-        Self { ..self }.open(nonce, Input::new(aad), text, tag, after_bad_tag)
-    }
+    );
 
     /// Does nothing unless the message is [`one_shot`]'s.
     #[inline(always)]
@@ -142,7 +147,7 @@ impl<A: AeadMode> Request<'_, A> {
         let (driver, nonce) = one_shot(self.mode, nonce, room, aad, text.len())?;
         Some(self.run(
             #[inline(always)]
-            move |_, work| driver.seal(work.spend(0), nonce, aad, text, tag),
+            move |_, budget| driver.seal(budget.spend(0), nonce, aad, text, tag),
         ))
     }
 
@@ -159,12 +164,12 @@ impl<A: AeadMode> Request<'_, A> {
         let (driver, full_nonce) = one_shot(self.mode, nonce, room, aad, text.len())?;
         let authentic = self.run(
             #[inline(always)]
-            move |mode, work| {
-                let permit = work.spend(aad.len() + text.len());
-                let authentic = opens(driver, permit, full_nonce, aad, text.reborrow(), tag);
+            move |mode, budget| {
+                let simd = budget.spend(aad.len() + text.len());
+                let authentic = opens(driver, simd, full_nonce, aad, text.reborrow(), tag);
                 if !authentic {
                     let text = &mut Buffers::from_flat(text);
-                    reject(mode, work, nonce, text, tag, after_bad_tag);
+                    reject(mode, budget, nonce, text, tag, after_bad_tag);
                 }
                 authentic
             },
@@ -225,7 +230,7 @@ impl<A: AeadMode> Request<'_, A> {
         tag: &mut [u8],
     ) -> Result<(), Error> {
         A::check(header, text.len() as u64)?;
-        self.run(|mode, work| seal_checked(mode, work, header, text, tag))
+        self.run(|mode, budget| seal_checked(mode, budget, header, text, tag))
     }
 
     #[inline(never)]
@@ -237,7 +242,9 @@ impl<A: AeadMode> Request<'_, A> {
         after_bad_tag: AfterBadTag,
     ) -> Result<(), Error> {
         A::check(header, text.len() as u64)?;
-        verdict(self.run(|mode, work| open_checked(mode, work, header, text, tag, after_bad_tag))?)
+        verdict(
+            self.run(|mode, budget| open_checked(mode, budget, header, text, tag, after_bad_tag))?,
+        )
     }
 }
 
@@ -268,14 +275,14 @@ pub(super) fn one_shot<'m, 'n>(
 #[inline(always)]
 pub(super) fn opens(
     driver: &dyn OneShot,
-    permit: Permit<'_>,
+    simd: SimdToken<'_>,
     nonce: &[u8; 12],
     aad: &[u8],
     text: InOut<'_>,
     tag: &Block,
 ) -> bool {
     let mut computed = Secret::<BLOCK>::zeroed();
-    driver.open(permit, nonce, aad, text, &mut computed);
+    driver.open(simd, nonce, aad, text, &mut computed);
     tag_matches(&computed, tag)
 }
 
@@ -283,7 +290,7 @@ pub(super) fn opens(
 #[inline]
 pub(crate) fn crypt(
     mode: &impl AeadMode,
-    work: &mut Work<'_>,
+    budget: &mut Budget<'_>,
     header: &Header<'_>,
     text: &mut Buffers<'_>,
     received: Option<&[u8]>,
@@ -295,14 +302,14 @@ pub(crate) fn crypt(
     {
         let direction = received.map_or(Direction::Encrypt, |_| Direction::Decrypt);
         if let Some(text) = text.flat() {
-            let permit = work.spend(aad.len() + text.len());
+            let simd = budget.spend(aad.len() + text.len());
             let mut job = Job {
                 nonce,
                 aad,
                 text,
                 tag: computed,
             };
-            return job.run(driver, permit, direction);
+            return job.run(driver, simd, direction);
         }
         if text.len() <= driver.longest_scattered()
             && let Some(bytes) = text
@@ -310,45 +317,45 @@ pub(crate) fn crypt(
                 .map(|it| it + aad.len() + text.len())
             && bytes <= SLICE
         {
-            return driver.scattered(work.spend(bytes), direction, nonce, aad, text, computed);
+            return driver.scattered(budget.spend(bytes), direction, nonce, aad, text, computed);
         }
     }
     let text = text.reborrow();
     match received {
-        None => mode.seal(work, header, text, computed),
-        Some(received) => mode.open(work, header, text, received, computed),
+        None => mode.seal(budget, header, text, computed),
+        Some(received) => mode.open(budget, header, text, received, computed),
     }
 }
 
 pub(super) fn seal_checked(
     mode: &impl AeadMode,
-    work: &mut Work<'_>,
+    budget: &mut Budget<'_>,
     header: &Header<'_>,
     text: &mut Buffers<'_>,
     tag: &mut [u8],
 ) {
     if let Ok(tag) = <&mut Block>::try_from(&mut *tag) {
-        return crypt(mode, work, header, text, None, tag);
+        return crypt(mode, budget, header, text, None, tag);
     }
     let mut full = Secret::<BLOCK>::zeroed();
-    crypt(mode, work, header, text, None, &mut full);
+    crypt(mode, budget, header, text, None, &mut full);
     tag.copy_from_slice(&full[..tag.len()]);
 }
 
 /// Says whether `tag` is right.
 pub(super) fn open_checked(
     mode: &impl AeadMode,
-    work: &mut Work<'_>,
+    budget: &mut Budget<'_>,
     header: &Header<'_>,
     text: &mut Buffers<'_>,
     tag: &[u8],
     after_bad_tag: AfterBadTag,
 ) -> bool {
     let mut computed = Secret::<BLOCK>::zeroed();
-    crypt(mode, work, header, text, Some(tag), &mut computed);
+    crypt(mode, budget, header, text, Some(tag), &mut computed);
     let authentic = tag_matches(&computed, tag);
     if !authentic {
-        reject(mode, work, header.nonce, text, tag, after_bad_tag);
+        reject(mode, budget, header.nonce, text, tag, after_bad_tag);
     }
     authentic
 }
@@ -358,7 +365,7 @@ pub(super) fn open_checked(
 #[inline(never)]
 pub(super) fn reject(
     mode: &impl AeadMode,
-    work: &mut Work<'_>,
+    budget: &mut Budget<'_>,
     nonce: &[u8],
     text: &mut Buffers<'_>,
     tag: &[u8],
@@ -372,9 +379,9 @@ pub(super) fn reject(
             aad: Input::new(&[]),
             tag_len: tag.len(),
         };
-        mode.undo_open(work, &header, text, tag);
+        mode.undo_open(budget, &header, text, tag);
     } else {
-        text.wipe(work);
+        text.wipe(budget);
     }
     Error::BadTag
 }

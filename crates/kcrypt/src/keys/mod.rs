@@ -21,7 +21,7 @@ pub(crate) use within::{on_key_and_within, on_stream_and_within};
 use zeroize::ZeroizeOnDrop;
 
 use crate::algorithms::Algorithm;
-use crate::drivers::Work;
+use crate::budget::Budget;
 use crate::{Driver, Error, Section};
 
 /// A key for algorithm `A`, set up for one driver. Each algorithm has an alias, such as
@@ -108,8 +108,8 @@ impl<A: Algorithm> Key<A> {
     pub(crate) fn set(&mut self, driver: &'static Driver, key: &[u8]) -> Result<(), Error> {
         Error::check_key(key.len(), A::KEY_LENGTHS)?;
         Error::check_features(driver.missing_features())?;
-        Work::enter(driver, None, |work| {
-            self.mode.set_key(work.spend(0), driver, key)?;
+        Budget::enter(driver.requires(), None, |budget| {
+            self.mode.set_key(budget.spend(0), driver, key)?;
             // Before the section ends, where a softirq handler may panic.
             self.driver = driver;
             Ok(())

@@ -200,8 +200,8 @@ impl Name {
 /// An algorithm's drivers: `STEM-TIER` for each tier in a primitive's table.
 macro_rules! drivers_of {
     ($algorithm:literal, $stem:literal, $table:expr) => {{
-        const NAMES: &[$crate::driver::Name; $table.len()] =
-            &$crate::driver::Name::each($stem, $table);
+        const NAMES: &[$crate::drivers::Name; $table.len()] =
+            &$crate::drivers::Name::each($stem, $table);
         &const { $crate::Driver::each($algorithm, NAMES, $table) }
     }};
 }

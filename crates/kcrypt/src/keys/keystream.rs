@@ -143,7 +143,7 @@ impl StreamState {
         mut text: Buffers<'_>,
     ) -> Result<(), Error> {
         self.check::<A>(text.len())?;
-        request.run(|mode, work| {
+        request.run(|mode, budget| {
             let mut at = self.position;
             // First, since a softirq handler may panic at a yield: keystream is never reused.
             self.position = at.after(text.len());
@@ -153,18 +153,23 @@ impl StreamState {
                 } else {
                     0
                 };
-                let piece = text.split_to(work, whole_units.max(UNIT - at.bytes));
+                let piece = text.split_to(budget, whole_units.max(UNIT - at.bytes));
                 let next = at.after(piece.len());
                 if whole_units > 0 {
-                    mode.apply_at(work, &self.iv, at.units, piece);
+                    mode.apply_at(budget, &self.iv, at.units, piece);
                 } else {
                     // Unset while the unit is zeros, for the same reason.
                     if self.unit_number.take() != Some(at.units) {
                         self.unit.fill(0);
-                        mode.apply_at(work, &self.iv, at.units, Buffers::in_place(&mut *self.unit));
+                        mode.apply_at(
+                            budget,
+                            &self.iv,
+                            at.units,
+                            Buffers::in_place(&mut *self.unit),
+                        );
                     }
                     self.unit_number = Some(at.units);
-                    piece.xor_with(work, &self.unit[at.bytes..]);
+                    piece.xor_with(budget, &self.unit[at.bytes..]);
                 }
                 at = next;
             }

@@ -15,8 +15,8 @@ impl<A: CipherAlgorithm> Request<'_, A> {
         A::check(iv.as_ref(), text.len() as u64)?;
         self.run(
             #[inline(always)]
-            move |mode, work| {
-                mode.crypt(work, direction, iv.as_ref(), Buffers::from_flat(text));
+            move |mode, budget| {
+                mode.crypt(budget, direction, iv.as_ref(), Buffers::from_flat(text));
             },
         )
     }

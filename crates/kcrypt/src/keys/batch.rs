@@ -6,9 +6,9 @@ use super::request::{one_shot, open_checked, opens, reject, seal_checked, verdic
 use super::{AfterBadTag, Request, on_key_and_within};
 use crate::Error;
 use crate::algorithms::AeadAlgorithm;
+use crate::budget::{Budget, SLICE};
 use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::primitives::{BLOCK, Direction, Job, OneShot};
-use crate::drivers::{SLICE, Work, stack_is_short};
 use crate::modes::Header;
 use crate::secret::{Secret, tag_matches};
 
@@ -120,7 +120,7 @@ impl<A: AeadAlgorithm> Request<'_, A> {
         for packet in &mut *packets {
             packet.result = Err(Error::NotRun);
         }
-        self.run(|mode, work| {
+        self.run(|mode, budget| {
             let Some(first) = packets.first() else { return };
             let driver = mode
                 .one_shot(first.nonce.as_ref(), &mut [0; 12])
@@ -131,15 +131,15 @@ impl<A: AeadAlgorithm> Request<'_, A> {
                 let mut done = 0;
                 // Without a branch for each, which mixed traffic would mispredict.
                 let short = |all, packet: &Packet<'_, _>| all & (packet.text.len() <= longest);
-                if !stack_is_short()
+                if Budget::has_spare_stack()
                     && rest
                         .get(..FEWEST)
                         .is_some_and(|next| next.iter().fold(true, short))
                 {
-                    done = run_group(mode, work, task, longest, rest);
+                    done = run_group(mode, budget, task, longest, rest);
                 }
                 if done == 0 {
-                    run_alone(mode, work, task, &mut rest[0]);
+                    run_alone(mode, budget, task, &mut rest[0]);
                 }
                 rest = &mut rest[done.max(1)..];
             }
@@ -155,7 +155,7 @@ impl<A: AeadAlgorithm> Request<'_, A> {
 #[inline(never)]
 fn run_group<A: AeadAlgorithm>(
     mode: &A,
-    work: &mut Work<'_>,
+    budget: &mut Budget<'_>,
     task: Task,
     longest: usize,
     packets: &mut [Packet<'_, A::Nonce>],
@@ -195,7 +195,7 @@ fn run_group<A: AeadAlgorithm>(
     } else {
         Direction::Decrypt
     };
-    driver.batch(work.spend(bytes), direction, &mut jobs[..count]);
+    driver.batch(budget.spend(bytes), direction, &mut jobs[..count]);
 
     for (packet, computed) in packets.iter_mut().zip(&computed[..count]) {
         packet.result = match task {
@@ -203,7 +203,7 @@ fn run_group<A: AeadAlgorithm>(
             Task::Open(_) if tag_matches(computed, packet.tag) => Ok(()),
             Task::Open(after_bad_tag) => {
                 let (nonce, text) = (packet.nonce.as_ref(), &mut packet.text);
-                Err(reject(mode, work, nonce, text, packet.tag, after_bad_tag))
+                Err(reject(mode, budget, nonce, text, packet.tag, after_bad_tag))
             }
         };
     }
@@ -218,7 +218,7 @@ fn work_in(aad: &[u8], text: &InOut<'_>) -> usize {
 #[inline(always)]
 fn run_alone<A: AeadAlgorithm>(
     mode: &A,
-    work: &mut Work<'_>,
+    budget: &mut Budget<'_>,
     task: Task,
     packet: &mut Packet<'_, A::Nonce>,
 ) {
@@ -226,29 +226,27 @@ fn run_alone<A: AeadAlgorithm>(
     if let Some(mut text) = packet.text.flat()
         && let Some((driver, nonce)) = one_shot(mode, given, room, aad, text.len())
     {
-        let permit = work.spend(work_in(aad, &text));
+        let simd = budget.spend(work_in(aad, &text));
         packet.result = match task {
             Task::Seal => {
-                driver.seal(permit, nonce, aad, text, packet.tag);
+                driver.seal(simd, nonce, aad, text, packet.tag);
                 Ok(())
             }
-            Task::Open(_) if opens(driver, permit, nonce, aad, text.reborrow(), packet.tag) => {
-                Ok(())
-            }
+            Task::Open(_) if opens(driver, simd, nonce, aad, text.reborrow(), packet.tag) => Ok(()),
             Task::Open(after_bad_tag) => {
                 let text = &mut Buffers::from_flat(text);
-                Err(reject(mode, work, given, text, packet.tag, after_bad_tag))
+                Err(reject(mode, budget, given, text, packet.tag, after_bad_tag))
             }
         };
     } else {
-        packet.result = run_any_shape(mode, work, task, packet);
+        packet.result = run_any_shape(mode, budget, task, packet);
     }
 }
 
 #[inline(never)]
 fn run_any_shape<A: AeadAlgorithm>(
     mode: &A,
-    work: &mut Work<'_>,
+    budget: &mut Budget<'_>,
     task: Task,
     packet: &mut Packet<'_, A::Nonce>,
 ) -> Result<(), Error> {
@@ -258,16 +256,16 @@ fn run_any_shape<A: AeadAlgorithm>(
         tag_len: BLOCK,
     };
     let text = &mut packet.text;
-    work.spend(LEAST_WORK);
+    budget.spend(LEAST_WORK);
     A::check(&header, text.len() as u64)?;
     match task {
         Task::Seal => {
-            seal_checked(mode, work, &header, text, packet.tag);
+            seal_checked(mode, budget, &header, text, packet.tag);
             Ok(())
         }
         Task::Open(after_bad_tag) => verdict(open_checked(
             mode,
-            work,
+            budget,
             &header,
             text,
             packet.tag,
