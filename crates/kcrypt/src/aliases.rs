@@ -1,7 +1,6 @@
 //! The key type of each algorithm.
 
-use crate::Key;
-use crate::algorithms as a;
+use crate::{Key, algorithms as a};
 
 /// AES-GCM, with a key of 16, 24 or 32 bytes and a 12-byte nonce.
 ///

@@ -1,7 +1,8 @@
 //! A position in a flat buffer or a list of segments.
 
-use crate::budget::Budget;
 use core::ptr::{self, NonNull};
+
+use crate::budget::Budget;
 
 /// The work of moving to the next segment, empty or not, in bytes of text.
 const SEGMENT_WORK: usize = 64;

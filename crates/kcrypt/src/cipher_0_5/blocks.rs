@@ -15,7 +15,7 @@ use cipher::{
 
 use super::{common_traits, or_panic};
 use crate::algorithms::Ecb;
-use crate::drivers::primitives::Direction::{self, Decrypt, Encrypt};
+use crate::drivers::Direction::{self, Decrypt, Encrypt};
 use crate::modes::cbc::chain;
 use crate::secret::Secret;
 use crate::{Buffers, Key, buffers};

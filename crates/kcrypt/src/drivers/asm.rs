@@ -116,4 +116,5 @@ macro_rules! naked_function {
     };
 }
 
-pub(crate) use {assembly, naked_function};
+pub(crate) use assembly;
+pub(crate) use naked_function;

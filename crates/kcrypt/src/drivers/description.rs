@@ -2,8 +2,7 @@
 
 use kcrypt_core::cpu::{self, Features};
 
-use crate::drivers::Setup;
-use crate::drivers::primitives::Primitive;
+use super::tiers::Family;
 
 /// One implementation of one algorithm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,19 +110,18 @@ impl Driver {
         self.priority
     }
 
-    /// One driver for each line of a primitive's table.
-    pub(crate) const fn each<P: Primitive + ?Sized, const N: usize>(
+    /// One driver for each tier of a family.
+    pub(crate) const fn each<F: Family, const N: usize>(
         algorithm: &'static str,
         names: &'static [Name; N],
-        table: &[Setup<P>],
     ) -> [Self; N] {
         let mut drivers = [Self::new(algorithm, "", 0); N];
-        let mut line = 0;
-        while line < N {
-            let tier = table[line].tier;
-            drivers[line] =
-                Self::new(algorithm, names[line].as_str(), tier.priority).requiring(tier.requires);
-            line += 1;
+        let mut index = 0;
+        while index < N {
+            let row = &F::ROWS[index];
+            drivers[index] =
+                Self::new(algorithm, names[index].as_str(), row.priority).requiring(row.requires);
+            index += 1;
         }
         drivers
     }
@@ -162,20 +160,17 @@ pub(crate) struct Name {
 }
 
 impl Name {
-    pub(crate) const fn each<P: Primitive + ?Sized, const N: usize>(
-        stem: &str,
-        table: &[Setup<P>],
-    ) -> [Self; N] {
+    pub(crate) const fn each<F: Family, const N: usize>(stem: &str) -> [Self; N] {
         let mut names = [Self {
             bytes: [0; 47],
             len: 0,
         }
         .then(stem)
         .then("-"); N];
-        let mut line = 0;
-        while line < N {
-            names[line] = names[line].then(table[line].tier.name);
-            line += 1;
+        let mut index = 0;
+        while index < N {
+            names[index] = names[index].then(F::ROWS[index].name);
+            index += 1;
         }
         names
     }
@@ -197,12 +192,13 @@ impl Name {
     }
 }
 
-/// An algorithm's drivers: `STEM-TIER` for each tier in a primitive's table.
+/// An algorithm's drivers: `STEM-TIER` for each tier of a [`Family`].
 macro_rules! drivers_of {
-    ($algorithm:literal, $stem:literal, $table:expr) => {{
-        const NAMES: &[$crate::drivers::Name; $table.len()] =
-            &$crate::drivers::Name::each($stem, $table);
-        &const { $crate::Driver::each($algorithm, NAMES, $table) }
+    ($algorithm:literal, $stem:literal, $family:ty) => {{
+        const COUNT: usize = <$family as $crate::drivers::tiers::Family>::ROWS.len();
+        const NAMES: &[$crate::drivers::Name; COUNT] =
+            &$crate::drivers::Name::each::<$family, COUNT>($stem);
+        &const { $crate::Driver::each::<$family, COUNT>($algorithm, NAMES) }
     }};
 }
 

@@ -8,7 +8,7 @@ use crate::Error;
 use crate::algorithms::AeadAlgorithm;
 use crate::budget::{Budget, SLICE};
 use crate::buffers::{Buffers, InOut, Input};
-use crate::drivers::primitives::{BLOCK, Direction, Job, OneShot};
+use crate::drivers::{BLOCK, Direction, Job, OneShotDriver};
 use crate::modes::Header;
 use crate::secret::{Secret, tag_matches};
 
@@ -125,7 +125,7 @@ impl<A: AeadAlgorithm> Request<'_, A> {
             let driver = mode
                 .one_shot(first.nonce.as_ref(), &mut [0; 12])
                 .map(|(driver, _)| driver);
-            let longest = driver.map_or(0, OneShot::longest_batched);
+            let longest = driver.map_or(0, OneShotDriver::longest_batched);
             let mut rest = &mut *packets;
             while !rest.is_empty() {
                 let mut done = 0;
@@ -229,7 +229,7 @@ fn run_alone<A: AeadAlgorithm>(
         let simd = budget.spend(work_in(aad, &text));
         packet.result = match task {
             Task::Seal => {
-                driver.seal(simd, nonce, aad, text, packet.tag);
+                driver.one_shot(simd, Direction::Encrypt, nonce, aad, text, packet.tag);
                 Ok(())
             }
             Task::Open(_) if opens(driver, simd, nonce, aad, text.reborrow(), packet.tag) => Ok(()),

@@ -4,7 +4,7 @@ use super::{Request, on_key_and_within};
 use crate::Error;
 use crate::algorithms::CipherAlgorithm;
 use crate::buffers::{Buffers, InOut};
-use crate::drivers::primitives::Direction;
+use crate::drivers::Direction;
 
 impl<A: CipherAlgorithm> Request<'_, A> {
     /// The [`Buffers`] are made inside the section, where the mode can see that they are flat and

@@ -6,7 +6,7 @@ use super::{Key, Request, on_stream_and_within};
 use crate::Error;
 use crate::algorithms::StreamAlgorithm;
 use crate::buffers::Buffers;
-use crate::drivers::primitives::Block;
+use crate::drivers::Block;
 use crate::modes::KEYSTREAM_UNIT as UNIT;
 use crate::secret::Secret;
 

@@ -22,6 +22,7 @@ use zeroize::ZeroizeOnDrop;
 
 use crate::algorithms::Algorithm;
 use crate::budget::Budget;
+use crate::drivers::tiers::Family;
 use crate::{Driver, Error, Section};
 
 /// A key for algorithm `A`, set up for one driver. Each algorithm has an alias, such as
@@ -107,9 +108,9 @@ impl<A: Algorithm> Key<A> {
     /// `driver` is one of `A::DRIVERS`, perhaps renamed.
     pub(crate) fn set(&mut self, driver: &'static Driver, key: &[u8]) -> Result<(), Error> {
         Error::check_key(key.len(), A::KEY_LENGTHS)?;
-        Error::check_features(driver.missing_features())?;
+        let tier = A::Tier::detect(driver)?;
         Budget::enter(driver.requires(), None, |budget| {
-            self.mode.set_key(budget.spend(0), driver, key)?;
+            self.mode.set_key(budget.spend(0), tier, key)?;
             // Before the section ends, where a softirq handler may panic.
             self.driver = driver;
             Ok(())

@@ -4,7 +4,7 @@ use core::hint::cold_path;
 
 use crate::budget::{Budget, SLICE, SimdToken};
 use crate::buffers::{Buffers, InOut, Input};
-use crate::drivers::primitives::{BLOCK, Block, Direction, Job, OneShot};
+use crate::drivers::{BLOCK, Block, Direction, Job, OneShotDriver};
 use crate::modes::{AeadMode, CipherMode, Header};
 use crate::secret::{Secret, tag_matches};
 use crate::{Driver, Error, Section};
@@ -147,7 +147,9 @@ impl<A: AeadMode> Request<'_, A> {
         let (driver, nonce) = one_shot(self.mode, nonce, room, aad, text.len())?;
         Some(self.run(
             #[inline(always)]
-            move |_, budget| driver.seal(budget.spend(0), nonce, aad, text, tag),
+            move |_, budget| {
+                driver.one_shot(budget.spend(0), Direction::Encrypt, nonce, aad, text, tag)
+            },
         ))
     }
 
@@ -266,7 +268,7 @@ pub(super) fn one_shot<'m, 'n>(
     room: &'n mut [u8; 12],
     aad: &[u8],
     text_len: usize,
-) -> Option<(&'m dyn OneShot, &'n [u8; 12])> {
+) -> Option<(&'m dyn OneShotDriver, &'n [u8; 12])> {
     mode.one_shot(nonce, room)
         .filter(|_| aad.len().saturating_add(text_len) <= SLICE)
 }
@@ -274,7 +276,7 @@ pub(super) fn one_shot<'m, 'n>(
 /// Decrypts a message that [`one_shot`] has accepted, and says whether `tag` is right.
 #[inline(always)]
 pub(super) fn opens(
-    driver: &dyn OneShot,
+    driver: &dyn OneShotDriver,
     simd: SimdToken<'_>,
     nonce: &[u8; 12],
     aad: &[u8],
@@ -282,7 +284,7 @@ pub(super) fn opens(
     tag: &Block,
 ) -> bool {
     let mut computed = Secret::<BLOCK>::zeroed();
-    driver.open(simd, nonce, aad, text, &mut computed);
+    driver.one_shot(simd, Direction::Decrypt, nonce, aad, text, &mut computed);
     tag_matches(&computed, tag)
 }
 

@@ -89,4 +89,5 @@ macro_rules! on_stream_and_within {
     };
 }
 
-pub(crate) use {on_key_and_within, on_stream_and_within};
+pub(crate) use on_key_and_within;
+pub(crate) use on_stream_and_within;

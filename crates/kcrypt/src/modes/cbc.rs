@@ -1,33 +1,33 @@
 //! CBC, without padding and with ciphertext stealing (SP 800-38A and its addendum).
 
-use super::{CipherMode, aes_mode, direct, sized};
+use super::{CipherMode, direct, mode, sized};
 use crate::Lengths;
 use crate::algorithms::CipherAlgorithm;
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
-use crate::drivers::primitives::{Aes, BLOCK, Block, Direction};
+use crate::drivers::{AesDriver, AesEncryptDriver, AesKey, BLOCK, Block, Direction};
 use crate::secret::Secret;
 
-aes_mode! {
+mode! {
     /// The algorithm of [`AesCbc`](crate::AesCbc).
-    Cbc(KeyedAes): "cbc(aes)", "cbc-aes", AES
+    Cbc(AesKey): "cbc(aes)", "cbc-aes"
 }
 
-aes_mode! {
+mode! {
     /// The algorithm of [`AesCbcCts`](crate::AesCbcCts).
-    CbcCts(KeyedAes): "cts(cbc(aes))", "cts-cbc-aes", AES
+    CbcCts(AesKey): "cts(cbc(aes))", "cts-cbc-aes"
 }
 
 #[inline]
 pub(crate) fn chain(
-    aes: &dyn Aes,
+    aes: &AesKey,
     budget: &mut Budget<'_>,
     direction: Direction,
     iv: &mut Block,
     blocks: Buffers<'_>,
 ) {
     direct::crypt(budget, blocks, move |simd, blocks| match direction {
-        Direction::Encrypt => aes.forward().cbc_encrypt(simd, iv, blocks),
+        Direction::Encrypt => aes.cbc_encrypt(simd, iv, blocks),
         Direction::Decrypt => aes.cbc_decrypt(simd, iv, blocks),
     });
 }
@@ -48,7 +48,7 @@ impl CipherMode for Cbc {
         text: Buffers<'_>,
     ) -> Option<Block> {
         let mut iv = *sized(iv);
-        chain(self.0.get(), budget, direction, &mut iv, text);
+        chain(&self.0, budget, direction, &mut iv, text);
         Some(iv)
     }
 }
@@ -69,7 +69,7 @@ impl CipherMode for CbcCts {
         mut text: Buffers<'_>,
     ) -> Option<Block> {
         // Decryption leaves in it the block that the ciphertext has only the start of.
-        let (aes, mut iv) = (self.0.get(), Secret::copy_of(sized(iv)));
+        let (aes, mut iv) = (&self.0, Secret::copy_of(sized(iv)));
         if text.len() == BLOCK {
             chain(aes, budget, direction, &mut iv, text);
             return None;
@@ -104,19 +104,18 @@ fn store_last(ends: &mut [u8], last: u128, padding: usize) {
     }
 }
 
-fn encrypt_ends(aes: &dyn Aes, simd: SimdToken<'_>, iv: &mut Block, ends: InOut<'_>) {
+fn encrypt_ends(aes: &AesKey, simd: SimdToken<'_>, iv: &mut Block, ends: InOut<'_>) {
     let ends = ends.into_slice();
     let mut blocks = Secret::<{ 2 * BLOCK }>::zeroed();
     blocks[..BLOCK].copy_from_slice(&ends[..BLOCK]);
     let (padding, last) = padded_last(ends);
     blocks.as_chunks_mut().0[1] = last.to_le_bytes();
-    aes.forward()
-        .cbc_encrypt(simd, iv, InOut::in_place(&mut *blocks));
+    aes.cbc_encrypt(simd, iv, InOut::in_place(&mut *blocks));
     store_last(ends, u128::from_le_bytes(*sized(&blocks[..BLOCK])), padding);
     ends[..BLOCK].copy_from_slice(&blocks[BLOCK..]);
 }
 
-fn decrypt_ends(aes: &dyn Aes, simd: SimdToken<'_>, iv: &mut Block, ends: InOut<'_>) {
+fn decrypt_ends(aes: &AesKey, simd: SimdToken<'_>, iv: &mut Block, ends: InOut<'_>) {
     let ends = ends.into_slice();
     let mut block = Secret::<BLOCK>::zeroed();
     aes.ecb_decrypt(simd, InOut::block(sized(&ends[..BLOCK]), &mut block));

@@ -1,17 +1,17 @@
 //! CCM (SP 800-38C): CBC-MAC, then counter mode.
 
 use super::ctr::Counter;
-use super::{AeadMode, Header, aes_mode, direct};
+use super::{AeadMode, Header, direct, mode};
 use crate::algorithms::AeadAlgorithm;
 use crate::budget::Budget;
 use crate::buffers::{Buffers, InOut, Input};
-use crate::drivers::primitives::{AesEncrypt, BLOCK, Block};
+use crate::drivers::{AesEncryptDriver, AesEncryptKey, BLOCK, Block};
 use crate::secret::Secret;
 use crate::{Error, Lengths};
 
-aes_mode! {
+mode! {
     /// The algorithm of [`AesCcm`](crate::AesCcm).
-    Ccm(KeyedAesEncrypt): "ccm(aes)", "ccm-aes", AES_ENCRYPT
+    Ccm(AesEncryptKey): "ccm(aes)", "ccm-aes"
 }
 
 pub(crate) const NONCE_LENGTHS: &Lengths = &Lengths::between(7, 13);
@@ -50,7 +50,7 @@ fn encode_aad_len(len: u64) -> (Block, usize) {
 
 /// Continues a CBC-MAC over `data`, padded with zeros.
 #[inline(always)]
-fn mac_padded(aes: &dyn AesEncrypt, budget: &mut Budget<'_>, mac: &mut Block, data: Input<'_>) {
+fn mac_padded(aes: &AesEncryptKey, budget: &mut Budget<'_>, mac: &mut Block, data: Input<'_>) {
     direct::absorb(budget, data, move |simd, data| {
         let (blocks, partial) = data.split_at(data.len() - data.len() % BLOCK);
         if partial.is_empty() {
@@ -74,7 +74,7 @@ impl Ccm {
         plaintext: Input<'_>,
         tag: &mut Block,
     ) {
-        let (aes, mut aad) = (self.0.get(), header.aad);
+        let (aes, mut aad) = (&self.0, header.aad);
         let flags = u8::from(aad.len() > 0) << 6 | (header.tag_len as u8 / 2 - 1) << 3;
         let first = u128::from(flags) << 120 | nonce | plaintext.len() as u128;
 
@@ -102,7 +102,7 @@ impl Ccm {
 
     #[inline]
     fn apply_keystream(&self, budget: &mut Budget<'_>, nonce: u128, text: Buffers<'_>) {
-        Counter::BigEndian(nonce | 1).apply(self.0.get(), budget, text);
+        Counter::BigEndian(nonce | 1).apply(&self.0, budget, text);
     }
 }
 

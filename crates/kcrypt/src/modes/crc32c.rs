@@ -5,9 +5,14 @@ use core::fmt;
 use kcrypt_core::fpu::{self, EntryCost};
 
 use crate::budget::{Budget, SLICE};
-use crate::drivers::crc32c::{DRIVERS, Engine};
+use crate::drivers::crc32c::Crc32cDriver;
+use crate::drivers::drivers_of;
+use crate::drivers::tiers::Family;
+use crate::drivers::tiers::crc32c::Tier;
 use crate::keys::on_stream_and_within;
 use crate::{Driver, Error, Section};
+
+const DRIVERS: &[Driver] = drivers_of!("crc32c", "crc32c", Tier);
 
 /// The CRC32C of `data`. It can be called in every context, and never fails.
 ///
@@ -38,7 +43,7 @@ pub fn crc32c(data: &[u8]) -> u32 {
 /// ```
 #[derive(Clone)]
 pub struct Crc32c {
-    engine: Engine,
+    tier: Tier,
     /// The bare remainder, which is the value inverted.
     state: u32,
 }
@@ -49,7 +54,7 @@ impl Crc32c {
     #[must_use]
     pub fn new() -> Self {
         Self {
-            engine: Engine::best(),
+            tier: Tier::best().expect("the generic tier runs everywhere"),
             state: !0,
         }
     }
@@ -70,7 +75,7 @@ impl Crc32c {
     /// `driver` is one of [`Self::drivers`], perhaps renamed.
     pub(crate) fn on(driver: &Driver) -> Result<Self, Error> {
         Ok(Self {
-            engine: Engine::select(driver)?,
+            tier: Tier::detect(driver)?,
             state: !0,
         })
     }
@@ -95,7 +100,7 @@ impl Crc32c {
     /// The driver that this checksum runs on.
     #[must_use]
     pub fn driver(&self) -> &'static Driver {
-        self.engine.driver()
+        &DRIVERS[self.tier.index()]
     }
 
     /// The drivers in this build, whether or not they run on this CPU.
@@ -106,27 +111,26 @@ impl Crc32c {
 
     #[inline]
     fn update_in(&mut self, held: Option<&Section<'_>>, data: &[u8]) {
-        self.state = if self.engine.repays(EntryCost::Free, data.len()) {
-            update_long(self.engine, held, self.state, data)
+        self.state = if data.len() >= self.tier.break_even(EntryCost::Free) {
+            update_long(self.tier, held, self.state, data)
         } else {
-            self.engine.get().update(self.state, data)
+            self.tier.update(self.state, data)
         };
     }
 }
 
 /// Runs data that is long enough for vector registers if the section is cheap enough.
-fn update_long(engine: Engine, held: Option<&Section<'_>>, state: u32, data: &[u8]) -> u32 {
-    let crc = engine.get();
-    if (held.is_some() || engine.repays(fpu::entry_cost(), data.len()))
-        && let Ok(state) = Budget::enter(engine.driver().requires(), held, |budget| {
+fn update_long(tier: Tier, held: Option<&Section<'_>>, state: u32, data: &[u8]) -> u32 {
+    if (held.is_some() || data.len() >= tier.break_even(fpu::entry_cost()))
+        && let Ok(state) = Budget::enter(DRIVERS[tier.index()].requires(), held, |budget| {
             let step =
-                |state, slice: &[u8]| crc.update_wide(budget.spend(slice.len()), state, slice);
+                |state, slice: &[u8]| tier.update_wide(budget.spend(slice.len()), state, slice);
             data.chunks(SLICE).fold(state, step)
         })
     {
         return state;
     }
-    crc.update(state, data)
+    tier.update(state, data)
 }
 
 on_stream_and_within! {

@@ -1,25 +1,25 @@
 //! Counter modes with a 128-bit counter: big-endian (SP 800-38A), little-endian, and XCTR.
 
-use super::{CipherMode, KEYSTREAM_UNIT, StreamMode, aes_mode, direct, sized};
+use super::{CipherMode, KEYSTREAM_UNIT, StreamMode, direct, mode, sized};
 use crate::Lengths;
 use crate::algorithms::{CipherAlgorithm, StreamAlgorithm};
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
-use crate::drivers::primitives::{AesEncrypt, BLOCK, Block, Direction};
+use crate::drivers::{AesEncryptDriver, BLOCK, Block, Direction};
 
-aes_mode! {
+mode! {
     /// The algorithm of [`AesCtr`](crate::AesCtr).
-    Ctr(KeyedAesEncrypt): "ctr(aes)", "ctr-aes", AES_ENCRYPT
+    Ctr(AesEncryptKey): "ctr(aes)", "ctr-aes"
 }
 
-aes_mode! {
+mode! {
     /// The algorithm of [`AesCtrLe`](crate::AesCtrLe).
-    CtrLe(KeyedAesEncrypt): "ctr-le(aes)", "ctr-le-aes", AES_ENCRYPT
+    CtrLe(AesEncryptKey): "ctr-le(aes)", "ctr-le-aes"
 }
 
-aes_mode! {
+mode! {
     /// The algorithm of [`AesXctr`](crate::AesXctr).
-    Xctr(KeyedAesEncrypt): "xctr(aes)", "xctr-aes", AES_ENCRYPT
+    Xctr(AesEncryptKey): "xctr(aes)", "xctr-aes"
 }
 
 /// A count, which is public, and how it becomes the block that is encrypted.
@@ -72,7 +72,7 @@ impl<'a> Counter<'a> {
     #[inline(always)]
     pub(super) fn apply(
         &mut self,
-        aes: &dyn AesEncrypt,
+        aes: &impl AesEncryptDriver,
         budget: &mut Budget<'_>,
         text: Buffers<'_>,
     ) {
@@ -143,7 +143,7 @@ macro_rules! counter_mode {
                 text: Buffers<'_>,
             ) -> Option<Block> {
                 let mut counter = $start(sized(iv));
-                counter.apply(self.0.get(), budget, text);
+                counter.apply(&self.0, budget, text);
                 counter.as_iv()
             }
         }
@@ -158,7 +158,7 @@ macro_rules! counter_mode {
             ) {
                 let mut counter = $start(iv);
                 counter.skip(units.wrapping_mul((KEYSTREAM_UNIT / BLOCK) as u128));
-                counter.apply(self.0.get(), budget, text);
+                counter.apply(&self.0, budget, text);
             }
         }
     };

@@ -2,7 +2,7 @@
 
 use crate::budget::{Budget, SLICE, SimdToken};
 use crate::buffers::{Buffers, InOut, Input};
-use crate::drivers::primitives::BLOCK;
+use crate::drivers::BLOCK;
 
 /// [`Buffers::crypt`] in blocks. One flat slice is a plain call, and the walk stays out of line.
 #[inline(always)]

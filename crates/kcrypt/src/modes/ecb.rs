@@ -1,32 +1,32 @@
 //! The bare block cipher.
 
-use super::{CipherMode, aes_mode, direct};
+use super::{CipherMode, direct, mode};
 use crate::algorithms::CipherAlgorithm;
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
-use crate::drivers::primitives::{BLOCK, Block, Direction};
+use crate::drivers::{AesDriver, AesEncryptDriver, BLOCK, Block, Direction};
 use crate::keys::{Request, on_key_and_within};
 use crate::{Error, Lengths};
 
-aes_mode! {
+mode! {
     /// The algorithm of [`RawAesEcb`](crate::RawAesEcb).
-    Ecb(KeyedAes): "ecb(aes)", "ecb-aes", AES
+    Ecb(AesKey): "ecb(aes)", "ecb-aes"
 }
 
 impl Ecb {
     #[inline]
     fn crypt_flat(&self, simd: SimdToken<'_>, direction: Direction, blocks: InOut<'_>) {
         match direction {
-            Direction::Encrypt => self.0.get().forward().ecb_encrypt(simd, blocks),
-            Direction::Decrypt => self.0.get().ecb_decrypt(simd, blocks),
+            Direction::Encrypt => self.0.ecb_encrypt(simd, blocks),
+            Direction::Decrypt => self.0.ecb_decrypt(simd, blocks),
         }
     }
 
     /// The block cipher, for a mode that takes a key which is already set up.
     #[cfg(feature = "cipher-0_5")]
     #[inline]
-    pub(crate) fn aes(&self) -> &dyn crate::drivers::primitives::Aes {
-        self.0.get()
+    pub(crate) fn aes(&self) -> &crate::drivers::AesKey {
+        &self.0
     }
 }
 

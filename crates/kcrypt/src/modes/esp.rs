@@ -5,7 +5,7 @@ use super::{AeadMode, Header, Mode, sized};
 use crate::algorithms::AeadAlgorithm;
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::Buffers;
-use crate::drivers::primitives::{Block, OneShot};
+use crate::drivers::{Block, OneShotDriver};
 use crate::secret::Secret;
 use crate::{Driver, Error, Lengths};
 
@@ -43,6 +43,7 @@ impl<A> Esp<A> {
 }
 
 impl<A: EspTransform> Mode for Esp<A> {
+    type Tier = A::Tier;
     const ALGORITHM: &'static str = A::ESP_ALGORITHM;
     const DRIVERS: &'static [Driver] = A::ESP_DRIVERS;
     const KEY_LENGTHS: &'static Lengths = A::SALTED_KEY_LENGTHS;
@@ -51,9 +52,9 @@ impl<A: EspTransform> Mode for Esp<A> {
         salt: Secret::zeroed(),
     };
 
-    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
+    fn set_key(&mut self, simd: SimdToken<'_>, tier: Self::Tier, key: &[u8]) -> Result<(), Error> {
         let (key, salt) = key.split_at(key.len() - SALT);
-        self.aead.set_key(simd, driver, key)?;
+        self.aead.set_key(simd, tier, key)?;
         self.salt.copy_from_slice(salt);
         Ok(())
     }
@@ -131,7 +132,7 @@ impl<A: EspTransform> AeadMode for Esp<A> {
         &self,
         iv: &'n [u8],
         room: &'n mut [u8; 12],
-    ) -> Option<(&dyn OneShot, &'n [u8; 12])> {
+    ) -> Option<(&dyn OneShotDriver, &'n [u8; 12])> {
         let nonce = self.nonce(<&[u8; 8]>::try_from(iv).ok()?, room);
         let (driver, _) = self.aead.one_shot(nonce, &mut [0; 12])?;
         Some((driver, nonce))

@@ -4,11 +4,10 @@ use super::{AeadMode, Header, Mode, direct, opaque_debug, sized};
 use crate::algorithms::AeadAlgorithm;
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut, Input};
-use crate::drivers::drivers_of;
-use crate::drivers::primitives::{AesEncrypt, AesKey, BLOCK, Block, Polyval, add_le32};
+use crate::drivers::tiers::aes;
 use crate::drivers::{
-    AES_ENCRYPT, COMPACT_POLYVAL, Keyed, KeyedAesEncrypt, KeyedCompactPolyval, KeyedPolyval,
-    POLYVAL, Setup, Usable,
+    AesEncryptDriver, AesEncryptKey, AesKeyBytes, BLOCK, Block, CompactPolyvalKey, PolyvalDriver,
+    PolyvalKey, Primitive, add_le32, drivers_of,
 };
 use crate::secret::{Secret, copy_word};
 use crate::{Driver, Error, Lengths};
@@ -16,20 +15,12 @@ use crate::{Driver, Error, Lengths};
 /// The algorithm of [`AesGcmSiv`](crate::AesGcmSiv).
 #[derive(Clone)]
 pub struct GcmSiv {
-    key_generator: KeyedAesEncrypt,
-    recipe: Option<Recipe>,
+    key_generator: AesEncryptKey,
+    /// That of each message's AES key too.
+    key_len: usize,
 }
 
 opaque_debug!(GcmSiv);
-
-/// How to set up the keys that each message derives.
-#[derive(Clone, Copy)]
-struct Recipe {
-    aes: Usable<dyn AesEncrypt>,
-    polyval: Usable<dyn Polyval>,
-    compact_polyval: Usable<dyn Polyval>,
-    aes_key_len: usize,
-}
 
 const LENGTHS: &Lengths = &Lengths::between(0, 1 << 36);
 
@@ -37,23 +28,18 @@ const LENGTHS: &Lengths = &Lengths::between(0, 1 << 36);
 const SHORT: usize = 400;
 
 impl Mode for GcmSiv {
+    type Tier = aes::Tier;
     const ALGORITHM: &'static str = "gcm-siv(aes)";
-    const DRIVERS: &'static [Driver] = drivers_of!("gcm-siv(aes)", "gcm-siv-aes", AES_ENCRYPT);
+    const DRIVERS: &'static [Driver] = drivers_of!("gcm-siv(aes)", "gcm-siv-aes", aes::Tier);
     const KEY_LENGTHS: &'static Lengths = &Lengths::one_of(&[16, 32]);
     const UNKEYED: Self = Self {
-        key_generator: Keyed::empty(),
-        recipe: None,
+        key_generator: Primitive::UNSET,
+        key_len: 0,
     };
 
-    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
-        let recipe = Recipe {
-            aes: Setup::select(AES_ENCRYPT, driver)?,
-            polyval: Setup::select(POLYVAL, driver)?,
-            compact_polyval: Setup::select(COMPACT_POLYVAL, driver)?,
-            aes_key_len: key.len(),
-        };
-        self.key_generator.set(recipe.aes, simd, AesKey::new(key)?);
-        self.recipe = Some(recipe);
+    fn set_key(&mut self, simd: SimdToken<'_>, tier: Self::Tier, key: &[u8]) -> Result<(), Error> {
+        self.key_generator.set(simd, tier, AesKeyBytes::new(key)?);
+        self.key_len = key.len();
         Ok(())
     }
 }
@@ -70,35 +56,31 @@ impl GcmSiv {
         tag: &mut Block,
     ) {
         if header.aad.len().saturating_add(text.len()) <= SHORT || !Budget::has_spare_stack() {
-            self.crypt_with::<{ KeyedCompactPolyval::ROOM }>(budget, header, text, received, tag);
+            self.crypt_with::<CompactPolyvalKey>(budget, header, text, received, tag);
         } else {
-            self.crypt_with::<{ KeyedPolyval::ROOM }>(budget, header, text, received, tag);
+            self.crypt_with::<PolyvalKey>(budget, header, text, received, tag);
         }
     }
 
-    /// Uses the largest hash key that fits in `ROOM`. The keys stay in this frame, and are never
-    /// moved. Never inlined, so that a compact key saves stack.
+    /// The keys stay in this frame, and are never moved. Never inlined, so that a compact hash key
+    /// saves stack.
     #[inline(never)]
-    fn crypt_with<const ROOM: usize>(
+    fn crypt_with<P>(
         &self,
         budget: &mut Budget<'_>,
         header: &Header<'_>,
         text: &mut Buffers<'_>,
         received: Option<&Block>,
         tag: &mut Block,
-    ) {
-        let mut aes = KeyedAesEncrypt::empty();
-        let mut polyval = Keyed::<dyn Polyval, ROOM>::empty();
-        self.derive(budget, header.nonce, &mut aes, |simd, hash_key| {
-            let recipe = self.recipe();
-            let driver = if recipe.polyval.fits_in(ROOM) {
-                recipe.polyval
-            } else {
-                recipe.compact_polyval
-            };
-            polyval.set(driver, simd, hash_key);
+    ) where
+        P: PolyvalDriver + for<'k> Primitive<Tier = aes::Tier, Material<'k> = &'k Block>,
+    {
+        let mut aes = AesEncryptKey::UNSET;
+        let mut polyval = P::UNSET;
+        self.derive(budget, header.nonce, &mut aes, |simd, tier, hash_key| {
+            polyval.set(simd, tier, hash_key)
         });
-        let (aes, polyval) = (aes.get(), polyval.get());
+        let (aes, polyval) = (&aes, &polyval);
         if let Some(received) = received {
             apply_keystream(aes, budget, received, text.reborrow());
             text.forget_source();
@@ -115,15 +97,14 @@ impl GcmSiv {
         &self,
         budget: &mut Budget<'_>,
         nonce: &[u8],
-        aes: &mut KeyedAesEncrypt,
-        set_hash_key: impl FnOnce(SimdToken<'_>, &Block),
+        aes: &mut AesEncryptKey,
+        set_hash_key: impl FnOnce(SimdToken<'_>, aes::Tier, &Block),
     ) {
-        let (recipe, simd) = (self.recipe(), budget.spend(6 * BLOCK));
+        let (tier, simd) = (self.key_generator.tier(), budget.spend(6 * BLOCK));
         let counter = (widened(sized(nonce)) << 32).to_le_bytes();
         let mut blocks = Secret::<{ 6 * BLOCK }>::zeroed();
         let keystream = InOut::block(&[0; 6 * BLOCK], &mut blocks);
         self.key_generator
-            .get()
             .ctr_le32(simd, &counter, &[0; BLOCK], keystream);
         // Each block gives its first half.
         let (halves, _) = blocks.as_chunks_mut::<8>();
@@ -132,16 +113,9 @@ impl GcmSiv {
             copy_word(&mut front[i], &back[0]);
         }
         let (hash_key, aes_key) = blocks.split_at(BLOCK);
-        let aes_key = AesKey::new(&aes_key[..recipe.aes_key_len]).expect("16 or 32 bytes");
-        set_hash_key(simd, sized(hash_key));
-        aes.set(recipe.aes, simd, aes_key);
-    }
-
-    #[inline(always)]
-    fn recipe(&self) -> &Recipe {
-        self.recipe
-            .as_ref()
-            .expect("a key is set before it is used")
+        let aes_key = AesKeyBytes::new(&aes_key[..self.key_len]).expect("16 or 32 bytes");
+        set_hash_key(simd, tier, sized(hash_key));
+        aes.set(simd, tier, aes_key);
     }
 }
 
@@ -156,8 +130,8 @@ fn widened(nonce: &[u8; 12]) -> u128 {
 
 #[inline(always)]
 fn make_tag(
-    aes: &dyn AesEncrypt,
-    polyval: &dyn Polyval,
+    aes: &AesEncryptKey,
+    polyval: &impl PolyvalDriver,
     budget: &mut Budget<'_>,
     header: &Header<'_>,
     plaintext: Input<'_>,
@@ -181,7 +155,7 @@ fn make_tag(
 
 /// The counter is 32 bits wide and wraps, as the RFC says.
 #[inline(always)]
-fn apply_keystream(aes: &dyn AesEncrypt, budget: &mut Budget<'_>, tag: &Block, text: Buffers<'_>) {
+fn apply_keystream(aes: &AesEncryptKey, budget: &mut Budget<'_>, tag: &Block, text: Buffers<'_>) {
     let mut counter = (u128::from_le_bytes(*tag) | 1 << 127).to_le_bytes();
     direct::crypt(budget, text, |simd, text| {
         let blocks = text.len() / BLOCK;
@@ -230,8 +204,8 @@ impl AeadMode for GcmSiv {
         text: Buffers<'_>,
         received: &[u8],
     ) {
-        let mut aes = KeyedAesEncrypt::empty();
-        self.derive(budget, header.nonce, &mut aes, |_, _| ());
-        apply_keystream(aes.get(), budget, sized(received), text);
+        let mut aes = AesEncryptKey::UNSET;
+        self.derive(budget, header.nonce, &mut aes, |_, _, _| ());
+        apply_keystream(&aes, budget, sized(received), text);
     }
 }

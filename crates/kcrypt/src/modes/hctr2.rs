@@ -5,17 +5,19 @@ use super::{CipherMode, Mode, direct, opaque_debug};
 use crate::algorithms::CipherAlgorithm;
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut, Input};
-use crate::drivers::drivers_of;
-use crate::drivers::primitives::{AesKey, BLOCK, Block, Direction, xor};
-use crate::drivers::{AES, Keyed, KeyedAes, KeyedPolyval, POLYVAL, Setup};
+use crate::drivers::tiers::aes;
+use crate::drivers::{
+    AesDriver, AesEncryptDriver, AesKey, AesKeyBytes, BLOCK, Block, Direction, PolyvalDriver,
+    PolyvalKey, Primitive, drivers_of, xor,
+};
 use crate::secret::Secret;
 use crate::{Driver, Error, Lengths};
 
 /// The algorithm of [`AesHctr2`](crate::AesHctr2).
 #[derive(Clone)]
 pub struct Hctr2 {
-    aes: KeyedAes,
-    polyval: KeyedPolyval,
+    aes: AesKey,
+    polyval: PolyvalKey,
     /// L in the paper.
     iv_mask: Secret<BLOCK>,
 }
@@ -23,23 +25,22 @@ pub struct Hctr2 {
 opaque_debug!(Hctr2);
 
 impl Mode for Hctr2 {
+    type Tier = aes::Tier;
     const ALGORITHM: &'static str = "hctr2(aes)";
-    const DRIVERS: &'static [Driver] = drivers_of!("hctr2(aes)", "hctr2-aes", AES);
-    const KEY_LENGTHS: &'static Lengths = AesKey::LENGTHS;
+    const DRIVERS: &'static [Driver] = drivers_of!("hctr2(aes)", "hctr2-aes", aes::Tier);
+    const KEY_LENGTHS: &'static Lengths = AesKeyBytes::LENGTHS;
     const UNKEYED: Self = Self {
-        aes: Keyed::empty(),
-        polyval: Keyed::empty(),
+        aes: Primitive::UNSET,
+        polyval: Primitive::UNSET,
         iv_mask: Secret::zeroed(),
     };
 
-    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
-        let polyval = Setup::select(POLYVAL, driver)?;
-        self.aes
-            .set(Setup::select(AES, driver)?, simd, AesKey::new(key)?);
-        let aes = self.aes.get().forward();
+    fn set_key(&mut self, simd: SimdToken<'_>, tier: Self::Tier, key: &[u8]) -> Result<(), Error> {
+        self.aes.set(simd, tier, AesKeyBytes::new(key)?);
+        let aes = &self.aes;
         let mut hash_key = Secret::<BLOCK>::zeroed();
         aes.ecb_encrypt(simd, InOut::in_place(&mut *hash_key));
-        self.polyval.set(polyval, simd, &hash_key);
+        self.polyval.set(simd, tier, &hash_key);
         aes.ecb_encrypt(simd, InOut::block(&1u128.to_le_bytes(), &mut self.iv_mask));
         Ok(())
     }
@@ -48,7 +49,7 @@ impl Mode for Hctr2 {
 impl Hctr2 {
     #[inline(always)]
     fn absorb(&self, budget: &mut Budget<'_>, hash: &mut Block, data: Input<'_>) {
-        let polyval = self.polyval.get();
+        let polyval = &self.polyval;
         direct::absorb(budget, data, move |simd, data| {
             polyval.absorb(simd, hash, data)
         });
@@ -88,7 +89,7 @@ impl Hctr2 {
         tweak: &[u8],
         mut text: Buffers<'_>,
     ) {
-        let (aes, partial) = (self.aes.get(), text.len() % BLOCK);
+        let (aes, partial) = (&self.aes, text.len() % BLOCK);
         let mut secrets = Secret::<{ 5 * BLOCK }>::zeroed();
         let [input_hash, output_hash, padding_hash, before, after] = secrets.as_chunks_mut().0
         else {
@@ -114,13 +115,13 @@ impl Hctr2 {
         *before = xor(&xor(before, padding_hash), input_hash);
         let (simd, first_block) = (budget.spend(BLOCK), InOut::block(before, after));
         match direction {
-            Direction::Encrypt => aes.forward().ecb_encrypt(simd, first_block),
+            Direction::Encrypt => aes.ecb_encrypt(simd, first_block),
             Direction::Decrypt => aes.ecb_decrypt(simd, first_block),
         }
 
         let iv = before;
         *iv = xor(&xor(iv, &self.iv_mask), after);
-        let (aes, polyval) = (aes.forward(), self.polyval.get());
+        let polyval = &self.polyval;
         Counter::xctr(iv).each_run(budget, bulk, |simd, mut counter, run| {
             let counter = counter.count().to_le_bytes();
             aes.ctr_le32_and_absorb(simd, &counter, iv, run, polyval, output_hash);

@@ -23,7 +23,8 @@ use core::panic::{RefUnwindSafe, UnwindSafe};
 
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, Input};
-use crate::drivers::primitives::{BLOCK, Block, Direction, OneShot};
+use crate::drivers::tiers::Family;
+use crate::drivers::{BLOCK, Block, Direction, OneShotDriver};
 use crate::secret::Secret;
 use crate::{Driver, Error, Lengths};
 
@@ -31,6 +32,7 @@ pub(crate) const FULL_TAG: &Lengths = &Lengths::one_of(&[BLOCK]);
 
 /// An algorithm's key, without its choice of driver.
 pub(crate) trait Mode: Clone + Send + Sync + UnwindSafe + RefUnwindSafe + 'static {
+    type Tier: Family;
     const ALGORITHM: &'static str;
     /// Best tier first.
     const DRIVERS: &'static [Driver];
@@ -38,7 +40,7 @@ pub(crate) trait Mode: Clone + Send + Sync + UnwindSafe + RefUnwindSafe + 'stati
     const UNKEYED: Self;
 
     /// Sets a key of an accepted length up in place, or fails without changing anything.
-    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error>;
+    fn set_key(&mut self, simd: SimdToken<'_>, tier: Self::Tier, key: &[u8]) -> Result<(), Error>;
 }
 
 /// A length-preserving cipher. The IV that it is given has a length that it accepts.
@@ -124,7 +126,7 @@ pub(crate) trait AeadMode: Mode {
         &self,
         _nonce: &'n [u8],
         _room: &'n mut [u8; 12],
-    ) -> Option<(&dyn OneShot, &'n [u8; 12])> {
+    ) -> Option<(&dyn OneShotDriver, &'n [u8; 12])> {
         None
     }
 }
@@ -135,35 +137,39 @@ pub(crate) fn sized<const N: usize>(checked: &[u8]) -> &[u8; N] {
     checked.try_into().expect("the length was checked")
 }
 
-/// Declares a mode whose key is one primitive under an AES key.
-macro_rules! aes_mode {
-    ($(#[$doc:meta])* $name:ident($keyed:ident): $algorithm:literal, $stem:literal, $table:ident) => {
+/// Declares a mode whose key is one primitive's: an AES key, or else one of `$len` bytes.
+macro_rules! mode {
+    ($(#[$doc:meta])* $name:ident($key:ident): $algorithm:literal, $stem:literal $(, $len:literal)?) => {
         $(#[$doc])*
         #[derive(Clone)]
-        pub struct $name($crate::drivers::$keyed);
+        pub struct $name(pub(in crate::modes) $crate::drivers::$key);
 
         $crate::modes::opaque_debug!($name);
 
-        impl $crate::modes::Mode for $name {
-            const ALGORITHM: &'static str = $algorithm;
-            const DRIVERS: &'static [$crate::Driver] =
-                $crate::drivers::drivers_of!($algorithm, $stem, $crate::drivers::$table);
-            const KEY_LENGTHS: &'static $crate::Lengths = $crate::drivers::primitives::AesKey::LENGTHS;
-            const UNKEYED: Self = Self($crate::drivers::Keyed::empty());
+        const _: () = {
+            use $crate::budget::SimdToken;
+            use $crate::drivers::{Primitive, drivers_of, $key};
+            use $crate::{Driver, Error, Lengths};
 
-            #[inline]
-            fn set_key(
-                &mut self,
-                simd: $crate::budget::SimdToken<'_>,
-                driver: &$crate::Driver,
-                key: &[u8],
-            ) -> Result<(), $crate::Error> {
-                let driver = $crate::drivers::Setup::select($crate::drivers::$table, driver)?;
-                self.0.set(driver, simd, $crate::drivers::primitives::AesKey::new(key)?);
-                Ok(())
+            impl $crate::modes::Mode for $name {
+                type Tier = <$key as Primitive>::Tier;
+                const ALGORITHM: &'static str = $algorithm;
+                const DRIVERS: &'static [Driver] = drivers_of!($algorithm, $stem, <$key as Primitive>::Tier);
+                const KEY_LENGTHS: &'static Lengths = mode!(@lengths $($len)?);
+                const UNKEYED: Self = Self($key::UNSET);
+
+                #[inline]
+                fn set_key(&mut self, simd: SimdToken<'_>, tier: Self::Tier, key: &[u8]) -> Result<(), Error> {
+                    self.0.set(simd, tier, mode!(@material key $($len)?));
+                    Ok(())
+                }
             }
-        }
+        };
     };
+    (@lengths) => { $crate::drivers::AesKeyBytes::LENGTHS };
+    (@lengths $len:literal) => { &Lengths::one_of(&[$len]) };
+    (@material $key:ident) => { $crate::drivers::AesKeyBytes::new($key)? };
+    (@material $key:ident $len:literal) => { $crate::modes::sized::<$len>($key) };
 }
 
 /// Implements `Debug` with the type's name alone.
@@ -177,4 +183,5 @@ macro_rules! opaque_debug {
     };
 }
 
-pub(crate) use {aes_mode, opaque_debug};
+pub(crate) use mode;
+pub(crate) use opaque_debug;

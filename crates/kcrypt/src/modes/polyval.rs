@@ -1,39 +1,20 @@
 //! POLYVAL (RFC 8452) on its own.
 
-use super::{Mode, opaque_debug, sized};
-use crate::budget::SimdToken;
+use crate::Error;
 use crate::buffers::Input;
-use crate::drivers::drivers_of;
-use crate::drivers::primitives::{BLOCK, Block};
-use crate::drivers::{Keyed, KeyedPolyval, POLYVAL, Setup};
+use crate::drivers::{BLOCK, Block, PolyvalDriver};
 use crate::keys::{Request, on_key_and_within};
-use crate::{Driver, Error, Lengths};
+use crate::modes::mode;
 
-/// The algorithm of [`Polyval`](crate::Polyval).
-#[derive(Clone)]
-pub struct PolyvalHash(KeyedPolyval);
-
-opaque_debug!(PolyvalHash);
-
-impl Mode for PolyvalHash {
-    const ALGORITHM: &'static str = "polyval";
-    const DRIVERS: &'static [Driver] = drivers_of!("polyval", "polyval", POLYVAL);
-    const KEY_LENGTHS: &'static Lengths = &Lengths::one_of(&[BLOCK]);
-    const UNKEYED: Self = Self(Keyed::empty());
-
-    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
-        self.0
-            .set(Setup::select(POLYVAL, driver)?, simd, sized(key));
-        Ok(())
-    }
+mode! {
+    /// The algorithm of [`Polyval`](crate::Polyval).
+    PolyvalHash(PolyvalKey): "polyval", "polyval", 16
 }
 
 impl Request<'_, PolyvalHash> {
     pub(crate) fn absorb(self, hash: &mut Block, data: Input<'_>) -> Result<(), Error> {
         self.run(|polyval, budget| {
-            data.absorb::<BLOCK>(budget, |simd, data| {
-                polyval.0.get().absorb(simd, hash, data)
-            });
+            data.absorb::<BLOCK>(budget, |simd, data| polyval.0.absorb(simd, hash, data));
         })
     }
 }

@@ -2,9 +2,8 @@
 
 use super::Descriptor;
 use super::linux::{aead, hash, skcipher};
-use crate::algorithms as a;
 use crate::modes::Mode;
-use crate::{Crc32c, Driver};
+use crate::{Crc32c, Driver, algorithms as a};
 
 macro_rules! entries {
     ($kind:ident, $mode:ty) => {

@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 use super::{Aead, Descriptor, DriverKey, Hash, Sizes, Skcipher};
 use crate::algorithms::{Ccm, ChaChaPoly, Esp, Gcm, GcmSiv, Gmac, PolyvalHash, XChaChaPoly};
 use crate::buffers::{Input, Unmetered};
-use crate::drivers::primitives::{BLOCK, Direction};
+use crate::drivers::{BLOCK, Direction};
 use crate::keys::AfterBadTag;
 use crate::modes::esp::{self, EspTransform};
 use crate::modes::{AeadMode, CipherMode, FULL_TAG, Mode, ccm, chacha, gcm};

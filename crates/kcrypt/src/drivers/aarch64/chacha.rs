@@ -2,15 +2,15 @@
 
 use core::mem::{MaybeUninit, offset_of};
 
-use kcrypt_core::cpu::Features;
-
 use super::functions;
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
-use crate::drivers::primitives::{
-    BLOCK, Block, CHACHA_BLOCK, ChaCha, Direction, OneShot, Poly1305, SIGMA, add_le32, chacha_iv,
+use crate::drivers::dispatch::Init;
+use crate::drivers::tiers::chacha::Neon;
+use crate::drivers::{
+    BLOCK, Block, CHACHA_BLOCK, ChaChaDriver, ChaChaKey, Direction, OneShotDriver, Poly1305, SIGMA,
+    add_le32, chacha_iv,
 };
-use crate::drivers::{Detected, Init, Tier};
 use crate::secret::Secret;
 
 /// The blocks that the assembly runs at once, and their bytes.
@@ -18,6 +18,7 @@ const LANES: u32 = 4;
 const GROUP: usize = LANES as usize * CHACHA_BLOCK;
 
 /// The first three rows of the input, and the constants of the assembly.
+#[derive(Clone)]
 #[repr(C)]
 pub(crate) struct Key {
     sigma: Block,
@@ -42,20 +43,17 @@ functions! {
     unsafe fn xor_stream(stream: *const u8, src: *const u8, dst: *mut u8, len: usize) = "kcrypt_xor_stream";
 }
 
-impl Init<dyn ChaCha> for Key {
-    const TIER: Tier = Tier {
-        name: "neon",
-        priority: 400,
-        requires: Features::NEON,
-    };
+impl Init<ChaChaKey> for Neon {
+    type Key = Key;
 
+    #[inline]
     fn init<'s>(
-        slot: &'s mut MaybeUninit<Self>,
-        _: Detected<Self>,
+        self,
         _: SimdToken<'_>,
+        slot: &'s mut MaybeUninit<Key>,
         key: &[u8; 32],
-    ) -> &'s mut (dyn ChaCha + 'static) {
-        let slot = slot.write(Self {
+    ) -> &'s mut Key {
+        let slot = slot.write(Key {
             sigma: SIGMA,
             key: [0; 32],
             rotate8: [3, 0, 1, 2, 7, 4, 5, 6, 11, 8, 9, 10, 15, 12, 13, 14],
@@ -66,7 +64,7 @@ impl Init<dyn ChaCha> for Key {
     }
 }
 
-impl ChaCha for Key {
+impl ChaChaDriver for Key {
     fn xor(&self, _: SimdToken<'_>, iv: &Block, text: InOut<'_>) {
         // SAFETY: the key proves the features, the token a section, and `InOut` its pointers.
         unsafe { chacha(self, text.src(), text.dst(), text.len(), iv) }
@@ -110,10 +108,10 @@ impl ChaCha for Key {
     }
 }
 
-impl Key {
+impl OneShotDriver for Key {
     /// Four blocks cost no more than one, so the block that keys the hash brings the first three
     /// of the text with it.
-    fn message(
+    fn one_shot(
         &self,
         simd: SimdToken<'_>,
         direction: Direction,
@@ -151,29 +149,5 @@ impl Key {
         }
         self.crypt(simd, direction, &chacha_iv(LANES, nonce), &mut poly, text);
         poly.finish(lengths, tag);
-    }
-}
-
-impl OneShot for Key {
-    fn seal(
-        &self,
-        simd: SimdToken<'_>,
-        nonce: &[u8; 12],
-        aad: &[u8],
-        text: InOut<'_>,
-        tag: &mut Block,
-    ) {
-        self.message(simd, Direction::Encrypt, nonce, aad, text, tag);
-    }
-
-    fn open(
-        &self,
-        simd: SimdToken<'_>,
-        nonce: &[u8; 12],
-        aad: &[u8],
-        text: InOut<'_>,
-        tag: &mut Block,
-    ) {
-        self.message(simd, Direction::Decrypt, nonce, aad, text, tag);
     }
 }

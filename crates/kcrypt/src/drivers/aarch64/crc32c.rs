@@ -2,25 +2,13 @@
 
 use core::arch::asm;
 
-use kcrypt_core::cpu::Features;
+use crate::drivers::crc32c::{Crc32cDriver, update_in_streams};
+use crate::drivers::tiers::crc32c::Armv8;
 
-use crate::Driver;
-use crate::drivers::crc32c::Line;
-use crate::drivers::primitives::crc32c::{BreakEven, Crc32c, update_in_streams};
-
-pub(in crate::drivers) const ARMV8: Line = Line {
-    driver: Driver::new("crc32c", "crc32c-armv8", 400).requiring(Features::CRC32),
-    break_even: BreakEven::NEVER,
-    code: &Armv8,
-};
-
-struct Armv8;
-
-impl Crc32c for Armv8 {
+impl Crc32cDriver for Armv8 {
     fn update(&self, state: u32, data: &[u8]) -> u32 {
         update_in_streams(state, data, |mut state, word| {
-            // SAFETY: only a CPU that has the instruction selects this line, and it touches only
-            // its operands.
+            // SAFETY: the tier proves the instruction, which touches only its operands.
             unsafe {
                 asm!(
                     ".arch_extension crc",

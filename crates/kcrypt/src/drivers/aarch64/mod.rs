@@ -1,8 +1,23 @@
 //! AArch64 drivers, in assembly. `common.s` states the conventions that they share.
 
-pub(super) mod ce;
-pub(super) mod chacha;
-pub(super) mod crc32c;
+mod ce;
+mod chacha;
+mod crc32c;
+
+/// Puts this architecture's rows before the others of [`with_tiers`](super::tiers::with_tiers).
+macro_rules! assembly_tiers {
+    (aes, $then:path, $arguments:tt $($others:tt)*) => {
+        $then! { $arguments Ce: "ce", 400, [NEON AES PMULL], []; $($others)* }
+    };
+    (chacha, $then:path, $arguments:tt $($others:tt)*) => {
+        $then! { $arguments Neon: "neon", 400, [NEON], []; $($others)* }
+    };
+    (crc32c, $then:path, $arguments:tt $($others:tt)*) => {
+        $then! { $arguments Armv8: "armv8", 400, [CRC32], []; $($others)* }
+    };
+}
+
+pub(super) use assembly_tiers;
 
 /// Declares functions that each run one assembler macro from the same files, `common.s` first.
 ///

@@ -4,28 +4,34 @@ use core::mem::MaybeUninit;
 
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
-use crate::drivers::primitives::{Block, CHACHA_BLOCK, ChaCha, Direction, OneShot, SIGMA};
-use crate::drivers::{Detected, Init, Tier};
+use crate::drivers::dispatch::Init;
+use crate::drivers::tiers::chacha::Generic;
+use crate::drivers::{
+    Block, CHACHA_BLOCK, ChaChaDriver, ChaChaKey, Direction, OneShotDriver, Poly1305, SIGMA,
+    chacha_iv, start_hash,
+};
 use crate::secret::{copy_key, wiping_stack};
 
+#[derive(Clone)]
 pub(crate) struct Key([u8; 32]);
 
-impl Init<dyn ChaCha> for Key {
-    const TIER: Tier = super::GENERIC;
+impl Init<ChaChaKey> for Generic {
+    type Key = Key;
 
+    #[inline]
     fn init<'s>(
-        slot: &'s mut MaybeUninit<Self>,
-        _: Detected<Self>,
+        self,
         _: SimdToken<'_>,
+        slot: &'s mut MaybeUninit<Key>,
         key: &[u8; 32],
-    ) -> &'s mut (dyn ChaCha + 'static) {
-        let slot = slot.write(Self([0; 32]));
+    ) -> &'s mut Key {
+        let slot = slot.write(Key([0; 32]));
         copy_key(&mut slot.0, key);
         slot
     }
 }
 
-impl ChaCha for Key {
+impl ChaChaDriver for Key {
     fn xor(&self, _: SimdToken<'_>, iv: &Block, text: InOut<'_>) {
         wiping_stack::<512>(|| apply_keystream(&self.0, iv, text.into_slice()));
     }
@@ -46,32 +52,27 @@ fn apply_keystream(key: &[u8; 32], iv: &Block, text: &mut [u8]) {
     }
 }
 
-impl OneShot for Key {
+impl OneShotDriver for Key {
     /// A copy would gain scalar code nothing, and cost stack.
     fn longest_scattered(&self) -> usize {
         0
     }
 
-    fn seal(
+    fn one_shot(
         &self,
         simd: SimdToken<'_>,
+        direction: Direction,
         nonce: &[u8; 12],
         aad: &[u8],
         text: InOut<'_>,
         tag: &mut Block,
     ) {
-        <dyn ChaCha>::crypt_in_steps(self, simd, Direction::Encrypt, nonce, aad, text, tag);
-    }
-
-    fn open(
-        &self,
-        simd: SimdToken<'_>,
-        nonce: &[u8; 12],
-        aad: &[u8],
-        text: InOut<'_>,
-        tag: &mut Block,
-    ) {
-        <dyn ChaCha>::crypt_in_steps(self, simd, Direction::Decrypt, nonce, aad, text, tag);
+        let lengths = [aad.len() as u64, text.len() as u64];
+        let mut poly = Poly1305::UNKEYED;
+        start_hash(self, simd, nonce, &mut poly);
+        self.absorb(simd, &mut poly, aad);
+        self.crypt(simd, direction, &chacha_iv(1, nonce), &mut poly, text);
+        poly.finish(lengths, tag);
     }
 }
 

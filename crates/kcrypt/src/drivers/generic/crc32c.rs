@@ -1,10 +1,9 @@
 //! CRC32C in portable Rust, with shifts in place of the usual table, which the data would index.
 
-use crate::drivers::primitives::crc32c::{Crc32c, POLYNOMIAL, update_serially};
+use crate::drivers::crc32c::{Crc32cDriver, POLYNOMIAL, update_serially};
+use crate::drivers::tiers::crc32c::Generic;
 
-pub(crate) struct Shifts;
-
-impl Crc32c for Shifts {
+impl Crc32cDriver for Generic {
     fn update(&self, state: u32, data: &[u8]) -> u32 {
         update_serially(state, data, step)
     }

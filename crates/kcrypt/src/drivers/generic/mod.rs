@@ -7,16 +7,25 @@
     target_feature = "sse2",
     not(any(target_arch = "x86", target_arch = "x86_64"))
 ))]
-pub(super) mod aes;
-pub(super) mod chacha;
-pub(super) mod crc32c;
+mod aes;
+mod chacha;
+mod crc32c;
 
-use kcrypt_core::cpu::Features;
+/// Ends a family's rows with the generic tier. Soft-float x86 has that of AES only on request.
+macro_rules! with_generic_tier {
+    (aes, $($rest:tt)*) => {
+        cfg_select! {
+            any(
+                feature = "soft-fallback",
+                target_feature = "sse2",
+                not(any(target_arch = "x86", target_arch = "x86_64"))
+            ) => { $crate::drivers::generic::with_generic_tier! { @add aes, $($rest)* } }
+            _ => { $crate::drivers::assembly_tiers! { aes, $($rest)* } }
+        }
+    };
+    ($(@add)? $family:ident, $($rest:tt)*) => {
+        $crate::drivers::assembly_tiers! { $family, $($rest)* Generic: "generic", 100, [], []; }
+    };
+}
 
-use super::Tier;
-
-const GENERIC: Tier = Tier {
-    name: "generic",
-    priority: 100,
-    requires: Features::NONE,
-};
+pub(super) use with_generic_tier;

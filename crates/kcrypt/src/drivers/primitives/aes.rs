@@ -1,15 +1,16 @@
 //! The block cipher, and the loops around it that only a driver can make fast.
 
-use super::{Block, Polyval, Primitive};
+use super::{Block, PolyvalDriver, PolyvalKey};
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
+use crate::drivers::dispatch::{dispatched, key_enum};
 use crate::{Error, Lengths};
 
 /// An AES key of 16, 24 or 32 bytes.
 #[derive(Clone, Copy)]
-pub(crate) struct AesKey<'k>(&'k [u8]);
+pub(crate) struct AesKeyBytes<'k>(&'k [u8]);
 
-impl<'k> AesKey<'k> {
+impl<'k> AesKeyBytes<'k> {
     pub(crate) const LENGTHS: &'static Lengths = &Lengths::one_of(&[16, 24, 32]);
 
     #[inline]
@@ -23,57 +24,57 @@ impl<'k> AesKey<'k> {
     }
 }
 
-/// AES in the forward direction only, which is all that counter modes and CBC-MAC need.
-///
-/// GCM-SIV sets one of these up for every message, so set-up has to be quick.
-pub(crate) trait AesEncrypt: Send + Sync {
-    /// Encrypts whole blocks, each on its own. A single block is a common case.
-    fn ecb_encrypt(&self, simd: SimdToken<'_>, blocks: InOut<'_>);
+key_enum!(AesEncryptKey, aes, for<'k> AesKeyBytes<'k>);
+key_enum!(AesKey, aes, for<'k> AesKeyBytes<'k>);
 
-    /// Encrypts whole blocks in CBC mode, and leaves the last ciphertext block in `iv`.
-    fn cbc_encrypt(&self, simd: SimdToken<'_>, iv: &mut Block, blocks: InOut<'_>);
+dispatched!(
+    [aes(AesEncryptKey), aes(AesKey.forward)],
+    /// AES in the forward direction only, which is all that counter modes and CBC-MAC need.
+    ///
+    /// GCM-SIV sets one of these up for every message, so set-up has to be quick.
+    pub(crate) trait AesEncryptDriver {
+        /// Encrypts whole blocks, each on its own. A single block is a common case.
+        fn ecb_encrypt(&self, simd: SimdToken<'_>, blocks: InOut<'_>);
 
-    /// For each whole block, `mac = AES(mac ^ block)`.
-    fn cbc_mac(&self, simd: SimdToken<'_>, mac: &mut Block, blocks: &[u8]);
+        /// Encrypts whole blocks in CBC mode, and leaves the last ciphertext block in `iv`.
+        fn cbc_encrypt(&self, simd: SimdToken<'_>, iv: &mut Block, blocks: InOut<'_>);
 
-    /// XORs block `i` of the text with `AES(counter + i)`. The addition is on the last four
-    /// bytes, big-endian, and wraps without carrying; modes that carry split the text.
-    fn ctr_be32(&self, simd: SimdToken<'_>, counter: &Block, text: InOut<'_>);
+        /// For each whole block, `mac = AES(mac ^ block)`.
+        fn cbc_mac(&self, simd: SimdToken<'_>, mac: &mut Block, blocks: &[u8]);
 
-    /// XORs block `i` of the text with `AES((counter + i) ^ mask)`. The addition is on the first
-    /// four bytes, little-endian, and wraps without carrying. XCTR passes its IV as the mask.
-    fn ctr_le32(&self, simd: SimdToken<'_>, counter: &Block, mask: &Block, text: InOut<'_>);
+        /// XORs block `i` of the text with `AES(counter + i)`. The addition is on the last four
+        /// bytes, big-endian, and wraps without carrying; modes that carry split the text.
+        fn ctr_be32(&self, simd: SimdToken<'_>, counter: &Block, text: InOut<'_>);
 
-    /// [`Self::ctr_le32`], and then [`Polyval::absorb`] over its output.
-    fn ctr_le32_and_absorb(
-        &self,
-        simd: SimdToken<'_>,
-        counter: &Block,
-        mask: &Block,
-        mut text: InOut<'_>,
-        polyval: &dyn Polyval,
-        hash: &mut Block,
-    ) {
-        self.ctr_le32(simd, counter, mask, text.reborrow());
-        polyval.absorb(simd, hash, text.output());
+        /// XORs block `i` of the text with `AES((counter + i) ^ mask)`. The addition is on the first
+        /// four bytes, little-endian, and wraps without carrying. XCTR passes its IV as the mask.
+        fn ctr_le32(&self, simd: SimdToken<'_>, counter: &Block, mask: &Block, text: InOut<'_>);
+
+        /// [`Self::ctr_le32`], and then [`PolyvalDriver::absorb`] over its output.
+        fn ctr_le32_and_absorb(
+            &self,
+            simd: SimdToken<'_>,
+            counter: &Block,
+            mask: &Block,
+            text: InOut<'_>,
+            polyval: &PolyvalKey,
+            hash: &mut Block,
+        ) {
+            let mut text = text;
+            self.ctr_le32(simd, counter, mask, text.reborrow());
+            polyval.absorb(simd, hash, text.output());
+        }
     }
-}
+);
 
-/// AES in both directions.
-pub(crate) trait Aes: Send + Sync {
-    fn forward(&self) -> &dyn AesEncrypt;
+dispatched!(
+    [aes(AesKey)],
+    /// AES in the inverse direction. Its key has the other in a field, `forward`.
+    pub(crate) trait AesDriver {
+        /// Decrypts whole blocks, each on its own.
+        fn ecb_decrypt(&self, simd: SimdToken<'_>, blocks: InOut<'_>);
 
-    /// Decrypts whole blocks, each on its own.
-    fn ecb_decrypt(&self, simd: SimdToken<'_>, blocks: InOut<'_>);
-
-    /// Decrypts whole blocks in CBC mode, and leaves the last ciphertext block in `iv`.
-    fn cbc_decrypt(&self, simd: SimdToken<'_>, iv: &mut Block, blocks: InOut<'_>);
-}
-
-impl Primitive for dyn AesEncrypt {
-    type Material<'k> = AesKey<'k>;
-}
-
-impl Primitive for dyn Aes {
-    type Material<'k> = AesKey<'k>;
-}
+        /// Decrypts whole blocks in CBC mode, and leaves the last ciphertext block in `iv`.
+        fn cbc_decrypt(&self, simd: SimdToken<'_>, iv: &mut Block, blocks: InOut<'_>);
+    }
+);

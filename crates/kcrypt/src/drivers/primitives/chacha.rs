@@ -1,8 +1,9 @@
 //! ChaCha20, and the steps of ChaCha20-Poly1305 (RFC 8439).
 
-use super::{Block, Direction, OneShot, Poly1305, Primitive};
+use super::{Block, Direction, OneShotDriver, Poly1305};
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
+use crate::drivers::dispatch::{dispatched, key_enum};
 use crate::secret::{Secret, wiping_stack};
 
 /// The size of a block of keystream.
@@ -11,50 +12,57 @@ pub(crate) const CHACHA_BLOCK: usize = 64;
 /// The first row of every block.
 pub(crate) const SIGMA: Block = *b"expand 32-byte k";
 
-/// An IV is a block's last row: a little-endian 32-bit counter, then the nonce.
-///
-/// XChaCha20 sets one of these up for every message, so set-up has to be quick.
-pub(crate) trait ChaCha: OneShot {
-    /// XORs the text with the keystream that starts at `iv`. The counter wraps without carrying;
-    /// modes refuse a text that would reach that point.
-    fn xor(&self, simd: SimdToken<'_>, iv: &Block, text: InOut<'_>);
+key_enum!(ChaChaKey, chacha, for<'k> &'k [u8; 32]);
 
-    /// Continues the hash over `data`, padded with zeros to whole Poly1305 blocks.
-    fn absorb(&self, _: SimdToken<'_>, poly: &mut Poly1305, data: &[u8]) {
-        poly.absorb(data);
-    }
+dispatched!(
+    [chacha(ChaChaKey)],
+    /// An IV is a block's last row: a little-endian 32-bit counter, then the nonce.
+    ///
+    /// XChaCha20 sets one of these up for every message, so set-up has to be quick.
+    pub(crate) trait ChaChaDriver: OneShotDriver {
+        /// XORs the text with the keystream that starts at `iv`. The counter wraps without carrying;
+        /// modes refuse a text that would reach that point.
+        fn xor(&self, simd: SimdToken<'_>, iv: &Block, text: InOut<'_>);
 
-    /// Does [`xor`](Self::xor), and [`absorb`](Self::absorb) over the ciphertext.
-    fn crypt(
-        &self,
-        simd: SimdToken<'_>,
-        direction: Direction,
-        iv: &Block,
-        poly: &mut Poly1305,
-        mut text: InOut<'_>,
-    ) {
-        if direction == Direction::Decrypt {
-            self.absorb(simd, poly, text.source());
+        /// Continues the hash over `data`, padded with zeros to whole Poly1305 blocks.
+        fn absorb(&self, _simd: SimdToken<'_>, poly: &mut Poly1305, data: &[u8]) {
+            poly.absorb(data);
         }
-        self.xor(simd, iv, text.reborrow());
-        if direction == Direction::Encrypt {
-            self.absorb(simd, poly, text.output());
+
+        /// Does [`xor`](Self::xor), and [`absorb`](Self::absorb) over the ciphertext.
+        fn crypt(
+            &self,
+            simd: SimdToken<'_>,
+            direction: Direction,
+            iv: &Block,
+            poly: &mut Poly1305,
+            text: InOut<'_>,
+        ) {
+            let mut text = text;
+            if direction == Direction::Decrypt {
+                self.absorb(simd, poly, text.source());
+            }
+            self.xor(simd, iv, text.reborrow());
+            if direction == Direction::Encrypt {
+                self.absorb(simd, poly, text.output());
+            }
         }
     }
+);
+
+/// Starts the hash of the message under `nonce`, whose text then starts at block 1.
+pub(crate) fn start_hash(
+    chacha: &impl ChaChaDriver,
+    simd: SimdToken<'_>,
+    nonce: &[u8; 12],
+    poly: &mut Poly1305,
+) {
+    let mut key = Secret::<32>::zeroed();
+    chacha.xor(simd, &chacha_iv(0, nonce), InOut::in_place(&mut *key));
+    poly.set_key(&key);
 }
 
-impl Primitive for dyn ChaCha {
-    type Material<'k> = &'k [u8; 32];
-}
-
-impl dyn ChaCha {
-    /// Starts the hash of the message under `nonce`, whose text then starts at block 1.
-    pub(crate) fn start_hash(&self, simd: SimdToken<'_>, nonce: &[u8; 12], poly: &mut Poly1305) {
-        let mut key = Secret::<32>::zeroed();
-        self.xor(simd, &chacha_iv(0, nonce), InOut::in_place(&mut *key));
-        poly.set_key(&key);
-    }
-
+impl ChaChaKey {
     /// HChaCha20: a block's first and last rows before its input is added to them. Those rows of
     /// the input are public, so they can be taken off again.
     pub(crate) fn derive_subkey(&self, simd: SimdToken<'_>, input: &Block, subkey: &mut [u8; 32]) {
@@ -70,24 +78,6 @@ impl dyn ChaCha {
                     .to_le_bytes();
             }
         });
-    }
-
-    /// [`OneShot`] for a driver that has only the steps.
-    pub(crate) fn crypt_in_steps(
-        &self,
-        simd: SimdToken<'_>,
-        direction: Direction,
-        nonce: &[u8; 12],
-        aad: &[u8],
-        text: InOut<'_>,
-        tag: &mut Block,
-    ) {
-        let lengths = [aad.len() as u64, text.len() as u64];
-        let mut poly = Poly1305::UNKEYED;
-        self.start_hash(simd, nonce, &mut poly);
-        self.absorb(simd, &mut poly, aad);
-        self.crypt(simd, direction, &chacha_iv(1, nonce), &mut poly, text);
-        poly.finish(lengths, tag);
     }
 }
 

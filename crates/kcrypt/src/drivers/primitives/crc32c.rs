@@ -2,34 +2,31 @@
 //!
 //! A polynomial is reflected, as the CRC is: bit 31 is the coefficient of x^0.
 
+use kcrypt_core::fpu::EntryCost;
+
 use crate::budget::SimdToken;
+use crate::drivers::dispatch::dispatched;
+use crate::drivers::tiers::crc32c::Tier;
 
-/// The state is the bare remainder: the mode does the inversions before and after.
-pub(crate) trait Crc32c: Send + Sync {
-    /// Continues the CRC in general registers alone, so in any context.
-    fn update(&self, state: u32, data: &[u8]) -> u32;
+dispatched!(
+    [crc32c(Tier)],
+    /// It has no key, so a tier is its own driver. The state is the bare remainder: the caller does
+    /// the inversions before and after.
+    pub(crate) trait Crc32cDriver {
+        /// Continues the CRC in general registers alone, so in any context.
+        fn update(&self, state: u32, data: &[u8]) -> u32;
 
-    /// Continues the CRC with vector registers, if the driver has a use for them.
-    fn update_wide(&self, _: SimdToken<'_>, state: u32, data: &[u8]) -> u32 {
-        self.update(state, data)
+        /// Continues the CRC with vector registers, if the driver has a use for them.
+        fn update_wide(&self, _simd: SimdToken<'_>, state: u32, data: &[u8]) -> u32 {
+            self.update(state, data)
+        }
+
+        /// The length from which [`Self::update_wide`] repays a section of this cost.
+        fn break_even(&self, _cost: EntryCost) -> usize {
+            usize::MAX
+        }
     }
-}
-
-/// The lengths from which [`Crc32c::update_wide`] repays a section, for each cost of entry.
-pub(crate) struct BreakEven {
-    pub(crate) free: usize,
-    pub(crate) moves: usize,
-    pub(crate) full_save: usize,
-}
-
-impl BreakEven {
-    /// For a driver that uses no vector register.
-    pub(crate) const NEVER: Self = Self {
-        free: usize::MAX,
-        moves: usize::MAX,
-        full_save: usize::MAX,
-    };
-}
+);
 
 /// x^32 modulo the Castagnoli polynomial.
 pub(crate) const POLYNOMIAL: u32 = 0x82f6_3b78;
@@ -80,7 +77,7 @@ static WORD_FACTORS: [u32; 2 * LONGEST_STREAM] = {
     factors
 };
 
-/// [`Crc32c::update`] for a CPU with an instruction that takes a little-endian word.
+/// [`Crc32cDriver::update`] for a CPU with an instruction that takes a little-endian word.
 ///
 /// Such an instruction can start every cycle but takes three, so the data is run as three streams.
 #[inline(always)]
@@ -117,7 +114,7 @@ fn three_streams(mut state: u32, mut data: &[u8], step: impl Fn(u32, u64) -> u32
     update_serially(state, data, step)
 }
 
-/// [`Crc32c::update`], a word at a time.
+/// [`Crc32cDriver::update`], a word at a time.
 #[inline(always)]
 pub(crate) fn update_serially(state: u32, data: &[u8], step: impl Fn(u32, u64) -> u32) -> u32 {
     let (words, partial) = data.as_chunks();

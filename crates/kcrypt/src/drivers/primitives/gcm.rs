@@ -1,48 +1,51 @@
 //! GCM's counter and hash, in a single pass.
 
-use super::{AesKey, BLOCK, Block, Direction, OneShot, Primitive};
+use super::{AesKeyBytes, BLOCK, Block, Direction, OneShotDriver};
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
+use crate::drivers::dispatch::{dispatched, key_enum};
 
-/// The steps serve long, gathered and incremental messages; [`OneShot`] serves the rest.
-pub(crate) trait Gcm: OneShot {
-    /// Continues GHASH over `data`, padded with zeros to whole blocks.
-    fn absorb(&self, simd: SimdToken<'_>, hash: &mut Block, data: &[u8]);
+key_enum!(GcmKey, aes, for<'k> AesKeyBytes<'k>);
 
-    /// Runs the counter over `text`, and continues GHASH over the ciphertext, padded with zeros.
-    /// The counter advances by the number of blocks, a partial one included.
-    fn crypt(
-        &self,
-        simd: SimdToken<'_>,
-        direction: Direction,
-        state: &mut GcmState,
-        text: InOut<'_>,
-    );
+dispatched!(
+    [aes(GcmKey)],
+    /// The steps serve long, gathered and incremental messages; [`OneShotDriver`] serves the rest.
+    pub(crate) trait GcmDriver: OneShotDriver {
+        /// Continues GHASH over `data`, padded with zeros to whole blocks.
+        fn absorb(&self, simd: SimdToken<'_>, hash: &mut Block, data: &[u8]);
 
-    /// Hashes the lengths, and masks the hash to give the tag.
-    fn finish(
-        &self,
-        simd: SimdToken<'_>,
-        hash: &mut Block,
-        first_counter: &Block,
-        [aad_len, text_len]: [u64; 2],
-        tag: &mut Block,
-    ) {
-        let lengths = u128::from(aad_len) << 67 | u128::from(text_len) << 3;
-        self.absorb(simd, hash, &lengths.to_be_bytes());
-        let masked = InOut::block(hash, tag);
-        self.crypt(
-            simd,
-            Direction::Encrypt,
-            &mut GcmState::at(first_counter),
-            masked,
+        /// Runs the counter over `text`, and continues GHASH over the ciphertext, padded with zeros.
+        /// The counter advances by the number of blocks, a partial one included.
+        fn crypt(
+            &self,
+            simd: SimdToken<'_>,
+            direction: Direction,
+            state: &mut GcmState,
+            text: InOut<'_>,
         );
-    }
-}
 
-impl Primitive for dyn Gcm {
-    type Material<'k> = AesKey<'k>;
-}
+        /// Hashes the lengths of the AAD and the text, and masks the hash to give the tag.
+        fn finish(
+            &self,
+            simd: SimdToken<'_>,
+            hash: &mut Block,
+            first_counter: &Block,
+            lengths: [u64; 2],
+            tag: &mut Block,
+        ) {
+            let [aad_len, text_len] = lengths;
+            let lengths = u128::from(aad_len) << 67 | u128::from(text_len) << 3;
+            self.absorb(simd, hash, &lengths.to_be_bytes());
+            let masked = InOut::block(hash, tag);
+            self.crypt(
+                simd,
+                Direction::Encrypt,
+                &mut GcmState::at(first_counter),
+                masked,
+            );
+        }
+    }
+);
 
 /// A message in progress. Both fields are in the byte order of SP 800-38D.
 #[repr(C)]
@@ -84,23 +87,4 @@ impl Drop for GcmState {
         crate::secret::wipe(&mut self.counter);
         crate::secret::wipe(&mut self.hash);
     }
-}
-
-/// [`OneShot`] for a driver that has only the steps.
-#[allow(dead_code, reason = "some targets have no generic AES driver")]
-pub(crate) fn crypt_in_steps(
-    gcm: &impl Gcm,
-    simd: SimdToken<'_>,
-    direction: Direction,
-    nonce: &[u8; 12],
-    aad: &[u8],
-    text: InOut<'_>,
-    tag: &mut Block,
-) {
-    let first_counter = GcmState::first_counter(nonce);
-    let lengths = [aad.len() as u64, text.len() as u64];
-    let mut state = GcmState::start(&first_counter);
-    gcm.absorb(simd, &mut state.hash, aad);
-    gcm.crypt(simd, direction, &mut state, text);
-    gcm.finish(simd, &mut state.hash, &first_counter, lengths, tag);
 }

@@ -1,8 +1,8 @@
-//! What a driver implements: a few operations over flat buffers.
+//! What a driver implements: a few operations, mostly over flat buffers.
 //!
-//! A driver is a key type that implements one of these traits, and [`Init`](super::Init). The key
-//! exists only on a CPU that has the driver's features, and each call takes a [`SimdToken`], so the
-//! traits are safe. Rules for every method:
+//! A driver is a key type that implements one of these traits, and that its tier sets up through
+//! [`Init`](super::dispatch::Init). The key exists only on a CPU that has the tier's features, and
+//! each call takes a [`SimdToken`], so the traits are safe. Rules for every method:
 //!
 //! - Any alignment and any length, zero included, unless it says "whole blocks". A method that
 //!   wants whole blocks leaves a partial one alone.
@@ -16,26 +16,20 @@
 mod aes;
 mod chacha;
 #[allow(dead_code, reason = "the generic driver needs only part of it")]
-pub(super) mod crc32c;
+pub(crate) mod crc32c;
 mod gcm;
 mod one_shot;
 mod poly1305;
 mod polyval;
 mod xts;
 
-pub(crate) use aes::{Aes, AesEncrypt, AesKey};
-pub(crate) use chacha::{CHACHA_BLOCK, ChaCha, SIGMA, chacha_iv};
-pub(crate) use gcm::{Gcm, GcmState};
-pub(crate) use one_shot::{Job, OneShot};
-pub(crate) use poly1305::Poly1305;
-pub(crate) use polyval::Polyval;
-#[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
-pub(crate) use xts::sectors_one_by_one;
-#[allow(unused_imports, reason = "only the generic driver needs it")]
-pub(crate) use xts::times_alpha;
-pub(crate) use xts::{Xts, steal};
-#[allow(unused_imports, reason = "some targets have no generic AES driver")]
-pub(crate) use {gcm::crypt_in_steps, polyval::times_x};
+pub(crate) use aes::*;
+pub(crate) use chacha::*;
+pub(crate) use gcm::*;
+pub(crate) use one_shot::*;
+pub(crate) use poly1305::*;
+pub(crate) use polyval::*;
+pub(crate) use xts::*;
 
 pub(crate) use crate::buffers::{BLOCK, Block};
 
@@ -44,12 +38,6 @@ pub(crate) use crate::buffers::{BLOCK, Block};
 pub(crate) enum Direction {
     Encrypt,
     Decrypt,
-}
-
-/// The trait object of a primitive, such as `dyn Gcm`.
-pub(crate) trait Primitive: Send + Sync + 'static {
-    /// What its key is made from.
-    type Material<'k>;
 }
 
 #[inline]

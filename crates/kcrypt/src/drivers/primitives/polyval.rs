@@ -1,24 +1,51 @@
 //! The hash of RFC 8452, under GCM-SIV and HCTR2.
 
-use super::{Block, Primitive};
+use super::Block;
 use crate::budget::SimdToken;
+use crate::drivers::dispatch::{dispatched, key_enum};
 
-/// GCM-SIV sets one of these up for every message, so set-up has to be quick and the key small.
-pub(crate) trait Polyval: Send + Sync {
-    /// Continues the hash over `data`, padded with zeros to whole blocks.
-    fn absorb(&self, simd: SimdToken<'_>, hash: &mut Block, data: &[u8]);
+key_enum!(PolyvalKey, aes, for<'k> &'k Block);
+// Few powers of the key: quicker to set up and to wipe, and slower on a long text.
+key_enum!(CompactPolyvalKey, aes, for<'k> &'k Block);
 
-    /// The powers of the key, down to the first, if the driver keeps them as plain field elements.
-    /// With these a cipher's driver can hash as it goes.
-    #[allow(dead_code, reason = "only some architectures have such a driver")]
-    fn powers(&self) -> &[Block] {
-        &[]
+dispatched!(
+    [aes(PolyvalKey), aes(CompactPolyvalKey)],
+    /// GCM-SIV sets one of these up for every message, so set-up has to be quick and the key small.
+    pub(crate) trait PolyvalDriver {
+        /// Continues the hash over `data`, padded with zeros to whole blocks.
+        fn absorb(&self, simd: SimdToken<'_>, hash: &mut Block, data: &[u8]);
+
+        /// The powers of the key, down to the first, if the driver keeps them as plain field elements.
+        /// With these a cipher's driver can hash as it goes.
+        #[allow(dead_code, reason = "only some architectures have such a driver")]
+        fn powers(&self) -> &[Block] {
+            &[]
+        }
     }
+);
+
+/// For a tier whose one POLYVAL key is compact already.
+#[allow(unused_macros, reason = "some targets have no AES driver")]
+macro_rules! polyval_is_compact {
+    ($tier:ty) => {
+        impl Init<$crate::drivers::CompactPolyvalKey> for $tier {
+            type Key = <Self as Init<PolyvalKey>>::Key;
+
+            #[inline]
+            fn init<'s>(
+                self,
+                simd: SimdToken<'_>,
+                slot: &'s mut MaybeUninit<Self::Key>,
+                key: &Block,
+            ) -> &'s mut Self::Key {
+                Init::<PolyvalKey>::init(self, simd, slot, key)
+            }
+        }
+    };
 }
 
-impl Primitive for dyn Polyval {
-    type Material<'k> = &'k Block;
-}
+#[allow(unused_imports, reason = "the same")]
+pub(crate) use polyval_is_compact;
 
 /// Multiplies by x in POLYVAL's field. GHASH is POLYVAL on byte-reversed blocks, under the
 /// byte-reversed key times x (RFC 8452, appendix A).

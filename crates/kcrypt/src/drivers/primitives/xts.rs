@@ -1,66 +1,77 @@
 //! XTS over whole blocks, and the stealing that ends a unit with a partial one.
 
-use super::{AesKey, BLOCK, Block, Direction, Primitive};
+use super::{AesKeyBytes, BLOCK, Block, Direction};
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
+use crate::drivers::dispatch::{dispatched, key_enum};
 use crate::secret::{Secret, wiping_stack};
 
-pub(crate) trait Xts: Send + Sync {
-    /// Encrypts `tweak` under the tweak key, which gives the mask of a data unit's first block.
-    fn first_mask(&self, simd: SimdToken<'_>, tweak: &Block, mask: &mut Block);
+// From the data key and the tweak key, which have the same length.
+key_enum!(XtsKey, aes, for<'k> [AesKeyBytes<'k>; 2]);
 
-    /// Runs whole blocks from the middle of a data unit, and leaves the next block's mask.
-    fn crypt(&self, simd: SimdToken<'_>, direction: Direction, mask: &mut Block, blocks: InOut<'_>);
+dispatched!(
+    [aes(XtsKey)],
+    pub(crate) trait XtsDriver {
+        /// Encrypts `tweak` under the tweak key, which gives the mask of a data unit's first block.
+        fn first_mask(&self, simd: SimdToken<'_>, tweak: &Block, mask: &mut Block);
 
-    /// Encrypts a data unit of whole blocks. This is the hot path.
-    fn encrypt_unit(&self, simd: SimdToken<'_>, tweak: &Block, blocks: InOut<'_>) {
-        unit_in_steps(self, simd, Direction::Encrypt, tweak, blocks);
+        /// Runs whole blocks from the middle of a data unit, and leaves the next block's mask.
+        fn crypt(
+            &self,
+            simd: SimdToken<'_>,
+            direction: Direction,
+            mask: &mut Block,
+            blocks: InOut<'_>,
+        );
+
+        /// Runs a data unit of whole blocks. This is the hot path.
+        fn crypt_unit(
+            &self,
+            simd: SimdToken<'_>,
+            direction: Direction,
+            tweak: &Block,
+            blocks: InOut<'_>,
+        ) {
+            let mut mask = Secret::<BLOCK>::zeroed();
+            self.first_mask(simd, tweak, &mut mask);
+            self.crypt(simd, direction, &mut mask, blocks);
+        }
+
+        /// Runs a data unit of more than a block, whose last block is partial.
+        fn stealing_unit(
+            &self,
+            simd: SimdToken<'_>,
+            direction: Direction,
+            tweak: &Block,
+            text: InOut<'_>,
+        ) {
+            let (mut text, mut mask) = (text, Secret::<BLOCK>::zeroed());
+            self.first_mask(simd, tweak, &mut mask);
+            let blocks = text.split_to(text.len() - text.len() % BLOCK - BLOCK);
+            self.crypt(simd, direction, &mut mask, blocks);
+            steal(self, simd, direction, &mask, text);
+        }
+
+        /// Runs the data units that `sectors` holds, each of `sector_len` bytes, a non-zero number of
+        /// whole blocks. Their tweaks are `first`, `first + stride` and so on, little-endian, and none
+        /// is past `u64::MAX`.
+        fn crypt_sectors(
+            &self,
+            simd: SimdToken<'_>,
+            direction: Direction,
+            first: u64,
+            stride: u64,
+            sector_len: usize,
+            sectors: InOut<'_>,
+        ) {
+            sectors_one_by_one(self, simd, direction, first, stride, sector_len, sectors);
+        }
     }
+);
 
-    /// Decrypts a data unit of whole blocks.
-    fn decrypt_unit(&self, simd: SimdToken<'_>, tweak: &Block, blocks: InOut<'_>) {
-        unit_in_steps(self, simd, Direction::Decrypt, tweak, blocks);
-    }
-
-    /// Runs a data unit of more than a block, whose last block is partial.
-    fn stealing_unit(
-        &self,
-        simd: SimdToken<'_>,
-        direction: Direction,
-        tweak: &Block,
-        mut text: InOut<'_>,
-    ) {
-        let mut mask = Secret::<BLOCK>::zeroed();
-        self.first_mask(simd, tweak, &mut mask);
-        let blocks = text.split_to(text.len() - text.len() % BLOCK - BLOCK);
-        self.crypt(simd, direction, &mut mask, blocks);
-        steal(self, simd, direction, &mask, text);
-    }
-
-    /// Runs the data units that `sectors` holds, each of `sector_len` bytes, a non-zero number of
-    /// whole blocks. Their tweaks are `first`, `first + stride` and so on, little-endian, and none
-    /// is past `u64::MAX`.
-    fn crypt_sectors(
-        &self,
-        simd: SimdToken<'_>,
-        direction: Direction,
-        first: u64,
-        stride: u64,
-        sector_len: usize,
-        sectors: InOut<'_>,
-    ) {
-        sectors_one_by_one(self, simd, direction, first, stride, sector_len, sectors);
-    }
-}
-
-impl Primitive for dyn Xts {
-    /// The data key and the tweak key, which have the same length.
-    type Material<'k> = [AesKey<'k>; 2];
-}
-
-/// [`Xts::crypt_sectors`], a unit at a time.
+/// [`XtsDriver::crypt_sectors`], a unit at a time.
 pub(crate) fn sectors_one_by_one(
-    xts: &(impl Xts + ?Sized),
+    xts: &(impl XtsDriver + ?Sized),
     simd: SimdToken<'_>,
     direction: Direction,
     first: u64,
@@ -71,11 +82,7 @@ pub(crate) fn sectors_one_by_one(
     let mut number = first;
     while (1..=sectors.len()).contains(&sector_len) {
         let tweak = u128::from(number).to_le_bytes();
-        let sector = sectors.split_to(sector_len);
-        match direction {
-            Direction::Encrypt => xts.encrypt_unit(simd, &tweak, sector),
-            Direction::Decrypt => xts.decrypt_unit(simd, &tweak, sector),
-        }
+        xts.crypt_unit(simd, direction, &tweak, sectors.split_to(sector_len));
         number = number.wrapping_add(stride);
     }
 }
@@ -85,7 +92,7 @@ pub(crate) fn sectors_one_by_one(
 /// That block is run, trades its start for the partial block, and is run again. Decryption uses
 /// the two masks in the other order.
 pub(crate) fn steal(
-    xts: &(impl Xts + ?Sized),
+    xts: &(impl XtsDriver + ?Sized),
     simd: SimdToken<'_>,
     direction: Direction,
     mask: &Block,
@@ -102,18 +109,6 @@ pub(crate) fn steal(
     xts.crypt(simd, direction, &mut first, InOut::in_place(whole));
     whole[..partial.len()].swap_with_slice(partial);
     xts.crypt(simd, direction, &mut second, InOut::in_place(whole));
-}
-
-fn unit_in_steps(
-    xts: &(impl Xts + ?Sized),
-    simd: SimdToken<'_>,
-    direction: Direction,
-    tweak: &Block,
-    blocks: InOut<'_>,
-) {
-    let mut mask = Secret::<BLOCK>::zeroed();
-    xts.first_mask(simd, tweak, &mut mask);
-    xts.crypt(simd, direction, &mut mask, blocks);
 }
 
 /// The mask of the next block: a multiplication by x modulo x^128 + x^7 + x^2 + x + 1.

@@ -1,44 +1,51 @@
 //! x86-64 drivers, in assembly.
 
-pub(super) mod aes;
-pub(super) mod chacha;
-pub(super) mod crc32c;
-pub(super) mod gcm;
-pub(super) mod polyval;
-pub(super) mod xts;
+mod aes;
+mod chacha;
+mod crc32c;
+mod gcm;
+mod polyval;
+mod xts;
 
-use kcrypt_core::cpu::Features;
+/// Puts this architecture's rows before the others of [`with_tiers`](super::tiers::with_tiers).
+/// A tier is its row here and nothing else: the parameters are its drivers' module, and its width.
+macro_rules! assembly_tiers {
+    (aes, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
+        VaesAvx512: "vaes-avx512", 800,
+            [AES PCLMULQDQ SSSE3 SSE4_1 AVX AVX2 VAES VPCLMULQDQ AVX512F AVX512BW AVX512VL BMI2],
+            [vaes_avx512, 64];
+        VaesAvx2: "vaes-avx2", 600, [AES PCLMULQDQ SSSE3 SSE4_1 AVX AVX2 VAES VPCLMULQDQ],
+            [vaes_avx2, 32];
+        Aesni: "aesni", 400, [AES PCLMULQDQ SSSE3 SSE4_1],
+            [aesni, 16];
+        $($others)*
+    }};
+    (chacha, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
+        Avx512: "avx512", 800, [SSSE3 AVX AVX2 BMI2 AVX512F AVX512BW AVX512VL AVX512IFMA],
+            [avx512, 64];
+        Avx2: "avx2", 600, [SSSE3 AVX AVX2 BMI2],
+            [avx2, 32];
+        Ssse3: "ssse3", 400, [SSSE3],
+            [ssse3, 16];
+        $($others)*
+    }};
+    (crc32c, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
+        Avx512: "vpclmul-avx512", 800, [SSE4_2 AVX AVX2 PCLMULQDQ VPCLMULQDQ AVX512F AVX512VL], [];
+        Avx2: "vpclmul-avx2", 600, [SSE4_2 AVX AVX2 PCLMULQDQ VPCLMULQDQ], [];
+        Sse42: "sse42", 400, [SSE4_2], [];
+        $($others)*
+    }};
+}
 
-use super::Tier;
+/// Invokes `$driver!(Tier, PARAMETERS)` for each of a family's tiers.
+macro_rules! each_tier {
+    ($family:ident, $driver:ident) => {
+        $crate::drivers::x86_64::assembly_tiers!($family, each_tier, [$driver]);
+    };
+    ([$driver:ident] $($tier:ident: $name:tt, $priority:tt, $features:tt, [$($parameters:tt)*];)*) => {
+        $($driver!($tier, $($parameters)*);)*
+    };
+}
 
-/// Legacy SSE encodings only, so that it runs where there is no AVX.
-const AESNI: Tier = Tier {
-    name: "aesni",
-    priority: 400,
-    requires: Features::AES
-        .union(Features::PCLMULQDQ)
-        .union(Features::SSSE3)
-        .union(Features::SSE4_1),
-};
-
-const VAES_AVX2: Tier = Tier {
-    name: "vaes-avx2",
-    priority: 600,
-    requires: AESNI
-        .requires
-        .union(Features::AVX)
-        .union(Features::AVX2)
-        .union(Features::VAES)
-        .union(Features::VPCLMULQDQ),
-};
-
-const VAES_AVX512: Tier = Tier {
-    name: "vaes-avx512",
-    priority: 800,
-    requires: VAES_AVX2
-        .requires
-        .union(Features::AVX512F)
-        .union(Features::AVX512BW)
-        .union(Features::AVX512VL)
-        .union(Features::BMI2),
-};
+pub(super) use assembly_tiers;
+use each_tier;

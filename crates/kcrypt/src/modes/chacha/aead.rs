@@ -1,41 +1,25 @@
 //! ChaCha20-Poly1305 (RFC 8439, section 2.8).
 
-use super::{ChaCha, KEY_LENGTHS, each_piece};
+use super::each_piece;
 use crate::algorithms::AeadAlgorithm;
-use crate::budget::{Budget, SimdToken};
+use crate::budget::Budget;
 use crate::buffers::Buffers;
-use crate::drivers::CHACHA;
-use crate::drivers::drivers_of;
-use crate::drivers::primitives::{
-    BLOCK, Block, CHACHA_BLOCK, Direction, OneShot, Poly1305, chacha_iv,
+use crate::drivers::tiers::chacha;
+use crate::drivers::{
+    BLOCK, Block, CHACHA_BLOCK, ChaChaDriver, Direction, OneShotDriver, Poly1305, chacha_iv,
+    drivers_of, start_hash,
 };
 use crate::modes::esp::EspTransform;
-use crate::modes::{AeadMode, FULL_TAG, Header, Mode, StreamMode, opaque_debug, sized};
+use crate::modes::{AeadMode, FULL_TAG, Header, mode, sized};
 use crate::{Driver, Error, Lengths};
 
-/// The algorithm of [`ChaCha20Poly1305`](crate::ChaCha20Poly1305).
-#[derive(Clone)]
-pub struct ChaChaPoly(pub(super) ChaCha);
-
-opaque_debug!(ChaChaPoly);
+mode! {
+    /// The algorithm of [`ChaCha20Poly1305`](crate::ChaCha20Poly1305).
+    ChaChaPoly(ChaChaKey): "rfc7539(chacha20,poly1305)", "rfc7539-chacha20-poly1305", 32
+}
 
 /// The text has blocks 1 to 2^32 - 1. Block 0 is the Poly1305 key.
 const TEXT_LENGTHS: &Lengths = &Lengths::between(0, u32::MAX as u64 * CHACHA_BLOCK as u64);
-
-impl Mode for ChaChaPoly {
-    const ALGORITHM: &'static str = "rfc7539(chacha20,poly1305)";
-    const DRIVERS: &'static [Driver] = drivers_of!(
-        "rfc7539(chacha20,poly1305)",
-        "rfc7539-chacha20-poly1305",
-        CHACHA
-    );
-    const KEY_LENGTHS: &'static Lengths = KEY_LENGTHS;
-    const UNKEYED: Self = Self(ChaCha::UNKEYED);
-
-    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
-        self.0.set_key(simd, driver, key)
-    }
-}
 
 impl ChaChaPoly {
     fn crypt(
@@ -46,10 +30,10 @@ impl ChaChaPoly {
         text: Buffers<'_>,
         tag: &mut Block,
     ) {
-        let (chacha, nonce) = (self.0.0.get(), sized(header.nonce));
+        let (chacha, nonce) = (&self.0, sized(header.nonce));
         let lengths = [header.aad.len() as u64, text.len() as u64];
         let mut poly = Poly1305::UNKEYED;
-        chacha.start_hash(budget.spend(0), nonce, &mut poly);
+        start_hash(chacha, budget.spend(0), nonce, &mut poly);
         header
             .aad
             .absorb::<BLOCK>(budget, |simd, aad| chacha.absorb(simd, &mut poly, aad));
@@ -94,8 +78,10 @@ impl AeadMode for ChaChaPoly {
     }
 
     fn undo_open(&self, budget: &mut Budget<'_>, header: &Header<'_>, text: Buffers<'_>, _: &[u8]) {
-        self.0
-            .apply_at(budget, &chacha_iv(1, sized(header.nonce)), 0, text);
+        let iv = chacha_iv(1, sized(header.nonce));
+        each_piece(budget, iv, text, |simd, iv, piece| {
+            self.0.xor(simd, iv, piece)
+        });
     }
 
     #[inline]
@@ -103,8 +89,8 @@ impl AeadMode for ChaChaPoly {
         &self,
         nonce: &'n [u8],
         _: &'n mut [u8; 12],
-    ) -> Option<(&dyn OneShot, &'n [u8; 12])> {
-        Some((self.0.0.get(), nonce.try_into().ok()?))
+    ) -> Option<(&dyn OneShotDriver, &'n [u8; 12])> {
+        Some((&self.0, nonce.try_into().ok()?))
     }
 }
 
@@ -113,7 +99,7 @@ impl EspTransform for ChaChaPoly {
     const ESP_DRIVERS: &'static [Driver] = drivers_of!(
         "rfc7539esp(chacha20,poly1305)",
         "rfc7539esp-chacha20-poly1305",
-        CHACHA
+        chacha::Tier
     );
     const SALTED_KEY_LENGTHS: &'static Lengths = &Lengths::one_of(&[36]);
     const ESP_TAG_LENGTHS: &'static Lengths = FULL_TAG;

@@ -3,33 +3,17 @@
 pub(crate) mod aead;
 pub(crate) mod extended;
 
-use super::{CipherMode, Mode, StreamMode, opaque_debug, sized};
+use super::{CipherMode, StreamMode, sized};
 use crate::algorithms::{CipherAlgorithm, StreamAlgorithm};
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
-use crate::drivers::drivers_of;
-use crate::drivers::primitives::{Block, CHACHA_BLOCK, Direction, add_le32};
-use crate::drivers::{CHACHA, Keyed, KeyedChaCha, Setup};
-use crate::{Driver, Error, Lengths};
+use crate::drivers::{Block, CHACHA_BLOCK, ChaChaDriver, Direction, add_le32};
+use crate::modes::mode;
+use crate::{Error, Lengths};
 
-const KEY_LENGTHS: &Lengths = &Lengths::one_of(&[32]);
-
-/// The algorithm of [`ChaCha20`](crate::ChaCha20).
-#[derive(Clone)]
-pub struct ChaCha(KeyedChaCha);
-
-opaque_debug!(ChaCha);
-
-impl Mode for ChaCha {
-    const ALGORITHM: &'static str = "chacha20";
-    const DRIVERS: &'static [Driver] = drivers_of!("chacha20", "chacha20", CHACHA);
-    const KEY_LENGTHS: &'static Lengths = KEY_LENGTHS;
-    const UNKEYED: Self = Self(Keyed::empty());
-
-    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
-        self.0.set(Setup::select(CHACHA, driver)?, simd, sized(key));
-        Ok(())
-    }
+mode! {
+    /// The algorithm of [`ChaCha20`](crate::ChaCha20).
+    ChaCha(ChaChaKey): "chacha20", "chacha20", 32
 }
 
 impl CipherAlgorithm for ChaCha {
@@ -70,7 +54,7 @@ impl StreamMode for ChaCha {
     fn apply_at(&self, budget: &mut Budget<'_>, iv: &Block, units: u128, text: Buffers<'_>) {
         let iv = add_le32(iv, units as u32);
         each_piece(budget, iv, text, |simd, iv, piece| {
-            self.0.get().xor(simd, iv, piece)
+            self.0.xor(simd, iv, piece)
         });
     }
 }

@@ -3,9 +3,8 @@
 use super::{AAD_LENGTHS, Gcm, SALTED_KEY_LENGTHS};
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut, Pending};
-use crate::drivers::GCM;
-use crate::drivers::drivers_of;
-use crate::drivers::primitives::{Block, GcmState};
+use crate::drivers::tiers::aes;
+use crate::drivers::{Block, GcmDriver, GcmState, drivers_of};
 use crate::keys::{AfterBadTag, on_key_and_within};
 use crate::modes::esp::EspTransform;
 use crate::modes::{AeadMode, FULL_TAG, Header, Mode, opaque_debug, sized};
@@ -18,13 +17,14 @@ pub struct Gmac(Gcm);
 opaque_debug!(Gmac);
 
 impl Mode for Gmac {
+    type Tier = aes::Tier;
     const ALGORITHM: &'static str = "gmac(aes)";
-    const DRIVERS: &'static [Driver] = drivers_of!("gmac(aes)", "gmac-aes", GCM);
+    const DRIVERS: &'static [Driver] = drivers_of!("gmac(aes)", "gmac-aes", aes::Tier);
     const KEY_LENGTHS: &'static Lengths = Gcm::KEY_LENGTHS;
     const UNKEYED: Self = Self(Gcm::UNKEYED);
 
-    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
-        self.0.set_key(simd, driver, key)
+    fn set_key(&mut self, simd: SimdToken<'_>, tier: Self::Tier, key: &[u8]) -> Result<(), Error> {
+        self.0.set_key(simd, tier, key)
     }
 }
 
@@ -65,7 +65,7 @@ impl AeadMode for Gmac {
         text: Buffers<'_>,
         tag: &mut Block,
     ) {
-        let gcm = self.0.0.get();
+        let gcm = &self.0.0;
         let first_counter = GcmState::first_counter(sized(header.nonce));
         let mut state = GcmState::start(&first_counter);
         let mut absorb =
@@ -101,7 +101,8 @@ impl AeadMode for Gmac {
 
 impl EspTransform for Gmac {
     const ESP_ALGORITHM: &'static str = "rfc4543(gcm(aes))";
-    const ESP_DRIVERS: &'static [Driver] = drivers_of!("rfc4543(gcm(aes))", "rfc4543-gcm-aes", GCM);
+    const ESP_DRIVERS: &'static [Driver] =
+        drivers_of!("rfc4543(gcm(aes))", "rfc4543-gcm-aes", aes::Tier);
     const SALTED_KEY_LENGTHS: &'static Lengths = SALTED_KEY_LENGTHS;
     const ESP_TAG_LENGTHS: &'static Lengths = FULL_TAG;
 }

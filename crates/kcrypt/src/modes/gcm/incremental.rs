@@ -3,7 +3,7 @@
 use super::{AAD_LENGTHS, Gcm, TEXT_LENGTHS};
 use crate::budget::Budget;
 use crate::buffers::{Buffers, InOut, Input, Pending};
-use crate::drivers::primitives::{BLOCK, Block, Direction, GcmState, add_be32};
+use crate::drivers::{BLOCK, Block, Direction, GcmDriver, GcmState, add_be32};
 use crate::keys::{Request, on_stream_and_within};
 use crate::modes::opaque_debug;
 use crate::secret::{Secret, tag_matches};
@@ -198,7 +198,7 @@ impl<'k> Message<'k> {
             self.finished = true;
             self.pad_hash(gcm, budget);
             let lengths = [self.aad_len, self.text_len];
-            gcm.0.get().finish(
+            gcm.0.finish(
                 budget.spend(0),
                 &mut self.state.hash,
                 &self.first_counter,
@@ -211,20 +211,20 @@ impl<'k> Message<'k> {
     fn hash(&mut self, gcm: &Gcm, budget: &mut Budget<'_>, data: Input<'_>) {
         let hash = &mut self.state.hash;
         self.pending.feed(budget, data, |simd, blocks| {
-            gcm.0.get().absorb(simd, hash, blocks)
+            gcm.0.absorb(simd, hash, blocks)
         });
     }
 
     fn pad_hash(&mut self, gcm: &Gcm, budget: &mut Budget<'_>) {
         let hash = &mut self.state.hash;
         self.pending
-            .flush(budget, |simd, block| gcm.0.get().absorb(simd, hash, block));
+            .flush(budget, |simd, block| gcm.0.absorb(simd, hash, block));
     }
 
     fn next_keystream(&mut self, gcm: &Gcm, budget: &mut Budget<'_>) {
         let keystream = InOut::block(&[0; BLOCK], &mut self.keystream);
         let mut unhashed = GcmState::at(&self.state.counter);
-        gcm.0.get().crypt(
+        gcm.0.crypt(
             budget.spend(BLOCK),
             Direction::Encrypt,
             &mut unhashed,

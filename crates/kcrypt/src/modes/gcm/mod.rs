@@ -4,19 +4,18 @@ pub(crate) mod gmac;
 pub(crate) mod incremental;
 
 use super::esp::EspTransform;
-use super::{AeadMode, Header, aes_mode};
+use super::{AeadMode, Header, mode};
 use crate::algorithms::AeadAlgorithm;
 use crate::budget::Budget;
 use crate::buffers::{Buffers, Input};
-use crate::drivers::GCM;
-use crate::drivers::drivers_of;
-use crate::drivers::primitives::{BLOCK, Block, Direction, GcmState, OneShot};
+use crate::drivers::tiers::aes;
+use crate::drivers::{BLOCK, Block, Direction, GcmDriver, GcmState, OneShotDriver, drivers_of};
 use crate::secret::Secret;
 use crate::{Driver, Error, Lengths};
 
-aes_mode! {
+mode! {
     /// The algorithm of [`AesGcm`](crate::AesGcm).
-    Gcm(KeyedGcm): "gcm(aes)", "gcm-aes", GCM
+    Gcm(GcmKey): "gcm(aes)", "gcm-aes"
 }
 
 /// The hash takes lengths in bits, as 64-bit numbers.
@@ -30,7 +29,7 @@ const SALTED_KEY_LENGTHS: &Lengths = &Lengths::one_of(&[20, 28, 36]);
 
 impl Gcm {
     fn absorb(&self, budget: &mut Budget<'_>, hash: &mut Block, data: Input<'_>) {
-        data.absorb::<BLOCK>(budget, |simd, data| self.0.get().absorb(simd, hash, data));
+        data.absorb::<BLOCK>(budget, |simd, data| self.0.absorb(simd, hash, data));
     }
 
     fn crypt_text(
@@ -41,7 +40,7 @@ impl Gcm {
         text: Buffers<'_>,
     ) {
         text.crypt::<BLOCK>(budget, |simd, text| {
-            self.0.get().crypt(simd, direction, state, text)
+            self.0.crypt(simd, direction, state, text)
         });
     }
 
@@ -73,7 +72,7 @@ impl Gcm {
         let mut state = GcmState::start(&first_counter);
         self.absorb(budget, &mut state.hash, header.aad);
         self.crypt_text(budget, direction, &mut state, text);
-        self.0.get().finish(
+        self.0.finish(
             budget.spend(0),
             &mut state.hash,
             &first_counter,
@@ -122,14 +121,15 @@ impl AeadMode for Gcm {
         &self,
         nonce: &'n [u8],
         _: &'n mut [u8; 12],
-    ) -> Option<(&dyn OneShot, &'n [u8; 12])> {
-        Some((self.0.get(), nonce.try_into().ok()?))
+    ) -> Option<(&dyn OneShotDriver, &'n [u8; 12])> {
+        Some((&self.0, nonce.try_into().ok()?))
     }
 }
 
 impl EspTransform for Gcm {
     const ESP_ALGORITHM: &'static str = "rfc4106(gcm(aes))";
-    const ESP_DRIVERS: &'static [Driver] = drivers_of!("rfc4106(gcm(aes))", "rfc4106-gcm-aes", GCM);
+    const ESP_DRIVERS: &'static [Driver] =
+        drivers_of!("rfc4106(gcm(aes))", "rfc4106-gcm-aes", aes::Tier);
     const SALTED_KEY_LENGTHS: &'static Lengths = SALTED_KEY_LENGTHS;
     const ESP_TAG_LENGTHS: &'static Lengths = &Lengths::one_of(&[8, 12, 16]);
 }

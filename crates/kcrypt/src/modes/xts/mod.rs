@@ -6,16 +6,17 @@ use super::{CipherMode, Mode, sized};
 use crate::algorithms::CipherAlgorithm;
 use crate::budget::{Budget, SLICE, SimdToken};
 use crate::buffers::Buffers;
-use crate::drivers::drivers_of;
-use crate::drivers::primitives::{self, AesKey, BLOCK, Block, Direction, steal};
-use crate::drivers::{Keyed, KeyedXts, Setup, XTS};
+use crate::drivers::tiers::aes;
+use crate::drivers::{
+    AesKeyBytes, BLOCK, Block, Direction, Primitive, XtsDriver, XtsKey, drivers_of, steal,
+};
 use crate::secret::{self, Secret};
 use crate::{Driver, Error, Lengths};
 
 /// The algorithm of [`AesXts`](crate::AesXts). With its parameter set, it is
 /// [`XtsAllowingEqualHalves`](crate::algorithms::XtsAllowingEqualHalves).
 #[derive(Clone)]
-pub struct Xts<const ALLOW_EQUAL_HALVES: bool = false>(KeyedXts);
+pub struct Xts<const ALLOW_EQUAL_HALVES: bool = false>(XtsKey);
 
 impl<const ALLOW_EQUAL_HALVES: bool> core::fmt::Debug for Xts<ALLOW_EQUAL_HALVES> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
@@ -27,20 +28,21 @@ impl<const ALLOW_EQUAL_HALVES: bool> core::fmt::Debug for Xts<ALLOW_EQUAL_HALVES
 const UNIT_LENGTHS: &Lengths = &Lengths::between(BLOCK as u64, (BLOCK as u64) << 20);
 
 impl<const ALLOW_EQUAL_HALVES: bool> Mode for Xts<ALLOW_EQUAL_HALVES> {
+    type Tier = aes::Tier;
     const ALGORITHM: &'static str = "xts(aes)";
-    const DRIVERS: &'static [Driver] = drivers_of!("xts(aes)", "xts-aes", XTS);
+    const DRIVERS: &'static [Driver] = drivers_of!("xts(aes)", "xts-aes", aes::Tier);
     const KEY_LENGTHS: &'static Lengths = &Lengths::one_of(&[32, 48, 64]);
-    const UNKEYED: Self = Self(Keyed::empty());
+    const UNKEYED: Self = Self(Primitive::UNSET);
 
-    fn set_key(&mut self, simd: SimdToken<'_>, driver: &Driver, key: &[u8]) -> Result<(), Error> {
+    fn set_key(&mut self, simd: SimdToken<'_>, tier: Self::Tier, key: &[u8]) -> Result<(), Error> {
         let (data, tweak) = key.split_at(key.len() / 2);
         if !ALLOW_EQUAL_HALVES && secret::equal(data, tweak) {
             return Err(Error::EqualKeyHalves);
         }
         self.0.set(
-            Setup::select(XTS, driver)?,
             simd,
-            [AesKey::new(data)?, AesKey::new(tweak)?],
+            tier,
+            [AesKeyBytes::new(data)?, AesKeyBytes::new(tweak)?],
         );
         Ok(())
     }
@@ -61,14 +63,14 @@ impl<const ALLOW_EQUAL_HALVES: bool> CipherMode for Xts<ALLOW_EQUAL_HALVES> {
         tweak: &[u8],
         text: Buffers<'_>,
     ) -> Option<Block> {
-        crypt_unit(self.0.get(), budget, direction, sized(tweak), text);
+        crypt_unit(&self.0, budget, direction, sized(tweak), text);
         None
     }
 }
 
 #[inline(always)]
 fn crypt_unit(
-    xts: &dyn primitives::Xts,
+    xts: &XtsKey,
     budget: &mut Budget<'_>,
     direction: Direction,
     tweak: &Block,
@@ -78,12 +80,10 @@ fn crypt_unit(
         && let Some(text) = text.flat()
     {
         let simd = budget.spend(text.len());
-        return match direction {
-            _ if !text.len().is_multiple_of(BLOCK) => {
-                xts.stealing_unit(simd, direction, tweak, text)
-            }
-            Direction::Encrypt => xts.encrypt_unit(simd, tweak, text),
-            Direction::Decrypt => xts.decrypt_unit(simd, tweak, text),
+        return if text.len().is_multiple_of(BLOCK) {
+            xts.crypt_unit(simd, direction, tweak, text)
+        } else {
+            xts.stealing_unit(simd, direction, tweak, text)
         };
     }
     crypt_unit_in_pieces(xts, budget, direction, tweak, text);
@@ -91,7 +91,7 @@ fn crypt_unit(
 
 #[inline(never)]
 fn crypt_unit_in_pieces(
-    xts: &dyn primitives::Xts,
+    xts: &XtsKey,
     budget: &mut Budget<'_>,
     direction: Direction,
     tweak: &Block,

@@ -4,7 +4,7 @@ use super::{UNIT_LENGTHS, Xts, crypt_unit};
 use crate::Error;
 use crate::budget::{Budget, SLICE};
 use crate::buffers::Buffers;
-use crate::drivers::primitives::{self, BLOCK, Direction};
+use crate::drivers::{BLOCK, Direction, XtsDriver, XtsKey};
 use crate::keys::{Request, on_key_and_within};
 
 /// How a run of sectors is numbered and cut.
@@ -48,7 +48,7 @@ impl Sectors {
     #[inline(always)]
     fn crypt(
         self,
-        xts: &dyn primitives::Xts,
+        xts: &XtsKey,
         budget: &mut Budget<'_>,
         direction: Direction,
         mut text: Buffers<'_>,
@@ -64,7 +64,7 @@ impl Sectors {
 
     fn crypt_in_runs(
         self,
-        xts: &dyn primitives::Xts,
+        xts: &XtsKey,
         budget: &mut Budget<'_>,
         direction: Direction,
         mut text: Buffers<'_>,
@@ -109,7 +109,7 @@ impl<const ALLOW_EQUAL_HALVES: bool> Request<'_, Xts<ALLOW_EQUAL_HALVES>> {
         sectors.check(text.len())?;
         self.run(
             #[inline(always)]
-            move |xts, budget| sectors.crypt(xts.0.get(), budget, direction, text),
+            move |xts, budget| sectors.crypt(&xts.0, budget, direction, text),
         )
     }
 }

@@ -3,18 +3,20 @@
 use core::mem::MaybeUninit;
 use core::ptr::null_mut;
 
-use super::CE;
 use super::schedule::{ROUNDS, Schedule};
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::aarch64::functions;
-use crate::drivers::primitives::{Aes, AesEncrypt, AesKey, Block};
-use crate::drivers::{Detected, Init, Tier};
+use crate::drivers::dispatch::Init;
+use crate::drivers::tiers::aes::Ce;
+use crate::drivers::{AesDriver, AesEncryptDriver, AesEncryptKey, AesKey, AesKeyBytes, Block};
 
+#[derive(Clone)]
 pub(crate) struct EncryptKey(pub(super) Schedule);
 
+#[derive(Clone)]
 pub(crate) struct Key {
-    forward: EncryptKey,
+    pub(crate) forward: EncryptKey,
     inverse: Schedule,
 }
 
@@ -41,32 +43,34 @@ functions! {
     ) = "kcrypt_ctr le32";
 }
 
-impl Init<dyn AesEncrypt> for EncryptKey {
-    const TIER: Tier = CE;
+impl Init<AesEncryptKey> for Ce {
+    type Key = EncryptKey;
 
+    #[inline]
     fn init<'s>(
-        slot: &'s mut MaybeUninit<Self>,
-        _: Detected<Self>,
+        self,
         _: SimdToken<'_>,
-        key: AesKey<'_>,
-    ) -> &'s mut (dyn AesEncrypt + 'static) {
-        let this = slot.write(Self(Schedule::UNSET));
+        slot: &'s mut MaybeUninit<EncryptKey>,
+        key: AesKeyBytes<'_>,
+    ) -> &'s mut EncryptKey {
+        let this = slot.write(EncryptKey(Schedule::UNSET));
         // SAFETY: the tokens prove the features and a section.
         unsafe { this.0.expand(key) };
         this
     }
 }
 
-impl Init<dyn Aes> for Key {
-    const TIER: Tier = CE;
+impl Init<AesKey> for Ce {
+    type Key = Key;
 
+    #[inline]
     fn init<'s>(
-        slot: &'s mut MaybeUninit<Self>,
-        _: Detected<Self>,
+        self,
         _: SimdToken<'_>,
-        key: AesKey<'_>,
-    ) -> &'s mut (dyn Aes + 'static) {
-        let this = slot.write(Self {
+        slot: &'s mut MaybeUninit<Key>,
+        key: AesKeyBytes<'_>,
+    ) -> &'s mut Key {
+        let this = slot.write(Key {
             forward: EncryptKey(Schedule::UNSET),
             inverse: Schedule::UNSET,
         });
@@ -76,43 +80,46 @@ impl Init<dyn Aes> for Key {
     }
 }
 
-impl AesEncrypt for EncryptKey {
+impl AesEncryptDriver for EncryptKey {
+    #[inline]
     fn ecb_encrypt(&self, _: SimdToken<'_>, blocks: InOut<'_>) {
         // SAFETY: the key proves the features, the token a section, and `InOut` its pointers.
         unsafe { ecb_encrypt(&self.0, blocks.src(), blocks.dst(), blocks.len()) }
     }
 
+    #[inline]
     fn cbc_encrypt(&self, _: SimdToken<'_>, iv: &mut Block, blocks: InOut<'_>) {
         // SAFETY: as in `ecb_encrypt`.
         unsafe { cbc_encrypt(&self.0, blocks.src(), blocks.dst(), blocks.len(), iv) }
     }
 
+    #[inline]
     fn cbc_mac(&self, _: SimdToken<'_>, mac: &mut Block, blocks: &[u8]) {
         // SAFETY: as in `ecb_encrypt`, and this function stores nothing but `mac`.
         unsafe { cbc_mac(&self.0, blocks.as_ptr(), null_mut(), blocks.len(), mac) }
     }
 
+    #[inline]
     fn ctr_be32(&self, _: SimdToken<'_>, counter: &Block, text: InOut<'_>) {
         // SAFETY: as in `ecb_encrypt`.
         unsafe { ctr_be32(&self.0, text.src(), text.dst(), text.len(), counter) }
     }
 
+    #[inline]
     fn ctr_le32(&self, _: SimdToken<'_>, counter: &Block, mask: &Block, text: InOut<'_>) {
         // SAFETY: as in `ecb_encrypt`.
         unsafe { ctr_le32(&self.0, text.src(), text.dst(), text.len(), counter, mask) }
     }
 }
 
-impl Aes for Key {
-    fn forward(&self) -> &dyn AesEncrypt {
-        &self.forward
-    }
-
+impl AesDriver for Key {
+    #[inline]
     fn ecb_decrypt(&self, _: SimdToken<'_>, blocks: InOut<'_>) {
         // SAFETY: as in `ecb_encrypt`.
         unsafe { ecb_decrypt(&self.inverse, blocks.src(), blocks.dst(), blocks.len()) }
     }
 
+    #[inline]
     fn cbc_decrypt(&self, _: SimdToken<'_>, iv: &mut Block, blocks: InOut<'_>) {
         // SAFETY: as in `ecb_encrypt`.
         unsafe { cbc_decrypt(&self.inverse, blocks.src(), blocks.dst(), blocks.len(), iv) }

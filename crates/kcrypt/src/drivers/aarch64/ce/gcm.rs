@@ -2,17 +2,20 @@
 
 use core::mem::{MaybeUninit, offset_of};
 
-use super::CE;
 use super::polyval::{POWERS, Table};
 use super::schedule::{ROUNDS, Schedule};
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::aarch64::functions;
-use crate::drivers::primitives::{AesKey, BLOCK, Block, Direction, Gcm, GcmState, OneShot};
-use crate::drivers::{Detected, Init, Tier};
+use crate::drivers::dispatch::Init;
+use crate::drivers::tiers::aes::Ce;
+use crate::drivers::{
+    AesKeyBytes, BLOCK, Block, Direction, GcmDriver, GcmKey, GcmState, OneShotDriver,
+};
 
+#[derive(Clone)]
 #[repr(C)]
-pub(crate) struct GcmKey {
+pub(crate) struct Key {
     schedule: Schedule,
     table: Table,
 }
@@ -24,34 +27,35 @@ functions! {
         "../common.s" as common, "rounds.s" as rounds, "ctr.s" as ctr, "hash.s" as hash,
         "gcm.s" as gcm
     ],
-    operands = [rounds = const ROUNDS, powers = const POWERS, table = const offset_of!(GcmKey, table)];
-    unsafe fn fill_table(key: &mut GcmKey) = "kcrypt_gcm_init";
+    operands = [rounds = const ROUNDS, powers = const POWERS, table = const offset_of!(Key, table)];
+    unsafe fn fill_table(key: &mut Key) = "kcrypt_gcm_init";
     unsafe fn absorb(table: &Table, data: *const u8, len: usize, hash: &mut Block)
         = "kcrypt_absorb_into ghash";
-    unsafe fn encrypt(key: &GcmKey, src: *const u8, dst: *mut u8, len: usize, state: &mut GcmState)
+    unsafe fn encrypt(key: &Key, src: *const u8, dst: *mut u8, len: usize, state: &mut GcmState)
         = "kcrypt_gcm_crypt encrypt";
-    unsafe fn decrypt(key: &GcmKey, src: *const u8, dst: *mut u8, len: usize, state: &mut GcmState)
+    unsafe fn decrypt(key: &Key, src: *const u8, dst: *mut u8, len: usize, state: &mut GcmState)
         = "kcrypt_gcm_crypt decrypt";
     unsafe fn seal(
-        key: &GcmKey, src: *const u8, dst: *mut u8, len: usize,
+        key: &Key, src: *const u8, dst: *mut u8, len: usize,
         nonce: &[u8; 12], aad: *const u8, aad_len: usize, tag: &mut Block,
     ) = "kcrypt_gcm_message encrypt";
     unsafe fn open(
-        key: &GcmKey, src: *const u8, dst: *mut u8, len: usize,
+        key: &Key, src: *const u8, dst: *mut u8, len: usize,
         nonce: &[u8; 12], aad: *const u8, aad_len: usize, tag: &mut Block,
     ) = "kcrypt_gcm_message decrypt";
 }
 
-impl Init<dyn Gcm> for GcmKey {
-    const TIER: Tier = CE;
+impl Init<GcmKey> for Ce {
+    type Key = Key;
 
+    #[inline]
     fn init<'s>(
-        slot: &'s mut MaybeUninit<Self>,
-        _: Detected<Self>,
+        self,
         _: SimdToken<'_>,
-        key: AesKey<'_>,
-    ) -> &'s mut (dyn Gcm + 'static) {
-        let this = slot.write(Self {
+        slot: &'s mut MaybeUninit<Key>,
+        key: AesKeyBytes<'_>,
+    ) -> &'s mut Key {
+        let this = slot.write(Key {
             schedule: Schedule::UNSET,
             table: Table::UNSET,
         });
@@ -64,12 +68,14 @@ impl Init<dyn Gcm> for GcmKey {
     }
 }
 
-impl Gcm for GcmKey {
+impl GcmDriver for Key {
+    #[inline]
     fn absorb(&self, _: SimdToken<'_>, hash: &mut Block, data: &[u8]) {
         // SAFETY: the key proves the features, the token a section, and `data` is only read.
         unsafe { absorb(&self.table, data.as_ptr(), data.len(), hash) }
     }
 
+    #[inline]
     fn crypt(&self, _: SimdToken<'_>, direction: Direction, state: &mut GcmState, text: InOut<'_>) {
         let crypt = match direction {
             Direction::Encrypt => encrypt,
@@ -80,30 +86,23 @@ impl Gcm for GcmKey {
     }
 }
 
-impl OneShot for GcmKey {
-    fn seal(
+impl OneShotDriver for Key {
+    #[inline]
+    fn one_shot(
         &self,
         _: SimdToken<'_>,
+        direction: Direction,
         nonce: &[u8; 12],
         aad: &[u8],
         text: InOut<'_>,
         tag: &mut Block,
     ) {
+        let run = match direction {
+            Direction::Encrypt => seal,
+            Direction::Decrypt => open,
+        };
         let (src, dst, len) = (text.src(), text.dst(), text.len());
-        // SAFETY: as in `crypt`, and `aad` is only read.
-        unsafe { seal(self, src, dst, len, nonce, aad.as_ptr(), aad.len(), tag) }
-    }
-
-    fn open(
-        &self,
-        _: SimdToken<'_>,
-        nonce: &[u8; 12],
-        aad: &[u8],
-        text: InOut<'_>,
-        tag: &mut Block,
-    ) {
-        let (src, dst, len) = (text.src(), text.dst(), text.len());
-        // SAFETY: as in `seal`.
-        unsafe { open(self, src, dst, len, nonce, aad.as_ptr(), aad.len(), tag) }
+        // SAFETY: as in `crypt`, and the AAD is a slice.
+        unsafe { run(self, src, dst, len, nonce, aad.as_ptr(), aad.len(), tag) }
     }
 }

@@ -2,16 +2,17 @@
 
 use core::mem::MaybeUninit;
 
-use super::CE;
 use crate::budget::SimdToken;
 use crate::drivers::aarch64::functions;
-use crate::drivers::primitives::{Block, Polyval};
-use crate::drivers::{Detected, Init, Tier};
+use crate::drivers::dispatch::Init;
+use crate::drivers::tiers::aes::Ce;
+use crate::drivers::{Block, PolyvalDriver, PolyvalKey};
 
 /// Eight for the main loop, and one more so that GCM's lengths can join the longest tail.
 pub(super) const POWERS: usize = 9;
 
 /// The layout is described in `hash.s`.
+#[derive(Clone)]
 #[repr(C, align(16))]
 pub(super) struct Table(MaybeUninit<[[Block; 2]; POWERS]>);
 
@@ -19,7 +20,8 @@ impl Table {
     pub(super) const UNSET: Self = Self(MaybeUninit::uninit());
 }
 
-pub(crate) struct PolyvalKey(Table);
+#[derive(Clone)]
+pub(crate) struct Key(Table);
 
 functions! {
     files = ["../common.s" as common, "hash.s" as hash],
@@ -29,23 +31,27 @@ functions! {
         = "kcrypt_absorb_into polyval";
 }
 
-impl Init<dyn Polyval> for PolyvalKey {
-    const TIER: Tier = CE;
+impl Init<PolyvalKey> for Ce {
+    type Key = Key;
 
+    #[inline]
     fn init<'s>(
-        slot: &'s mut MaybeUninit<Self>,
-        _: Detected<Self>,
+        self,
         _: SimdToken<'_>,
+        slot: &'s mut MaybeUninit<Key>,
         key: &Block,
-    ) -> &'s mut (dyn Polyval + 'static) {
-        let this = slot.write(Self(Table::UNSET));
+    ) -> &'s mut Key {
+        let this = slot.write(Key(Table::UNSET));
         // SAFETY: the tokens prove the features and a section.
         unsafe { fill(&mut this.0, key) };
         this
     }
 }
 
-impl Polyval for PolyvalKey {
+crate::drivers::polyval_is_compact!(Ce);
+
+impl PolyvalDriver for Key {
+    #[inline]
     fn absorb(&self, _: SimdToken<'_>, hash: &mut Block, data: &[u8]) {
         // SAFETY: the key proves the features, the token a section, and `data` is only read.
         unsafe { absorb(&self.0, data.as_ptr(), data.len(), hash) }

@@ -3,9 +3,10 @@
 use core::mem::{MaybeUninit, offset_of};
 
 use crate::drivers::aarch64::functions;
-use crate::drivers::primitives::{AesKey, Block};
+use crate::drivers::{AesKeyBytes, Block};
 
 /// The layout is described in `rounds.s`. Shorter keys leave some slots unwritten.
+#[derive(Clone)]
 #[repr(C, align(16))]
 pub(super) struct Schedule {
     slots: [MaybeUninit<Block>; 15],
@@ -30,8 +31,8 @@ impl Schedule {
     /// # Safety
     /// The CPU has the tier's features, and a section is open.
     #[inline]
-    pub(super) unsafe fn expand(&mut self, key: AesKey<'_>) {
-        // SAFETY: an `AesKey` has one of the three lengths; the caller vouches for the rest.
+    pub(super) unsafe fn expand(&mut self, key: AesKeyBytes<'_>) {
+        // SAFETY: an `AesKeyBytes` has one of the three lengths; the caller vouches for the rest.
         unsafe { expand(self, key.bytes().as_ptr(), key.bytes().len()) }
     }
 
@@ -40,7 +41,7 @@ impl Schedule {
     /// # Safety
     /// As for [`Self::expand`].
     #[inline]
-    pub(super) unsafe fn expand_both_ways(&mut self, inverse: &mut Self, key: AesKey<'_>) {
+    pub(super) unsafe fn expand_both_ways(&mut self, inverse: &mut Self, key: AesKeyBytes<'_>) {
         // SAFETY: the caller's promise, and `self` is set before it is inverted.
         unsafe {
             self.expand(key);

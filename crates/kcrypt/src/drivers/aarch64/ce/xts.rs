@@ -2,16 +2,17 @@
 
 use core::mem::MaybeUninit;
 
-use super::CE;
 use super::cipher::EncryptKey;
 use super::schedule::{ROUNDS, Schedule};
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::aarch64::functions;
-use crate::drivers::primitives::{AesEncrypt, AesKey, Block, Direction, Xts};
-use crate::drivers::{Detected, Init, Tier};
+use crate::drivers::dispatch::Init;
+use crate::drivers::tiers::aes::Ce;
+use crate::drivers::{AesEncryptDriver, AesKeyBytes, Block, Direction, XtsDriver, XtsKey};
 
-pub(crate) struct XtsKey {
+#[derive(Clone)]
+pub(crate) struct Key {
     forward: Schedule,
     inverse: Schedule,
     tweak: EncryptKey,
@@ -30,16 +31,17 @@ functions! {
     ) = "kcrypt_xts decrypt";
 }
 
-impl Init<dyn Xts> for XtsKey {
-    const TIER: Tier = CE;
+impl Init<XtsKey> for Ce {
+    type Key = Key;
 
+    #[inline]
     fn init<'s>(
-        slot: &'s mut MaybeUninit<Self>,
-        _: Detected<Self>,
+        self,
         _: SimdToken<'_>,
-        [data, tweak]: [AesKey<'_>; 2],
-    ) -> &'s mut (dyn Xts + 'static) {
-        let this = slot.write(Self {
+        slot: &'s mut MaybeUninit<Key>,
+        [data, tweak]: [AesKeyBytes<'_>; 2],
+    ) -> &'s mut Key {
+        let this = slot.write(Key {
             forward: Schedule::UNSET,
             inverse: Schedule::UNSET,
             tweak: EncryptKey(Schedule::UNSET),
@@ -53,11 +55,13 @@ impl Init<dyn Xts> for XtsKey {
     }
 }
 
-impl Xts for XtsKey {
+impl XtsDriver for Key {
+    #[inline]
     fn first_mask(&self, simd: SimdToken<'_>, tweak: &Block, mask: &mut Block) {
         self.tweak.ecb_encrypt(simd, InOut::block(tweak, mask));
     }
 
+    #[inline]
     fn crypt(&self, _: SimdToken<'_>, direction: Direction, mask: &mut Block, blocks: InOut<'_>) {
         let (src, dst, len, mask) = (blocks.src(), blocks.dst(), blocks.len(), &raw mut *mask);
         // SAFETY: the key proves the features, the token a section, and `InOut` its pointers.
@@ -70,16 +74,17 @@ impl Xts for XtsKey {
         }
     }
 
-    fn encrypt_unit(&self, _: SimdToken<'_>, tweak: &Block, blocks: InOut<'_>) {
+    #[inline]
+    fn crypt_unit(&self, _: SimdToken<'_>, direction: Direction, tweak: &Block, blocks: InOut<'_>) {
         let (src, dst, len) = (blocks.src(), blocks.dst(), blocks.len());
+        let tweak_key = Some(&self.tweak.0);
         // SAFETY: as in `crypt`; with a tweak key, the tweak is only read. Both keys have the same
         // length, and so the same number of rounds.
-        unsafe { encrypt(&self.forward, src, dst, len, tweak, Some(&self.tweak.0)) }
-    }
-
-    fn decrypt_unit(&self, _: SimdToken<'_>, tweak: &Block, blocks: InOut<'_>) {
-        let (src, dst, len) = (blocks.src(), blocks.dst(), blocks.len());
-        // SAFETY: as in `encrypt_unit`.
-        unsafe { decrypt(&self.inverse, src, dst, len, tweak, Some(&self.tweak.0)) }
+        unsafe {
+            match direction {
+                Direction::Encrypt => encrypt(&self.forward, src, dst, len, tweak, tweak_key),
+                Direction::Decrypt => decrypt(&self.inverse, src, dst, len, tweak, tweak_key),
+            }
+        }
     }
 }

@@ -2,15 +2,17 @@
 
 use aes::cipher::{Array, BlockCipherDecrypt, BlockCipherEncrypt, KeyInit};
 
-use super::init_by_new;
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
-use crate::drivers::primitives::{Aes, AesEncrypt, AesKey, BLOCK, Block, add_be32, add_le32, xor};
+use crate::drivers::{
+    AesDriver, AesEncryptDriver, AesKeyBytes, BLOCK, Block, add_be32, add_le32, xor,
+};
 use crate::secret::Secret;
 
 /// Bytes handed to `aes` at once: its bit-sliced code does several blocks for the price of one.
 pub(super) const GROUP: usize = 16 * BLOCK;
 
+#[derive(Clone)]
 pub(crate) enum BySize<A128, A192, A256> {
     Aes128(A128),
     Aes192(A192),
@@ -18,13 +20,13 @@ pub(crate) enum BySize<A128, A192, A256> {
 }
 
 impl<A128: KeyInit, A192: KeyInit, A256: KeyInit> BySize<A128, A192, A256> {
-    pub(super) fn new(key: AesKey<'_>) -> Self {
+    pub(super) fn new(key: AesKeyBytes<'_>) -> Self {
         let key = key.bytes();
         A128::new_from_slice(key)
             .map(Self::Aes128)
             .or_else(|_| A192::new_from_slice(key).map(Self::Aes192))
             .or_else(|_| A256::new_from_slice(key).map(Self::Aes256))
-            .expect("an AesKey has one of the three lengths")
+            .expect("an AesKeyBytes has one of the three lengths")
     }
 }
 
@@ -74,9 +76,7 @@ pub(super) fn xor_into(text: &mut [u8], mask: &[u8]) {
         .for_each(|(byte, mask)| *byte ^= mask);
 }
 
-init_by_new!(EncryptKey: dyn AesEncrypt + 'static);
-
-impl AesEncrypt for EncryptKey {
+impl AesEncryptDriver for EncryptKey {
     fn ecb_encrypt(&self, _: SimdToken<'_>, blocks: InOut<'_>) {
         self.encrypt(blocks.into_slice());
     }
@@ -107,13 +107,14 @@ impl AesEncrypt for EncryptKey {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Key {
-    pub(super) forward: EncryptKey,
+    pub(crate) forward: EncryptKey,
     inverse: DecryptKey,
 }
 
 impl Key {
-    pub(super) fn new(key: AesKey<'_>) -> Self {
+    pub(super) fn new(key: AesKeyBytes<'_>) -> Self {
         Self {
             forward: BySize::new(key),
             inverse: BySize::new(key),
@@ -125,13 +126,7 @@ impl Key {
     }
 }
 
-init_by_new!(Key: dyn Aes + 'static);
-
-impl Aes for Key {
-    fn forward(&self) -> &dyn AesEncrypt {
-        &self.forward
-    }
-
+impl AesDriver for Key {
     fn ecb_decrypt(&self, _: SimdToken<'_>, blocks: InOut<'_>) {
         self.decrypt(blocks.into_slice());
     }

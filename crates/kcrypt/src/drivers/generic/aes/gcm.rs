@@ -1,35 +1,35 @@
 //! GCM's steps, as a counter pass and a hash pass.
 
-use super::{EncryptKey, PolyvalKey, init_by_new};
+use super::cipher::EncryptKey;
+use super::polyval::GenericPolyval;
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
-use crate::drivers::primitives::{
-    AesEncrypt, AesKey, BLOCK, Block, Direction, Gcm, GcmState, OneShot, add_be32, crypt_in_steps,
-    times_x,
+use crate::drivers::{
+    AesEncryptDriver, AesKeyBytes, BLOCK, Block, Direction, GcmDriver, GcmState, OneShotDriver,
+    add_be32, times_x,
 };
 use crate::secret::Secret;
 
-pub(crate) struct GcmKey {
+#[derive(Clone)]
+pub(crate) struct GenericGcm {
     aes: EncryptKey,
-    hash: PolyvalKey,
+    hash: GenericPolyval,
 }
 
-impl GcmKey {
-    fn new(key: AesKey<'_>) -> Self {
+impl GenericGcm {
+    pub(super) fn new(key: AesKeyBytes<'_>) -> Self {
         let aes = EncryptKey::new(key);
         let mut hash_key = Secret::<BLOCK>::zeroed();
         aes.encrypt(&mut *hash_key);
         *hash_key = times_x(u128::from_be_bytes(*hash_key)).to_le_bytes();
         Self {
             aes,
-            hash: PolyvalKey::new(&hash_key),
+            hash: GenericPolyval::new(&hash_key),
         }
     }
 }
 
-init_by_new!(GcmKey: dyn Gcm + 'static);
-
-impl Gcm for GcmKey {
+impl GcmDriver for GenericGcm {
     fn absorb(&self, _: SimdToken<'_>, hash: &mut Block, data: &[u8]) {
         self.hash
             .absorb_as(hash, data, |block| u128::from_be_bytes(block).to_le_bytes());
@@ -53,26 +53,21 @@ impl Gcm for GcmKey {
     }
 }
 
-impl OneShot for GcmKey {
-    fn seal(
+impl OneShotDriver for GenericGcm {
+    fn one_shot(
         &self,
         simd: SimdToken<'_>,
+        direction: Direction,
         nonce: &[u8; 12],
         aad: &[u8],
         text: InOut<'_>,
         tag: &mut Block,
     ) {
-        crypt_in_steps(self, simd, Direction::Encrypt, nonce, aad, text, tag);
-    }
-
-    fn open(
-        &self,
-        simd: SimdToken<'_>,
-        nonce: &[u8; 12],
-        aad: &[u8],
-        text: InOut<'_>,
-        tag: &mut Block,
-    ) {
-        crypt_in_steps(self, simd, Direction::Decrypt, nonce, aad, text, tag);
+        let first_counter = GcmState::first_counter(nonce);
+        let lengths = [aad.len() as u64, text.len() as u64];
+        let mut state = GcmState::start(&first_counter);
+        self.absorb(simd, &mut state.hash, aad);
+        self.crypt(simd, direction, &mut state, text);
+        self.finish(simd, &mut state.hash, &first_counter, lengths, tag);
     }
 }

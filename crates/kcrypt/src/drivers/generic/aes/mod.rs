@@ -5,27 +5,38 @@ mod gcm;
 mod polyval;
 mod xts;
 
-pub(crate) use self::cipher::{EncryptKey, Key};
-pub(crate) use self::gcm::GcmKey;
-pub(crate) use self::polyval::PolyvalKey;
-pub(crate) use self::xts::XtsKey;
+use core::mem::MaybeUninit;
 
-/// Implements `Init` for a key type that has a `new`.
-macro_rules! init_by_new {
-    ($key:ty: $primitive:ty) => {
-        impl $crate::drivers::Init<$primitive> for $key {
-            const TIER: $crate::drivers::Tier = $crate::drivers::generic::GENERIC;
+use crate::budget::SimdToken;
+use crate::drivers::dispatch::Init;
+use crate::drivers::tiers::aes::Generic;
+use crate::drivers::{
+    AesEncryptKey, AesKey, CompactPolyvalKey, GcmKey, PolyvalKey, Primitive, XtsKey,
+};
+
+/// Names each primitive's key type, which has a `new`.
+macro_rules! keys {
+    ($($primitive:ty: $key:ty,)+) => {$(
+        impl Init<$primitive> for Generic {
+            type Key = $key;
 
             fn init<'s>(
-                slot: &'s mut core::mem::MaybeUninit<Self>,
-                _: $crate::drivers::Detected<Self>,
-                _: $crate::budget::SimdToken<'_>,
-                material: <$primitive as $crate::drivers::primitives::Primitive>::Material<'_>,
-            ) -> &'s mut ($primitive) {
-                slot.write(Self::new(material))
+                self,
+                _: SimdToken<'_>,
+                slot: &'s mut MaybeUninit<$key>,
+                material: <$primitive as Primitive>::Material<'_>,
+            ) -> &'s mut $key {
+                slot.write(<$key>::new(material))
             }
         }
-    };
+    )+};
 }
 
-use init_by_new;
+keys! {
+    AesEncryptKey: cipher::EncryptKey,
+    AesKey: cipher::Key,
+    XtsKey: xts::GenericXts,
+    GcmKey: gcm::GenericGcm,
+    PolyvalKey: polyval::GenericPolyval,
+    CompactPolyvalKey: polyval::GenericPolyval,
+}

@@ -2,17 +2,17 @@
 
 use polyval::universal_hash::UniversalHash;
 
-use super::init_by_new;
 use crate::budget::SimdToken;
-use crate::drivers::primitives::{BLOCK, Block, Polyval, xor};
+use crate::drivers::{BLOCK, Block, PolyvalDriver, xor};
 use crate::secret::Secret;
 
 /// Blocks handed to `polyval` at once.
 const GROUP: usize = 8;
 
-pub(crate) struct PolyvalKey(polyval::Polyval);
+#[derive(Clone)]
+pub(crate) struct GenericPolyval(polyval::Polyval);
 
-impl PolyvalKey {
+impl GenericPolyval {
     pub(super) fn new(key: &Block) -> Self {
         Self(polyval::Polyval::new(key.into()))
     }
@@ -40,9 +40,7 @@ impl PolyvalKey {
     }
 }
 
-init_by_new!(PolyvalKey: dyn Polyval + 'static);
-
-impl Polyval for PolyvalKey {
+impl PolyvalDriver for GenericPolyval {
     fn absorb(&self, _: SimdToken<'_>, hash: &mut Block, data: &[u8]) {
         self.absorb_as(hash, data, |block| block);
     }

@@ -1,19 +1,19 @@
 //! XTS over whole blocks.
 
-use super::cipher::{GROUP, xor_into};
-use super::{EncryptKey, Key, init_by_new};
+use super::cipher::{EncryptKey, GROUP, Key, xor_into};
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
-use crate::drivers::primitives::{AesKey, BLOCK, Block, Direction, Xts, times_alpha};
+use crate::drivers::{AesKeyBytes, BLOCK, Block, Direction, XtsDriver, times_alpha};
 use crate::secret::Secret;
 
-pub(crate) struct XtsKey {
+#[derive(Clone)]
+pub(crate) struct GenericXts {
     data: Key,
     tweak: EncryptKey,
 }
 
-impl XtsKey {
-    fn new([data, tweak]: [AesKey<'_>; 2]) -> Self {
+impl GenericXts {
+    pub(super) fn new([data, tweak]: [AesKeyBytes<'_>; 2]) -> Self {
         Self {
             data: Key::new(data),
             tweak: EncryptKey::new(tweak),
@@ -21,9 +21,7 @@ impl XtsKey {
     }
 }
 
-init_by_new!(XtsKey: dyn Xts + 'static);
-
-impl Xts for XtsKey {
+impl XtsDriver for GenericXts {
     fn first_mask(&self, _: SimdToken<'_>, tweak: &Block, mask: &mut Block) {
         *mask = *tweak;
         self.tweak.encrypt(mask);

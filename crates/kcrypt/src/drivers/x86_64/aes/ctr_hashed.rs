@@ -1,4 +1,4 @@
-//! AVX-512's [`AesEncrypt::ctr_le32_and_absorb`].
+//! AVX-512's [`AesEncryptDriver::ctr_le32_and_absorb`].
 
 use core::mem::offset_of;
 
@@ -7,8 +7,8 @@ use super::{COUNTING, Counting, PASS_VECTORS, RoundKeys};
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::asm::assembly;
-use crate::drivers::primitives::{AesEncrypt, BLOCK, Block, Polyval, add_le32};
 use crate::drivers::x86_64::polyval::{FIELD, Field};
+use crate::drivers::{AesEncryptDriver, BLOCK, Block, PolyvalDriver, PolyvalKey, add_le32};
 
 const VECTOR: usize = 64;
 const PASS: usize = PASS_VECTORS * VECTOR;
@@ -30,7 +30,7 @@ pub(super) fn run(
     counter: &Block,
     mask: &Block,
     mut text: InOut<'_>,
-    polyval: &dyn Polyval,
+    polyval: &PolyvalKey,
     hash: &mut Block,
 ) {
     let (mut counter, passes) = (*counter, text.len().div_ceil(VECTOR) / PASS_VECTORS);

@@ -6,11 +6,14 @@ use core::mem::{MaybeUninit, offset_of};
 
 pub(super) use schedule::{RoundKeys, invert};
 
+use super::each_tier;
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::asm::assembly;
-use crate::drivers::primitives::{Aes, AesEncrypt, AesKey, Block, Polyval};
-use crate::drivers::{Detected, Init, Tier};
+use crate::drivers::dispatch::Init;
+use crate::drivers::{
+    AesDriver, AesEncryptDriver, AesEncryptKey, AesKey, AesKeyBytes, Block, PolyvalKey, tiers,
+};
 
 /// The vectors in a full pass of `passes.s`.
 pub(super) const PASS_VECTORS: usize = 8;
@@ -80,7 +83,10 @@ mod ctr_hashed;
 /// Declares the two key types of a tier whose vectors have `length` bytes, and which may have a
 /// `fused` counter and hash.
 macro_rules! driver {
-    ($module:ident, $tier:ident, $length:literal $(, $fused:path)?) => {
+    ($tier:ident, $module:ident, 64) => {
+        driver!($tier, $module, 64, ctr_hashed::run);
+    };
+    ($tier:ident, $module:ident, $length:literal $(, $fused:path)?) => {
         pub(crate) mod $module {
             use super::*;
 
@@ -112,23 +118,26 @@ macro_rules! driver {
                     concat!("kcrypt_ctr ", $length, ", 0")
             }
 
+            #[derive(Clone)]
             #[repr(transparent)]
             pub(crate) struct EncryptKey(pub(super) RoundKeys);
 
+            #[derive(Clone)]
             pub(crate) struct Key {
-                forward: EncryptKey,
+                pub(crate) forward: EncryptKey,
                 inverse: RoundKeys,
             }
 
-            impl Init<dyn AesEncrypt> for EncryptKey {
-                const TIER: Tier = crate::drivers::x86_64::$tier;
+            impl Init<AesEncryptKey> for tiers::aes::$tier {
+                type Key = EncryptKey;
 
+                #[inline]
                 fn init<'s>(
-                    slot: &'s mut MaybeUninit<Self>,
-                    _: Detected<Self>,
+                    self,
                     _: SimdToken<'_>,
-                    key: AesKey<'_>,
-                ) -> &'s mut (dyn AesEncrypt + 'static) {
+                    slot: &'s mut MaybeUninit<EncryptKey>,
+                    key: AesKeyBytes<'_>,
+                ) -> &'s mut EncryptKey {
                     // SAFETY: the tokens prove the features and the section, and the round keys
                     // are the whole of `Self`.
                     unsafe {
@@ -138,15 +147,16 @@ macro_rules! driver {
                 }
             }
 
-            impl Init<dyn Aes> for Key {
-                const TIER: Tier = crate::drivers::x86_64::$tier;
+            impl Init<AesKey> for tiers::aes::$tier {
+                type Key = Key;
 
+                #[inline]
                 fn init<'s>(
-                    slot: &'s mut MaybeUninit<Self>,
-                    _: Detected<Self>,
+                    self,
                     _: SimdToken<'_>,
-                    key: AesKey<'_>,
-                ) -> &'s mut (dyn Aes + 'static) {
+                    slot: &'s mut MaybeUninit<Key>,
+                    key: AesKeyBytes<'_>,
+                ) -> &'s mut Key {
                     let this = slot.as_mut_ptr();
                     // SAFETY: the tokens prove the features and the section, and both fields are
                     // written, the forward keys before they are read.
@@ -159,41 +169,47 @@ macro_rules! driver {
                 }
             }
 
-            impl AesEncrypt for EncryptKey {
+            impl AesEncryptDriver for EncryptKey {
+                #[inline]
                 fn ecb_encrypt(&self, _: SimdToken<'_>, text: InOut<'_>) {
                     // SAFETY: the key proves the features, and the token the section.
                     unsafe { ecb_encrypt(&self.0, text.src(), text.dst(), text.len()) }
                 }
 
+                #[inline]
                 fn cbc_encrypt(&self, _: SimdToken<'_>, iv: &mut Block, text: InOut<'_>) {
                     // SAFETY: the key proves the features, and the token the section.
                     unsafe { cbc_encrypt(&self.0, text.src(), text.dst(), text.len(), iv) }
                 }
 
+                #[inline]
                 fn cbc_mac(&self, _: SimdToken<'_>, mac: &mut Block, blocks: &[u8]) {
                     let unused = core::ptr::null_mut();
                     // SAFETY: as above, and the MAC does not touch its destination.
                     unsafe { cbc_mac(&self.0, blocks.as_ptr(), unused, blocks.len(), mac) }
                 }
 
+                #[inline]
                 fn ctr_be32(&self, _: SimdToken<'_>, counter: &Block, text: InOut<'_>) {
                     // SAFETY: the key proves the features, and the token the section.
                     unsafe { ctr_be32(&self.0, text.src(), text.dst(), text.len(), counter) }
                 }
 
+                #[inline]
                 fn ctr_le32(&self, _: SimdToken<'_>, counter: &Block, mask: &Block, text: InOut<'_>) {
                     // SAFETY: the key proves the features, and the token the section.
                     unsafe { ctr_le32(&self.0, text.src(), text.dst(), text.len(), counter, mask) }
                 }
 
                 $(
+                    #[inline]
                     fn ctr_le32_and_absorb(
                         &self,
                         simd: SimdToken<'_>,
                         counter: &Block,
                         mask: &Block,
                         text: InOut<'_>,
-                        polyval: &dyn Polyval,
+                        polyval: &PolyvalKey,
                         hash: &mut Block,
                     ) {
                         $fused(self, simd, counter, mask, text, polyval, hash);
@@ -201,16 +217,14 @@ macro_rules! driver {
                 )?
             }
 
-            impl Aes for Key {
-                fn forward(&self) -> &dyn AesEncrypt {
-                    &self.forward
-                }
-
+            impl AesDriver for Key {
+                #[inline]
                 fn ecb_decrypt(&self, _: SimdToken<'_>, text: InOut<'_>) {
                     // SAFETY: the key proves the features, and the token the section.
                     unsafe { ecb_decrypt(&self.inverse, text.src(), text.dst(), text.len()) }
                 }
 
+                #[inline]
                 fn cbc_decrypt(&self, _: SimdToken<'_>, iv: &mut Block, text: InOut<'_>) {
                     // SAFETY: the key proves the features, and the token the section.
                     unsafe { cbc_decrypt(&self.inverse, text.src(), text.dst(), text.len(), iv) }
@@ -220,6 +234,4 @@ macro_rules! driver {
     };
 }
 
-driver!(aesni, AESNI, 16);
-driver!(vaes_avx2, VAES_AVX2, 32);
-driver!(vaes_avx512, VAES_AVX512, 64, ctr_hashed::run);
+each_tier!(aes, driver);

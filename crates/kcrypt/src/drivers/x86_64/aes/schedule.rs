@@ -3,13 +3,14 @@
 use core::mem::{MaybeUninit, offset_of};
 
 use crate::drivers::asm::assembly;
-use crate::drivers::primitives::{AesKey, Block};
+use crate::drivers::{AesKeyBytes, Block};
 
 /// The round keys of one direction.
 ///
 /// Slot 0 is the whitening key and slot 14 the last round's, whatever the key size, so that each
 /// has a fixed address. Shorter keys skip rounds at the start: AES-192 leaves slots 1 and 2 unset,
 /// and AES-128 slots 1 to 4.
+#[derive(Clone)]
 #[repr(C, align(64))]
 pub(in crate::drivers::x86_64) struct RoundKeys {
     slots: [MaybeUninit<Block>; 15],
@@ -29,9 +30,9 @@ impl RoundKeys {
     /// # Safety
     /// `keys` is valid for writes, the CPU has AES-NI and SSSE3, and a section is open.
     #[inline]
-    pub(in crate::drivers::x86_64) unsafe fn expand(keys: *mut Self, key: AesKey<'_>) {
+    pub(in crate::drivers::x86_64) unsafe fn expand(keys: *mut Self, key: AesKeyBytes<'_>) {
         let bytes = key.bytes();
-        // SAFETY: an `AesKey` has one of the three lengths, and the caller vouches for the rest.
+        // SAFETY: an `AesKeyBytes` has one of the three lengths, and the caller vouches for the rest.
         unsafe { expand(keys, bytes.as_ptr(), bytes.len()) }
     }
 }

@@ -1,6 +1,6 @@
 //! What the assembly reads from memory.
 
-use crate::drivers::primitives::{Block, SIGMA};
+use crate::drivers::{Block, SIGMA};
 
 /// Rows of a block, as many as fill the widest vector.
 type Rows = [[u32; 4]; 4];

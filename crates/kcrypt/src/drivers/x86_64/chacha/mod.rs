@@ -4,41 +4,13 @@ mod constants;
 
 use core::mem::{MaybeUninit, offset_of};
 
-use kcrypt_core::cpu::Features;
-
 use self::constants::{CONSTANTS, Constants};
+use super::each_tier;
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::asm::assembly;
-use crate::drivers::primitives::{Block, ChaCha, Direction, OneShot, Poly1305};
-use crate::drivers::{Detected, Init, Tier};
-
-const SSSE3: Tier = Tier {
-    name: "ssse3",
-    priority: 400,
-    requires: Features::SSSE3,
-};
-
-const AVX2: Tier = Tier {
-    name: "avx2",
-    priority: 600,
-    requires: SSSE3
-        .requires
-        .union(Features::AVX)
-        .union(Features::AVX2)
-        .union(Features::BMI2),
-};
-
-const AVX512: Tier = Tier {
-    name: "avx512",
-    priority: 800,
-    requires: AVX2
-        .requires
-        .union(Features::AVX512F)
-        .union(Features::AVX512BW)
-        .union(Features::AVX512VL)
-        .union(Features::AVX512IFMA),
-};
+use crate::drivers::dispatch::Init;
+use crate::drivers::{Block, ChaChaDriver, ChaChaKey, Direction, OneShotDriver, Poly1305, tiers};
 
 /// Declares functions whose bodies are macros of the `.s` files, which state their contracts.
 macro_rules! functions {
@@ -76,7 +48,7 @@ macro_rules! functions {
 }
 
 macro_rules! driver {
-    ($module:ident, $tier:ident, $width:literal) => {
+    ($tier:ident, $module:ident, $width:literal) => {
         pub(crate) mod $module {
             use super::*;
 
@@ -106,36 +78,41 @@ macro_rules! driver {
                 ) = "kcrypt_text_message seal=0, open=1";
             }
 
+            #[derive(Clone)]
             #[repr(transparent)]
             pub(crate) struct Key([u8; 32]);
 
-            impl Init<dyn ChaCha> for Key {
-                const TIER: Tier = $tier;
+            impl Init<ChaChaKey> for tiers::chacha::$tier {
+                type Key = Key;
 
+                #[inline]
                 fn init<'s>(
-                    slot: &'s mut MaybeUninit<Self>,
-                    _: Detected<Self>,
+                    self,
                     _: SimdToken<'_>,
+                    slot: &'s mut MaybeUninit<Key>,
                     key: &[u8; 32],
-                ) -> &'s mut (dyn ChaCha + 'static) {
-                    let slot = slot.write(Self([0; 32]));
+                ) -> &'s mut Key {
+                    let slot = slot.write(Key([0; 32]));
                     crate::secret::copy_key(&mut slot.0, key);
                     slot
                 }
             }
 
-            impl ChaCha for Key {
+            impl ChaChaDriver for Key {
+                #[inline]
                 fn xor(&self, _: SimdToken<'_>, iv: &Block, text: InOut<'_>) {
                     // SAFETY: the key proves the features, the token the section, and `InOut`
                     // the buffers.
                     unsafe { xor(self, iv, text.src(), text.dst(), text.len()) }
                 }
 
+                #[inline]
                 fn absorb(&self, _: SimdToken<'_>, poly: &mut Poly1305, data: &[u8]) {
                     // SAFETY: as in `xor`, with a slice for a buffer.
                     unsafe { hash(poly, data.as_ptr(), data.len()) }
                 }
 
+                #[inline]
                 fn crypt(
                     &self,
                     _: SimdToken<'_>,
@@ -153,37 +130,28 @@ macro_rules! driver {
                 }
             }
 
-            impl OneShot for Key {
-                fn seal(
+            impl OneShotDriver for Key {
+                #[inline]
+                fn one_shot(
                     &self,
                     _: SimdToken<'_>,
+                    direction: Direction,
                     nonce: &[u8; 12],
                     aad: &[u8],
                     text: InOut<'_>,
                     tag: &mut Block,
                 ) {
+                    let run = match direction {
+                        Direction::Encrypt => seal,
+                        Direction::Decrypt => open,
+                    };
                     let (src, dst, len) = (text.src(), text.dst(), text.len());
                     // SAFETY: as in `xor`, and the AAD is a slice.
-                    unsafe { seal(self, nonce, src, dst, len, aad.as_ptr(), aad.len(), tag) }
-                }
-
-                fn open(
-                    &self,
-                    _: SimdToken<'_>,
-                    nonce: &[u8; 12],
-                    aad: &[u8],
-                    text: InOut<'_>,
-                    tag: &mut Block,
-                ) {
-                    let (src, dst, len) = (text.src(), text.dst(), text.len());
-                    // SAFETY: as in `xor`, and the AAD is a slice.
-                    unsafe { open(self, nonce, src, dst, len, aad.as_ptr(), aad.len(), tag) }
+                    unsafe { run(self, nonce, src, dst, len, aad.as_ptr(), aad.len(), tag) }
                 }
             }
         }
     };
 }
 
-driver!(ssse3, SSSE3, 16);
-driver!(avx2, AVX2, 32);
-driver!(avx512, AVX512, 64);
+each_tier!(chacha, driver);

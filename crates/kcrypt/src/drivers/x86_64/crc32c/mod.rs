@@ -3,62 +3,36 @@
 use core::arch::asm;
 use core::mem::offset_of;
 
-use kcrypt_core::cpu::Features;
+use kcrypt_core::fpu::EntryCost;
 
-use crate::Driver;
 use crate::budget::SimdToken;
 use crate::drivers::asm::assembly;
-use crate::drivers::crc32c::Line;
-use crate::drivers::primitives::crc32c::{BreakEven, Crc32c, shift_factor, update_in_streams};
+use crate::drivers::crc32c::{Crc32cDriver, shift_factor, update_in_streams};
+use crate::drivers::tiers::crc32c::{Avx2, Avx512, Sse42};
 
-pub(in crate::drivers) const SSE42: Line = Line {
-    driver: Driver::new("crc32c", "crc32c-sse42", 400).requiring(Features::SSE4_2),
-    break_even: BreakEven::NEVER,
-    code: &Sse42,
-};
-
-pub(in crate::drivers) const AVX2: Line = Line {
-    driver: Driver::new("crc32c", "crc32c-vpclmul-avx2", 600)
-        .requiring(SSE42.driver.requires())
-        .requiring(Features::AVX.union(Features::AVX2))
-        .requiring(Features::PCLMULQDQ.union(Features::VPCLMULQDQ)),
-    break_even: BreakEven {
-        free: 192,
-        moves: 384,
-        full_save: 7168,
-    },
-    code: &Avx2,
-};
-
-pub(in crate::drivers) const AVX512: Line = Line {
-    driver: Driver::new("crc32c", "crc32c-vpclmul-avx512", 800)
-        .requiring(AVX2.driver.requires())
-        .requiring(Features::AVX512F.union(Features::AVX512VL)),
-    break_even: BreakEven {
-        free: 192,
-        moves: 2048,
-        full_save: 6144,
-    },
-    code: &Avx512,
-};
-
-struct Sse42;
-
-impl Crc32c for Sse42 {
+impl Crc32cDriver for Sse42 {
+    #[inline]
     fn update(&self, state: u32, data: &[u8]) -> u32 {
-        update_in_streams(state, data, |mut state, word| {
-            // SAFETY: only a CPU with SSE4.2 selects this line, and no memory is touched.
-            unsafe {
-                asm!(
-                    "crc32 {state:r}, {word}",
-                    state = inout(reg) state,
-                    word = in(reg) word,
-                    options(pure, nomem, nostack, preserves_flags),
-                );
-            }
-            state
-        })
+        // SAFETY: the tier proves it.
+        unsafe { update_scalar(state, data) }
     }
+}
+
+/// # Safety
+/// The CPU has SSE4.2.
+unsafe fn update_scalar(state: u32, data: &[u8]) -> u32 {
+    update_in_streams(state, data, |mut state, word| {
+        // SAFETY: the caller vouches for the instruction, and no memory is touched.
+        unsafe {
+            asm!(
+                "crc32 {state:r}, {word}",
+                state = inout(reg) state,
+                word = in(reg) word,
+                options(pure, nomem, nostack, preserves_flags),
+            );
+        }
+        state
+    })
 }
 
 /// The factors of a lane's two halves, for each distance that the assembly folds over.
@@ -104,12 +78,22 @@ fn head_len(data: &[u8], unit: usize) -> usize {
 }
 
 macro_rules! folding {
-    ($driver:ident, width: $width:literal, unit: $unit:literal) => {
-        struct $driver;
-
-        impl Crc32c for $driver {
+    ($driver:ident, width: $width:literal, unit: $unit:literal, moves: $moves:literal, full_save: $full_save:literal) => {
+        impl Crc32cDriver for $driver {
+            #[inline]
             fn update(&self, state: u32, data: &[u8]) -> u32 {
-                Sse42.update(state, data)
+                // SAFETY: the tier has SSE4.2.
+                unsafe { update_scalar(state, data) }
+            }
+
+            #[inline]
+            fn break_even(&self, cost: EntryCost) -> usize {
+                match cost {
+                    EntryCost::Free => 192,
+                    EntryCost::Moves => $moves,
+                    EntryCost::FullSave => $full_save,
+                    _ => usize::MAX,
+                }
             }
 
             fn update_wide(&self, _: SimdToken<'_>, mut state: u32, data: &[u8]) -> u32 {
@@ -135,8 +119,8 @@ macro_rules! folding {
                     state = self.update(state, head);
                 }
                 if !units.is_empty() {
-                    // SAFETY: only a CPU with the features selects this line, the token proves
-                    // the section, and `units` is a slice of whole units.
+                    // SAFETY: the tier proves the features, the token the section, and
+                    // `units` is a slice of whole units.
                     state = unsafe { fold(state, units.as_ptr(), units.len()) };
                 }
                 if !tail.is_empty() {
@@ -148,5 +132,5 @@ macro_rules! folding {
     };
 }
 
-folding!(Avx2, width: 32, unit: 64);
-folding!(Avx512, width: 64, unit: 128);
+folding!(Avx2, width: 32, unit: 64, moves: 384, full_save: 7168);
+folding!(Avx512, width: 64, unit: 128, moves: 2048, full_save: 6144);

@@ -10,7 +10,7 @@ use super::{CONSTANTS, Constants};
 use crate::budget::SimdToken;
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::asm::assembly;
-use crate::drivers::primitives::{BLOCK, Block, Direction, GcmState, Job};
+use crate::drivers::{BLOCK, Block, Direction, GcmState, Job};
 
 /// Longer texts keep the execution units about as busy on their own.
 pub(super) const LONGEST_BATCHED: usize = 64;
@@ -133,18 +133,22 @@ pub(super) fn scattered(
 
 macro_rules! one_shot_methods {
     () => {
+        #[inline]
         fn longest_batched(&self) -> usize {
             avx512::LONGEST_BATCHED
         }
 
+        #[inline]
         fn batch(&self, simd: SimdToken<'_>, direction: Direction, jobs: &mut [Job<'_>]) {
             avx512::batch(self, simd, direction, jobs);
         }
 
+        #[inline]
         fn longest_scattered(&self) -> usize {
             usize::MAX
         }
 
+        #[inline]
         fn scattered(
             &self,
             simd: SimdToken<'_>,

@@ -3,12 +3,15 @@
 use core::mem::{MaybeUninit, offset_of};
 
 use super::aes::RoundKeys;
+use super::each_tier;
 use super::polyval::{FIELD, Field, field_function};
 use crate::budget::SimdToken;
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::asm::assembly;
-use crate::drivers::primitives::{AesKey, Block, Direction, Gcm, GcmState, Job, OneShot};
-use crate::drivers::{Detected, Init, Tier};
+use crate::drivers::dispatch::Init;
+use crate::drivers::{
+    AesKeyBytes, Block, Direction, GcmDriver, GcmKey, GcmState, Job, OneShotDriver, tiers,
+};
 
 /// What `stream.s` and `gcm.s` read. A vector's worth has a value for each lane.
 #[repr(C, align(64))]
@@ -97,14 +100,18 @@ macro_rules! gcm_function {
 mod avx512;
 
 /// Declares the driver of the tier whose vectors have `$length` bytes, with any more methods of
-/// `OneShot` that it has.
+/// `OneShotDriver` that it has.
 macro_rules! driver {
-    ($module:ident, $tier:ident, $length:literal $(, $($more:ident)::+)?) => {
+    ($tier:ident, $module:ident, 64) => {
+        driver!($tier, $module, 64, avx512::one_shot_methods);
+    };
+    ($tier:ident, $module:ident, $length:literal $(, $($more:ident)::+)?) => {
         pub(in crate::drivers) mod $module {
             use super::*;
 
+            #[derive(Clone)]
             #[repr(C)]
-            pub(in crate::drivers) struct Key {
+            pub(crate) struct Key {
                 /// Ends with the two powers above the highest in `powers`.
                 higher_powers: MaybeUninit<[Block; 4]>,
                 /// Eight vectors of powers of the hash key, highest first.
@@ -149,15 +156,16 @@ macro_rules! driver {
                     concat!("kcrypt_absorb ", $length, ", 1")
             }
 
-            impl Init<dyn Gcm> for Key {
-                const TIER: Tier = super::super::$tier;
+            impl Init<GcmKey> for tiers::aes::$tier {
+                type Key = Key;
 
+                #[inline]
                 fn init<'s>(
-                    slot: &'s mut MaybeUninit<Self>,
-                    _: Detected<Self>,
+                    self,
                     _: SimdToken<'_>,
-                    material: AesKey<'_>,
-                ) -> &'s mut (dyn Gcm + 'static) {
+                    slot: &'s mut MaybeUninit<Key>,
+                    material: AesKeyBytes<'_>,
+                ) -> &'s mut Key {
                     let key = slot.as_mut_ptr();
                     // SAFETY: the tokens prove the CPU and the section. `expand` sets `aes`, and
                     // `init` the other fields.
@@ -169,21 +177,30 @@ macro_rules! driver {
                 }
             }
 
-            impl OneShot for Key {
-                fn seal(&self, _: SimdToken<'_>, nonce: &[u8; 12], aad: &[u8], text: InOut<'_>, tag: &mut Block) {
+            impl OneShotDriver for Key {
+                #[inline]
+                fn one_shot(
+                    &self,
+                    _: SimdToken<'_>,
+                    direction: Direction,
+                    nonce: &[u8; 12],
+                    aad: &[u8],
+                    text: InOut<'_>,
+                    tag: &mut Block,
+                ) {
+                    let run = match direction {
+                        Direction::Encrypt => seal,
+                        Direction::Decrypt => open,
+                    };
                     // SAFETY: the key proves the CPU, and the token the section.
-                    unsafe { seal(self, nonce, aad.as_ptr(), aad.len(), &text, tag) }
-                }
-
-                fn open(&self, _: SimdToken<'_>, nonce: &[u8; 12], aad: &[u8], text: InOut<'_>, tag: &mut Block) {
-                    // SAFETY: the key proves the CPU, and the token the section.
-                    unsafe { open(self, nonce, aad.as_ptr(), aad.len(), &text, tag) }
+                    unsafe { run(self, nonce, aad.as_ptr(), aad.len(), &text, tag) }
                 }
 
                 $($($more)::+!();)?
             }
 
-            impl Gcm for Key {
+            impl GcmDriver for Key {
+                #[inline]
                 fn finish(
                     &self,
                     _: SimdToken<'_>,
@@ -196,11 +213,13 @@ macro_rules! driver {
                     unsafe { finish(self, hash, first_counter, aad_len, text_len, tag) }
                 }
 
+                #[inline]
                 fn absorb(&self, _: SimdToken<'_>, hash: &mut Block, data: &[u8]) {
                     // SAFETY: the key proves the CPU, and the token the section.
                     unsafe { absorb(self, hash, data.as_ptr(), data.len()) }
                 }
 
+                #[inline]
                 fn crypt(&self, _: SimdToken<'_>, direction: Direction, state: &mut GcmState, text: InOut<'_>) {
                     // SAFETY: the key proves the CPU, and the token the section.
                     unsafe {
@@ -215,6 +234,4 @@ macro_rules! driver {
     };
 }
 
-driver!(aesni, AESNI, 16);
-driver!(vaes_avx2, VAES_AVX2, 32);
-driver!(vaes_avx512, VAES_AVX512, 64, avx512::one_shot_methods);
+each_tier!(aes, driver);

@@ -2,10 +2,11 @@
 
 use core::mem::{MaybeUninit, offset_of};
 
+use super::each_tier;
 use crate::budget::SimdToken;
 use crate::drivers::asm::assembly;
-use crate::drivers::primitives::{Block, Polyval};
-use crate::drivers::{Detected, Init, Tier};
+use crate::drivers::dispatch::Init;
+use crate::drivers::{Block, CompactPolyvalKey, PolyvalDriver, PolyvalKey, tiers};
 
 /// What `field.s` reads, in each lane of the widest vector.
 #[repr(C, align(64))]
@@ -38,17 +39,35 @@ macro_rules! field_function {
 }
 pub(super) use field_function;
 
-/// Declares a driver whose key has `$vectors` vectors of `$length` bytes.
+/// Declares a tier's two keys: eight vectors of powers, and for a compact one eight powers.
 macro_rules! driver {
-    ($module:ident, $tier:ident, $vectors:literal * $length:literal) => {
-        pub(in crate::drivers) mod $module {
+    ($tier:ident, $module:ident, 16) => {
+        key!($tier, $module, PolyvalKey, 8 * 16);
+        crate::drivers::polyval_is_compact!(tiers::aes::$tier);
+    };
+    ($tier:ident, $module:ident, $length:literal) => {
+        mod $module {
             use super::*;
 
-            /// Its storage is aligned for the widest vector. Saying so here would only pad it.
-            #[repr(C, align(16))]
-            pub(in crate::drivers) struct Key {
+            key!($tier, full, PolyvalKey, 8 * $length);
+            key!($tier, compact, CompactPolyvalKey, (128 / $length) * $length);
+        }
+    };
+}
+
+macro_rules! key {
+    ($tier:ident, $module:ident, $primitive:ident, $vectors:tt * $length:literal) => {
+        mod $module {
+            use super::*;
+
+            #[allow(unused_parens, reason = "they make the count one token")]
+            const VECTORS: usize = $vectors;
+
+            #[derive(Clone)]
+            #[repr(C, align(64))]
+            pub(crate) struct Key {
                 /// Powers of the key, highest first.
-                powers: [[u8; $length]; $vectors],
+                powers: [[u8; $length]; VECTORS],
                 /// Room for a vector that starts at the last power.
                 overrun: MaybeUninit<[u8; $length - 16]>,
             }
@@ -57,25 +76,26 @@ macro_rules! driver {
                 /// # Safety
                 /// `key` is valid for writes, the CPU has the tier, and a section is open.
                 fn init(key: *mut Key, h: &Block) =
-                    concat!("kcrypt_polyval_init ", $length, ", ", $vectors)
+                    concat!("kcrypt_polyval_init ", $length, ", ", stringify!($vectors))
             }
 
             field_function! {
                 /// # Safety
                 /// `data` has `len` bytes, the CPU has the tier, and a section is open.
                 fn absorb(key: &Key, hash: &mut Block, data: *const u8, len: usize) =
-                    concat!("kcrypt_absorb ", $length, ", 0, ", $vectors)
+                    concat!("kcrypt_absorb ", $length, ", 0, ", stringify!($vectors))
             }
 
-            impl Init<dyn Polyval> for Key {
-                const TIER: Tier = super::super::$tier;
+            impl Init<$primitive> for tiers::aes::$tier {
+                type Key = Key;
 
+                #[inline]
                 fn init<'s>(
-                    slot: &'s mut MaybeUninit<Self>,
-                    _: Detected<Self>,
+                    self,
                     _: SimdToken<'_>,
+                    slot: &'s mut MaybeUninit<Key>,
                     h: &Block,
-                ) -> &'s mut (dyn Polyval + 'static) {
+                ) -> &'s mut Key {
                     // SAFETY: the tokens prove the CPU and the section. `init` sets `powers`.
                     unsafe {
                         init(slot.as_mut_ptr(), h);
@@ -84,12 +104,14 @@ macro_rules! driver {
                 }
             }
 
-            impl Polyval for Key {
+            impl PolyvalDriver for Key {
+                #[inline]
                 fn absorb(&self, _: SimdToken<'_>, hash: &mut Block, data: &[u8]) {
                     // SAFETY: the key proves the CPU, and the token the section.
                     unsafe { absorb(self, hash, data.as_ptr(), data.len()) }
                 }
 
+                #[inline]
                 fn powers(&self) -> &[Block] {
                     self.powers.as_flattened().as_chunks().0
                 }
@@ -98,8 +120,4 @@ macro_rules! driver {
     };
 }
 
-driver!(aesni, AESNI, 8 * 16);
-driver!(vaes_avx2, VAES_AVX2, 8 * 32);
-driver!(vaes_avx512, VAES_AVX512, 8 * 64);
-driver!(compact_vaes_avx2, VAES_AVX2, 4 * 32);
-driver!(compact_vaes_avx512, VAES_AVX512, 2 * 64);
+each_tier!(aes, driver);

@@ -1,6 +1,6 @@
 //! The tables that XTS's assembly reads. Each is aligned to the vectors that it is loaded into.
 
-use crate::drivers::primitives::{BLOCK, Block};
+use crate::drivers::{BLOCK, Block};
 
 /// A shuffle index that gives zero.
 const ZERO: u8 = 0x80;

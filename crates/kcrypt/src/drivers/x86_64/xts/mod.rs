@@ -8,13 +8,17 @@ use core::ptr::null_mut;
 use constants::{CONSTANTS, Constants};
 
 use super::aes::{PASS_VECTORS, RoundKeys, invert};
+use super::each_tier;
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::asm::assembly;
-use crate::drivers::primitives::{AesKey, BLOCK, Block, Direction, Xts, sectors_one_by_one};
-use crate::drivers::{Detected, Init, Tier};
+use crate::drivers::dispatch::Init;
+use crate::drivers::{
+    AesKeyBytes, BLOCK, Block, Direction, XtsDriver, XtsKey, sectors_one_by_one, tiers,
+};
 
 /// The assembly is handed the data keys of its direction, and finds the tweak keys from there.
+#[derive(Clone)]
 #[repr(C)]
 struct Schedules {
     encrypt: RoundKeys,
@@ -25,7 +29,7 @@ struct Schedules {
 impl Schedules {
     /// # Safety
     /// `this` is valid for writes, the CPU has AES-NI and SSSE3, and a section is open.
-    unsafe fn expand(this: *mut Self, [data, tweak]: [AesKey<'_>; 2]) {
+    unsafe fn expand(this: *mut Self, [data, tweak]: [AesKeyBytes<'_>; 2]) {
         // SAFETY: the caller vouches for each, and `encrypt` is written before it is read.
         unsafe {
             RoundKeys::expand(&raw mut (*this).encrypt, data);
@@ -42,6 +46,7 @@ impl Schedules {
     }
 
     /// The data keys, through a pointer that may reach the tweak keys too.
+    #[inline]
     fn data_keys(&self, direction: Direction) -> *const RoundKeys {
         core::ptr::from_ref(self)
             .wrapping_byte_add(Self::offset(direction))
@@ -109,7 +114,7 @@ macro_rules! xts_function {
 
 /// Declares the key type of a tier whose vectors have `length` bytes.
 macro_rules! driver {
-    ($module:ident, $tier:ident, $length:literal) => {
+    ($tier:ident, $module:ident, $length:literal) => {
         pub(crate) mod $module {
             use super::*;
 
@@ -128,6 +133,7 @@ macro_rules! driver {
                 fn decrypt_sectors(plan: *const Sectors) = "kcrypt_xts_sectors", $length, Decrypt
             }
 
+            #[derive(Clone)]
             #[repr(transparent)]
             pub(crate) struct Key(Schedules);
 
@@ -155,15 +161,16 @@ macro_rules! driver {
                 }
             }
 
-            impl Init<dyn Xts> for Key {
-                const TIER: Tier = crate::drivers::x86_64::$tier;
+            impl Init<XtsKey> for tiers::aes::$tier {
+                type Key = Key;
 
+                #[inline]
                 fn init<'s>(
-                    slot: &'s mut MaybeUninit<Self>,
-                    _: Detected<Self>,
+                    self,
                     _: SimdToken<'_>,
-                    keys: [AesKey<'_>; 2],
-                ) -> &'s mut (dyn Xts + 'static) {
+                    slot: &'s mut MaybeUninit<Key>,
+                    keys: [AesKeyBytes<'_>; 2],
+                ) -> &'s mut Key {
                     // SAFETY: the tokens prove the features and the section, and the schedules are
                     // the whole of `Self`.
                     unsafe {
@@ -173,13 +180,15 @@ macro_rules! driver {
                 }
             }
 
-            impl Xts for Key {
+            impl XtsDriver for Key {
+                #[inline]
                 fn first_mask(&self, _: SimdToken<'_>, tweak: &Block, mask: &mut Block) {
                     use crate::drivers::x86_64::aes::$module::ecb_encrypt;
                     // SAFETY: the key proves the features, and the token the section.
                     unsafe { ecb_encrypt(&self.0.tweak, tweak.as_ptr(), mask.as_mut_ptr(), BLOCK) }
                 }
 
+                #[inline]
                 fn crypt(
                     &self,
                     simd: SimdToken<'_>,
@@ -192,32 +201,19 @@ macro_rules! driver {
                     unsafe { self.unit(simd, direction, whole(&mut blocks), mask, mask) }
                 }
 
-                fn encrypt_unit(&self, simd: SimdToken<'_>, tweak: &Block, mut blocks: InOut<'_>) {
+                #[inline]
+                fn crypt_unit(
+                    &self,
+                    simd: SimdToken<'_>,
+                    direction: Direction,
+                    tweak: &Block,
+                    mut blocks: InOut<'_>,
+                ) {
                     // SAFETY: the tweak is borrowed.
-                    unsafe {
-                        self.unit(
-                            simd,
-                            Direction::Encrypt,
-                            whole(&mut blocks),
-                            tweak,
-                            null_mut(),
-                        )
-                    }
+                    unsafe { self.unit(simd, direction, whole(&mut blocks), tweak, null_mut()) }
                 }
 
-                fn decrypt_unit(&self, simd: SimdToken<'_>, tweak: &Block, mut blocks: InOut<'_>) {
-                    // SAFETY: the tweak is borrowed.
-                    unsafe {
-                        self.unit(
-                            simd,
-                            Direction::Decrypt,
-                            whole(&mut blocks),
-                            tweak,
-                            null_mut(),
-                        )
-                    }
-                }
-
+                #[inline]
                 fn stealing_unit(
                     &self,
                     simd: SimdToken<'_>,
@@ -266,6 +262,4 @@ macro_rules! driver {
     };
 }
 
-driver!(aesni, AESNI, 16);
-driver!(vaes_avx2, VAES_AVX2, 32);
-driver!(vaes_avx512, VAES_AVX512, 64);
+each_tier!(aes, driver);

@@ -1,0 +1,100 @@
+//! Tiers of CPUs, as proofs that this CPU is of one.
+//!
+//! Primitives come in families that have the same tiers. Each architecture lists its own in
+//! `assembly_tiers!`, and the enums and their dispatch are all made from that list.
+
+use kcrypt_core::cpu::{self, Features};
+
+use super::Driver;
+use crate::Error;
+
+/// Invokes `$then! { $arguments ROWS }`, with a row for each of a family's tiers, best first:
+/// `Type: name, priority, [features], [parameters of its assembly];`.
+macro_rules! with_tiers {
+    ($family:ident, $then:path, $arguments:tt) => {
+        $crate::drivers::generic::with_generic_tier! { $family, $then, $arguments }
+    };
+}
+
+pub(super) use with_tiers;
+
+/// A row of a family's list.
+pub(crate) struct Row<T> {
+    tier: T,
+    /// The end of a driver's name.
+    pub(super) name: &'static str,
+    pub(super) priority: u32,
+    /// A tier that requires nothing touches no vector register itself, and needs no section.
+    pub(super) requires: Features,
+}
+
+/// The enum of a family's tiers. A value of it proves that this CPU has that tier's features.
+pub(crate) trait Family: Copy + 'static {
+    const ROWS: &'static [Row<Self>];
+
+    /// The tier of `driver`, which is one of the family's, perhaps renamed.
+    #[inline]
+    fn detect(driver: &Driver) -> Result<Self, Error> {
+        let mut rows = Self::ROWS.iter();
+        let row = rows.find(|row| row.priority == driver.base_priority());
+        let row = row.ok_or(Error::NoSuchDriver)?;
+        Error::check_features(row.requires.difference(cpu::features())).map(|()| row.tier)
+    }
+
+    /// The tier that [`Driver::priority`] ranks highest here. Every checksum asks, so this is
+    /// written to fold to a few tests of one word.
+    #[inline]
+    fn best() -> Option<Self> {
+        let mut features = cpu::features();
+        if features.contains(Features::PREFER_YMM) {
+            features = features.difference(Features::AVX512F);
+        }
+        let mut rows = Self::ROWS.iter();
+        rows.find(|row| features.contains(row.requires))
+            .map(|row| row.tier)
+    }
+
+    /// Its place in [`Self::ROWS`], and so among an algorithm's drivers.
+    fn index(self) -> usize;
+}
+
+macro_rules! family {
+    (
+        $family:ident
+        $($tier:ident: $name:literal, $priority:literal, [$($feature:ident)*], $assembly:tt;)*
+    ) => {
+        pub(crate) mod $family {
+            $(
+                /// Proof that this CPU has the tier's features.
+                #[derive(Clone, Copy)]
+                pub(crate) struct $tier(());
+            )*
+
+            #[derive(Clone, Copy)]
+            pub(crate) enum Tier {
+                $($tier($tier),)*
+            }
+
+            impl super::Family for Tier {
+                const ROWS: &'static [super::Row<Self>] = &[$(super::Row {
+                    tier: Self::$tier($tier(())),
+                    name: $name,
+                    priority: $priority,
+                    requires: super::Features::NONE$(.union(super::Features::$feature))*,
+                }),*];
+
+                #[inline]
+                fn index(self) -> usize {
+                    enum Index { $($tier),* }
+                    match self {
+                        $(Self::$tier(_) => Index::$tier as usize,)*
+                    }
+                }
+            }
+        }
+    };
+}
+
+with_tiers!(aes, family, aes);
+with_tiers!(chacha, family, chacha);
+with_tiers!(crc32c, family, crc32c);
