@@ -23,7 +23,7 @@ use aead::{AeadCore, AeadInOut, KeyInit, KeySizeUser, Nonce, Tag, TagPosition};
 use zeroize::ZeroizeOnDrop;
 
 use crate::buffers::InOut;
-use crate::keys::AfterBadTag;
+use crate::request::AfterBadTag;
 use crate::{Key, algorithms as a};
 
 macro_rules! aeads {
@@ -62,7 +62,7 @@ macro_rules! aeads {
         impl AeadInOut for $name {
             #[inline]
             fn encrypt_inout_detached(&self, nonce: &Nonce<Self>, aad: &[u8], text: InOutBuf<'_, '_, u8>) -> aead::Result<Tag<Self>> {
-                let tag = self.0.request().seal_flat(nonce, aad, InOut::from_inout(text));
+                let tag = self.0.request().seal_detached(nonce, aad, InOut::from_inout(text));
                 tag.map(Into::into).map_err(|_| aead::Error)
             }
 

@@ -41,7 +41,6 @@ extern crate alloc;
 #[cfg(feature = "aead-0_6")]
 pub mod aead_0_6;
 pub mod algorithms;
-mod aliases;
 mod budget;
 mod buffers;
 #[cfg(feature = "cipher-0_5")]
@@ -53,17 +52,16 @@ mod kind;
 mod lengths;
 mod modes;
 pub mod registry;
+mod request;
 mod secret;
 mod target;
 
-pub use aliases::*;
 pub use buffers::Buffers;
 pub use drivers::{Driver, Flags};
 pub use error::Error;
 pub use kcrypt_core;
 pub use kcrypt_core::cpu::Features;
 pub use kcrypt_core::fpu::{Section, SimdUnusable, simd_usable, with_section};
-pub use keys::{Key, KeySlot, Keystream, Packet, Within};
+pub use keys::*;
 pub use lengths::Lengths;
-pub use modes::crc32c::{Crc32c, crc32c};
-pub use modes::gcm::incremental::{GcmSealer, GcmUnverifiedOpener};
+pub use request::Packet;

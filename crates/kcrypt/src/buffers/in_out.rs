@@ -1,4 +1,4 @@
-//! The one buffer shape that drivers see.
+//! The buffer shape that nearly every driver call takes.
 
 use core::marker::PhantomData;
 
@@ -18,7 +18,7 @@ pub(crate) struct InOut<'a> {
 }
 
 /// Field offsets, for assembly.
-#[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
+#[allow(dead_code, reason = "only some architectures read them")]
 impl InOut<'_> {
     pub(crate) const SRC: usize = core::mem::offset_of!(Self, src);
     pub(crate) const DST: usize = core::mem::offset_of!(Self, dst);

@@ -2,9 +2,10 @@
 
 use core::marker::PhantomData;
 
+use super::BLOCK;
 use super::cursor::{Cursor, Meter, direct_len};
 use crate::Error;
-use crate::budget::{Budget, SimdToken};
+use crate::budget::{Budget, SLICE, SimdToken};
 use crate::secret::Secret;
 
 #[derive(Clone, Copy)]
@@ -88,7 +89,7 @@ impl<'a> Input<'a> {
     /// Shows `step` all the bytes in order, in flat pieces of at most a slice. Each piece but the
     /// last is a whole number of granules.
     #[inline]
-    pub(crate) fn absorb<const GRANULE: usize>(
+    pub(crate) fn walk<const GRANULE: usize>(
         mut self,
         budget: &mut Budget<'_>,
         mut step: impl FnMut(SimdToken<'_>, &[u8]),
@@ -103,6 +104,24 @@ impl<'a> Input<'a> {
                 piece.copy_to(budget, &mut *granule);
                 step(budget.spend(piece.len), &granule[..piece.len.min(GRANULE)]);
             }
+        }
+    }
+
+    /// [`Self::walk`] in blocks. One slice is a plain call, and the loop stays out of line.
+    #[inline(always)]
+    pub(crate) fn walk_blocks(
+        self,
+        budget: &mut Budget<'_>,
+        mut step: impl FnMut(SimdToken<'_>, &[u8]),
+    ) {
+        #[inline(never)]
+        fn walk(data: Input<'_>, budget: &mut Budget<'_>, step: impl FnMut(SimdToken<'_>, &[u8])) {
+            data.walk::<BLOCK>(budget, step);
+        }
+
+        match self.flat() {
+            Some(data) if data.len() <= SLICE => step(budget.spend(data.len()), data),
+            _ => walk(self, budget, step),
         }
     }
 }

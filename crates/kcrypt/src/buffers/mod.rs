@@ -9,6 +9,7 @@ mod from_inout;
 mod in_out;
 mod input;
 mod pending;
+mod text;
 mod walk;
 
 use core::fmt;
@@ -19,6 +20,7 @@ use cursor::{Cursor, Meter};
 pub(crate) use in_out::InOut;
 pub(crate) use input::Input;
 pub(crate) use pending::Pending;
+pub(crate) use text::Text;
 pub(crate) use walk::BOUNCE;
 
 use crate::Error;
@@ -60,7 +62,7 @@ unsafe impl Send for Buffers<'_> {}
 unsafe impl Sync for Buffers<'_> {}
 
 /// Field offsets, for assembly: of the two cursors' addresses, and from those to their other fields.
-#[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
+#[allow(dead_code, reason = "only some architectures read them")]
 impl Buffers<'_> {
     pub(crate) const SRC: usize = core::mem::offset_of!(Self, src.at);
     pub(crate) const DST: usize = core::mem::offset_of!(Self, dst.at);

@@ -34,7 +34,7 @@ impl Pending {
         }
         input
             .split_to(budget, input.len() - input.len() % BLOCK)
-            .absorb::<BLOCK>(budget, step);
+            .walk::<BLOCK>(budget, step);
         self.keep(budget, input);
     }
 

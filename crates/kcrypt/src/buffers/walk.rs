@@ -3,8 +3,8 @@
 use core::mem::MaybeUninit;
 
 use super::cursor::{Meter, Unmetered, direct_len};
-use super::{Buffers, InOut};
-use crate::budget::{Budget, SimdToken};
+use super::{BLOCK, Buffers, InOut};
+use crate::budget::{Budget, SLICE, SimdToken};
 use crate::secret::{self, Secret};
 
 /// A scattered text up to this long is copied together: for an Ethernet packet two copies cost
@@ -40,7 +40,7 @@ impl Buffers<'_> {
 
     /// [`Self::each_piece`], with each piece counted as work.
     #[inline]
-    pub(crate) fn crypt<const GRANULE: usize>(
+    pub(crate) fn walk<const GRANULE: usize>(
         self,
         budget: &mut Budget<'_>,
         mut step: impl FnMut(SimdToken<'_>, InOut<'_>),
@@ -48,6 +48,34 @@ impl Buffers<'_> {
         self.each_piece::<GRANULE, _>(budget, |budget, piece| {
             step(budget.spend(piece.len()), piece)
         });
+    }
+
+    /// [`Self::walk`] in blocks. One slice is a plain call, and the loop stays out of line.
+    #[inline(always)]
+    pub(crate) fn walk_blocks(
+        mut self,
+        budget: &mut Budget<'_>,
+        mut step: impl FnMut(SimdToken<'_>, InOut<'_>),
+    ) {
+        #[inline(never)]
+        fn walk(
+            text: Buffers<'_>,
+            budget: &mut Budget<'_>,
+            step: impl FnMut(SimdToken<'_>, InOut<'_>),
+        ) {
+            text.walk::<BLOCK>(budget, step);
+        }
+
+        match self.one_slice() {
+            Some(text) => step(budget.spend(text.len()), text),
+            None => walk(self, budget, step),
+        }
+    }
+
+    /// The text, if a driver can take it in one call: it is flat, and at most a slice.
+    #[inline(always)]
+    pub(crate) fn one_slice(&mut self) -> Option<InOut<'_>> {
+        self.flat().filter(|text| text.len() <= SLICE)
     }
 
     /// Rewrites the first `N` bytes, or all if there are fewer, through a copy on the stack.
@@ -112,6 +140,6 @@ impl Buffers<'_> {
     /// Zeroes the destination.
     pub(crate) fn wipe(mut self, budget: &mut Budget<'_>) {
         self.output()
-            .crypt::<1>(budget, |_, piece| secret::wipe(piece.into_slice()));
+            .walk::<1>(budget, |_, piece| secret::wipe(piece.into_slice()));
     }
 }

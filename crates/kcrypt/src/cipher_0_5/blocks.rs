@@ -16,7 +16,7 @@ use cipher::{
 use super::{common_traits, or_panic};
 use crate::algorithms::Ecb;
 use crate::drivers::Direction::{self, Decrypt, Encrypt};
-use crate::modes::cbc::chain;
+use crate::modes::cbc_chain;
 use crate::secret::Secret;
 use crate::{Buffers, Key, buffers};
 
@@ -38,7 +38,7 @@ impl Backend<'_> {
             None => request.crypt(direction, &[], text).map(drop),
             Some(iv) => request.run(|ecb, budget| {
                 let mut next = iv.get();
-                chain(ecb.aes(), budget, direction, &mut next, text);
+                cbc_chain(&ecb.0, budget, direction, &mut next, text);
                 iv.set(next);
             }),
         });

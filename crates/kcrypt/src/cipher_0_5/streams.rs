@@ -8,7 +8,7 @@ use cipher::{
 
 use super::{common_traits, or_panic};
 use crate::buffers::InOut;
-use crate::keys::StreamState;
+use crate::modes::StreamState;
 use crate::{Buffers, Key, algorithms as a};
 
 macro_rules! streams {
@@ -43,7 +43,7 @@ macro_rules! streams {
 
             fn unchecked_apply_keystream_inout(&mut self, text: InOutBuf<'_, '_, u8>) {
                 let text = Buffers::from_flat(InOut::from_inout(text));
-                or_panic(self.1.apply(self.0.request(), text));
+                or_panic(self.0.request().apply_keystream(&mut self.1, text));
             }
 
             fn unchecked_write_keystream(&mut self, keystream: &mut [u8]) {

@@ -1,9 +1,10 @@
 //! The calls of every AEAD.
 
-use super::{AfterBadTag, on_key_and_within};
+use super::on_key_and_within;
 use crate::Error;
-use crate::algorithms::AeadAlgorithm;
 use crate::buffers::{Buffers, InOut, Input};
+use crate::modes::AeadAlgorithm;
+use crate::request::{AfterBadTag, Batch, Packet};
 
 /// Splits a buffer into its text and the tag at its end.
 #[inline]
@@ -15,7 +16,7 @@ fn split_tag(buffer: &mut [u8]) -> Result<(&mut [u8], &mut [u8; 16]), Error> {
 }
 
 // A call that returns a tag is always inlined. Otherwise the tag is written into the `Result` in
-// pieces, and reading it back holds the next packet up.
+// pieces, and reading it back is a store-forwarding stall.
 on_key_and_within! {
     impl[A: AeadAlgorithm] A {
         /// Encrypts `buffer` in place, and returns the tag that covers it and `aad`.
@@ -27,7 +28,7 @@ on_key_and_within! {
         /// [`Error::SimdUnusable`].
         #[inline(always)]
         pub fn seal(&self, nonce: &A::Nonce, aad: &[u8], buffer: &mut [u8]) -> Result<[u8; 16], Error> {
-            self.request().seal_flat(nonce.as_ref(), aad, InOut::in_place(buffer))
+            self.request().seal_detached(nonce.as_ref(), aad, InOut::in_place(buffer))
         }
 
         /// Checks `tag` and decrypts `buffer` in place.
@@ -57,7 +58,7 @@ on_key_and_within! {
         /// [`Error::OutputLength`], and those of [`seal`](Self::seal).
         #[inline(always)]
         pub fn seal_to(&self, nonce: &A::Nonce, aad: &[u8], src: &[u8], dst: &mut [u8]) -> Result<[u8; 16], Error> {
-            self.request().seal_flat(nonce.as_ref(), aad, InOut::separate(src, dst)?)
+            self.request().seal_detached(nonce.as_ref(), aad, InOut::separate(src, dst)?)
         }
 
         /// Like [`open`](Self::open), from `src` to `dst`.
@@ -80,7 +81,7 @@ on_key_and_within! {
         #[inline]
         pub fn seal_appended(&self, nonce: &A::Nonce, aad: &[u8], buffer: &mut [u8]) -> Result<(), Error> {
             let (text, tag) = split_tag(buffer)?;
-            self.request().seal_flat_into(nonce.as_ref(), aad, InOut::in_place(text), tag)
+            self.request().seal_flat(nonce.as_ref(), aad, InOut::in_place(text), tag)
         }
 
         /// Opens a ciphertext that ends in its tag, and returns the plaintext part of `buffer`.
@@ -139,7 +140,7 @@ on_key_and_within! {
         /// [`Error::NonceLength`], [`Error::TagLength`], and those of [`seal`](Self::seal).
         #[inline]
         pub fn seal_hazardous_lengths(&self, nonce: &[u8], aad: &[&[u8]], text: Buffers<'_>, tag: &mut [u8]) -> Result<(), Error> {
-            self.request().seal(nonce, Input::gathered(aad)?, &mut { text }, tag)
+            self.request().seal_any(nonce, &Input::gathered(aad)?, &mut { text }, tag)
         }
 
         /// Undoes [`seal_hazardous_lengths`](Self::seal_hazardous_lengths). The length of `tag`
@@ -150,7 +151,37 @@ on_key_and_within! {
         /// [`open_buffers`](Self::open_buffers).
         #[inline]
         pub fn open_hazardous_lengths(&self, nonce: &[u8], aad: &[&[u8]], text: Buffers<'_>, tag: &[u8]) -> Result<(), Error> {
-            self.request().open(nonce, Input::gathered(aad)?, &mut { text }, tag, AfterBadTag::Restore)
+            self.request().open_any(nonce, &Input::gathered(aad)?, &mut { text }, tag, AfterBadTag::Restore)
+        }
+    }
+}
+
+on_key_and_within! {
+    impl[A: AeadAlgorithm] A {
+        /// Seals each packet. One that fails does not affect the others.
+        ///
+        /// # Errors
+        /// [`Error::PacketsFailed`], and then [`Packet::result`] says how each went;
+        /// [`Error::SimdUnusable`], and then no packet has run.
+        pub fn seal_batch(&self, packets: &mut [Packet<'_, A::Nonce>]) -> Result<(), Error> {
+            self.request().batch(Batch::Seal, packets)
+        }
+
+        /// Opens each packet as [`open_buffers`](Self::open_buffers) would. `Ok` means that all
+        /// are authentic. One bad tag does not affect the others.
+        ///
+        /// # Errors
+        /// As [`seal_batch`](Self::seal_batch).
+        pub fn open_batch(&self, packets: &mut [Packet<'_, A::Nonce>]) -> Result<(), Error> {
+            self.request().batch(Batch::Open(AfterBadTag::Restore), packets)
+        }
+
+        /// Like [`open_batch`](Self::open_batch), but a forged packet is zeroed, not restored.
+        ///
+        /// # Errors
+        /// The same.
+        pub fn open_batch_or_wipe(&self, packets: &mut [Packet<'_, A::Nonce>]) -> Result<(), Error> {
+            self.request().batch(Batch::Open(AfterBadTag::Wipe), packets)
         }
     }
 }

@@ -1,26 +1,10 @@
 //! The calls of every length-preserving cipher.
 
-use super::{Request, on_key_and_within};
+use super::on_key_and_within;
 use crate::Error;
-use crate::algorithms::CipherAlgorithm;
-use crate::buffers::{Buffers, InOut};
+use crate::buffers::Buffers;
 use crate::drivers::Direction;
-
-impl<A: CipherAlgorithm> Request<'_, A> {
-    /// The [`Buffers`] are made inside the section, where the mode can see that they are flat and
-    /// keep them in registers. A closure that is not inlined has its captures copied with wide loads,
-    /// which wait for the previous request's stores.
-    #[inline(always)]
-    fn crypt_flat(self, direction: Direction, iv: &A::Iv, text: InOut<'_>) -> Result<(), Error> {
-        A::check(iv.as_ref(), text.len() as u64)?;
-        self.run(
-            #[inline(always)]
-            move |mode, budget| {
-                mode.crypt(budget, direction, iv.as_ref(), Buffers::from_flat(text));
-            },
-        )
-    }
-}
+use crate::modes::CipherAlgorithm;
 
 on_key_and_within! {
     impl[A: CipherAlgorithm] A {
@@ -31,7 +15,7 @@ on_key_and_within! {
         /// [`Error::SimdUnusable`].
         #[inline]
         pub fn encrypt(&self, iv: &A::Iv, buffer: &mut [u8]) -> Result<(), Error> {
-            self.request().crypt_flat(Direction::Encrypt, iv, InOut::in_place(buffer))
+            self.encrypt_buffers(iv, Buffers::in_place(buffer))
         }
 
         /// Decrypts `buffer` in place.
@@ -40,7 +24,7 @@ on_key_and_within! {
         /// As [`encrypt`](Self::encrypt).
         #[inline]
         pub fn decrypt(&self, iv: &A::Iv, buffer: &mut [u8]) -> Result<(), Error> {
-            self.request().crypt_flat(Direction::Decrypt, iv, InOut::in_place(buffer))
+            self.decrypt_buffers(iv, Buffers::in_place(buffer))
         }
 
         /// Encrypts from `src` to `dst`.
@@ -49,7 +33,7 @@ on_key_and_within! {
         /// [`Error::OutputLength`], and those of [`encrypt`](Self::encrypt).
         #[inline]
         pub fn encrypt_to(&self, iv: &A::Iv, src: &[u8], dst: &mut [u8]) -> Result<(), Error> {
-            self.request().crypt_flat(Direction::Encrypt, iv, InOut::separate(src, dst)?)
+            self.encrypt_buffers(iv, Buffers::separate(src, dst)?)
         }
 
         /// Decrypts from `src` to `dst`.
@@ -58,7 +42,7 @@ on_key_and_within! {
         /// As [`encrypt_to`](Self::encrypt_to).
         #[inline]
         pub fn decrypt_to(&self, iv: &A::Iv, src: &[u8], dst: &mut [u8]) -> Result<(), Error> {
-            self.request().crypt_flat(Direction::Decrypt, iv, InOut::separate(src, dst)?)
+            self.decrypt_buffers(iv, Buffers::separate(src, dst)?)
         }
 
         /// Encrypts a text in any shape.

@@ -1,28 +1,32 @@
 //! Typed keys: the choice of driver, and the calls that every algorithm of a kind shares.
 
 mod aead;
-mod batch;
+mod aliases;
 mod cipher;
+mod crc32c;
+mod ecb;
+mod gcm;
 mod keystream;
-mod request;
+mod polyval;
 mod slot;
 mod within;
+mod xts;
 
 use core::fmt;
 
-pub use batch::Packet;
+pub use aliases::*;
+pub use crc32c::{Crc32c, crc32c};
+pub use gcm::{GcmSealer, GcmUnverifiedOpener};
 pub use keystream::Keystream;
-#[cfg(feature = "cipher-0_5")]
-pub(crate) use keystream::StreamState;
-pub(crate) use request::{AfterBadTag, Request, crypt as crypt_aead};
 pub use slot::KeySlot;
 pub use within::Within;
-pub(crate) use within::{on_key_and_within, on_stream_and_within};
+use within::{on_key_and_within, on_stream_and_within};
 use zeroize::ZeroizeOnDrop;
 
-use crate::algorithms::Algorithm;
 use crate::budget::Budget;
 use crate::drivers::tiers::Family;
+use crate::modes::Algorithm;
+use crate::request::Request;
 use crate::{Driver, Error, Section};
 
 /// A key for algorithm `A`, set up for one driver. Each algorithm has an alias, such as

@@ -6,7 +6,7 @@ use core::mem::MaybeUninit;
 use zeroize::ZeroizeOnDrop;
 
 use super::Key;
-use crate::algorithms::Algorithm;
+use crate::modes::Algorithm;
 use crate::{Driver, Error};
 
 /// Room for a [`Key`] that is set up in place, and so leaves no copy on the stack.

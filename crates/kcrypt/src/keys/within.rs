@@ -2,9 +2,10 @@
 
 use core::fmt;
 
-use super::{Key, Request};
+use super::Key;
 use crate::Section;
-use crate::algorithms::Algorithm;
+use crate::modes::Algorithm;
+use crate::request::Request;
 
 /// A key or an incremental message whose calls run in the caller's section.
 ///

@@ -1,8 +1,7 @@
 //! CBC, without padding and with ciphertext stealing (SP 800-38A and its addendum).
 
-use super::{CipherMode, direct, mode, sized};
+use super::{CipherAlgorithm, CipherMode, mode, sized};
 use crate::Lengths;
-use crate::algorithms::CipherAlgorithm;
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::{AesDriver, AesEncryptDriver, AesKey, BLOCK, Block, Direction};
@@ -19,14 +18,14 @@ mode! {
 }
 
 #[inline]
-pub(crate) fn chain(
+pub(crate) fn cbc_chain(
     aes: &AesKey,
     budget: &mut Budget<'_>,
     direction: Direction,
     iv: &mut Block,
     blocks: Buffers<'_>,
 ) {
-    direct::crypt(budget, blocks, move |simd, blocks| match direction {
+    blocks.walk_blocks(budget, move |simd, blocks| match direction {
         Direction::Encrypt => aes.cbc_encrypt(simd, iv, blocks),
         Direction::Decrypt => aes.cbc_decrypt(simd, iv, blocks),
     });
@@ -48,7 +47,7 @@ impl CipherMode for Cbc {
         text: Buffers<'_>,
     ) -> Option<Block> {
         let mut iv = *sized(iv);
-        chain(&self.0, budget, direction, &mut iv, text);
+        cbc_chain(&self.0, budget, direction, &mut iv, text);
         Some(iv)
     }
 }
@@ -71,14 +70,14 @@ impl CipherMode for CbcCts {
         // Decryption leaves in it the block that the ciphertext has only the start of.
         let (aes, mut iv) = (&self.0, Secret::copy_of(sized(iv)));
         if text.len() == BLOCK {
-            chain(aes, budget, direction, &mut iv, text);
+            cbc_chain(aes, budget, direction, &mut iv, text);
             return None;
         }
         let last_len = (text.len() - 1) % BLOCK + 1;
         let blocks = text.split_to(budget, text.len() - BLOCK - last_len);
-        chain(aes, budget, direction, &mut iv, blocks);
+        cbc_chain(aes, budget, direction, &mut iv, blocks);
 
-        text.crypt::<{ 2 * BLOCK }>(budget, |simd, ends| match direction {
+        text.walk::<{ 2 * BLOCK }>(budget, |simd, ends| match direction {
             Direction::Encrypt => encrypt_ends(aes, simd, &mut iv, ends),
             Direction::Decrypt => decrypt_ends(aes, simd, &mut iv, ends),
         });

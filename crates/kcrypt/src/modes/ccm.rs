@@ -1,11 +1,10 @@
 //! CCM (SP 800-38C): CBC-MAC, then counter mode.
 
 use super::ctr::Counter;
-use super::{AeadMode, Header, direct, mode};
-use crate::algorithms::AeadAlgorithm;
+use super::{AeadAlgorithm, BaseAead, Header, Limits, mode};
 use crate::budget::Budget;
 use crate::buffers::{Buffers, InOut, Input};
-use crate::drivers::{AesEncryptDriver, AesEncryptKey, BLOCK, Block};
+use crate::drivers::{AesEncryptDriver, AesEncryptKey, BLOCK, Block, Direction};
 use crate::secret::Secret;
 use crate::{Error, Lengths};
 
@@ -13,9 +12,6 @@ mode! {
     /// The algorithm of [`AesCcm`](crate::AesCcm).
     Ccm(AesEncryptKey): "ccm(aes)", "ccm-aes"
 }
-
-pub(crate) const NONCE_LENGTHS: &Lengths = &Lengths::between(7, 13);
-pub(crate) const TAG_LENGTHS: &Lengths = &Lengths::one_of(&[4, 6, 8, 10, 12, 14, 16]);
 
 /// By nonce length, from 7 up: the text's length must fit in the bytes that the nonce leaves.
 static TEXT_LENGTHS: [Lengths; 7] = {
@@ -51,7 +47,7 @@ fn encode_aad_len(len: u64) -> (Block, usize) {
 /// Continues a CBC-MAC over `data`, padded with zeros.
 #[inline(always)]
 fn mac_padded(aes: &AesEncryptKey, budget: &mut Budget<'_>, mac: &mut Block, data: Input<'_>) {
-    direct::absorb(budget, data, move |simd, data| {
+    data.walk_blocks(budget, move |simd, data| {
         let (blocks, partial) = data.split_at(data.len() - data.len() % BLOCK);
         if partial.is_empty() {
             return aes.cbc_mac(simd, mac, blocks);
@@ -74,8 +70,8 @@ impl Ccm {
         plaintext: Input<'_>,
         tag: &mut Block,
     ) {
-        let (aes, mut aad) = (&self.0, header.aad);
-        let flags = u8::from(aad.len() > 0) << 6 | (header.tag_len as u8 / 2 - 1) << 3;
+        let (aes, mut aad) = (&self.0, *header.aad);
+        let flags = u8::from(aad.len() > 0) << 6 | (header.tag_len() as u8 / 2 - 1) << 3;
         let first = u128::from(flags) << 120 | nonce | plaintext.len() as u128;
 
         // B0, the AAD's length and the start of the AAD, which for a packet is all of it.
@@ -110,40 +106,38 @@ impl AeadAlgorithm for Ccm {
     type Nonce = [u8; 12];
 }
 
-impl AeadMode for Ccm {
-    fn check(header: &Header<'_>, text_len: u64) -> Result<(), Error> {
-        Error::check_nonce(header.nonce.len(), NONCE_LENGTHS)?;
-        Error::check_tag(header.tag_len, TAG_LENGTHS)?;
-        Error::check_text(text_len, &TEXT_LENGTHS[header.nonce.len() - 7])
+impl BaseAead for Ccm {
+    const LIMITS: Limits = Limits {
+        nonce: &Lengths::between(7, 13),
+        tag: &Lengths::one_of(&[4, 6, 8, 10, 12, 14, 16]),
+        ..Limits::USUAL
+    };
+
+    #[inline]
+    fn check_payload(nonce_len: usize, _: u64, text_len: u64) -> Result<(), Error> {
+        Error::check_text(text_len, &TEXT_LENGTHS[nonce_len - 7])
     }
 
-    fn seal(
+    fn crypt(
         &self,
         budget: &mut Budget<'_>,
         header: &Header<'_>,
-        text: Buffers<'_>,
+        text: &mut Buffers<'_>,
         tag: &mut Block,
     ) {
-        let nonce = nonce_block(header.nonce);
+        let (nonce, direction) = (nonce_block(header.nonce), header.direction());
+        if direction == Direction::Decrypt {
+            self.apply_keystream(budget, nonce, text.reborrow());
+            text.forget_source();
+        }
         self.make_tag(budget, header, nonce, text.source(), tag);
-        self.apply_keystream(budget, nonce, text);
+        if direction == Direction::Encrypt {
+            self.apply_keystream(budget, nonce, text.reborrow());
+        }
     }
 
-    fn open(
-        &self,
-        budget: &mut Budget<'_>,
-        header: &Header<'_>,
-        mut text: Buffers<'_>,
-        _: &[u8],
-        tag: &mut Block,
-    ) {
-        let nonce = nonce_block(header.nonce);
-        self.apply_keystream(budget, nonce, text.reborrow());
-        self.make_tag(budget, header, nonce, text.output().source(), tag);
-    }
-
-    fn undo_open(&self, budget: &mut Budget<'_>, header: &Header<'_>, text: Buffers<'_>, _: &[u8]) {
-        self.apply_keystream(budget, nonce_block(header.nonce), text);
+    fn undo_open(&self, budget: &mut Budget<'_>, nonce: &[u8], _: &[u8], text: &mut Buffers<'_>) {
+        self.apply_keystream(budget, nonce_block(nonce), text.reborrow());
     }
 }
 

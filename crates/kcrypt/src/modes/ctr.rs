@@ -1,11 +1,12 @@
 //! Counter modes with a 128-bit counter: big-endian (SP 800-38A), little-endian, and XCTR.
 
-use super::{CipherMode, KEYSTREAM_UNIT, StreamMode, direct, mode, sized};
+use super::{
+    CipherAlgorithm, CipherMode, KEYSTREAM_UNIT, StreamAlgorithm, StreamMode, mode, sized,
+};
 use crate::Lengths;
-use crate::algorithms::{CipherAlgorithm, StreamAlgorithm};
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
-use crate::drivers::{AesEncryptDriver, BLOCK, Block, Direction};
+use crate::drivers::{AesEncryptDriver, AesEncryptKey, BLOCK, Block, Direction};
 
 mode! {
     /// The algorithm of [`AesCtr`](crate::AesCtr).
@@ -100,9 +101,8 @@ impl<'a> Counter<'a> {
         mut step: impl FnMut(SimdToken<'_>, Self, InOut<'_>),
     ) {
         let (mut counter, blocks) = (*self, text.len().div_ceil(BLOCK));
-        direct::crypt(
+        text.walk_blocks(
             budget,
-            text,
             #[inline(always)]
             move |simd, mut text| {
                 // Drivers count in 32 bits, so a carry out of those starts another run. A slice is too

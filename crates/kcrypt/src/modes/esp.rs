@@ -1,19 +1,15 @@
 //! IPsec's framing of an AEAD (RFC 4106, 4543 and 7634): the key ends in a four-byte salt, which
 //! precedes each packet's eight-byte IV in the nonce.
 
-use super::{AeadMode, Header, Mode, sized};
-use crate::algorithms::AeadAlgorithm;
-use crate::budget::{Budget, SimdToken};
-use crate::buffers::Buffers;
-use crate::drivers::{Block, OneShotDriver};
+use super::{AeadAlgorithm, AeadMode, BaseAead, Mode, sized};
+use crate::budget::SimdToken;
 use crate::secret::Secret;
 use crate::{Driver, Error, Lengths};
 
 const SALT: usize = 4;
-pub(crate) const IV_LENGTHS: &Lengths = &Lengths::one_of(&[8]);
 
 /// An AEAD with a 12-byte nonce that IPsec has a transform for.
-pub(crate) trait EspTransform: AeadMode {
+pub(crate) trait EspTransform: BaseAead {
     const ESP_ALGORITHM: &'static str;
     const ESP_DRIVERS: &'static [Driver];
     const SALTED_KEY_LENGTHS: &'static Lengths;
@@ -30,15 +26,6 @@ pub struct Esp<A> {
 impl<A> core::fmt::Debug for Esp<A> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         f.debug_struct("Esp").finish_non_exhaustive()
-    }
-}
-
-impl<A> Esp<A> {
-    #[inline]
-    fn nonce<'n>(&self, iv: &[u8], room: &'n mut [u8; 12]) -> &'n [u8; 12] {
-        room[..SALT].copy_from_slice(&*self.salt);
-        room[SALT..].copy_from_slice(sized::<8>(iv));
-        room
     }
 }
 
@@ -65,76 +52,19 @@ impl<A: EspTransform + AeadAlgorithm> AeadAlgorithm for Esp<A> {
 }
 
 impl<A: EspTransform> AeadMode for Esp<A> {
+    type Base = A;
+    const NONCE_LEN: usize = 8;
+    const TAG_LENGTHS: &'static Lengths = A::ESP_TAG_LENGTHS;
+
     #[inline]
-    fn check(header: &Header<'_>, text_len: u64) -> Result<(), Error> {
-        Error::check_nonce(header.nonce.len(), IV_LENGTHS)?;
-        Error::check_tag(header.tag_len, A::ESP_TAG_LENGTHS)?;
-        A::check(
-            &Header {
-                nonce: &[0; 12],
-                ..*header
-            },
-            text_len,
-        )
-    }
-
-    fn seal(
-        &self,
-        budget: &mut Budget<'_>,
-        header: &Header<'_>,
-        text: Buffers<'_>,
-        tag: &mut Block,
-    ) {
-        self.aead.seal(
-            budget,
-            &Header {
-                nonce: self.nonce(header.nonce, &mut [0; 12]),
-                ..*header
-            },
-            text,
-            tag,
-        );
-    }
-
-    fn open(
-        &self,
-        budget: &mut Budget<'_>,
-        header: &Header<'_>,
-        text: Buffers<'_>,
-        received: &[u8],
-        tag: &mut Block,
-    ) {
-        let room = &mut [0; 12];
-        let header = Header {
-            nonce: self.nonce(header.nonce, room),
-            ..*header
-        };
-        self.aead.open(budget, &header, text, received, tag);
-    }
-
-    fn undo_open(
-        &self,
-        budget: &mut Budget<'_>,
-        header: &Header<'_>,
-        text: Buffers<'_>,
-        received: &[u8],
-    ) {
-        let room = &mut [0; 12];
-        let header = Header {
-            nonce: self.nonce(header.nonce, room),
-            ..*header
-        };
-        self.aead.undo_open(budget, &header, text, received);
+    fn base(&self) -> &A {
+        &self.aead
     }
 
     #[inline]
-    fn one_shot<'n>(
-        &self,
-        iv: &'n [u8],
-        room: &'n mut [u8; 12],
-    ) -> Option<(&dyn OneShotDriver, &'n [u8; 12])> {
-        let nonce = self.nonce(<&[u8; 8]>::try_from(iv).ok()?, room);
-        let (driver, _) = self.aead.one_shot(nonce, &mut [0; 12])?;
-        Some((driver, nonce))
+    fn base_nonce<'n>(&self, iv: &'n [u8], nonce: &'n mut [u8; 12]) -> &'n [u8] {
+        nonce[..SALT].copy_from_slice(&*self.salt);
+        nonce[SALT..].copy_from_slice(sized::<8>(iv));
+        nonce
     }
 }

@@ -1,13 +1,12 @@
 //! AES-GCM-SIV (RFC 8452).
 
-use super::{AeadMode, Header, Mode, direct, opaque_debug, sized};
-use crate::algorithms::AeadAlgorithm;
+use super::{AeadAlgorithm, BaseAead, Header, Limits, Mode, Operation, opaque_debug, sized};
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::tiers::aes;
 use crate::drivers::{
-    AesEncryptDriver, AesEncryptKey, AesKeyBytes, BLOCK, Block, CompactPolyvalKey, PolyvalDriver,
-    PolyvalKey, Primitive, add_le32, drivers_of,
+    AesEncryptDriver, AesEncryptKey, AesKeyBytes, BLOCK, Block, CompactPolyvalKey, Direction,
+    PolyvalDriver, PolyvalKey, Primitive, add_le32, drivers_of,
 };
 use crate::secret::{Secret, copy_word};
 use crate::{Driver, Error, Lengths};
@@ -21,8 +20,6 @@ pub struct GcmSiv {
 }
 
 opaque_debug!(GcmSiv);
-
-const LENGTHS: &Lengths = &Lengths::between(0, 1 << 36);
 
 /// The longest message, with its AAD, that would not repay the set-up of a full hash key.
 const SHORT: usize = 400;
@@ -45,23 +42,6 @@ impl Mode for GcmSiv {
 }
 
 impl GcmSiv {
-    /// Seals, or opens if there is a `received` tag.
-    #[inline(always)]
-    fn crypt(
-        &self,
-        budget: &mut Budget<'_>,
-        header: &Header<'_>,
-        text: &mut Buffers<'_>,
-        received: Option<&Block>,
-        tag: &mut Block,
-    ) {
-        if header.aad.len().saturating_add(text.len()) <= SHORT || !Budget::has_spare_stack() {
-            self.crypt_with::<CompactPolyvalKey>(budget, header, text, received, tag);
-        } else {
-            self.crypt_with::<PolyvalKey>(budget, header, text, received, tag);
-        }
-    }
-
     /// The keys stay in this frame, and are never moved. Never inlined, so that a compact hash key
     /// saves stack.
     #[inline(never)]
@@ -70,7 +50,6 @@ impl GcmSiv {
         budget: &mut Budget<'_>,
         header: &Header<'_>,
         text: &mut Buffers<'_>,
-        received: Option<&Block>,
         tag: &mut Block,
     ) where
         P: PolyvalDriver + for<'k> Primitive<Tier = aes::Tier, Material<'k> = &'k Block>,
@@ -81,12 +60,12 @@ impl GcmSiv {
             polyval.set(simd, tier, hash_key)
         });
         let (aes, polyval) = (&aes, &polyval);
-        if let Some(received) = received {
-            apply_keystream(aes, budget, received, text.reborrow());
+        if let Operation::Open { received } = header.operation {
+            apply_keystream(aes, budget, sized(received), text.reborrow());
             text.forget_source();
         }
         make_tag(aes, polyval, budget, header, text.source(), tag);
-        if received.is_none() {
+        if header.direction() == Direction::Encrypt {
             apply_keystream(aes, budget, tag, text.reborrow());
         }
     }
@@ -139,12 +118,10 @@ fn make_tag(
 ) {
     let mut hash = Secret::<BLOCK>::zeroed();
     let bit_lengths = (plaintext.len() as u128) << 67 | (header.aad.len() as u128) << 3;
-    direct::absorb(budget, header.aad, |simd, aad| {
-        polyval.absorb(simd, &mut hash, aad)
-    });
-    direct::absorb(budget, plaintext, |simd, text| {
-        polyval.absorb(simd, &mut hash, text)
-    });
+    header
+        .aad
+        .walk_blocks(budget, |simd, aad| polyval.absorb(simd, &mut hash, aad));
+    plaintext.walk_blocks(budget, |simd, text| polyval.absorb(simd, &mut hash, text));
     let simd = budget.spend(2 * BLOCK);
     polyval.absorb(simd, &mut hash, &bit_lengths.to_le_bytes());
 
@@ -157,7 +134,7 @@ fn make_tag(
 #[inline(always)]
 fn apply_keystream(aes: &AesEncryptKey, budget: &mut Budget<'_>, tag: &Block, text: Buffers<'_>) {
     let mut counter = (u128::from_le_bytes(*tag) | 1 << 127).to_le_bytes();
-    direct::crypt(budget, text, |simd, text| {
+    text.walk_blocks(budget, |simd, text| {
         let blocks = text.len() / BLOCK;
         aes.ctr_le32(simd, &counter, &[0; BLOCK], text);
         counter = add_le32(&counter, blocks as u32);
@@ -168,44 +145,37 @@ impl AeadAlgorithm for GcmSiv {
     type Nonce = [u8; 12];
 }
 
-impl AeadMode for GcmSiv {
-    fn check(header: &Header<'_>, text_len: u64) -> Result<(), Error> {
-        Error::check_nonce(header.nonce.len(), const { &Lengths::one_of(&[12]) })?;
-        Error::check_tag(header.tag_len, super::FULL_TAG)?;
-        Error::check_aad(header.aad.len() as u64, LENGTHS)?;
-        Error::check_text(text_len, LENGTHS)
-    }
+impl BaseAead for GcmSiv {
+    const LIMITS: Limits = Limits {
+        aad: &Lengths::between(0, 1 << 36),
+        text: &Lengths::between(0, 1 << 36),
+        ..Limits::USUAL
+    };
 
-    fn seal(
+    #[inline]
+    fn crypt(
         &self,
         budget: &mut Budget<'_>,
         header: &Header<'_>,
-        mut text: Buffers<'_>,
+        text: &mut Buffers<'_>,
         tag: &mut Block,
     ) {
-        self.crypt(budget, header, &mut text, None, tag);
-    }
-
-    fn open(
-        &self,
-        budget: &mut Budget<'_>,
-        header: &Header<'_>,
-        mut text: Buffers<'_>,
-        received: &[u8],
-        tag: &mut Block,
-    ) {
-        self.crypt(budget, header, &mut text, Some(sized(received)), tag);
+        if header.aad.len().saturating_add(text.len()) > SHORT && Budget::has_spare_stack() {
+            self.crypt_with::<PolyvalKey>(budget, header, text, tag);
+        } else {
+            self.crypt_with::<CompactPolyvalKey>(budget, header, text, tag);
+        }
     }
 
     fn undo_open(
         &self,
         budget: &mut Budget<'_>,
-        header: &Header<'_>,
-        text: Buffers<'_>,
+        nonce: &[u8],
         received: &[u8],
+        text: &mut Buffers<'_>,
     ) {
         let mut aes = AesEncryptKey::UNSET;
-        self.derive(budget, header.nonce, &mut aes, |_, _, _| ());
-        apply_keystream(&aes, budget, sized(received), text);
+        self.derive(budget, nonce, &mut aes, |_, _, _| ());
+        apply_keystream(&aes, budget, sized(received), text.reborrow());
     }
 }

@@ -1,8 +1,7 @@
 //! HCTR2 (Crowley, Huckleberry and Biggers, 2021): a wide-block cipher from XCTR and POLYVAL.
 
 use super::ctr::Counter;
-use super::{CipherMode, Mode, direct, opaque_debug};
-use crate::algorithms::CipherAlgorithm;
+use super::{CipherAlgorithm, CipherMode, Mode, opaque_debug};
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::tiers::aes;
@@ -50,9 +49,7 @@ impl Hctr2 {
     #[inline(always)]
     fn absorb(&self, budget: &mut Budget<'_>, hash: &mut Block, data: Input<'_>) {
         let polyval = &self.polyval;
-        direct::absorb(budget, data, move |simd, data| {
-            polyval.absorb(simd, hash, data)
-        });
+        data.walk_blocks(budget, move |simd, data| polyval.absorb(simd, hash, data));
     }
 
     #[inline(never)]

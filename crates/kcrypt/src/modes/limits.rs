@@ -1,17 +1,6 @@
 //! Both sides of each limit in the standards. Most are too large to reach with a real buffer.
 
-use super::{AeadMode, CipherMode, Header, Mode};
-use crate::Error;
-use crate::algorithms::*;
-use crate::buffers::Input;
-
-fn header(nonce: &[u8], tag_len: usize) -> Header<'_> {
-    Header {
-        nonce,
-        aad: Input::new(&[]),
-        tag_len,
-    }
-}
+use super::*;
 
 #[track_caller]
 fn assert_longest_text(longest: u64, check: impl Fn(u64) -> Result<(), Error>) {
@@ -23,21 +12,19 @@ fn assert_longest_text(longest: u64, check: impl Fn(u64) -> Result<(), Error>) {
 /// Checks every nonce and tag length to 40, and the longest text.
 #[track_caller]
 fn assert_aead<A: AeadMode>(takes_nonce: fn(usize) -> bool, tag_lens: &[usize], longest: u64) {
-    let usual = [12, 8, 24].into_iter().find(|&len| takes_nonce(len));
-    let nonce = &[0; 40][..usual.unwrap()];
     for len in 0..=40 {
-        match A::check(&header(&[0; 40][..len], 16), 0) {
+        match A::check(len, 16, 0, 0) {
             Ok(()) => assert!(takes_nonce(len), "a nonce of {len}"),
             Err(error) => assert!(!takes_nonce(len) && matches!(error, Error::NonceLength { .. })),
         }
-        match A::check(&header(nonce, len), 0) {
+        match A::check(A::NONCE_LEN, len, 0, 0) {
             Ok(()) => assert!(tag_lens.contains(&len), "a tag of {len}"),
             Err(error) => {
                 assert!(!tag_lens.contains(&len) && matches!(error, Error::TagLength { .. }))
             }
         }
     }
-    assert_longest_text(longest, |len| A::check(&header(nonce, 16), len));
+    assert_longest_text(longest, |len| A::check(A::NONCE_LEN, 16, 0, len));
 }
 
 /// SP 800-38D, section 5.2.1, gives 2^39 - 256 bits. RFC 4106, section 6, gives ESP's tags.
@@ -51,12 +38,8 @@ fn gcm() {
 /// Its text is part of GCM's AAD, which has at most 2^64 - 1 bits.
 #[test]
 fn gmac() {
-    let header = Header {
-        aad: Input::new(&[0; 16]),
-        ..header(&[0; 8], 16)
-    };
-    assert_eq!(Esp::<Gmac>::check(&header, (1 << 61) - 17), Ok(()));
-    let refusal = Esp::<Gmac>::check(&header, (1 << 61) - 16);
+    assert_eq!(Esp::<Gmac>::check(8, 16, 16, (1 << 61) - 17), Ok(()));
+    let refusal = Esp::<Gmac>::check(8, 16, 16, (1 << 61) - 16);
     assert!(matches!(refusal, Err(Error::AadLength { got, .. }) if got == 1 << 61));
 }
 
@@ -64,29 +47,10 @@ fn gmac() {
 #[test]
 fn gcm_siv() {
     assert_aead::<GcmSiv>(|len| len == 12, &[16], 68_719_476_736);
-}
-
-/// A list may name the same bytes many times, so this much AAD takes little memory.
-#[cfg(target_pointer_width = "64")]
-#[test]
-fn gcm_siv_aad() {
-    extern crate std;
-    let mebibyte = std::vec![0; 1 << 20];
-    let mut list = std::vec![&mebibyte[..]; 1 << 16];
-    list.push(&[0]);
-    let check = |aad| {
-        let aad = Input::gathered(aad).unwrap();
-        GcmSiv::check(
-            &Header {
-                aad,
-                ..header(&[0; 12], 16)
-            },
-            0,
-        )
-    };
-    assert_eq!(check(&list[..1 << 16]), Ok(()));
+    assert_eq!(GcmSiv::check(12, 16, 68_719_476_736, 0), Ok(()));
+    let refusal = GcmSiv::check(12, 16, 68_719_476_737, 0);
     assert!(matches!(
-        check(&list),
+        refusal,
         Err(Error::AadLength {
             got: 68_719_476_737,
             ..
@@ -112,12 +76,11 @@ fn ccm() {
         0xff_ffff,
     );
     for nonce_len in 8..=13 {
-        let header = header(&[0; 13][..nonce_len], 16);
         assert_longest_text(256u64.pow(15 - nonce_len as u32) - 1, |len| {
-            Ccm::check(&header, len)
+            Ccm::check(nonce_len, 16, 0, len)
         });
     }
-    assert_eq!(Ccm::check(&header(&[0; 7], 16), u64::MAX), Ok(()));
+    assert_eq!(Ccm::check(7, 16, 0, u64::MAX), Ok(()));
 }
 
 /// SP 800-38E, section 4: 2^20 blocks.

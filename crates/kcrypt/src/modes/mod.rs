@@ -3,32 +3,53 @@
 //! A mode checks lengths, walks the buffers, and asks [`Budget`] before each driver call, which is
 //! what slices long requests. It never opens a section itself.
 
-pub(crate) mod cbc;
-pub(crate) mod ccm;
-pub(crate) mod chacha;
-pub(crate) mod crc32c;
-pub(crate) mod ctr;
-mod direct;
-pub(crate) mod ecb;
-pub(crate) mod esp;
-pub(crate) mod gcm;
-pub(crate) mod gcm_siv;
-pub(crate) mod hctr2;
+// The private supertraits are the seal, and keep the modes' methods out of the API.
+#![expect(private_bounds)]
+
+mod aead;
+mod cbc;
+mod ccm;
+mod chacha;
+mod cipher;
+mod ctr;
+mod ecb;
+mod esp;
+mod gcm;
+mod gcm_siv;
+mod hctr2;
+mod keystream;
 #[cfg(test)]
 mod limits;
-pub(crate) mod polyval;
-pub(crate) mod xts;
+mod polyval;
+mod xts;
 
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
+// What is `pub` among these is the module `algorithms`.
+pub use aead::*;
+pub use cbc::*;
+pub use ccm::*;
+pub use chacha::*;
+pub use cipher::*;
+pub use ctr::*;
+pub use ecb::*;
+pub use esp::*;
+pub use gcm::*;
+pub use gcm_siv::*;
+pub use hctr2::*;
+pub(crate) use keystream::StreamState;
+pub use polyval::*;
+pub use xts::*;
+
 use crate::budget::{Budget, SimdToken};
-use crate::buffers::{Buffers, Input};
+use crate::buffers::Input;
 use crate::drivers::tiers::Family;
-use crate::drivers::{BLOCK, Block, Direction, OneShotDriver};
-use crate::secret::Secret;
 use crate::{Driver, Error, Lengths};
 
-pub(crate) const FULL_TAG: &Lengths = &Lengths::one_of(&[BLOCK]);
+/// Anything that has a [`Key`](crate::Key).
+pub trait Algorithm: Mode + Send + Sync + 'static {}
+
+impl<A: Mode> Algorithm for A {}
 
 /// An algorithm's key, without its choice of driver.
 pub(crate) trait Mode: Clone + Send + Sync + UnwindSafe + RefUnwindSafe + 'static {
@@ -43,92 +64,12 @@ pub(crate) trait Mode: Clone + Send + Sync + UnwindSafe + RefUnwindSafe + 'stati
     fn set_key(&mut self, simd: SimdToken<'_>, tier: Self::Tier, key: &[u8]) -> Result<(), Error>;
 }
 
-/// A length-preserving cipher. The IV that it is given has a length that it accepts.
-pub(crate) trait CipherMode: Mode {
-    /// The IV of its registry entry.
-    const IV_LENGTHS: &'static Lengths = &Lengths::one_of(&[BLOCK]);
-    const TEXT_LENGTHS: &'static Lengths;
+/// A keyed hash.
+pub(crate) trait HashMode: Mode {
+    const DIGEST_LENGTHS: &'static Lengths;
 
-    /// Checks that a text of `len` bytes may go with `iv`.
-    #[inline]
-    fn check(_iv: &[u8], len: u64) -> Result<(), Error> {
-        Error::check_text(len, Self::TEXT_LENGTHS)
-    }
-
-    /// Returns the IV that would continue the message, where Linux's convention is to update it.
-    fn crypt(
-        &self,
-        budget: &mut Budget<'_>,
-        direction: Direction,
-        iv: &[u8],
-        text: Buffers<'_>,
-    ) -> Option<Block>;
-}
-
-/// Keystream is made in these units: a ChaCha block, or four of AES.
-pub(crate) const KEYSTREAM_UNIT: usize = 64;
-
-/// A cipher that XORs a keystream, and so can start anywhere in it.
-pub(crate) trait StreamMode: CipherMode {
-    /// Applies the keystream that follows the first `units` of [`KEYSTREAM_UNIT`] bytes.
-    fn apply_at(&self, budget: &mut Budget<'_>, iv: &Block, units: u128, text: Buffers<'_>);
-}
-
-/// Everything about an AEAD message but its text.
-#[derive(Clone, Copy)]
-pub(crate) struct Header<'a> {
-    pub(crate) nonce: &'a [u8],
-    pub(crate) aad: Input<'a>,
-    pub(crate) tag_len: usize,
-}
-
-/// An AEAD. The other methods are given only what `check` has passed.
-pub(crate) trait AeadMode: Mode {
-    fn check(header: &Header<'_>, text_len: u64) -> Result<(), Error>;
-
-    fn seal(
-        &self,
-        budget: &mut Budget<'_>,
-        header: &Header<'_>,
-        text: Buffers<'_>,
-        tag: &mut Block,
-    );
-
-    /// Decrypts, and writes the tag that `received` should be the start of. The destination may
-    /// overlap the source at a lower address.
-    fn open(
-        &self,
-        budget: &mut Budget<'_>,
-        header: &Header<'_>,
-        text: Buffers<'_>,
-        received: &[u8],
-        tag: &mut Block,
-    );
-
-    /// Turns what `open` left in place back into the ciphertext. The AAD is left out.
-    fn undo_open(
-        &self,
-        budget: &mut Budget<'_>,
-        header: &Header<'_>,
-        text: Buffers<'_>,
-        _received: &[u8],
-    ) {
-        self.seal(budget, header, text, &mut Secret::zeroed());
-    }
-
-    /// The driver and its nonce, if one call can do a message of up to a slice under `nonce`.
-    /// Such a message with a full tag is within the mode's limits.
-    ///
-    /// A mode that has to build the nonce does so in `room`. It is never copied: the caller has
-    /// often just written it in pieces, and a load across two would wait for the previous packet.
-    #[inline]
-    fn one_shot<'n>(
-        &self,
-        _nonce: &'n [u8],
-        _room: &'n mut [u8; 12],
-    ) -> Option<(&dyn OneShotDriver, &'n [u8; 12])> {
-        None
-    }
+    /// `digest` has an accepted length.
+    fn digest(&self, budget: &mut Budget<'_>, data: Input<'_>, digest: &mut [u8]);
 }
 
 /// A nonce or IV whose length its type or a check has already settled.
@@ -137,39 +78,64 @@ pub(crate) fn sized<const N: usize>(checked: &[u8]) -> &[u8; N] {
     checked.try_into().expect("the length was checked")
 }
 
-/// Declares a mode whose key is one primitive's: an AES key, or else one of `$len` bytes.
+/// Declares a mode that has one key, given its algorithm's name and the stem of its drivers'. The
+/// key is a primitive's that takes an AES key, or one that takes `$len` bytes, or another mode's.
 macro_rules! mode {
-    ($(#[$doc:meta])* $name:ident($key:ident): $algorithm:literal, $stem:literal $(, $len:literal)?) => {
+    ($(#[$doc:meta])* $name:ident(mode $inner:ident): $algorithm:literal, $stem:literal) => {
+        mode! {
+            @declare $(#[$doc])* $name($inner): $algorithm, $stem,
+            <$inner as Mode>::Tier, $inner::KEY_LENGTHS, $inner::UNKEYED,
+            |inner, simd, tier, key| inner.set_key(simd, tier, key)?
+        }
+    };
+    ($(#[$doc:meta])* $name:ident($key:ident): $algorithm:literal, $stem:literal) => {
+        mode! {
+            @declare $(#[$doc])* $name($key): $algorithm, $stem,
+            <$key as Primitive>::Tier, AesKeyBytes::LENGTHS, $key::UNSET,
+            |inner, simd, tier, key| inner.set(simd, tier, AesKeyBytes::new(key)?)
+        }
+    };
+    ($(#[$doc:meta])* $name:ident($key:ident): $algorithm:literal, $stem:literal, $len:literal) => {
+        mode! {
+            @declare $(#[$doc])* $name($key): $algorithm, $stem,
+            <$key as Primitive>::Tier, &Lengths::one_of(&[$len]), $key::UNSET,
+            |inner, simd, tier, key| inner.set(simd, tier, $crate::modes::sized(key))
+        }
+    };
+    (
+        @declare $(#[$doc:meta])* $name:ident($inner:ty): $algorithm:literal, $stem:literal,
+        $family:ty, $lengths:expr, $unkeyed:expr,
+        |$this:ident, $simd:ident, $tier:ident, $key:ident| $set:expr
+    ) => {
         $(#[$doc])*
         #[derive(Clone)]
-        pub struct $name(pub(in crate::modes) $crate::drivers::$key);
+        pub struct $name(pub(crate) $inner);
 
         $crate::modes::opaque_debug!($name);
 
+        #[allow(unused_imports, reason = "each form needs some")]
         const _: () = {
             use $crate::budget::SimdToken;
-            use $crate::drivers::{Primitive, drivers_of, $key};
+            use $crate::drivers::{AesKeyBytes, Primitive, drivers_of};
+            use $crate::modes::Mode;
             use $crate::{Driver, Error, Lengths};
 
-            impl $crate::modes::Mode for $name {
-                type Tier = <$key as Primitive>::Tier;
+            impl Mode for $name {
+                type Tier = $family;
                 const ALGORITHM: &'static str = $algorithm;
-                const DRIVERS: &'static [Driver] = drivers_of!($algorithm, $stem, <$key as Primitive>::Tier);
-                const KEY_LENGTHS: &'static Lengths = mode!(@lengths $($len)?);
-                const UNKEYED: Self = Self($key::UNSET);
+                const DRIVERS: &'static [Driver] = drivers_of!($algorithm, $stem, $family);
+                const KEY_LENGTHS: &'static Lengths = $lengths;
+                const UNKEYED: Self = Self($unkeyed);
 
                 #[inline]
-                fn set_key(&mut self, simd: SimdToken<'_>, tier: Self::Tier, key: &[u8]) -> Result<(), Error> {
-                    self.0.set(simd, tier, mode!(@material key $($len)?));
+                fn set_key(&mut self, $simd: SimdToken<'_>, $tier: $family, $key: &[u8]) -> Result<(), Error> {
+                    let $this = &mut self.0;
+                    $set;
                     Ok(())
                 }
             }
         };
     };
-    (@lengths) => { $crate::drivers::AesKeyBytes::LENGTHS };
-    (@lengths $len:literal) => { &Lengths::one_of(&[$len]) };
-    (@material $key:ident) => { $crate::drivers::AesKeyBytes::new($key)? };
-    (@material $key:ident $len:literal) => { $crate::modes::sized::<$len>($key) };
 }
 
 /// Implements `Debug` with the type's name alone.

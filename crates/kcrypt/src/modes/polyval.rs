@@ -1,41 +1,31 @@
 //! POLYVAL (RFC 8452) on its own.
 
-use crate::Error;
+use super::{HashMode, mode};
+use crate::Lengths;
+use crate::budget::Budget;
 use crate::buffers::Input;
-use crate::drivers::{BLOCK, Block, PolyvalDriver};
-use crate::keys::{Request, on_key_and_within};
-use crate::modes::mode;
+use crate::drivers::{BLOCK, Block, PolyvalDriver, PolyvalKey};
+use crate::secret::Secret;
 
 mode! {
     /// The algorithm of [`Polyval`](crate::Polyval).
     PolyvalHash(PolyvalKey): "polyval", "polyval", 16
 }
 
-impl Request<'_, PolyvalHash> {
-    pub(crate) fn absorb(self, hash: &mut Block, data: Input<'_>) -> Result<(), Error> {
-        self.run(|polyval, budget| {
-            data.absorb::<BLOCK>(budget, |simd, data| polyval.0.absorb(simd, hash, data));
-        })
+impl PolyvalHash {
+    #[inline]
+    pub(crate) fn absorb(&self, budget: &mut Budget<'_>, hash: &mut Block, data: Input<'_>) {
+        data.walk::<BLOCK>(budget, |simd, data| self.0.absorb(simd, hash, data));
     }
 }
 
-on_key_and_within! {
-    impl[] PolyvalHash {
-        /// Hashes `data`, padded with zeros to whole blocks.
-        ///
-        /// # Errors
-        /// [`Error::SimdUnusable`].
-        pub fn hash(&self, data: &[u8]) -> Result<[u8; 16], Error> {
-            let mut hash = [0; BLOCK];
-            self.update_padded(&mut hash, data).map(|()| hash)
-        }
+impl HashMode for PolyvalHash {
+    const DIGEST_LENGTHS: &'static Lengths = &Lengths::one_of(&[BLOCK]);
 
-        /// Continues `hash`, which starts as zeros, over `data` padded with zeros to whole blocks.
-        ///
-        /// # Errors
-        /// [`Error::SimdUnusable`].
-        pub fn update_padded(&self, hash: &mut [u8; 16], data: &[u8]) -> Result<(), Error> {
-            self.request().absorb(hash, Input::new(data))
-        }
+    #[inline]
+    fn digest(&self, budget: &mut Budget<'_>, data: Input<'_>, digest: &mut [u8]) {
+        let mut hash = Secret::<BLOCK>::zeroed();
+        self.absorb(budget, &mut hash, data);
+        digest.copy_from_slice(&*hash);
     }
 }

@@ -1,38 +1,52 @@
-//! kcrypt's own registry entries: one for each driver of each algorithm.
+//! kcrypt's own algorithms: the registry's entry for each of their drivers, and a known answer.
+
+use hex_literal::hex;
 
 use super::Descriptor;
-use super::linux::{aead, hash, skcipher};
-use crate::modes::Mode;
-use crate::{Crc32c, Driver, algorithms as a};
+use super::crc32c::{SeededCrc32c, seeded};
+use super::known_answer::{BLOCKS, KnownAnswer, RAGGED};
+use super::linux::*;
+use crate::Driver;
+use crate::modes::*;
 
-macro_rules! entries {
-    ($kind:ident, $mode:ty) => {
-        &const { for_each_driver::<{ <$mode>::DRIVERS.len() }>($kind::<$mode>(), <$mode>::DRIVERS) }
+macro_rules! algorithms {
+    ($($kind:ident($algorithm:ty $(, $convention:ty)?): $lengths:expr => $answer:expr;)+) => {
+        /// A constant, so that only a program that uses it compiles its code.
+        pub(super) const ALL: &[&[Descriptor]] = &[$(
+            &for_each_driver::<{ <$algorithm>::DRIVERS.len() }>(
+                $kind::<$algorithm $(, $convention)?>(),
+                <$algorithm>::DRIVERS,
+            ),
+        )+];
+
+        pub(super) static KNOWN_ANSWERS: &[KnownAnswer] =
+            &[$(KnownAnswer::new(<$algorithm>::ALGORITHM, $lengths, $answer),)+];
     };
 }
 
-pub(super) static ALL: &[&[Descriptor]] = &[
-    entries!(aead, a::Gcm),
-    entries!(aead, a::Esp<a::Gcm>),
-    entries!(aead, a::Esp<a::Gmac>),
-    entries!(aead, a::GcmSiv),
-    entries!(aead, a::Ccm),
-    entries!(aead, a::ChaChaPoly),
-    entries!(aead, a::Esp<a::ChaChaPoly>),
-    entries!(aead, a::XChaChaPoly),
+// The lengths are of the known answer's key, IV, text and tag.
+algorithms! {
+    aead(Gcm, Plain): [32, 12, RAGGED, 16] => hex!("4d8d 0343 79cc d4fa");
+    aead(Esp<Gcm>, Rfc4106): [36, 8, RAGGED, 16] => hex!("6b54 ebc2 18e5 149f");
+    aead(Esp<Gmac>, Rfc4543): [36, 8, RAGGED, 16] => hex!("a130 8360 c072 cbf0");
+    aead(GcmSiv, Plain): [32, 12, RAGGED, 16] => hex!("bb01 838e 455d 174b");
+    aead(Ccm, CounterBlock): [32, 16, RAGGED, 16] => hex!("63ba a9cd 1912 418e");
+    aead(ChaChaPoly, Plain): [32, 12, RAGGED, 16] => hex!("a902 5e45 9210 c03c");
+    aead(Esp<ChaChaPoly>, Rfc7634): [36, 8, RAGGED, 16] => hex!("8dc9 f48f de8f 15d7");
+    aead(XChaChaPoly, Plain): [32, 24, RAGGED, 16] => hex!("53a5 596f 9d14 7ca5");
     // Linux takes equal key halves, and volumes that it wrote must open.
-    entries!(skcipher, a::XtsAllowingEqualHalves),
-    entries!(skcipher, a::Hctr2),
-    entries!(skcipher, a::Ctr),
-    entries!(skcipher, a::CtrLe),
-    entries!(skcipher, a::Xctr),
-    entries!(skcipher, a::Cbc),
-    entries!(skcipher, a::CbcCts),
-    entries!(skcipher, a::Ecb),
-    entries!(skcipher, a::ChaCha),
-    entries!(hash, a::PolyvalHash),
-    &for_each_driver::<{ Crc32c::drivers().len() }>(super::crc32c::TEMPLATE, Crc32c::drivers()),
-];
+    skcipher(XtsAllowingEqualHalves): [64, 16, RAGGED, 0] => hex!("2d43 1a62 c9d4 dec4");
+    skcipher(Hctr2): [32, 32, RAGGED, 0] => hex!("ff45 c8ac 017f d201");
+    skcipher(Ctr): [32, 16, RAGGED, 0] => hex!("7298 1ba5 e6fc cc83");
+    skcipher(CtrLe): [32, 16, RAGGED, 0] => hex!("3079 95f8 4e36 4d8a");
+    skcipher(Xctr): [32, 16, RAGGED, 0] => hex!("e9c4 c94c 4467 59b3");
+    skcipher(Cbc): [32, 16, BLOCKS, 0] => hex!("58a8 4796 f748 be1a");
+    skcipher(CbcCts): [32, 16, RAGGED, 0] => hex!("8e78 6a99 76db 6bd5");
+    skcipher(Ecb): [32, 0, BLOCKS, 0] => hex!("5ba3 4199 691d dcb6");
+    skcipher(ChaCha): [32, 16, RAGGED, 0] => hex!("ae58 ab68 6434 5e4a");
+    hash(PolyvalHash): [16, 0, RAGGED, 16] => hex!("bc10 b32c 07f0 cb4c");
+    seeded(SeededCrc32c): [4, 0, RAGGED, 4] => hex!("648a ff00 c34e d254");
+}
 
 const fn for_each_driver<const N: usize>(
     template: Descriptor,

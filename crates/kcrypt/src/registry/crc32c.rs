@@ -3,19 +3,25 @@
 use core::mem::MaybeUninit;
 
 use super::{Descriptor, DriverKey, Hash, Sizes};
-use crate::{Crc32c, Error, Lengths};
+use crate::{Crc32c, Driver, Error, Lengths};
 
 const DIGEST_LENGTHS: &Lengths = &Lengths::one_of(&[4]);
 
 /// The key is the remainder to start from, little-endian. An empty one means all ones.
-pub(super) const TEMPLATE: Descriptor = Descriptor::of_hash::<Seeded>(
-    Crc32c::drivers()[0],
-    Sizes::new(&Lengths::one_of(&[0, 4]), &Lengths::NONE, DIGEST_LENGTHS),
-);
+pub(super) struct SeededCrc32c(Crc32c);
 
-struct Seeded(Crc32c);
+impl SeededCrc32c {
+    pub(super) const ALGORITHM: &str = Self::DRIVERS[0].algorithm();
+    pub(super) const DRIVERS: &[Driver] = Crc32c::drivers();
+}
 
-impl DriverKey for Seeded {
+pub(super) const fn seeded<K: Hash + DriverKey>() -> Descriptor {
+    const KEY_LENGTHS: &Lengths = &Lengths::one_of(&[0, 4]);
+    let sizes = Sizes::new(KEY_LENGTHS, &Lengths::NONE, DIGEST_LENGTHS);
+    Descriptor::of_hash::<K>(SeededCrc32c::DRIVERS[0], sizes)
+}
+
+impl DriverKey for SeededCrc32c {
     fn init<'s>(
         slot: &'s mut MaybeUninit<Self>,
         descriptor: &'static Descriptor,
@@ -26,7 +32,7 @@ impl DriverKey for Seeded {
     }
 }
 
-impl Hash for Seeded {
+impl Hash for SeededCrc32c {
     fn digest(&self, data: &[&[u8]], digest: &mut [u8]) -> Result<(), Error> {
         Error::check_tag(digest.len(), DIGEST_LENGTHS)?;
         let mut crc = self.0.clone();

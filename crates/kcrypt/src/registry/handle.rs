@@ -85,12 +85,12 @@ impl<'s, T: ?Sized> Handle<'s, T> {
         let layout = descriptor.key_layout();
         let padding = storage.as_ptr().addr().wrapping_neg() % layout.align();
         let (got, needed) = (storage.len(), padding + layout.size());
-        let room = storage
+        let aligned = storage
             .get_mut(padding..needed)
             .ok_or(Error::BufferTooShort { got, needed })?;
         let storage = Storage {
             place: Place {
-                start: NonNull::from(room).cast(),
+                start: NonNull::from(aligned).cast(),
                 descriptor,
             },
             #[cfg(feature = "alloc")]

@@ -1,26 +1,26 @@
 //! The typed keys behind the registry's interfaces, with Linux's conventions for IVs and AAD.
 
+use core::hint::cold_path;
+use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
 use super::{Aead, Descriptor, DriverKey, Hash, Sizes, Skcipher};
-use crate::algorithms::{Ccm, ChaChaPoly, Esp, Gcm, GcmSiv, Gmac, PolyvalHash, XChaChaPoly};
 use crate::buffers::{Input, Unmetered};
 use crate::drivers::{BLOCK, Direction};
-use crate::keys::AfterBadTag;
-use crate::modes::esp::{self, EspTransform};
-use crate::modes::{AeadMode, CipherMode, FULL_TAG, Mode, ccm, chacha, gcm};
+use crate::modes::{AeadMode, Ccm, CipherMode, HashMode, Mode};
+use crate::request::AfterBadTag;
 use crate::{Buffers, Driver, Error, Key, Lengths};
 
 /// Private, so that only a descriptor made from `A::DRIVERS` can set one up.
-pub(super) struct Registered<A>(pub(super) Key<A>);
+struct Registered<A, C = Plain>(Key<A>, PhantomData<fn() -> C>);
 
-impl<A: Mode> DriverKey for Registered<A> {
+impl<A: Mode, C: 'static> DriverKey for Registered<A, C> {
     fn init<'s>(
         slot: &'s mut MaybeUninit<Self>,
         descriptor: &'static Descriptor,
         key: &[u8],
     ) -> Result<&'s mut Self, Error> {
-        let this = slot.write(Self(Key::UNKEYED));
+        let this = slot.write(Self(Key::UNKEYED, PhantomData));
         this.0.set(descriptor.driver(), key)?;
         Ok(this)
     }
@@ -34,12 +34,12 @@ pub(super) const fn skcipher<A: CipherMode>() -> Descriptor {
     Descriptor::of_skcipher::<Registered<A>>(TEMPLATE, sizes)
 }
 
-pub(super) const fn aead<A: AeadConvention>() -> Descriptor {
-    let sizes = Sizes::new(A::KEY_LENGTHS, A::IV_LENGTHS, A::TAG_LENGTHS);
-    Descriptor::of_aead::<Registered<A>>(TEMPLATE, sizes)
+pub(super) const fn aead<A: AeadMode, C: Convention<A>>() -> Descriptor {
+    let sizes = Sizes::new(A::KEY_LENGTHS, C::IV_LENGTHS, A::TAG_LENGTHS);
+    Descriptor::of_aead::<Registered<A, C>>(TEMPLATE, sizes)
 }
 
-pub(super) const fn hash<A: HashConvention>() -> Descriptor {
+pub(super) const fn hash<A: HashMode>() -> Descriptor {
     let sizes = Sizes::new(A::KEY_LENGTHS, &Lengths::NONE, A::DIGEST_LENGTHS);
     Descriptor::of_hash::<Registered<A>>(TEMPLATE, sizes)
 }
@@ -65,10 +65,42 @@ impl<A: CipherMode> Skcipher for Registered<A> {
     }
 }
 
+impl<A: AeadMode, C: Convention<A>> Aead for Registered<A, C> {
+    fn seal(
+        &self,
+        iv: &[u8],
+        aad: &[&[u8]],
+        mut text: Buffers<'_>,
+        tag: &mut [u8],
+    ) -> Result<(), Error> {
+        let (nonce, aad) = C::unpack(iv, aad)?;
+        self.0.request().seal(nonce, aad, &mut text, tag)
+    }
+
+    fn open(
+        &self,
+        iv: &[u8],
+        aad: &[&[u8]],
+        mut text: Buffers<'_>,
+        tag: &[u8],
+    ) -> Result<(), Error> {
+        let (nonce, aad) = C::unpack(iv, aad)?;
+        let request = self.0.request();
+        request.open(nonce, aad, &mut text, tag, AfterBadTag::Restore)
+    }
+}
+
+impl<A: HashMode> Hash for Registered<A> {
+    fn digest(&self, data: &[&[u8]], digest: &mut [u8]) -> Result<(), Error> {
+        Error::check_tag(digest.len(), A::DIGEST_LENGTHS)?;
+        let (request, data) = (self.0.request(), Input::gathered(data)?);
+        request.run(|mode, budget| mode.digest(budget, data, digest))
+    }
+}
+
 /// How Linux passes an AEAD its IV and AAD.
-pub(super) trait AeadConvention: AeadMode {
-    const IV_LENGTHS: &'static Lengths = &Lengths::one_of(&[12]);
-    const TAG_LENGTHS: &'static Lengths = FULL_TAG;
+pub(super) trait Convention<A: AeadMode>: 'static {
+    const IV_LENGTHS: &'static Lengths = &Lengths::one_of(&[A::NONCE_LEN]);
     const AAD_LENGTHS: &'static Lengths = &Lengths::ANY;
     /// The bytes at the end of the AAD that are not authenticated: ESP's copy of the IV.
     const AAD_TRAILER: usize = 0;
@@ -82,10 +114,13 @@ pub(super) trait AeadConvention: AeadMode {
     #[inline(always)]
     fn unpack<'a>(iv: &'a [u8], aad: &'a [&[u8]]) -> Result<(&'a [u8], Input<'a>), Error> {
         Error::check_nonce(iv.len(), Self::IV_LENGTHS)?;
-        let mut aad = if let [flat] = aad {
-            Input::new(flat)
-        } else {
-            Input::gathered(aad)?
+        let mut aad = match aad {
+            [] => Input::new(&[]),
+            [flat] => Input::new(flat),
+            _ => {
+                cold_path();
+                Input::gathered(aad)?
+            }
         };
         Error::check_aad(aad.len() as u64, Self::AAD_LENGTHS)?;
         if Self::AAD_TRAILER > 0 {
@@ -93,153 +128,45 @@ pub(super) trait AeadConvention: AeadMode {
         }
         Ok((Self::nonce(iv)?, aad))
     }
-
-    /// The same for a request that is valid and has at most one piece of AAD.
-    #[inline(always)]
-    fn unpack_flat<'a>(iv: &'a [u8], aad: &'a [&[u8]]) -> Option<(&'a [u8], &'a [u8])> {
-        let one: &[&[u8]; 1] = if aad.is_empty() {
-            &[&[]]
-        } else {
-            aad.as_array()?
-        };
-        let (nonce, aad) = Self::unpack(iv, one).ok()?;
-        Some((nonce, aad.flat()?))
-    }
 }
 
-/// A flat packet with a full tag goes straight to the driver. Other shapes and all errors are out
-/// of line, which spares it their stack frame.
-impl<A: AeadConvention> Aead for Registered<A> {
-    fn seal(
-        &self,
-        iv: &[u8],
-        aad: &[&[u8]],
-        mut text: Buffers<'_>,
-        tag: &mut [u8],
-    ) -> Result<(), Error> {
-        if let Some((nonce, aad)) = A::unpack_flat(iv, aad)
-            && let Some(text) = text.flat()
-            && let Some(tag) = tag.as_mut_array::<BLOCK>()
-            && let Some(done) = self.0.request().seal_in_one_call(nonce, aad, text, tag)
-        {
-            return done;
-        }
-        self.seal_any(iv, aad, &mut text, tag)
-    }
+/// The IV is the usual nonce, and all of the AAD is authenticated.
+pub(super) struct Plain;
 
-    fn open(
-        &self,
-        iv: &[u8],
-        aad: &[&[u8]],
-        mut text: Buffers<'_>,
-        tag: &[u8],
-    ) -> Result<(), Error> {
-        if let Some((nonce, aad)) = A::unpack_flat(iv, aad)
-            && let Some(text) = text.flat()
-            && let Some(tag) = tag.as_array::<BLOCK>()
-            && let Some(done) =
-                (self.0.request()).open_in_one_call(nonce, aad, text, tag, AfterBadTag::Restore)
-        {
-            return done;
-        }
-        self.open_any(iv, aad, &mut text, tag)
-    }
-}
-
-impl<A: AeadConvention> Registered<A> {
-    #[inline(never)]
-    fn seal_any(
-        &self,
-        iv: &[u8],
-        aad: &[&[u8]],
-        text: &mut Buffers<'_>,
-        tag: &mut [u8],
-    ) -> Result<(), Error> {
-        let (nonce, aad) = A::unpack(iv, aad)?;
-        self.0.request().seal(nonce, aad, text, tag)
-    }
-
-    #[inline(never)]
-    fn open_any(
-        &self,
-        iv: &[u8],
-        aad: &[&[u8]],
-        text: &mut Buffers<'_>,
-        tag: &[u8],
-    ) -> Result<(), Error> {
-        let (nonce, aad) = A::unpack(iv, aad)?;
-        self.0
-            .request()
-            .open(nonce, aad, text, tag, AfterBadTag::Restore)
-    }
-}
-
-impl AeadConvention for Gcm {
-    const TAG_LENGTHS: &'static Lengths = gcm::TAG_LENGTHS;
-}
-
-impl AeadConvention for GcmSiv {}
+impl<A: AeadMode> Convention<A> for Plain {}
 
 /// The SPI, a 32- or 64-bit sequence number, and the IV.
 const ESP_HEADER_LENGTHS: &Lengths = &Lengths::one_of(&[16, 20]);
 
-impl AeadConvention for Esp<Gcm> {
-    const IV_LENGTHS: &'static Lengths = esp::IV_LENGTHS;
-    const TAG_LENGTHS: &'static Lengths = Gcm::ESP_TAG_LENGTHS;
+pub(super) struct Rfc4106;
+
+impl<A: AeadMode> Convention<A> for Rfc4106 {
     const AAD_LENGTHS: &'static Lengths = ESP_HEADER_LENGTHS;
     const AAD_TRAILER: usize = 8;
 }
 
-impl AeadConvention for Esp<Gmac> {
-    const IV_LENGTHS: &'static Lengths = esp::IV_LENGTHS;
+pub(super) struct Rfc4543;
+
+impl<A: AeadMode> Convention<A> for Rfc4543 {
     const AAD_LENGTHS: &'static Lengths = ESP_HEADER_LENGTHS;
 }
 
-impl AeadConvention for ChaChaPoly {}
+pub(super) struct Rfc7634;
 
-impl AeadConvention for Esp<ChaChaPoly> {
-    const IV_LENGTHS: &'static Lengths = esp::IV_LENGTHS;
+impl<A: AeadMode> Convention<A> for Rfc7634 {
     const AAD_LENGTHS: &'static Lengths = &Lengths::between(8, u64::MAX);
     const AAD_TRAILER: usize = 8;
 }
 
-impl AeadConvention for XChaChaPoly {
-    const IV_LENGTHS: &'static Lengths = chacha::extended::NONCE_LENGTHS;
-}
+/// The IV is CCM's counter block: its first byte is 14 less the length of the nonce that follows.
+pub(super) struct CounterBlock;
 
-impl AeadConvention for Ccm {
+impl Convention<Ccm> for CounterBlock {
     const IV_LENGTHS: &'static Lengths = &Lengths::one_of(&[BLOCK]);
-    const TAG_LENGTHS: &'static Lengths = ccm::TAG_LENGTHS;
 
-    /// The IV is a counter block: its first byte is 14 less the length of the nonce that follows.
+    #[inline]
     fn nonce(iv: &[u8]) -> Result<&[u8], Error> {
         let len = 14usize.saturating_sub(iv[0].into());
-        Error::check_nonce(len, ccm::NONCE_LENGTHS).map(|()| &iv[1..=len])
-    }
-}
-
-/// How a hash's digest is made and laid out.
-pub(super) trait HashConvention: Mode {
-    const DIGEST_LENGTHS: &'static Lengths;
-
-    /// `digest` has an accepted length.
-    fn digest(key: &Key<Self>, data: &[&[u8]], digest: &mut [u8]) -> Result<(), Error>;
-}
-
-impl<A: HashConvention> Hash for Registered<A> {
-    fn digest(&self, data: &[&[u8]], digest: &mut [u8]) -> Result<(), Error> {
-        Error::check_tag(digest.len(), A::DIGEST_LENGTHS)?;
-        A::digest(&self.0, data, digest)
-    }
-}
-
-impl HashConvention for PolyvalHash {
-    const DIGEST_LENGTHS: &'static Lengths = FULL_TAG;
-
-    fn digest(key: &Key<Self>, data: &[&[u8]], digest: &mut [u8]) -> Result<(), Error> {
-        let mut hash = crate::secret::Secret::<BLOCK>::zeroed();
-        key.request().absorb(&mut hash, Input::gathered(data)?)?;
-        digest.copy_from_slice(&*hash);
-        Ok(())
+        Error::check_nonce(len, Ccm::NONCE_LENGTHS).map(|()| &iv[1..=len])
     }
 }

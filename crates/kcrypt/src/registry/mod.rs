@@ -20,7 +20,7 @@ mod crc32c;
 mod descriptor;
 mod handle;
 mod interfaces;
-mod known_answers;
+mod known_answer;
 mod linux;
 mod self_test;
 
@@ -46,6 +46,10 @@ pub struct Registry {
 
 impl Registry {
     /// A registry of kcrypt's own drivers.
+    // Inlined, it leaves the code of every algorithm to the programs that call it. A debug build
+    // is rebuilt often, so there that code is compiled once, here.
+    #[cfg_attr(debug_assertions, inline(never))]
+    #[cfg_attr(not(debug_assertions), inline)]
     #[must_use]
     pub const fn builtin() -> Self {
         Self {
@@ -125,6 +129,7 @@ impl Registry {
 
 impl Default for Registry {
     /// The same as [`Registry::builtin`].
+    #[inline]
     fn default() -> Self {
         Self::builtin()
     }

@@ -2,7 +2,8 @@
 
 use core::mem::MaybeUninit;
 
-use super::known_answers::{KNOWN_ANSWERS, KnownAnswer, TEXT_LEN, fingerprint, pattern};
+use super::builtin::KNOWN_ANSWERS;
+use super::known_answer::{KnownAnswer, RAGGED, fingerprint, pattern};
 use super::{Descriptor, Kind};
 use crate::{Buffers, Error};
 
@@ -34,7 +35,7 @@ impl Descriptor {
         let storage = &mut [MaybeUninit::uninit(); STORAGE];
         let (key, iv, aad) = (pattern::<64>(1), pattern::<32>(2), pattern::<20>(3));
         let (key, aad) = (&key[..known.key_len], &[&aad[..]]);
-        let (mut text, mut tag) = (pattern::<TEXT_LEN>(4), [0; 16]);
+        let (mut text, mut tag) = (pattern::<RAGGED>(4), [0; 16]);
         let (text, tag) = (&mut text[..known.text_len], &mut tag[..known.tag_len]);
         let plaintext = fingerprint(&[text]);
         let encrypts = match self.kind() {

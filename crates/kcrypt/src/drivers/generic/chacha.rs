@@ -54,7 +54,7 @@ fn apply_keystream(key: &[u8; 32], iv: &Block, text: &mut [u8]) {
 
 impl OneShotDriver for Key {
     /// A copy would gain scalar code nothing, and cost stack.
-    fn longest_scattered(&self) -> usize {
+    fn longest_scattered(&self, _: bool) -> usize {
         0
     }
 

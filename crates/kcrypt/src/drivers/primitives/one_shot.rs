@@ -1,7 +1,7 @@
 //! An AEAD that does a whole short message in one call: the path of every packet.
 
 use super::{Block, ChaChaKey, Direction, GcmKey};
-use crate::budget::{Budget, SimdToken};
+use crate::budget::SimdToken;
 use crate::buffers::{BOUNCE, Buffers, InOut};
 use crate::drivers::dispatch::dispatched;
 
@@ -19,13 +19,9 @@ dispatched!(
             tag: &mut Block,
         );
 
-        /// The longest text that [`Self::scattered`] takes.
-        fn longest_scattered(&self) -> usize {
-            if !Budget::has_spare_stack() {
-                0
-            } else {
-                BOUNCE
-            }
+        /// The longest text that [`Self::scattered`] takes. A copy needs `spare_stack`.
+        fn longest_scattered(&self, spare_stack: bool) -> usize {
+            if spare_stack { BOUNCE } else { 0 }
         }
 
         /// Seals or opens a text that is not flat. Unless the driver walks segments, it is copied.

@@ -1,14 +1,15 @@
 //! ChaCha20 (RFC 8439, section 2.4), and the AEADs built on it.
 
-pub(crate) mod aead;
-pub(crate) mod extended;
+mod extended;
+mod poly1305;
 
-use super::{CipherMode, StreamMode, sized};
-use crate::algorithms::{CipherAlgorithm, StreamAlgorithm};
+pub use extended::XChaChaPoly;
+pub use poly1305::ChaChaPoly;
+
+use super::{CipherAlgorithm, CipherMode, StreamAlgorithm, StreamMode, mode, sized};
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
-use crate::drivers::{Block, CHACHA_BLOCK, ChaChaDriver, Direction, add_le32};
-use crate::modes::mode;
+use crate::drivers::{Block, CHACHA_BLOCK, ChaChaDriver, ChaChaKey, Direction, add_le32};
 use crate::{Error, Lengths};
 
 mode! {
@@ -67,7 +68,7 @@ fn each_piece(
     text: Buffers<'_>,
     mut step: impl FnMut(SimdToken<'_>, &Block, InOut<'_>),
 ) {
-    text.crypt::<CHACHA_BLOCK>(budget, |simd, piece| {
+    text.walk::<CHACHA_BLOCK>(budget, |simd, piece| {
         let blocks = piece.len() / CHACHA_BLOCK;
         step(simd, &iv, piece);
         iv = add_le32(&iv, blocks as u32);

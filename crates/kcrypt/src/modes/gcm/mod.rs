@@ -1,17 +1,20 @@
 //! GCM (SP 800-38D).
 
-pub(crate) mod gmac;
-pub(crate) mod incremental;
+mod gmac;
+mod incremental;
 
-use super::esp::EspTransform;
-use super::{AeadMode, Header, mode};
-use crate::algorithms::AeadAlgorithm;
+pub use gmac::Gmac;
+pub(crate) use incremental::GcmMessage;
+
+use super::{AeadAlgorithm, BaseAead, EspTransform, Header, Limits, mode};
 use crate::budget::Budget;
 use crate::buffers::{Buffers, Input};
 use crate::drivers::tiers::aes;
-use crate::drivers::{BLOCK, Block, Direction, GcmDriver, GcmState, OneShotDriver, drivers_of};
+use crate::drivers::{
+    BLOCK, Block, Direction, GcmDriver, GcmKey, GcmState, OneShotDriver, drivers_of,
+};
 use crate::secret::Secret;
-use crate::{Driver, Error, Lengths};
+use crate::{Driver, Lengths};
 
 mode! {
     /// The algorithm of [`AesGcm`](crate::AesGcm).
@@ -20,16 +23,11 @@ mode! {
 
 /// The hash takes lengths in bits, as 64-bit numbers.
 const MAX_HASHED: u64 = u64::MAX / 8;
-const NONCE_LENGTHS: &Lengths = &Lengths::between(1, MAX_HASHED);
-const AAD_LENGTHS: &Lengths = &Lengths::between(0, MAX_HASHED);
-/// Any longer, and the 32-bit counter would come round to the block that masks the tag.
-const TEXT_LENGTHS: &Lengths = &Lengths::between(0, (1 << 36) - 32);
-pub(crate) const TAG_LENGTHS: &Lengths = &Lengths::one_of(&[4, 8, 12, 13, 14, 15, 16]);
 const SALTED_KEY_LENGTHS: &Lengths = &Lengths::one_of(&[20, 28, 36]);
 
 impl Gcm {
     fn absorb(&self, budget: &mut Budget<'_>, hash: &mut Block, data: Input<'_>) {
-        data.absorb::<BLOCK>(budget, |simd, data| self.0.absorb(simd, hash, data));
+        data.walk::<BLOCK>(budget, |simd, data| self.0.absorb(simd, hash, data));
     }
 
     fn crypt_text(
@@ -39,7 +37,7 @@ impl Gcm {
         state: &mut GcmState,
         text: Buffers<'_>,
     ) {
-        text.crypt::<BLOCK>(budget, |simd, text| {
+        text.walk::<BLOCK>(budget, |simd, text| {
             self.0.crypt(simd, direction, state, text)
         });
     }
@@ -57,21 +55,34 @@ impl Gcm {
             );
         }
     }
+}
+
+impl AeadAlgorithm for Gcm {
+    type Nonce = [u8; 12];
+}
+
+impl BaseAead for Gcm {
+    const LIMITS: Limits = Limits {
+        nonce: &Lengths::between(1, MAX_HASHED),
+        tag: &Lengths::one_of(&[4, 8, 12, 13, 14, 15, 16]),
+        aad: &Lengths::between(0, MAX_HASHED),
+        // Any longer, and the 32-bit counter would come round to the block that masks the tag.
+        text: &Lengths::between(0, (1 << 36) - 32),
+    };
 
     fn crypt(
         &self,
         budget: &mut Budget<'_>,
-        direction: Direction,
         header: &Header<'_>,
-        text: Buffers<'_>,
+        text: &mut Buffers<'_>,
         tag: &mut Block,
     ) {
         let lengths = [header.aad.len() as u64, text.len() as u64];
         let mut first_counter = Secret::<BLOCK>::zeroed();
         self.first_counter(budget, header.nonce, &mut first_counter);
         let mut state = GcmState::start(&first_counter);
-        self.absorb(budget, &mut state.hash, header.aad);
-        self.crypt_text(budget, direction, &mut state, text);
+        self.absorb(budget, &mut state.hash, *header.aad);
+        self.crypt_text(budget, header.direction(), &mut state, text.reborrow());
         self.0.finish(
             budget.spend(0),
             &mut state.hash,
@@ -80,49 +91,10 @@ impl Gcm {
             tag,
         );
     }
-}
-
-impl AeadAlgorithm for Gcm {
-    type Nonce = [u8; 12];
-}
-
-impl AeadMode for Gcm {
-    #[inline]
-    fn check(header: &Header<'_>, text_len: u64) -> Result<(), Error> {
-        Error::check_nonce(header.nonce.len(), NONCE_LENGTHS)?;
-        Error::check_tag(header.tag_len, TAG_LENGTHS)?;
-        Error::check_aad(header.aad.len() as u64, AAD_LENGTHS)?;
-        Error::check_text(text_len, TEXT_LENGTHS)
-    }
-
-    fn seal(
-        &self,
-        budget: &mut Budget<'_>,
-        header: &Header<'_>,
-        text: Buffers<'_>,
-        tag: &mut Block,
-    ) {
-        self.crypt(budget, Direction::Encrypt, header, text, tag);
-    }
-
-    fn open(
-        &self,
-        budget: &mut Budget<'_>,
-        header: &Header<'_>,
-        text: Buffers<'_>,
-        _: &[u8],
-        tag: &mut Block,
-    ) {
-        self.crypt(budget, Direction::Decrypt, header, text, tag);
-    }
 
     #[inline]
-    fn one_shot<'n>(
-        &self,
-        nonce: &'n [u8],
-        _: &'n mut [u8; 12],
-    ) -> Option<(&dyn OneShotDriver, &'n [u8; 12])> {
-        Some((&self.0, nonce.try_into().ok()?))
+    fn one_shot_driver(&self) -> Option<&impl OneShotDriver> {
+        Some(&self.0)
     }
 }
 

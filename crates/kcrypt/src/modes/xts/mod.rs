@@ -2,9 +2,10 @@
 
 mod sectors;
 
-use super::{CipherMode, Mode, sized};
-use crate::algorithms::CipherAlgorithm;
-use crate::budget::{Budget, SLICE, SimdToken};
+pub(crate) use sectors::Sectors;
+
+use super::{CipherAlgorithm, CipherMode, Mode, sized};
+use crate::budget::{Budget, SimdToken};
 use crate::buffers::Buffers;
 use crate::drivers::tiers::aes;
 use crate::drivers::{
@@ -16,13 +17,16 @@ use crate::{Driver, Error, Lengths};
 /// The algorithm of [`AesXts`](crate::AesXts). With its parameter set, it is
 /// [`XtsAllowingEqualHalves`](crate::algorithms::XtsAllowingEqualHalves).
 #[derive(Clone)]
-pub struct Xts<const ALLOW_EQUAL_HALVES: bool = false>(XtsKey);
+pub struct Xts<const ALLOW_EQUAL_HALVES: bool = false>(pub(crate) XtsKey);
 
 impl<const ALLOW_EQUAL_HALVES: bool> core::fmt::Debug for Xts<ALLOW_EQUAL_HALVES> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         f.debug_struct("Xts").finish_non_exhaustive()
     }
 }
+
+/// The algorithm of [`AesXtsAllowingEqualHalves`](crate::AesXtsAllowingEqualHalves).
+pub type XtsAllowingEqualHalves = Xts<true>;
 
 /// The standard allows a data unit at most 2^20 blocks.
 const UNIT_LENGTHS: &Lengths = &Lengths::between(BLOCK as u64, (BLOCK as u64) << 20);
@@ -76,9 +80,7 @@ fn crypt_unit(
     tweak: &Block,
     mut text: Buffers<'_>,
 ) {
-    if text.len() <= SLICE
-        && let Some(text) = text.flat()
-    {
+    if let Some(text) = text.one_slice() {
         let simd = budget.spend(text.len());
         return if text.len().is_multiple_of(BLOCK) {
             xts.crypt_unit(simd, direction, tweak, text)
@@ -104,10 +106,10 @@ fn crypt_unit_in_pieces(
         partial => BLOCK + partial,
     };
     text.split_to(budget, text.len() - ends_len)
-        .crypt::<BLOCK>(budget, |simd, blocks| {
+        .walk::<BLOCK>(budget, |simd, blocks| {
             xts.crypt(simd, direction, &mut mask, blocks)
         });
-    text.crypt::<{ 2 * BLOCK }>(budget, |simd, ends| {
+    text.walk::<{ 2 * BLOCK }>(budget, |simd, ends| {
         steal(xts, simd, direction, &mask, ends)
     });
 }

@@ -144,7 +144,7 @@ macro_rules! one_shot_methods {
         }
 
         #[inline]
-        fn longest_scattered(&self) -> usize {
+        fn longest_scattered(&self, _: bool) -> usize {
             usize::MAX
         }
 

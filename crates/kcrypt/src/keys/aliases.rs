@@ -1,6 +1,7 @@
 //! The key type of each algorithm.
 
-use crate::{Key, algorithms as a};
+use super::Key;
+use crate::modes as a;
 
 /// AES-GCM, with a key of 16, 24 or 32 bytes and a 12-byte nonce.
 ///

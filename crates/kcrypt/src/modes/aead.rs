@@ -1,0 +1,157 @@
+//! What an AEAD supplies. A [`BaseAead`] does the work itself. Any other [`AeadMode`] only makes
+//! a nonce, and perhaps a key, for the base that it holds.
+
+use super::{Algorithm, Mode};
+use crate::budget::{Budget, SimdToken};
+use crate::buffers::{Buffers, Input};
+use crate::drivers::{BLOCK, Block, Direction, GcmKey, OneShotDriver};
+use crate::secret::Secret;
+use crate::{Error, Lengths};
+
+pub(crate) const FULL_TAG: &Lengths = &Lengths::one_of(&[BLOCK]);
+
+/// Authenticated encryption, whose keys `seal` and `open`.
+pub trait AeadAlgorithm: Algorithm + AeadMode {
+    /// Its nonce, an array of bytes.
+    type Nonce: AsRef<[u8]> + AsMut<[u8]> + Copy + Default + Send + Sync + 'static;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Operation<'a> {
+    Seal { tag_len: usize },
+    Open { received: &'a [u8] },
+}
+
+/// Everything about a message but its text.
+#[derive(Clone, Copy)]
+pub(crate) struct Header<'a> {
+    pub(crate) nonce: &'a [u8],
+    pub(crate) aad: &'a Input<'a>,
+    pub(crate) operation: Operation<'a>,
+}
+
+impl Header<'_> {
+    #[inline]
+    pub(crate) fn direction(&self) -> Direction {
+        match self.operation {
+            Operation::Seal { .. } => Direction::Encrypt,
+            Operation::Open { .. } => Direction::Decrypt,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn tag_len(&self) -> usize {
+        match self.operation {
+            Operation::Seal { tag_len } => tag_len,
+            Operation::Open { received } => received.len(),
+        }
+    }
+}
+
+pub(crate) trait AeadMode: Mode {
+    type Base: BaseAead;
+    /// The usual length of a nonce, which gives the base one of 12 bytes.
+    const NONCE_LEN: usize;
+    const NONCE_LENGTHS: &'static Lengths = &Lengths::one_of(&[Self::NONCE_LEN]);
+    const TAG_LENGTHS: &'static Lengths = FULL_TAG;
+    /// Whether each message has its own key, from [`Self::derive_key`].
+    const DERIVES_KEY: bool = false;
+
+    fn base(&self) -> &Self::Base;
+
+    /// The base's nonce, built in `scratch` if it is not `nonce` itself. That one is never copied:
+    /// the caller has often just written it in pieces, and a load across two would be a
+    /// store-forwarding stall.
+    fn base_nonce<'n>(&self, nonce: &'n [u8], scratch: &'n mut [u8; 12]) -> &'n [u8];
+
+    fn derive_key(&self, _simd: SimdToken<'_>, _nonce: &[u8], _derived: &mut Self::Base) {}
+
+    /// The other methods, and the base's, are given only what this has passed.
+    #[inline]
+    fn check(nonce_len: usize, tag_len: usize, aad_len: u64, text_len: u64) -> Result<(), Error> {
+        Error::check_nonce(nonce_len, Self::NONCE_LENGTHS)?;
+        Error::check_tag(tag_len, Self::TAG_LENGTHS)?;
+        Self::Base::check_payload(nonce_len, aad_len, text_len)
+    }
+}
+
+/// The lengths that a [`BaseAead`] accepts.
+pub(crate) struct Limits {
+    pub(crate) nonce: &'static Lengths,
+    pub(crate) tag: &'static Lengths,
+    pub(crate) aad: &'static Lengths,
+    pub(crate) text: &'static Lengths,
+}
+
+impl Limits {
+    /// A 12-byte nonce, a full tag, and any payload.
+    pub(super) const USUAL: Self = Self {
+        nonce: &Lengths::one_of(&[12]),
+        tag: FULL_TAG,
+        aad: &Lengths::ANY,
+        text: &Lengths::ANY,
+    };
+}
+
+pub(crate) trait BaseAead: Mode {
+    const LIMITS: Limits;
+
+    #[inline]
+    fn check_payload(_nonce_len: usize, aad_len: u64, text_len: u64) -> Result<(), Error> {
+        Error::check_aad(aad_len, Self::LIMITS.aad)?;
+        Error::check_text(text_len, Self::LIMITS.text)
+    }
+
+    /// Encrypts or decrypts a message of any shape, and writes the full tag that goes with it.
+    /// When it opens, the destination may overlap the source at a lower address.
+    fn crypt(
+        &self,
+        budget: &mut Budget<'_>,
+        header: &Header<'_>,
+        text: &mut Buffers<'_>,
+        tag: &mut Block,
+    );
+
+    /// Turns what opening left in place back into the ciphertext. No mode's keystream depends on
+    /// the AAD, except through the tag.
+    fn undo_open(
+        &self,
+        budget: &mut Budget<'_>,
+        nonce: &[u8],
+        received: &[u8],
+        text: &mut Buffers<'_>,
+    ) {
+        let header = Header {
+            nonce,
+            aad: &Input::new(&[]),
+            operation: Operation::Seal {
+                tag_len: received.len(),
+            },
+        };
+        self.crypt(budget, &header, text, &mut Secret::zeroed());
+    }
+
+    /// The driver, if it can do a whole message under a 12-byte nonce. Any such message of up to a
+    /// slice, with a full tag, must be within the limits.
+    #[inline]
+    fn one_shot_driver(&self) -> Option<&impl OneShotDriver> {
+        None::<&GcmKey>
+    }
+}
+
+impl<A: BaseAead> AeadMode for A {
+    type Base = Self;
+    const NONCE_LEN: usize = 12;
+    const NONCE_LENGTHS: &'static Lengths = A::LIMITS.nonce;
+    const TAG_LENGTHS: &'static Lengths = A::LIMITS.tag;
+
+    #[inline(always)]
+    fn base(&self) -> &Self {
+        self
+    }
+
+    #[inline(always)]
+    fn base_nonce<'n>(&self, nonce: &'n [u8], _: &'n mut [u8; 12]) -> &'n [u8] {
+        nonce
+    }
+}

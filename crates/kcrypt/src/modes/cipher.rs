@@ -1,0 +1,47 @@
+//! What a length-preserving cipher supplies.
+
+use super::{Algorithm, Mode};
+use crate::budget::Budget;
+use crate::buffers::Buffers;
+use crate::drivers::{BLOCK, Block, Direction};
+use crate::{Error, Lengths};
+
+/// A length-preserving cipher, whose keys `encrypt` and `decrypt`.
+pub trait CipherAlgorithm: Algorithm + CipherMode {
+    /// Its IV or tweak: an array of bytes, or a slice if any length will do.
+    type Iv: AsRef<[u8]> + ?Sized;
+}
+
+/// A cipher that can also run in pieces, through a [`Keystream`](crate::Keystream).
+pub trait StreamAlgorithm: CipherAlgorithm<Iv = [u8; 16]> + StreamMode {}
+
+/// The IV that it is given has a length that it accepts.
+pub(crate) trait CipherMode: Mode {
+    /// The IV of its registry entry.
+    const IV_LENGTHS: &'static Lengths = &Lengths::one_of(&[BLOCK]);
+    const TEXT_LENGTHS: &'static Lengths;
+
+    /// Checks that a text of `len` bytes may go with `iv`.
+    #[inline]
+    fn check(_iv: &[u8], len: u64) -> Result<(), Error> {
+        Error::check_text(len, Self::TEXT_LENGTHS)
+    }
+
+    /// Returns the IV that would continue the message, where Linux's convention is to update it.
+    fn crypt(
+        &self,
+        budget: &mut Budget<'_>,
+        direction: Direction,
+        iv: &[u8],
+        text: Buffers<'_>,
+    ) -> Option<Block>;
+}
+
+/// Keystream is made in these units: a ChaCha block, or four of AES.
+pub(crate) const KEYSTREAM_UNIT: usize = 64;
+
+/// A cipher that XORs a keystream, and so can start anywhere in it.
+pub(crate) trait StreamMode: CipherMode {
+    /// Applies the keystream that follows the first `units` of [`KEYSTREAM_UNIT`] bytes.
+    fn apply_at(&self, budget: &mut Budget<'_>, iv: &Block, units: u128, text: Buffers<'_>);
+}

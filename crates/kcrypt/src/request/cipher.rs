@@ -1,0 +1,54 @@
+//! Requests of length-preserving ciphers.
+
+use core::hint::cold_path;
+
+use super::Request;
+use crate::Error;
+use crate::buffers::Buffers;
+use crate::drivers::{Block, Direction};
+use crate::modes::{CipherMode, StreamAlgorithm, StreamState};
+
+impl<A: CipherMode> Request<'_, A> {
+    /// Returns what [`CipherMode::crypt`] does.
+    #[inline(always)]
+    pub(crate) fn crypt(
+        self,
+        direction: Direction,
+        iv: &[u8],
+        mut text: Buffers<'_>,
+    ) -> Result<Option<Block>, Error> {
+        A::check(iv, text.len() as u64)?;
+        if let Some(text) = text.one_slice() {
+            // Made again inside the section, where the inlined mode sees that there is no walk and
+            // keeps three words in registers.
+            return self.run(
+                #[inline(always)]
+                move |mode, budget| mode.crypt(budget, direction, iv, Buffers::from_flat(text)),
+            );
+        }
+        // Copies, so that only this path puts them in memory.
+        cold_path();
+        Self { ..self }.crypt_in_pieces(direction, iv, &mut text.reborrow())
+    }
+
+    #[inline(never)]
+    fn crypt_in_pieces(
+        &self,
+        direction: Direction,
+        iv: &[u8],
+        text: &mut Buffers<'_>,
+    ) -> Result<Option<Block>, Error> {
+        self.run(|mode, budget| mode.crypt(budget, direction, iv, text.reborrow()))
+    }
+}
+
+impl<A: StreamAlgorithm> Request<'_, A> {
+    pub(crate) fn apply_keystream(
+        self,
+        state: &mut StreamState,
+        text: Buffers<'_>,
+    ) -> Result<(), Error> {
+        state.check::<A>(text.len())?;
+        self.run(|mode, budget| state.apply(mode, budget, text))
+    }
+}
