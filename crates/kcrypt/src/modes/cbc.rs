@@ -7,15 +7,17 @@ use crate::buffers::{Buffers, InOut};
 use crate::drivers::{AesDriver, AesEncryptDriver, AesKey, BLOCK, Block, Direction};
 use crate::secret::Secret;
 
-mode! {
-    /// The algorithm of [`AesCbc`](crate::AesCbc).
-    Cbc(AesKey): "cbc(aes)", "cbc-aes"
-}
+/// The algorithm of [`AesCbc`](crate::AesCbc).
+#[derive(Clone)]
+pub struct Cbc(AesKey);
 
-mode! {
-    /// The algorithm of [`AesCbcCts`](crate::AesCbcCts).
-    CbcCts(AesKey): "cts(cbc(aes))", "cts-cbc-aes"
-}
+mode!(Cbc.0: AesKey, "cbc(aes)", "cbc-aes");
+
+/// The algorithm of [`AesCbcCts`](crate::AesCbcCts).
+#[derive(Clone)]
+pub struct CbcCts(AesKey);
+
+mode!(CbcCts.0: AesKey, "cts(cbc(aes))", "cts-cbc-aes");
 
 #[inline]
 pub(crate) fn cbc_chain(

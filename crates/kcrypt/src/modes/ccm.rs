@@ -8,10 +8,11 @@ use crate::drivers::{AesEncryptDriver, AesEncryptKey, BLOCK, Block, Direction};
 use crate::secret::Secret;
 use crate::{Error, Lengths};
 
-mode! {
-    /// The algorithm of [`AesCcm`](crate::AesCcm).
-    Ccm(AesEncryptKey): "ccm(aes)", "ccm-aes"
-}
+/// The algorithm of [`AesCcm`](crate::AesCcm).
+#[derive(Clone)]
+pub struct Ccm(AesEncryptKey);
+
+mode!(Ccm.0: AesEncryptKey, "ccm(aes)", "ccm-aes");
 
 /// By nonce length, from 7 up: the text's length must fit in the bytes that the nonce leaves.
 static TEXT_LENGTHS: [Lengths; 7] = {

@@ -8,20 +8,23 @@ use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::{AesEncryptDriver, AesEncryptKey, BLOCK, Block, Direction};
 
-mode! {
-    /// The algorithm of [`AesCtr`](crate::AesCtr).
-    Ctr(AesEncryptKey): "ctr(aes)", "ctr-aes"
-}
+/// The algorithm of [`AesCtr`](crate::AesCtr).
+#[derive(Clone)]
+pub struct Ctr(AesEncryptKey);
 
-mode! {
-    /// The algorithm of [`AesCtrLe`](crate::AesCtrLe).
-    CtrLe(AesEncryptKey): "ctr-le(aes)", "ctr-le-aes"
-}
+mode!(Ctr.0: AesEncryptKey, "ctr(aes)", "ctr-aes");
 
-mode! {
-    /// The algorithm of [`AesXctr`](crate::AesXctr).
-    Xctr(AesEncryptKey): "xctr(aes)", "xctr-aes"
-}
+/// The algorithm of [`AesCtrLe`](crate::AesCtrLe).
+#[derive(Clone)]
+pub struct CtrLe(AesEncryptKey);
+
+mode!(CtrLe.0: AesEncryptKey, "ctr-le(aes)", "ctr-le-aes");
+
+/// The algorithm of [`AesXctr`](crate::AesXctr).
+#[derive(Clone)]
+pub struct Xctr(AesEncryptKey);
+
+mode!(Xctr.0: AesEncryptKey, "xctr(aes)", "xctr-aes");
 
 /// A count, which is public, and how it becomes the block that is encrypted.
 #[derive(Clone, Copy)]

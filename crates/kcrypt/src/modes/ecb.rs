@@ -6,10 +6,11 @@ use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::{AesDriver, AesEncryptDriver, AesKey, BLOCK, Block, Direction};
 
-mode! {
-    /// The algorithm of [`RawAesEcb`](crate::RawAesEcb).
-    Ecb(AesKey): "ecb(aes)", "ecb-aes"
-}
+/// The algorithm of [`RawAesEcb`](crate::RawAesEcb).
+#[derive(Clone)]
+pub struct Ecb(pub(crate) AesKey);
+
+mode!(Ecb.0: AesKey, "ecb(aes)", "ecb-aes");
 
 impl Ecb {
     #[inline]

@@ -78,42 +78,43 @@ pub(crate) fn sized<const N: usize>(checked: &[u8]) -> &[u8; N] {
     checked.try_into().expect("the length was checked")
 }
 
-/// Declares a mode that has one key, given its algorithm's name and the stem of its drivers'. The
-/// key is a primitive's that takes an AES key, or one that takes `$len` bytes, or another mode's.
+/// Implements [`Mode`] for a type with one field, given its algorithm's name and the stem of its
+/// drivers'. The field is a primitive's key that is made from an AES key or from `$len` bytes, or
+/// else another mode.
 macro_rules! mode {
-    ($(#[$doc:meta])* $name:ident(mode $inner:ident): $algorithm:literal, $stem:literal) => {
+    ($name:ident.$field:tt: mode $inner:ident, $algorithm:literal, $stem:literal) => {
         mode! {
-            @declare $(#[$doc])* $name($inner): $algorithm, $stem,
+            @impl $name.$field, $algorithm, $stem,
             <$inner as Mode>::Tier, $inner::KEY_LENGTHS, $inner::UNKEYED,
             |inner, simd, tier, key| inner.set_key(simd, tier, key)?
         }
     };
-    ($(#[$doc:meta])* $name:ident($key:ident): $algorithm:literal, $stem:literal) => {
+    ($name:ident.$field:tt: $key:ident, $algorithm:literal, $stem:literal) => {
         mode! {
-            @declare $(#[$doc])* $name($key): $algorithm, $stem,
+            @impl $name.$field, $algorithm, $stem,
             <$key as Primitive>::Tier, AesKeyBytes::LENGTHS, $key::UNSET,
             |inner, simd, tier, key| inner.set(simd, tier, AesKeyBytes::new(key)?)
         }
     };
-    ($(#[$doc:meta])* $name:ident($key:ident): $algorithm:literal, $stem:literal, $len:literal) => {
+    ($name:ident.$field:tt: $key:ident, $algorithm:literal, $stem:literal, $len:literal) => {
         mode! {
-            @declare $(#[$doc])* $name($key): $algorithm, $stem,
+            @impl $name.$field, $algorithm, $stem,
             <$key as Primitive>::Tier, &Lengths::one_of(&[$len]), $key::UNSET,
             |inner, simd, tier, key| inner.set(simd, tier, $crate::modes::sized(key))
         }
     };
     (
-        @declare $(#[$doc:meta])* $name:ident($inner:ty): $algorithm:literal, $stem:literal,
+        @impl $name:ident.$field:tt, $algorithm:literal, $stem:literal,
         $family:ty, $lengths:expr, $unkeyed:expr,
         |$this:ident, $simd:ident, $tier:ident, $key:ident| $set:expr
     ) => {
-        $(#[$doc])*
-        #[derive(Clone)]
-        pub struct $name(pub(crate) $inner);
-
         $crate::modes::opaque_debug!($name);
 
-        #[allow(unused_imports, reason = "each form needs some")]
+        #[allow(
+            unused_imports,
+            clippy::init_numbered_fields,
+            reason = "it serves each form"
+        )]
         const _: () = {
             use $crate::budget::SimdToken;
             use $crate::drivers::{AesKeyBytes, Primitive, drivers_of};
@@ -125,11 +126,16 @@ macro_rules! mode {
                 const ALGORITHM: &'static str = $algorithm;
                 const DRIVERS: &'static [Driver] = drivers_of!($algorithm, $stem, $family);
                 const KEY_LENGTHS: &'static Lengths = $lengths;
-                const UNKEYED: Self = Self($unkeyed);
+                const UNKEYED: Self = Self { $field: $unkeyed };
 
                 #[inline]
-                fn set_key(&mut self, $simd: SimdToken<'_>, $tier: $family, $key: &[u8]) -> Result<(), Error> {
-                    let $this = &mut self.0;
+                fn set_key(
+                    &mut self,
+                    $simd: SimdToken<'_>,
+                    $tier: $family,
+                    $key: &[u8],
+                ) -> Result<(), Error> {
+                    let $this = &mut self.$field;
                     $set;
                     Ok(())
                 }

@@ -7,10 +7,11 @@ use crate::buffers::Input;
 use crate::drivers::{BLOCK, Block, PolyvalDriver, PolyvalKey};
 use crate::secret::Secret;
 
-mode! {
-    /// The algorithm of [`Polyval`](crate::Polyval).
-    PolyvalHash(PolyvalKey): "polyval", "polyval", 16
-}
+/// The algorithm of [`Polyval`](crate::Polyval).
+#[derive(Clone)]
+pub struct PolyvalHash(PolyvalKey);
+
+mode!(PolyvalHash.0: PolyvalKey, "polyval", "polyval", 16);
 
 impl PolyvalHash {
     #[inline]

@@ -11,16 +11,18 @@ use walkdir::WalkDir;
 
 /// Lowest first.
 const KCRYPT: &[&str] = &[
+    "target",
+    "kind",
     "lengths",
     "error",
     "secret",
+    "budget",
     "buffers",
-    "driver",
     "drivers",
     "modes",
     "algorithms",
-    "key",
-    "aliases",
+    "request",
+    "keys",
     "registry",
     "cipher_0_5",
     "aead_0_6",

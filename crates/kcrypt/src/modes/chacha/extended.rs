@@ -7,10 +7,13 @@ use crate::drivers::{BLOCK, Primitive};
 use crate::modes::{AeadAlgorithm, AeadMode, mode, sized};
 use crate::secret::Secret;
 
-mode! {
-    /// The algorithm of [`XChaCha20Poly1305`](crate::XChaCha20Poly1305).
-    XChaChaPoly(mode ChaChaPoly): "xchacha20poly1305", "xchacha20-poly1305"
+/// The algorithm of [`XChaCha20Poly1305`](crate::XChaCha20Poly1305).
+#[derive(Clone)]
+pub struct XChaChaPoly {
+    key_generator: ChaChaPoly,
 }
+
+mode!(XChaChaPoly.key_generator: mode ChaChaPoly, "xchacha20poly1305", "xchacha20-poly1305");
 
 impl AeadAlgorithm for XChaChaPoly {
     type Nonce = [u8; 24];
@@ -23,7 +26,7 @@ impl AeadMode for XChaChaPoly {
 
     #[inline]
     fn base(&self) -> &ChaChaPoly {
-        &self.0
+        &self.key_generator
     }
 
     #[inline]
@@ -36,7 +39,7 @@ impl AeadMode for XChaChaPoly {
     /// Never inlined, so that its scratch is off the stack before a text is copied there.
     #[inline(never)]
     fn derive_key(&self, simd: SimdToken<'_>, nonce: &[u8], derived: &mut ChaChaPoly) {
-        let (chacha, mut subkey) = (&self.0.0, Secret::zeroed());
+        let (chacha, mut subkey) = (&self.key_generator.0, Secret::zeroed());
         chacha.derive_subkey(simd, sized(&nonce[..BLOCK]), &mut subkey);
         derived.0.set(simd, chacha.tier(), &subkey);
     }

@@ -12,10 +12,11 @@ use crate::buffers::{Buffers, InOut};
 use crate::drivers::{Block, CHACHA_BLOCK, ChaChaDriver, ChaChaKey, Direction, add_le32};
 use crate::{Error, Lengths};
 
-mode! {
-    /// The algorithm of [`ChaCha20`](crate::ChaCha20).
-    ChaCha(ChaChaKey): "chacha20", "chacha20", 32
-}
+/// The algorithm of [`ChaCha20`](crate::ChaCha20).
+#[derive(Clone)]
+pub struct ChaCha(ChaChaKey);
+
+mode!(ChaCha.0: ChaChaKey, "chacha20", "chacha20", 32);
 
 impl CipherAlgorithm for ChaCha {
     type Iv = [u8; 16];

@@ -11,10 +11,11 @@ use crate::drivers::{
 use crate::modes::{AeadAlgorithm, BaseAead, EspTransform, FULL_TAG, Header, Limits, mode, sized};
 use crate::{Driver, Lengths};
 
-mode! {
-    /// The algorithm of [`ChaCha20Poly1305`](crate::ChaCha20Poly1305).
-    ChaChaPoly(ChaChaKey): "rfc7539(chacha20,poly1305)", "rfc7539-chacha20-poly1305", 32
-}
+/// The algorithm of [`ChaCha20Poly1305`](crate::ChaCha20Poly1305).
+#[derive(Clone)]
+pub struct ChaChaPoly(pub(super) ChaChaKey);
+
+mode!(ChaChaPoly.0: ChaChaKey, "rfc7539(chacha20,poly1305)", "rfc7539-chacha20-poly1305", 32);
 
 impl AeadAlgorithm for ChaChaPoly {
     type Nonce = [u8; 12];

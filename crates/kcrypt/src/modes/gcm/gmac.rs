@@ -8,10 +8,11 @@ use crate::drivers::{Block, GcmDriver, GcmState, drivers_of};
 use crate::modes::{BaseAead, EspTransform, FULL_TAG, Header, Limits, mode, sized};
 use crate::{Driver, Error, Lengths};
 
-mode! {
-    /// The algorithm of [`AesGmac`](crate::AesGmac).
-    Gmac(mode Gcm): "gmac(aes)", "gmac-aes"
-}
+/// The algorithm of [`AesGmac`](crate::AesGmac).
+#[derive(Clone)]
+pub struct Gmac(pub(crate) Gcm);
+
+mode!(Gmac.0: mode Gcm, "gmac(aes)", "gmac-aes");
 
 /// RFC 4543's view, for the registry: the text is copied, and hashed straight after the AAD.
 impl BaseAead for Gmac {

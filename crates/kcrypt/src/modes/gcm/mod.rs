@@ -16,10 +16,11 @@ use crate::drivers::{
 use crate::secret::Secret;
 use crate::{Driver, Lengths};
 
-mode! {
-    /// The algorithm of [`AesGcm`](crate::AesGcm).
-    Gcm(GcmKey): "gcm(aes)", "gcm-aes"
-}
+/// The algorithm of [`AesGcm`](crate::AesGcm).
+#[derive(Clone)]
+pub struct Gcm(GcmKey);
+
+mode!(Gcm.0: GcmKey, "gcm(aes)", "gcm-aes");
 
 /// The hash takes lengths in bits, as 64-bit numbers.
 const MAX_HASHED: u64 = u64::MAX / 8;
