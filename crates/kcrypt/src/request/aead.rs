@@ -195,7 +195,7 @@ impl Flat<'_, '_> {
         tag: &mut Block,
     ) {
         let simd = budget.spend(self.work());
-        let text = self.text.reborrow();
+        let text = &mut self.text.reborrow();
         driver(base).one_shot(simd, direction, sized(nonce), self.aad, text, tag);
     }
 }

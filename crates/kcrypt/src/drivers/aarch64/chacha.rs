@@ -117,9 +117,10 @@ impl OneShotDriver for Key {
         direction: Direction,
         nonce: &[u8; 12],
         aad: &[u8],
-        mut text: InOut<'_>,
+        text: &mut InOut<'_>,
         tag: &mut Block,
     ) {
+        let mut text = text.reborrow();
         let lengths = [aad.len() as u64, text.len() as u64];
         let mut stream = Secret::<{ GROUP + BLOCK }>::zeroed();
         self.xor(

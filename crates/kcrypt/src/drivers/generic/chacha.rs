@@ -64,14 +64,20 @@ impl OneShotDriver for Key {
         direction: Direction,
         nonce: &[u8; 12],
         aad: &[u8],
-        text: InOut<'_>,
+        text: &mut InOut<'_>,
         tag: &mut Block,
     ) {
         let lengths = [aad.len() as u64, text.len() as u64];
         let mut poly = Poly1305::UNKEYED;
         start_hash(self, simd, nonce, &mut poly);
         self.absorb(simd, &mut poly, aad);
-        self.crypt(simd, direction, &chacha_iv(1, nonce), &mut poly, text);
+        self.crypt(
+            simd,
+            direction,
+            &chacha_iv(1, nonce),
+            &mut poly,
+            text.reborrow(),
+        );
         poly.finish(lengths, tag);
     }
 }

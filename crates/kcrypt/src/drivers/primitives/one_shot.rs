@@ -8,14 +8,15 @@ use crate::drivers::dispatch::dispatched;
 dispatched!(
     [aes(GcmKey), chacha(ChaChaKey)],
     pub(crate) trait OneShotDriver {
-        /// Encrypts or decrypts `text`, and writes the tag that goes with it.
+        /// Encrypts or decrypts `text`, and writes the tag that goes with it. The text is a reference,
+        /// so that each tier is handed the caller's own and not a copy.
         fn one_shot(
             &self,
             simd: SimdToken<'_>,
             direction: Direction,
             nonce: &[u8; 12],
             aad: &[u8],
-            text: InOut<'_>,
+            text: &mut InOut<'_>,
             tag: &mut Block,
         );
 
@@ -34,8 +35,8 @@ dispatched!(
             text: &mut Buffers<'_>,
             tag: &mut Block,
         ) {
-            text.in_one_piece(direction == Direction::Decrypt, |text| {
-                self.one_shot(simd, direction, nonce, aad, text, tag);
+            text.in_one_piece(direction == Direction::Decrypt, |mut text| {
+                self.one_shot(simd, direction, nonce, aad, &mut text, tag);
             });
         }
 
@@ -70,7 +71,7 @@ impl Job<'_> {
         simd: SimdToken<'_>,
         direction: Direction,
     ) {
-        let text = self.text.reborrow();
+        let text = &mut self.text;
         driver.one_shot(simd, direction, self.nonce, self.aad, text, self.tag);
     }
 }

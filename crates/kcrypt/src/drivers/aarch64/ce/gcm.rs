@@ -94,7 +94,7 @@ impl OneShotDriver for Key {
         direction: Direction,
         nonce: &[u8; 12],
         aad: &[u8],
-        text: InOut<'_>,
+        text: &mut InOut<'_>,
         tag: &mut Block,
     ) {
         let run = match direction {

@@ -60,14 +60,14 @@ impl OneShotDriver for GenericGcm {
         direction: Direction,
         nonce: &[u8; 12],
         aad: &[u8],
-        text: InOut<'_>,
+        text: &mut InOut<'_>,
         tag: &mut Block,
     ) {
         let first_counter = GcmState::first_counter(nonce);
         let lengths = [aad.len() as u64, text.len() as u64];
         let mut state = GcmState::start(&first_counter);
         self.absorb(simd, &mut state.hash, aad);
-        self.crypt(simd, direction, &mut state, text);
+        self.crypt(simd, direction, &mut state, text.reborrow());
         self.finish(simd, &mut state.hash, &first_counter, lengths, tag);
     }
 }

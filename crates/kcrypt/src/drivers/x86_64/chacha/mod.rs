@@ -138,7 +138,7 @@ macro_rules! driver {
                     direction: Direction,
                     nonce: &[u8; 12],
                     aad: &[u8],
-                    text: InOut<'_>,
+                    text: &mut InOut<'_>,
                     tag: &mut Block,
                 ) {
                     let run = match direction {

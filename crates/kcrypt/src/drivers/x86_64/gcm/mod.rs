@@ -185,7 +185,7 @@ macro_rules! driver {
                     direction: Direction,
                     nonce: &[u8; 12],
                     aad: &[u8],
-                    text: InOut<'_>,
+                    text: &mut InOut<'_>,
                     tag: &mut Block,
                 ) {
                     let run = match direction {
@@ -193,7 +193,7 @@ macro_rules! driver {
                         Direction::Decrypt => open,
                     };
                     // SAFETY: the key proves the CPU, and the token the section.
-                    unsafe { run(self, nonce, aad.as_ptr(), aad.len(), &text, tag) }
+                    unsafe { run(self, nonce, aad.as_ptr(), aad.len(), text, tag) }
                 }
 
                 $($($more)::+!();)?
