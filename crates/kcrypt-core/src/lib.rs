@@ -28,33 +28,29 @@
 
 #![no_std]
 
-#[cfg(not(any(target_os = "none", target_os = "uefi")))]
+#[cfg(any(unix, test))]
 extern crate std;
 
+// Lowest first: each module imports only those before it. The blank lines keep that order.
+mod guard;
+
 mod arch;
-mod local;
-#[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
-mod wipe_tests;
+
+mod percpu;
+
+pub mod platform;
 
 pub mod context;
 pub mod counters;
 pub mod cpu;
+
+pub mod softirq;
+
 pub mod fpu;
-pub mod platform;
+
 #[cfg(unix)]
 pub mod signal;
-pub mod softirq;
 pub mod task;
 
-/// Whether an operating system lies underneath.
-const HOSTED: bool = cfg!(not(any(target_os = "none", target_os = "uefi")));
-
-/// Calls a closure when dropped, so that unwinding undoes what a scope did.
-struct OnExit<F: FnMut()>(F);
-
-impl<F: FnMut()> Drop for OnExit<F> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        (self.0)();
-    }
-}
+#[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
+mod wipe_tests;

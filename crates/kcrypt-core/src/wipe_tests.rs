@@ -2,19 +2,23 @@
 
 #![allow(unsafe_code)]
 
-use core::{arch::asm, slice};
+use core::{arch::asm, mem::MaybeUninit, slice};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::{
-    arch::STATE_CAPACITY,
+    arch::{STATE_CAPACITY, VectorArea},
     context,
-    fpu::{self, Policy},
-    platform::host,
+    fpu::{
+        self, Policy,
+        frame::{Frame, claim},
+        rules::{Plan, Save},
+    },
+    platform,
     task::{self, Task},
 };
 
 /// Puts ones in a register that compiled code seldom needs, so that a save has something to store.
-pub fn dirty_a_register() {
+fn dirty_a_register() {
     // SAFETY: the register is declared clobbered.
     unsafe {
         #[cfg(target_arch = "x86_64")]
@@ -26,7 +30,7 @@ pub fn dirty_a_register() {
 
 /// # Safety
 /// `area` has `len` initialised bytes, which nothing writes meanwhile.
-pub unsafe fn is_wiped(area: *const u8, len: usize) -> bool {
+unsafe fn is_wiped(area: *const u8, len: usize) -> bool {
     // SAFETY: the caller's promise.
     unsafe { slice::from_raw_parts(area, len) }
         .iter()
@@ -34,9 +38,24 @@ pub unsafe fn is_wiped(area: *const u8, len: usize) -> bool {
 }
 
 #[test]
+fn a_frame_wipes_its_area_on_the_stack() {
+    let mut area = MaybeUninit::<VectorArea>::zeroed();
+    let area = area.as_mut_ptr();
+    let frame = Frame::new(Plan::on_stack(), area);
+    // SAFETY: the area is initialised, and only the frame writes it.
+    let wiped = || unsafe { is_wiped(area.cast(), size_of::<VectorArea>()) };
+    platform::pinned(|cpu| claim(cpu, Save::Stack));
+    dirty_a_register();
+    frame.save();
+    assert!(!wiped());
+    frame.vacate();
+    assert!(wiped());
+}
+
+#[test]
 fn the_per_cpu_area_is_wiped_as_its_section_ends_or_unwinds() {
     // SAFETY: the area is this thread's.
-    let wiped = || unsafe { is_wiped(host::cpu().unwrap().nested.get(), STATE_CAPACITY) };
+    let wiped = || unsafe { is_wiped(platform::cpu().unwrap().nested.get(), STATE_CAPACITY) };
     fpu::set_policy(Policy::NestedSave).unwrap();
     for unwind in [false, true] {
         let mut wiped_inside = None;
@@ -60,7 +79,7 @@ fn a_preempted_sections_registers_are_wiped_as_it_resumes() {
     // SAFETY: interrupts are off, and the tasks are this test's alone.
     let switch_to = |next| context::with_interrupts_masked(|| unsafe { task::switch_to(next) });
     // SAFETY: only this thread's switches write the area.
-    let wiped = || unsafe { is_wiped(TASKS[0].section_area(), STATE_CAPACITY) };
+    let wiped = || unsafe { is_wiped(TASKS[0].section_state.get().cast(), STATE_CAPACITY) };
     fpu::set_policy(Policy::SaveOnStack).unwrap();
     switch_to(&TASKS[0]);
     // The second save goes to an area that has been wiped.

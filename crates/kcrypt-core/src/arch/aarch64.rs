@@ -1,10 +1,9 @@
 //! AArch64: the 32 NEON registers, FPCR and FPSR.
 
 use core::arch::asm;
-use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use super::Layout;
-use crate::{cpu::Features, fpu::FloatInit};
+use super::{Cpuid, Features, FloatInit, Layout, SaveInstruction};
 
 const VECTOR_BYTES: usize = 32 * 16;
 /// The vectors, then FPCR and FPSR.
@@ -52,24 +51,14 @@ impl Layout {
     }
 
     /// Reserved bits of FPCR and FPSR are ignored, not refused.
-    pub fn can_load(self, _state: &[u8]) -> bool {
+    pub fn can_load(self, _state: &[u8], _mxcsr_mask: impl FnOnce() -> u32) -> bool {
         true
     }
 }
 
-#[cfg(not(any(target_os = "none", target_os = "uefi")))]
-pub fn detect() -> Features {
-    use std::arch::is_aarch64_feature_detected as has;
-    Features::those_present(&[
-        (Features::NEON, has!("neon")),
-        (Features::AES, has!("aes")),
-        (Features::PMULL, has!("pmull")),
-        (Features::CRC32, has!("crc")),
-    ])
-}
-
-#[cfg(any(target_os = "none", target_os = "uefi"))]
-pub fn detect() -> Features {
+/// From the ID registers, which an OS keeps to itself.
+#[allow(dead_code, reason = "only bare metal calls it")]
+pub fn detect(_cpuid: fn() -> Cpuid) -> Features {
     let (instructions, processor): (u64, u64);
     // SAFETY: the ID registers can be read at EL1 and above, and reading has no effect.
     unsafe {
@@ -86,7 +75,11 @@ pub fn detect() -> Features {
     ])
 }
 
-pub fn probe(permitted: Features) -> (Features, Layout) {
+pub fn probe(
+    permitted: Features,
+    _cpuid: fn() -> Cpuid,
+    _newest: SaveInstruction,
+) -> (Features, Layout) {
     (permitted, Layout(0))
 }
 
@@ -183,6 +176,11 @@ pub unsafe fn restore_float(saved: *mut FloatControls, _init: FloatInit) {
     unsafe { write_controls(saved) }
 }
 
+/// Only x86 has MXCSR.
+pub unsafe fn read_mxcsr_mask() -> u32 {
+    0
+}
+
 // The trap controls differ between exception levels, so they are left to the platform.
 
 pub fn fpu_ready() -> bool {
@@ -236,7 +234,7 @@ pub unsafe fn enable_interrupts() {
 /// Widens the default interrupt mask, which is in force, to FIQs. Tells whether they were on.
 #[inline]
 pub fn disable_fiqs() -> bool {
-    let were_on = !crate::HOSTED && MASKS_WITH_DAIF.load(Relaxed) && daif() & FIQ_MASKED == 0;
+    let were_on = MASKS_WITH_DAIF.load(Relaxed) && daif() & FIQ_MASKED == 0;
     if were_on {
         // SAFETY: masking interrupts breaks no invariant.
         unsafe { asm!("msr daifset, #3", options(nostack, preserves_flags)) };
@@ -248,4 +246,9 @@ pub fn disable_fiqs() -> bool {
 pub unsafe fn enable_fiqs() {
     // SAFETY: the caller allows it.
     unsafe { asm!("msr daifclr, #1", options(nostack, preserves_flags)) };
+}
+
+#[inline(always)]
+pub fn increment(word: &AtomicUsize) {
+    super::update_atomically(word, |count| count.wrapping_add(1));
 }

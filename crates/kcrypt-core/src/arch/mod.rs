@@ -1,4 +1,4 @@
-//! Registers and privileged instructions. Each architecture offers the same items.
+//! CPU features, registers and privileged instructions. Each architecture offers the same items.
 //!
 //! The functions that move registers share one contract: the FPU is on and does not trap, the
 //! pointer is valid and aligned to 64, the layout is this machine's, and a restore reads what the
@@ -9,21 +9,55 @@
 
 #![allow(unsafe_code)]
 
-use core::cell::UnsafeCell;
+mod cpuid;
+mod features;
+// An architecture with vector drivers puts its own file in place of `generic.rs`.
+#[cfg_attr(
+    all(
+        target_arch = "x86_64",
+        target_pointer_width = "64",
+        not(target_env = "sgx"),
+        not(miri)
+    ),
+    path = "x86_64/mod.rs"
+)]
+#[cfg_attr(
+    all(target_arch = "aarch64", target_pointer_width = "64", not(miri)),
+    path = "aarch64.rs"
+)]
+mod generic;
 
-core::cfg_select! {
-    all(target_arch = "x86_64", target_pointer_width = "64", not(target_env = "sgx"), not(miri)) => {
-        mod x86_64;
-        pub use x86_64::*;
-    }
-    all(target_arch = "aarch64", target_pointer_width = "64", not(miri)) => {
-        mod aarch64;
-        pub use aarch64::*;
-    }
-    _ => {
-        mod other;
-        pub use other::*;
-    }
+use core::{
+    cell::UnsafeCell,
+    sync::atomic::{AtomicUsize, Ordering::SeqCst},
+};
+
+pub use cpuid::Cpuid;
+pub use features::Features;
+pub use generic::*;
+
+/// The x86 instructions that save a whole FPU state, oldest first. Others ignore the choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum SaveInstruction {
+    /// FXSAVE. It knows only the xmm registers, so AVX and all above it are then not used.
+    Fxsave,
+    /// XSAVE.
+    Xsave,
+    /// XSAVEOPT for a task's state, and XSAVE for the rest.
+    Xsaveopt,
+}
+
+/// Which floating-point controls to reset. On AArch64 each choice resets FPCR and FPSR.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FloatInit {
+    /// MXCSR, which governs SSE and AVX arithmetic.
+    Mxcsr,
+    /// The x87 unit, which takes much longer.
+    X87,
+    /// MXCSR and the x87 unit.
+    Both,
 }
 
 /// Which registers exist and how to save them, in bits that each architecture defines.
@@ -31,7 +65,7 @@ core::cfg_select! {
 #[repr(transparent)]
 pub struct Layout(pub u8);
 
-/// Room for one whole state, zero while unused. It aligns itself, because not every system honours
+/// Space for one whole state, zero while unused. It aligns itself, because not every system honours
 /// the alignment of a thread-local.
 pub struct NestedArea(UnsafeCell<[u8; STATE_CAPACITY + 63]>);
 
@@ -60,5 +94,19 @@ pub unsafe fn restore_and_wipe_state(state: *mut u8, layout: Layout) {
     for word in 0..layout.state_len() / 8 {
         // SAFETY: the state is that long, and aligned.
         unsafe { state.cast::<u64>().add(word).write_volatile(0) };
+    }
+}
+
+/// Changes `word` in a step that no interrupt can split, and returns the old value.
+#[inline]
+pub fn update_atomically(word: &AtomicUsize, change: impl Fn(usize) -> usize) -> usize {
+    core::cfg_select! {
+        target_has_atomic = "ptr" => { word.update(SeqCst, SeqCst, change) }
+        // No such target has per-CPU state, so nothing can interrupt.
+        _ => {
+            let old = word.load(SeqCst);
+            word.store(change(old), SeqCst);
+            old
+        }
     }
 }

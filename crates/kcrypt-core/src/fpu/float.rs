@@ -5,19 +5,10 @@
 use core::{cell::UnsafeCell, mem::MaybeUninit};
 
 use super::{Section, SimdUnusable, with_section};
-use crate::{OnExit, arch};
-
-/// Which floating-point controls to reset. On AArch64 each choice resets FPCR and FPSR.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FloatInit {
-    /// MXCSR, which governs SSE and AVX arithmetic.
-    Mxcsr,
-    /// The x87 unit, which takes much longer.
-    X87,
-    /// MXCSR and the x87 unit.
-    Both,
-}
+use crate::{
+    arch::{self, FloatInit},
+    guard::OnExit,
+};
 
 /// Like [`with_section`], but `f` starts with default rounding and all floating-point exceptions
 /// masked, whatever a task has set. The old settings come back afterwards, and during a yield.

@@ -9,16 +9,14 @@ use super::{
     rules::{Hold, Plan, Save},
 };
 use crate::{
-    OnExit,
     arch::{self, SavedVectors, VectorArea},
-    context::pinned,
-    cpu::{Cpu, Profile, status},
-    platform::host,
-    softirq,
+    guard::OnExit,
+    percpu::{Cpu, status},
+    platform::{self, HOSTED, pinned, softirq_loop},
 };
 
 /// An open section.
-pub(super) struct Frame {
+pub struct Frame {
     plan: Plan,
     /// Valid while the frame lives, if the plan saves to the stack.
     area: *mut VectorArea,
@@ -60,7 +58,7 @@ fn run_with_area<R>(hold: Hold, body: impl FnOnce(&Frame) -> R) -> R {
         || frame.vacate_as(Save::Stack),
     );
     // On a kernel's stack, a frame saved is worth a second copy of the code.
-    if crate::HOSTED {
+    if HOSTED {
         call(body, &frame)
     } else {
         body(&frame)
@@ -78,8 +76,8 @@ fn call<R>(body: impl FnOnce(&Frame) -> R, frame: &Frame) -> R {
 #[inline(always)]
 fn enter() -> Result<Plan, SimdUnusable> {
     // What `enter_by_rules` would do, in constants.
-    if crate::HOSTED
-        && let Some(cpu) = host::cpu()
+    if HOSTED
+        && let Some(cpu) = platform::cpu()
         && cpu.status.get() == status::ON_STACK
     {
         cpu.status.set(status::ON_STACK + status::ONE_SECTION);
@@ -91,10 +89,10 @@ fn enter() -> Result<Plan, SimdUnusable> {
 }
 
 fn enter_by_rules() -> Result<Plan, SimdUnusable> {
-    if host::this_cpu().is_none() {
+    if platform::this_cpu().is_none() {
         return Plan::without_cpu_state().inspect(|plan| hold(plan.hold));
     }
-    let interruptible = host::interrupts_enabled();
+    let interruptible = platform::interrupts_enabled();
     pinned(|cpu| admit(cpu, interruptible)).unwrap_or(Err(SimdUnusable::Offline))
 }
 
@@ -114,15 +112,15 @@ fn admit(cpu: &Cpu, interruptible: bool) -> Result<Plan, SimdUnusable> {
 fn hold(what: Hold) {
     match what {
         Hold::Nothing => {}
-        Hold::Preemption => host::disable_preemption(),
-        Hold::Softirqs => host::mask_softirqs(),
+        Hold::Preemption => platform::disable_preemption(),
+        Hold::Softirqs => platform::mask_softirqs(),
     }
 }
 
 #[inline(always)]
 fn release(what: Hold) {
     if what == Hold::Nothing {
-        softirq::poll()
+        softirq_loop::poll()
     } else {
         unmask(what)
     }
@@ -132,9 +130,9 @@ fn unmask(what: Hold) {
     // SAFETY: each call of `release` undoes one of `hold`.
     unsafe {
         if what == Hold::Softirqs {
-            host::unmask_softirqs()
+            platform::unmask_softirqs()
         } else {
-            host::enable_preemption()
+            platform::enable_preemption()
         }
     }
 }
@@ -151,13 +149,13 @@ fn mark(save: Save) -> usize {
 }
 
 #[inline(always)]
-fn claim(cpu: &Cpu, save: Save) {
+pub fn claim(cpu: &Cpu, save: Save) {
     cpu.status.update(|word| word.wrapping_add(mark(save)));
 }
 
 impl Frame {
     #[inline(always)]
-    fn new(plan: Plan, area: *mut VectorArea) -> Self {
+    pub fn new(plan: Plan, area: *mut VectorArea) -> Self {
         Self {
             plan,
             area,
@@ -167,12 +165,12 @@ impl Frame {
     }
 
     #[inline(never)]
-    fn save(&self) {
+    pub fn save(&self) {
         self.save_as(self.plan.save);
     }
 
     #[inline(never)]
-    fn vacate(&self) {
+    pub fn vacate(&self) {
         self.vacate_as(self.plan.save);
     }
 
@@ -180,15 +178,15 @@ impl Frame {
     /// given again so that it can be a constant.
     #[inline(always)]
     fn save_as(&self, save: Save) {
-        let layout = Profile::get().layout();
+        let layout = platform::layout();
         // SAFETY: the claim gives this section the registers, and with `PerCpuArea` that area.
         // The FPU is online, its trap is lifted first, and `area` is valid for `Stack`.
         unsafe {
             if save == Save::Task {
-                host::save_task_registers();
+                platform::save_task_registers();
             }
-            self.trap_lifted.set(host::lift_fpu_trap());
-            match (save, host::cpu()) {
+            self.trap_lifted.set(platform::lift_fpu_trap());
+            match (save, platform::cpu()) {
                 (Save::Stack, _) => self.saved.set(arch::save_vectors(self.area, layout)),
                 (Save::PerCpuArea, Some(cpu)) => arch::save_state(cpu.nested.get(), layout),
                 _ => {}
@@ -201,15 +199,15 @@ impl Frame {
     fn vacate_as(&self, save: Save) {
         // SAFETY: `save_as` filled the same area, which the claim has kept for this section.
         unsafe {
-            match (save, host::cpu()) {
+            match (save, platform::cpu()) {
                 (Save::Stack, _) => arch::restore_vectors(self.area, self.saved.get()),
                 (Save::PerCpuArea, Some(cpu)) => {
-                    arch::restore_and_wipe_state(cpu.nested.get(), Profile::get().layout());
+                    arch::restore_and_wipe_state(cpu.nested.get(), platform::layout());
                 }
                 _ => {}
             }
-            if !crate::HOSTED && self.trap_lifted.get() {
-                host::restore_fpu_trap();
+            if !HOSTED && self.trap_lifted.get() {
+                platform::restore_fpu_trap();
             }
         }
         pinned(|cpu| cpu.status.update(|word| word.wrapping_sub(mark(save))));
@@ -220,7 +218,7 @@ impl Frame {
     pub fn pause(&self) {
         let Plan { save, hold: held } = self.plan;
         let alone = |cpu: &Cpu| cpu.status.get() & status::OPEN == status::ONE_SECTION;
-        if (held == Hold::Nothing && !softirq::pending()) || pinned(alone) == Some(false) {
+        if (held == Hold::Nothing && !softirq_loop::pending()) || pinned(alone) == Some(false) {
             return;
         }
         self.vacate();
@@ -231,21 +229,4 @@ impl Frame {
         });
         release(held);
     }
-}
-
-#[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
-#[test]
-fn a_frame_wipes_its_area_on_the_stack() {
-    use crate::wipe_tests::{dirty_a_register, is_wiped};
-
-    let mut area = MaybeUninit::<VectorArea>::zeroed();
-    let frame = Frame::new(Plan::on_stack(), area.as_mut_ptr());
-    // SAFETY: the area is initialised, and only the frame writes it.
-    let wiped = || unsafe { is_wiped(frame.area.cast(), size_of::<VectorArea>()) };
-    pinned(|cpu| claim(cpu, Save::Stack));
-    dirty_a_register();
-    frame.save();
-    assert!(!wiped());
-    frame.vacate();
-    assert!(wiped());
 }

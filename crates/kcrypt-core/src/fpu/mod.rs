@@ -4,13 +4,15 @@
 //! interrupt wants the registers meanwhile depends on the CPU's [`Policy`].
 
 mod float;
-mod frame;
+pub(crate) mod frame;
 mod parcel;
 mod policy;
-mod rules;
+pub(crate) mod rules;
 mod section;
 
-pub use float::{FloatInit, with_float_section};
-pub use policy::{Policy, PolicyError, policy, save_area_on_stack, set_policy};
+pub use float::with_float_section;
+pub use policy::{PolicyError, policy, save_area_on_stack, set_policy};
 pub use rules::{EntryCost, SimdUnusable, entry_cost, in_section, simd_usable};
 pub use section::{Section, with_section};
+
+pub use crate::{arch::FloatInit, percpu::Policy};

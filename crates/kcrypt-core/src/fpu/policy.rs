@@ -1,61 +1,12 @@
-//! The four policies, and the choice between them.
+//! Reading and setting a CPU's policy.
 
 use core::fmt;
 
 use crate::{
     arch::VectorArea,
-    context::{Context, pinned},
-    cpu::status,
-    platform::host,
+    percpu::{Context, Policy, status},
+    platform::{self, HOSTED, pinned},
 };
-
-/// How a CPU's sections and interrupts share the vector registers.
-///
-/// | Policy | A softirq raised in a task's section | Hardirq | NMI |
-/// |---|---|---|---|
-/// | `MaskSoftirqs` | waits, then has SIMD | if no section is open and softirqs are neither masked nor being served | no |
-/// | `PreemptOnly` | runs at once, without SIMD | the same | no |
-/// | `NestedSave` | runs at once, with SIMD | if softirqs are neither masked nor being served, one level deep | no |
-/// | `SaveOnStack` | runs at once, with SIMD | always | always |
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Policy {
-    /// A section holds softirqs back, as on x86 Linux since 2025.
-    #[default]
-    MaskSoftirqs,
-    /// A section only holds preemption off, as on x86 Linux before.
-    PreemptOnly,
-    /// A section that interrupts another saves the whole state to a per-CPU area.
-    NestedSave,
-    /// Every section saves the vector registers on its own stack.
-    SaveOnStack,
-}
-
-impl Policy {
-    /// Every policy.
-    pub const ALL: &'static [Self] = &[
-        Self::MaskSoftirqs,
-        Self::PreemptOnly,
-        Self::NestedSave,
-        Self::SaveOnStack,
-    ];
-
-    /// A name such as `mask-softirqs`.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::MaskSoftirqs => "mask-softirqs",
-            Self::PreemptOnly => "preempt-only",
-            Self::NestedSave => "nested-save",
-            Self::SaveOnStack => "save-on-stack",
-        }
-    }
-}
-
-impl fmt::Display for Policy {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
 
 /// Why the policy was not changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,7 +40,7 @@ impl core::error::Error for PolicyError {}
 
 /// This CPU's policy.
 pub fn policy() -> Policy {
-    host::cpu().map_or(Policy::SaveOnStack, |cpu| cpu.policy())
+    platform::cpu().map_or(Policy::SaveOnStack, |cpu| cpu.policy())
 }
 
 /// The most bytes of the caller's stack that a section takes for saved registers, under this CPU's
@@ -100,9 +51,8 @@ pub fn policy() -> Policy {
 /// another then saves on the stack.
 #[inline]
 pub fn save_area_on_stack() -> usize {
-    let saves_on_stack = host::cpu().is_none_or(|cpu| {
-        cpu.status.any(status::ON_STACK) || (crate::HOSTED && cpu.opted_in.get() == 0)
-    });
+    let saves_on_stack = platform::cpu()
+        .is_none_or(|cpu| cpu.status.any(status::ON_STACK) || (HOSTED && cpu.opted_in.get() == 0));
     if saves_on_stack {
         size_of::<VectorArea>()
     } else {
@@ -122,11 +72,11 @@ pub fn save_area_on_stack() -> usize {
 /// Inside a section, outside a task, or if the platform leaves no choice.
 pub fn set_policy(policy: Policy) -> Result<Policy, PolicyError> {
     pinned(|cpu| {
-        if !crate::HOSTED && host::preemptible_sections() {
+        if !HOSTED && platform::preemptible_sections() {
             Err(PolicyError::PreemptibleSections)
         } else if cpu.status.any(status::OPEN) {
             Err(PolicyError::InSection)
-        } else if host::context() != Context::Task {
+        } else if platform::context() != Context::Task {
             Err(PolicyError::NotInTask)
         } else {
             let old = cpu.policy();

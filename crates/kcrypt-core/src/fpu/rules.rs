@@ -4,9 +4,8 @@ use core::fmt;
 
 use super::Policy;
 use crate::{
-    context::{Context, pinned},
-    cpu::{Cpu, status},
-    platform::host,
+    percpu::{Context, Cpu, status},
+    platform::{self, HOSTED, pinned},
 };
 
 /// Why SIMD cannot be used just now. The same call can succeed later, or from another context.
@@ -54,7 +53,7 @@ pub enum EntryCost {
 
 /// Where the registers' old contents go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Save {
+pub enum Save {
     /// They are a task's or nobody's, and the platform sees to them.
     Task,
     PerCpuArea,
@@ -63,14 +62,14 @@ pub(super) enum Save {
 
 /// What a section keeps from running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Hold {
+pub enum Hold {
     Nothing,
     Preemption,
     Softirqs,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Plan {
+pub struct Plan {
     pub save: Save,
     pub hold: Hold,
 }
@@ -78,7 +77,7 @@ pub(super) struct Plan {
 impl Plan {
     #[inline]
     pub fn on_stack() -> Self {
-        let hold = if host::preemptible_sections() {
+        let hold = if platform::preemptible_sections() {
             Hold::Nothing
         } else {
             Hold::Preemption
@@ -91,7 +90,7 @@ impl Plan {
 
     #[inline]
     pub fn without_cpu_state() -> Result<Self, SimdUnusable> {
-        if host::fpu_ready() {
+        if platform::fpu_ready() {
             Ok(Self::on_stack())
         } else {
             Err(SimdUnusable::Offline)
@@ -108,7 +107,7 @@ impl Plan {
         if policy == Policy::SaveOnStack {
             return Ok(Self::on_stack());
         }
-        let context = host::context();
+        let context = platform::context();
         if context == Context::Nmi {
             return Err(SimdUnusable::Nmi);
         }
@@ -121,7 +120,7 @@ impl Plan {
         } else {
             return Err(SimdUnusable::Busy);
         };
-        if context == Context::Hardirq && (cpu.serving.get() != 0 || host::softirqs_masked()) {
+        if context == Context::Hardirq && (cpu.serving.get() != 0 || platform::softirqs_masked()) {
             return Err(SimdUnusable::Hardirq);
         }
         let hold = if context != Context::Task {
@@ -142,7 +141,7 @@ impl Plan {
 /// What [`with_section`](super::with_section) would cost just now.
 #[inline]
 pub fn entry_cost() -> EntryCost {
-    if crate::HOSTED && host::cpu().is_some_and(|cpu| cpu.status.get() == 0) {
+    if HOSTED && platform::cpu().is_some_and(|cpu| cpu.status.get() == 0) {
         EntryCost::Free
     } else {
         entry_cost_by_policy()
@@ -153,7 +152,7 @@ fn entry_cost_by_policy() -> EntryCost {
     let plan = pinned(|cpu| Plan::for_cpu(cpu, false)).unwrap_or_else(Plan::without_cpu_state);
     match plan.map(|plan| plan.save) {
         Err(_) => EntryCost::Unusable,
-        Ok(Save::Task) if !host::task_registers_live() => EntryCost::Free,
+        Ok(Save::Task) if !platform::task_registers_live() => EntryCost::Free,
         Ok(Save::Task | Save::PerCpuArea) => EntryCost::FullSave,
         Ok(Save::Stack) => EntryCost::Moves,
     }

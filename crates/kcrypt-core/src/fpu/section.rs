@@ -9,10 +9,9 @@ use super::{
     parcel::Parcel,
 };
 use crate::{
-    HOSTED, OnExit,
-    cpu::{Cpu, status},
-    platform::host,
-    softirq,
+    guard::OnExit,
+    percpu::{Cpu, status},
+    platform::{self, HOSTED, softirq_loop},
 };
 
 /// Proof that a section is open, and so that the vector registers are the holder's.
@@ -80,7 +79,7 @@ impl<'a> Section<'a> {
     /// It does nothing while another section is open, inside this one or around it.
     #[inline(always)]
     pub fn yield_now(&self) {
-        if softirq::pending() || host::wants_yield() {
+        if softirq_loop::pending() || platform::wants_yield() {
             pause(self.frame, self.float);
         }
     }
@@ -101,7 +100,7 @@ impl fmt::Debug for Section<'_> {
 /// If the [`Policy`](super::Policy) refuses SIMD in this context. `f` is then not called.
 #[inline(always)]
 pub fn with_section<R>(f: impl FnOnce(Section<'_>) -> R) -> Result<R, SimdUnusable> {
-    if HOSTED && let Some(cpu) = host::cpu() {
+    if HOSTED && let Some(cpu) = platform::cpu() {
         // The stores are of constants, so one request never waits for the one before.
         if cpu.status.get() == 0 {
             cpu.status.set(status::INLINE);
@@ -135,14 +134,14 @@ pub fn with_section<R>(f: impl FnOnce(Section<'_>) -> R) -> Result<R, SimdUnusab
 #[inline(always)]
 fn close_inline(cpu: &Cpu) {
     cpu.status.set(0);
-    softirq::poll();
+    softirq_loop::poll();
 }
 
 #[cold]
 fn pause(frame: Option<&Frame>, float: Option<&FloatScope>) {
     // The guards put the section back even if a softirq handler panics: the token may outlive that.
     let _float = float.map(FloatScope::suspend);
-    match (frame, host::cpu()) {
+    match (frame, platform::cpu()) {
         (Some(frame), _) => frame.pause(),
         (None, Some(cpu)) if cpu.status.get() == status::INLINE => {
             let _reopen = OnExit(|| cpu.status.set(status::INLINE));

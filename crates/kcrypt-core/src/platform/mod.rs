@@ -21,35 +21,37 @@
 //! kcrypt_core::bind_platform!(Kernel);
 //! ```
 
+// The trait's defaults run softirqs as a mask ends, and that loop masks through the trait. So the
+// masks and the loop are in this layer, and `context` and `softirq` are their public faces.
+
 #![allow(unsafe_code)]
 
-pub(crate) mod host;
-#[cfg(not(any(target_os = "none", target_os = "uefi")))]
-pub(crate) mod hosted;
-pub(crate) mod model;
-
-#[doc(hidden)]
-pub use host::Binding;
+#[macro_use]
+mod binding;
+pub(crate) mod budget;
+mod cpu_info;
+mod masks;
+// The one place that tells bare metal from an operating system. Both files offer the same items.
+#[cfg_attr(any(target_os = "none", target_os = "uefi"), path = "bare_metal.rs")]
+pub(crate) mod os;
+mod registers;
+pub(crate) mod softirq_loop;
 
 use core::time::Duration;
 
-use crate::{
-    arch,
-    context::{Context, pinned},
-    cpu::{self, Cpu, Cpuid, Features},
-};
+#[doc(hidden)]
+pub use binding::Binding;
+pub(crate) use binding::*;
+pub(crate) use cpu_info::{CpuInfo, layout};
+pub(crate) use masks::*;
+pub(crate) use os::HOSTED;
+pub(crate) use registers::*;
 
-/// The x86 instructions that save a whole FPU state, oldest first. Others ignore the choice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum SaveInstruction {
-    /// FXSAVE. It knows only the xmm registers, so AVX and all above it are then not used.
-    Fxsave,
-    /// XSAVE.
-    Xsave,
-    /// XSAVEOPT for a task's state, and XSAVE for the rest.
-    Xsaveopt,
-}
+pub use crate::arch::SaveInstruction;
+use crate::{
+    arch::{self, Cpuid, Features},
+    percpu::{Context, Cpu},
+};
 
 /// A kernel, as the section sees it. Every item has a default, which suits ring 0 or EL1 and
 /// core's own model of contexts.
@@ -86,7 +88,7 @@ pub unsafe trait Platform {
 
     /// The features that drivers may use: some or all of those that the CPU has.
     fn features() -> Features {
-        cpu::detect()
+        os::detect()
     }
 
     /// This CPU's true CPUID and XCR0 values. It is called only on x86-64.
@@ -98,7 +100,7 @@ pub unsafe trait Platform {
     }
 
     /// Whether this CPU's FPU is set up. It is asked only without [`THIS_CPU`](Self::THIS_CPU),
-    /// in place of [`cpu::bring_online`]. The default is true on AArch64. On x86-64 it goes by
+    /// in place of [`cpu::bring_online`](crate::cpu::bring_online). The default is true on AArch64. On x86-64 it goes by
     /// CR0.EM and CR4.OSFXSR, so each CPU must set XCR0 before it sets OSFXSR, or make no request
     /// between the two.
     fn fpu_ready() -> bool {
@@ -146,12 +148,12 @@ pub unsafe trait Platform {
 
     /// The caller's context.
     fn context() -> Context {
-        pinned(model::context).unwrap_or(Context::Task)
+        pinned(Cpu::context).unwrap_or(Context::Task)
     }
 
     /// Whether softirqs are masked, by core or by the kernel, or the kernel is serving its own.
     fn softirqs_masked() -> bool {
-        pinned(model::softirqs_masked).unwrap_or(false)
+        pinned(Cpu::softirqs_masked).unwrap_or(false)
     }
 
     /// Holds softirqs and preemption back. Calls count, and may come with interrupts off.
@@ -159,7 +161,7 @@ pub unsafe trait Platform {
     /// Without `THIS_CPU` core knows of no softirqs, and the default only disables preemption.
     fn mask_softirqs() {
         match Self::THIS_CPU {
-            Some(_) => model::mask(|cpu| &cpu.softirq_masks),
+            Some(_) => mask(|cpu| &cpu.softirq_masks),
             None => Self::disable_preemption(),
         }
     }
@@ -171,7 +173,7 @@ pub unsafe trait Platform {
     /// It undoes one [`mask_softirqs`](Self::mask_softirqs) of the caller's.
     unsafe fn unmask_softirqs() {
         match Self::THIS_CPU {
-            Some(_) => model::unmask(|cpu| &cpu.softirq_masks),
+            Some(_) => unmask(|cpu| &cpu.softirq_masks),
             // SAFETY: `mask_softirqs` disabled it.
             None => unsafe { Self::enable_preemption() },
         }
@@ -193,7 +195,7 @@ pub unsafe trait Platform {
                 "a platform needs THIS_CPU, PREEMPTIBLE_SECTIONS or its own disable_preemption"
             );
         }
-        model::mask(|cpu| &cpu.preemption_masks);
+        mask(|cpu| &cpu.preemption_masks);
     }
 
     /// Takes one off that count. It may switch tasks only if interrupts are on.
@@ -201,7 +203,7 @@ pub unsafe trait Platform {
     /// # Safety
     /// It undoes one [`disable_preemption`](Self::disable_preemption) of the caller's.
     unsafe fn enable_preemption() {
-        model::unmask(|cpu| &cpu.preemption_masks);
+        unmask(|cpu| &cpu.preemption_masks);
     }
 
     /// Whether another task, or one of the kernel's own softirqs, is waiting for this CPU.
@@ -242,8 +244,8 @@ pub unsafe trait Platform {
     /// # Safety
     /// The caller has claimed this CPU's vector registers for a section.
     unsafe fn save_task_registers() {
-        if let Some(cpu) = host::cpu() {
-            cpu.tasks.evict(cpu);
+        if let Some(cpu) = cpu() {
+            evict_task(cpu);
         }
     }
 }

@@ -6,7 +6,7 @@
 use core::{ffi::c_int, iter::successors, ptr};
 use std::{io, sync::OnceLock};
 
-use crate::{OnExit, local::Local};
+use crate::{guard::OnExit, percpu::Local};
 
 /// Each thread's value is its innermost line, or null.
 static KEY: OnceLock<libc::pthread_key_t> = OnceLock::new();

@@ -29,10 +29,14 @@ use std::io;
 
 use self::line::Line;
 use crate::{
-    context::{self, Fiqs, flagged},
-    cpu::status,
-    platform::hosted::{preserving_errno, thread},
-    softirq::{self, Caller},
+    context,
+    percpu::status,
+    platform::{
+        Fiqs,
+        os::{SIGNAL_HANDLER, preserving_errno, thread},
+        softirq_loop::{self, Caller},
+        with_status,
+    },
 };
 
 /// Takes `signal` as a hardirq of this thread while `body` runs.
@@ -46,7 +50,7 @@ use crate::{
 ///
 /// # Safety
 /// `handler` must be async-signal-safe, as for
-/// [`Handler::signal_safe`](softirq::Handler::signal_safe). Nothing else in the process may rely on
+/// [`Handler::signal_safe`](crate::softirq::Handler::signal_safe). Nothing else in the process may rely on
 /// the action for `signal`.
 pub unsafe fn with_hardirq<R>(
     signal: c_int,
@@ -73,14 +77,6 @@ pub unsafe fn with_nmi<R>(
     unsafe { with_signal(signal, false, handler, body) }
 }
 
-/// Delivers what arrived while interrupts were off. They must be on now.
-#[inline]
-pub(crate) fn replay() {
-    if thread().signal_raised.get() != 0 {
-        deliver(0);
-    }
-}
-
 /// # Safety
 /// As for [`with_hardirq`].
 unsafe fn with_signal<R>(
@@ -94,6 +90,7 @@ unsafe fn with_signal<R>(
     }
     // The thread's storage may have to be allocated, which must not be left to the first signal.
     black_box(thread());
+    SIGNAL_HANDLER.get_or_init(|| || deliver(0));
     line::with_line(signal, maskable, handler, || {
         // SAFETY: passed on to the caller.
         unsafe { action::install(signal, on_signal) }.map(|()| body())
@@ -134,14 +131,14 @@ extern "C" fn deliver(blocked: c_int) {
             // SAFETY: no line is kept.
             for line in unsafe { line::lines() }.filter(|line| line.raised.get() != 0) {
                 line.raised.set(0);
-                flagged(status::HARDIRQ, line.handler);
+                with_status(status::HARDIRQ, line.handler);
             }
-            if softirq::runnable(&thread.cpu, Caller::Interrupt) {
+            if softirq_loop::runnable(&thread.cpu, Caller::Interrupt) {
                 // With `SA_NODEFER` in place of these calls, queued signals would all be stacked
                 // up before the first handler could set the flag.
                 change_os_mask(libc::SIG_UNBLOCK, blocked);
                 // SAFETY: interrupts are off, and were on when this function was called.
-                unsafe { softirq::serve(&thread.cpu, Caller::Interrupt, Fiqs::default()) };
+                unsafe { softirq_loop::serve(&thread.cpu, Caller::Interrupt, Fiqs::default()) };
                 change_os_mask(libc::SIG_BLOCK, blocked);
             }
             thread.interrupts_off.set(0);

@@ -9,7 +9,7 @@ use core::{
     },
 };
 
-use crate::{OnExit, context, platform::host};
+use crate::{context, guard::OnExit, platform};
 
 const FREE: usize = 0;
 /// The holder, on a platform whose CPUs have no state to be known by.
@@ -59,7 +59,7 @@ impl<T> SoftirqLock<T> {
             // SAFETY: the lock is held until the borrow ends.
             f(unsafe { &mut *self.value.get() })
         };
-        match host::this_cpu() {
+        match platform::this_cpu() {
             Some(_) => context::with_softirqs_masked(locked),
             None => context::with_interrupts_masked(locked),
         }
@@ -84,18 +84,14 @@ impl<T> fmt::Debug for SoftirqLock<T> {
 
 #[inline]
 fn acquire(holder: &AtomicUsize) {
-    let this_cpu = host::cpu().map_or(SOME_CPU, |cpu| core::ptr::from_ref(cpu).addr());
+    let this_cpu = platform::cpu().map_or(SOME_CPU, |cpu| core::ptr::from_ref(cpu).addr());
     while let Err(other) = holder.compare_exchange(FREE, this_cpu, Acquire, Relaxed) {
         assert!(
             other != this_cpu || other == SOME_CPU,
             "this CPU already holds the SoftirqLock"
         );
         while holder.load(Relaxed) == other {
-            core::cfg_select! {
-                any(target_os = "none", target_os = "uefi") => { core::hint::spin_loop(); }
-                // The OS may have switched the holder out.
-                _ => { std::thread::yield_now(); }
-            }
+            platform::os::cpu_relax();
         }
     }
 }

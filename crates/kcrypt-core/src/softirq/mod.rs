@@ -18,27 +18,26 @@
 
 #![allow(unsafe_code)]
 
-mod budget;
+mod handler;
 #[cfg(target_has_atomic = "ptr")]
 mod lock;
-mod serve;
-mod table;
 
-pub use budget::{PASS_LIMIT, TIME_LIMIT};
+pub use handler::{Handler, RegisterError};
 #[cfg(target_has_atomic = "ptr")]
 pub use lock::SoftirqLock;
-#[cfg(unix)]
-pub(crate) use serve::runnable;
-pub(crate) use serve::{Caller, poll, serve};
-pub(crate) use table::Table;
-pub use table::{Handler, RegisterError, Vector};
 
 use crate::{
-    HOSTED, OnExit,
-    context::{self, Context, pinned},
-    cpu::status,
-    fpu::Policy,
-    platform::host,
+    context::{self, Context},
+    guard::OnExit,
+    percpu::{Policy, status},
+    platform::{
+        self, HOSTED, pinned,
+        softirq_loop::{self, Caller},
+    },
+};
+pub use crate::{
+    percpu::Vector,
+    platform::budget::{PASS_LIMIT, TIME_LIMIT},
 };
 
 /// Gives `vector` its handler on this CPU, for good.
@@ -47,7 +46,7 @@ use crate::{
 /// If the vector has a handler, or the platform has no per-CPU state.
 pub fn register(vector: Vector, handler: Handler<'static>) -> Result<(), RegisterError> {
     // SAFETY: the handler lives for ever.
-    unsafe { table::install(vector, handler) }.map(|_| ())
+    unsafe { handler::install(vector, handler) }.map(|_| ())
 }
 
 /// Gives `vector` a handler on this CPU while `body` runs. On bare metal `body` is not preempted.
@@ -65,11 +64,11 @@ pub fn with_handler<R>(
 ) -> Result<R, RegisterError> {
     let scope = || {
         // SAFETY: the guard below removes the handler before its borrow ends.
-        let cpu = unsafe { table::install(vector, handler) }?;
-        let _remove = OnExit(|| table::remove(cpu, vector));
+        let cpu = unsafe { handler::install(vector, handler) }?;
+        let _remove = OnExit(|| handler::remove(cpu, vector));
         let result = body();
         if pending() {
-            serve::poll_as(Caller::ScopeEnd(vector));
+            softirq_loop::poll_as(Caller::ScopeEnd(vector));
         }
         Ok(result)
     };
@@ -96,8 +95,8 @@ pub fn raise(vector: Vector) {
             }
         }
         // Elsewhere an interrupt or mask exit follows; or it is an NMI, which cannot wake a task.
-        if host::context() == Context::Task && !host::softirqs_masked() {
-            host::wake_softirq_thread();
+        if platform::context() == Context::Task && !platform::softirqs_masked() {
+            platform::wake_softirq_thread();
         }
     });
 }
@@ -105,13 +104,13 @@ pub fn raise(vector: Vector) {
 /// Whether any softirq is pending on this CPU.
 #[inline]
 pub fn pending() -> bool {
-    host::cpu().is_some_and(|cpu| cpu.pending.get() != 0)
+    softirq_loop::pending()
 }
 
 /// Runs pending softirqs, within [`PASS_LIMIT`] and [`TIME_LIMIT`], and tells whether any are left.
 ///
 /// It runs none unless the caller is a task with softirqs and interrupts unmasked.
 pub fn run_pending() -> bool {
-    poll();
+    softirq_loop::poll();
     pending()
 }

@@ -1,8 +1,15 @@
-//! A whole FPU state in memory.
+//! Reading and replacing a saved FPU state.
 
-use core::fmt;
+use core::{
+    fmt,
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
+};
 
-use crate::{arch, cpu::Profile};
+use crate::{
+    arch,
+    percpu::{FpuState, status},
+    platform::{self, HOSTED, without_fpu_trap, without_interrupts},
+};
 
 /// How this machine lays an [`FpuState`] out, for a kernel that stores registers itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,11 +43,6 @@ impl fmt::Display for InvalidState {
 
 impl core::error::Error for InvalidState {}
 
-/// The contents of all FPU and vector registers. It can always be loaded without a fault.
-#[derive(Clone)]
-#[repr(C, align(64))]
-pub struct FpuState([u8; arch::STATE_CAPACITY]);
-
 impl FpuState {
     /// Zeroed registers, with default controls.
     pub const fn new() -> Self {
@@ -49,7 +51,7 @@ impl FpuState {
 
     /// The layout on this machine.
     pub fn format() -> StateFormat {
-        let layout = Profile::get().layout();
+        let layout = platform::layout();
         StateFormat {
             len: layout.state_len(),
             xsave_mask: layout.xsave_mask(),
@@ -67,11 +69,11 @@ impl FpuState {
     /// If the CPU would refuse them. The state is then unchanged. On x86-64 the CPU's own
     /// MXCSR_MASK decides for MXCSR; a bare-metal CPU that is offline allows only bits 0-5 and 7-15.
     pub fn set_bytes(&mut self, bytes: &[u8]) -> Result<(), InvalidState> {
-        let layout = Profile::get().layout();
+        let layout = platform::layout();
         if bytes.len() != layout.state_len() {
             return Err(InvalidState::Length);
         }
-        if !layout.can_load(bytes) {
+        if !layout.can_load(bytes, mxcsr_mask) {
             return Err(InvalidState::ReservedBits);
         }
         self.0[..bytes.len()].copy_from_slice(bytes);
@@ -89,4 +91,25 @@ impl fmt::Debug for FpuState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("FpuState").finish_non_exhaustive()
     }
+}
+
+/// MXCSR_MASK, or zero while this CPU's FPU is not set up. The mask in a saved state is no
+/// substitute, since a task can write there.
+fn mxcsr_mask() -> u32 {
+    /// All CPUs have the same. Zero until it has been read.
+    static MASK: AtomicU32 = AtomicU32::new(0);
+
+    without_interrupts(|| {
+        let online = platform::cpu()
+            .map_or_else(platform::fpu_ready, |cpu| !cpu.status.any(status::OFFLINE));
+        if !online && !HOSTED {
+            return 0;
+        }
+        if MASK.load(Relaxed) == 0 {
+            // SAFETY: the FPU is set up, its trap is lifted meanwhile, and no register is written.
+            let mask = unsafe { without_fpu_trap(|| arch::read_mxcsr_mask()) };
+            MASK.store(mask, Relaxed);
+        }
+        MASK.load(Relaxed)
+    })
 }

@@ -1,10 +1,9 @@
 //! Which registers to save and how, as a pure function of CPUID and XCR0.
 
 use super::mxcsr;
-use crate::{
-    arch::Layout,
-    cpu::{Cpuid, Features, XCR0_YMM, XCR0_ZMM},
-    platform::{SaveInstruction, host},
+use crate::arch::{
+    Cpuid, Features, Layout, SaveInstruction,
+    cpuid::{XCR0_YMM, XCR0_ZMM},
 };
 
 /// XCR0 has the ymm registers on.
@@ -46,12 +45,16 @@ const NEED_VEX: Features = NEED_EVEX
     .union(Features::VAES)
     .union(Features::VPCLMULQDQ);
 
-pub fn detect() -> Features {
-    host::cpuid().features()
+pub fn detect(cpuid: fn() -> Cpuid) -> Features {
+    cpuid().features()
 }
 
-pub fn probe(permitted: Features) -> (Features, Layout) {
-    choose(&host::cpuid(), permitted, host::save_instruction())
+pub fn probe(
+    permitted: Features,
+    cpuid: fn() -> Cpuid,
+    newest: SaveInstruction,
+) -> (Features, Layout) {
+    choose(&cpuid(), permitted, newest)
 }
 
 /// The layout, and those of the `permitted` features whose registers it covers.
@@ -104,12 +107,14 @@ impl Layout {
     }
 
     /// Whether `state`, of [`Self::state_len`] bytes, would be restored without a fault.
-    pub fn can_load(self, state: &[u8]) -> bool {
+    /// `mxcsr_mask` gives the CPU's MXCSR_MASK, or zero if that is unknown.
+    pub fn can_load(self, state: &[u8], mxcsr_mask: impl FnOnce() -> u32) -> bool {
         let header_is_valid = |mask: u64| {
             let header = &state[FXSAVE_LEN..HEADER_END];
             u64::from(header[0]) & !mask == 0 && header[1..].iter().all(|&byte| byte == 0)
         };
         let mxcsr = u32::from_le_bytes(core::array::from_fn(|at| state[MXCSR_OFFSET + at]));
-        mxcsr & !mxcsr::mask() == 0 && self.xsave_mask().is_none_or(header_is_valid)
+        mxcsr & !mxcsr::or_default(mxcsr_mask()) == 0
+            && self.xsave_mask().is_none_or(header_is_valid)
     }
 }

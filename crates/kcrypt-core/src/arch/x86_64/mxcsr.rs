@@ -2,8 +2,6 @@
 
 use core::arch::asm;
 
-use crate::{context::without_interrupts, cpu::status, platform::host};
-
 /// What a CPU allows if FXSAVE stores no mask. Every CPU allows that much.
 const DEFAULT_MASK: u32 = 0xffbf;
 const MASK_OFFSET: usize = 28;
@@ -11,25 +9,17 @@ const MASK_OFFSET: usize = 28;
 #[repr(C, align(16))]
 struct FxsaveArea([u32; 128]);
 
-/// MXCSR_MASK, or the default on a CPU whose FPU is not set up. The mask in a saved state is no
-/// substitute, since a task can write there.
-pub fn mask() -> u32 {
-    without_interrupts(|| {
-        let online =
-            host::cpu().map_or_else(host::fpu_ready, |cpu| !cpu.status.any(status::OFFLINE));
-        if !online && !crate::HOSTED {
-            return DEFAULT_MASK;
-        }
-        // SAFETY: the FPU is set up, its trap is lifted meanwhile, and no register is written.
-        unsafe {
-            let lifted = host::lift_fpu_trap();
-            let mask = read_mask(&mut FxsaveArea([0; 128]));
-            if lifted {
-                host::restore_fpu_trap();
-            }
-            if mask == 0 { DEFAULT_MASK } else { mask }
-        }
-    })
+pub fn or_default(mask: u32) -> u32 {
+    if mask == 0 { DEFAULT_MASK } else { mask }
+}
+
+/// MXCSR_MASK, which is never zero.
+///
+/// # Safety
+/// The FPU is on and does not trap.
+pub unsafe fn read_mxcsr_mask() -> u32 {
+    // SAFETY: passed on to the caller.
+    or_default(unsafe { read_mask(&mut FxsaveArea([0; 128])) })
 }
 
 /// Leaves `area` wiped, since FXSAVE also stores whatever the registers hold.

@@ -3,7 +3,7 @@
 use core::arch::asm;
 
 use super::layout::{DEFAULT_MXCSR, STALE_X87_POINTERS, XSAVEOPT};
-use crate::{arch::Layout, fpu::FloatInit};
+use crate::arch::{FloatInit, Layout};
 
 /// Runs one of the XSAVE family with the layout's mask, or else its FXSAVE counterpart.
 macro_rules! transfer {

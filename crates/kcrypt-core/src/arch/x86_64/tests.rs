@@ -4,20 +4,26 @@ use core::{
     arch::{asm, x86_64::__cpuid_count},
     ops::Range,
 };
-use std::vec::Vec;
+use std::{sync::LazyLock, vec::Vec};
 
 use super::{
     layout::{EVEX, STALE_X87_POINTERS, XSAVEOPT, YMM, ZMM, choose},
     *,
 };
-use crate::{
-    arch::{Layout, NestedArea, restore_and_wipe_state},
-    cpu::{Cpuid, Features, Profile},
-    platform::SaveInstruction::{Fxsave, Xsave, Xsaveopt},
+use crate::arch::{
+    Cpuid, Features, Layout, NestedArea,
+    SaveInstruction::{Fxsave, Xsave, Xsaveopt},
+    restore_and_wipe_state,
 };
 
 #[repr(C, align(64))]
 struct Image([u8; STATE_CAPACITY]);
+
+fn native_layout() -> Layout {
+    static LAYOUT: LazyLock<Layout> =
+        LazyLock::new(|| probe(detect(Cpuid::read), Cpuid::read, Xsaveopt).1);
+    *LAYOUT
+}
 
 /// Where XSAVE component `index` lies in an image.
 fn place(index: u32) -> Range<usize> {
@@ -41,7 +47,7 @@ fn image(live: &[u32], seed: usize) -> Image {
 /// Loads `canaries`, saves, loads `junk`, restores, and returns the registers and the save area.
 fn round_trip(layout: Layout, canaries: &Image, junk: &Image) -> (Image, Image) {
     let (mut after, mut area) = (Image([0; STATE_CAPACITY]), Image([0; STATE_CAPACITY]));
-    let mask = Profile::get().layout().xsave_mask().unwrap_or(0);
+    let mask = native_layout().xsave_mask().unwrap_or(0);
     let arguments = [
         mask as usize,
         (&raw const *canaries).expose_provenance(),
@@ -84,7 +90,7 @@ fn round_trip(layout: Layout, canaries: &Image, junk: &Image) -> (Image, Image) 
 
 #[test]
 fn moves_preserve_every_register_and_wipe_the_area() {
-    let here = Profile::get().layout();
+    let here = native_layout();
     let widths: [(u8, &[u32]); 4] = [
         (0, &[1]),
         (YMM, &[1, 2]),
@@ -128,7 +134,7 @@ fn moves_preserve_every_register_and_wipe_the_area() {
 
 #[test]
 fn a_whole_state_stays_within_its_length_and_is_wiped() {
-    for layout in [Layout(0), Profile::get().layout()] {
+    for layout in [Layout(0), native_layout()] {
         let area = NestedArea::new();
         // SAFETY: the area is aligned, zeroed and long enough, and restores what it saved.
         let bytes = unsafe {
@@ -266,7 +272,7 @@ fn a_restore_hides_the_last_tasks_x87_pointers() {
         unsafe { asm!("fnstenv [{}]", in(reg) &mut environment) };
         [environment[3], environment[5]]
     }
-    for layout in [Layout(0), Profile::get().layout()] {
+    for layout in [Layout(0), native_layout()] {
         let mut state = image(&[], 0);
         // The x87 state is to be loaded, not reset.
         state.0[512] = 1;

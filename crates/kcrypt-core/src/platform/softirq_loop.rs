@@ -1,25 +1,33 @@
-//! The loop that runs handlers.
+//! The loop that runs softirq handlers.
 
-use super::{PASS_LIMIT, Vector, budget::Budget};
+use super::{
+    Fiqs,
+    budget::{Budget, PASS_LIMIT},
+    mask_interrupts, os, with_interrupt_mask,
+};
 use crate::{
-    OnExit,
-    context::{Context, Fiqs, mask_interrupts, with_interrupt_mask},
-    cpu::Cpu,
-    platform::{host, model},
+    guard::OnExit,
+    percpu::{Context, Cpu, Vector},
+    platform,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Caller {
+pub enum Caller {
     Task,
     /// A task that is about to remove this vector's handler, and drop its work.
     ScopeEnd(Vector),
     Interrupt,
 }
 
+#[inline]
+pub fn pending() -> bool {
+    platform::cpu().is_some_and(|cpu| cpu.pending.get() != 0)
+}
+
 /// Runs pending softirqs if the caller's context allows it.
 #[inline(always)]
-pub(crate) fn poll() {
-    if super::pending() {
+pub fn poll() {
+    if pending() {
         poll_pending();
     }
 }
@@ -30,26 +38,25 @@ fn poll_pending() {
     poll_as(Caller::Task);
 }
 
-pub(super) fn poll_as(caller: Caller) {
+pub fn poll_as(caller: Caller) {
     // A second panic would abort.
-    #[cfg(not(any(target_os = "none", target_os = "uefi")))]
-    if std::thread::panicking() {
+    if os::panicking() {
         return;
     }
-    if host::interrupts_enabled() {
+    if platform::interrupts_enabled() {
         // SAFETY: interrupts are off in the closure, and were on before it.
-        with_interrupt_mask(|fiqs| host::cpu().map(|cpu| unsafe { serve(cpu, caller, fiqs) }));
+        with_interrupt_mask(|fiqs| platform::cpu().map(|cpu| unsafe { serve(cpu, caller, fiqs) }));
         // The handlers held preemption off, and that mask ended with interrupts off.
-        model::offer_switch();
+        platform::offer_switch();
     }
 }
 
 /// Whether [`serve`] would run anything.
-pub(crate) fn runnable(cpu: &Cpu, caller: Caller) -> bool {
+pub fn runnable(cpu: &Cpu, caller: Caller) -> bool {
     ready(cpu, caller) != 0
         && cpu.serving.get() == 0
-        && host::context() == Context::Task
-        && !host::softirqs_masked()
+        && platform::context() == Context::Task
+        && !platform::softirqs_masked()
 }
 
 fn ready(cpu: &Cpu, caller: Caller) -> usize {
@@ -61,16 +68,16 @@ fn ready(cpu: &Cpu, caller: Caller) -> usize {
 
 /// # Safety
 /// `cpu` is this CPU. Interrupts are off, and may be turned on meanwhile. `fiqs` is from that mask.
-pub(crate) unsafe fn serve(cpu: &Cpu, caller: Caller, fiqs: Fiqs) {
+pub unsafe fn serve(cpu: &Cpu, caller: Caller, fiqs: Fiqs) {
     if !runnable(cpu, caller) {
         return;
     }
-    host::disable_preemption();
+    platform::disable_preemption();
     cpu.serving.set(1);
     let _done = OnExit(|| {
         cpu.serving.set(0);
         // SAFETY: undoes the call above, once.
-        unsafe { host::enable_preemption() };
+        unsafe { platform::enable_preemption() };
     });
     let run = || {
         let (budget, mut passes) = (Budget::start(), 0);
@@ -91,12 +98,9 @@ pub(crate) unsafe fn serve(cpu: &Cpu, caller: Caller, fiqs: Fiqs) {
             }
         };
         cause.increment();
-        host::wake_softirq_thread();
+        platform::wake_softirq_thread();
     };
-    core::cfg_select! {
-        any(target_os = "none", target_os = "uefi") => run(),
-        _ => crate::platform::hosted::preserving_errno(run),
-    }
+    os::preserving_errno(run);
 }
 
 /// Runs each vector that was ready as the pass began. A bit is cleared only as its handler
@@ -114,7 +118,7 @@ unsafe fn pass(cpu: &Cpu, caller: Caller, fiqs: Fiqs) {
             // SAFETY: the caller's promise.
             unsafe {
                 fiqs.restore();
-                host::enable_interrupts();
+                platform::enable_interrupts();
             }
             handler();
         }

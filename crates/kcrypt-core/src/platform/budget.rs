@@ -2,7 +2,7 @@
 
 use core::time::Duration;
 
-use crate::platform::host;
+use crate::platform;
 
 /// How often one run goes over the pending vectors before it leaves the rest for later.
 pub const PASS_LIMIT: usize = 10;
@@ -19,12 +19,12 @@ pub(super) struct Budget {
 impl Budget {
     pub fn start() -> Self {
         Self {
-            start: host::clock(),
+            start: platform::clock(),
         }
     }
 
     pub fn is_spent(&self) -> bool {
-        host::task_waiting() || self.is_over_at(host::clock())
+        platform::task_waiting() || self.is_over_at(platform::clock())
     }
 
     fn is_over_at(&self, now: Option<Duration>) -> bool {

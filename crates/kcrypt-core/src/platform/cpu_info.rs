@@ -3,8 +3,11 @@
 
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::Features;
-use crate::{arch, platform::host};
+use super::HOSTED;
+use crate::{
+    arch::{self, Features},
+    platform,
+};
 
 const LAYOUT_SHIFT: u32 = 24;
 const KNOWN: u32 = 1 << 23;
@@ -12,9 +15,9 @@ const KNOWN: u32 = 1 << 23;
 static CACHE: AtomicU32 = AtomicU32::new(0);
 
 #[derive(Clone, Copy)]
-pub(crate) struct Profile(u32);
+pub(crate) struct CpuInfo(u32);
 
-impl Profile {
+impl CpuInfo {
     #[inline]
     pub fn get() -> Self {
         match CACHE.load(Relaxed) {
@@ -25,15 +28,15 @@ impl Profile {
 
     /// Looks at the CPU again, and keeps the answer.
     pub fn refresh() -> Self {
-        let profile = Self::probe();
-        CACHE.store(profile.0, Relaxed);
-        profile
+        let info = Self::probe();
+        CACHE.store(info.0, Relaxed);
+        info
     }
 
     /// An answer from before the FPU was set up would lack AVX for ever, so it is not kept.
     #[cold]
     fn first_use() -> Self {
-        let settled = crate::HOSTED || (host::cpu().is_none() && host::fpu_ready());
+        let settled = HOSTED || (platform::cpu().is_none() && platform::fpu_ready());
         if settled {
             Self::refresh()
         } else {
@@ -42,7 +45,11 @@ impl Profile {
     }
 
     fn probe() -> Self {
-        let (features, layout) = arch::probe(host::features());
+        let (features, layout) = arch::probe(
+            platform::features(),
+            platform::cpuid,
+            platform::save_instruction(),
+        );
         Self(features.to_bits() | KNOWN | u32::from(layout.0) << LAYOUT_SHIFT)
     }
 
@@ -50,9 +57,10 @@ impl Profile {
     pub fn features(self) -> Features {
         Features::from_bits(self.0 & (KNOWN - 1))
     }
+}
 
-    #[inline]
-    pub fn layout(self) -> arch::Layout {
-        arch::Layout((self.0 >> LAYOUT_SHIFT) as u8)
-    }
+/// How this machine's registers are saved.
+#[inline]
+pub fn layout() -> arch::Layout {
+    arch::Layout((CpuInfo::get().0 >> LAYOUT_SHIFT) as u8)
 }

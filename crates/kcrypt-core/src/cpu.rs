@@ -1,33 +1,27 @@
 //! What a CPU can do, its state, and its coming and going.
 
-mod cpuid;
-mod features;
-mod profile;
-mod state;
-
-pub use cpuid::Cpuid;
-#[cfg(all(target_arch = "x86_64", not(miri)))]
-pub(crate) use cpuid::{XCR0_YMM, XCR0_ZMM};
-pub use features::Features;
-pub(crate) use profile::Profile;
-pub use state::Cpu;
-pub(crate) use state::status;
-
-use crate::{context::pinned, fpu::Policy};
+pub use crate::{
+    arch::{Cpuid, Features},
+    percpu::Cpu,
+};
+use crate::{
+    percpu::{Policy, status},
+    platform::{self, CpuInfo, pinned},
+};
 
 /// The features that drivers may use: on bare metal, those that the platform permits.
 ///
 /// The answer is cached and does not depend on the context.
 #[inline]
 pub fn features() -> Features {
-    Profile::get().features()
+    CpuInfo::get().features()
 }
 
 /// Asks the CPU for its features, without the cache or the platform's restrictions.
 ///
 /// It is empty on architectures other than x86-64 and AArch64, and under Miri.
 pub fn detect() -> Features {
-    crate::arch::detect()
+    platform::os::detect()
 }
 
 /// Makes SIMD usable on this CPU, under `policy`. It may be called again to change the policy.
@@ -43,7 +37,7 @@ pub fn detect() -> Features {
 ///   uses [`Policy::SaveOnStack`], all do.
 #[allow(unsafe_code)]
 pub unsafe fn bring_online(policy: Policy) {
-    Profile::refresh();
+    CpuInfo::refresh();
     pinned(|cpu| {
         cpu.adopt(policy);
         // Preemptible sections that migrated without the task hooks have left a stale count.
@@ -60,6 +54,6 @@ pub unsafe fn bring_online(policy: Policy) {
 pub unsafe fn take_offline() {
     pinned(|cpu| {
         cpu.status.assign(status::OFFLINE, true);
-        cpu.tasks.evict(cpu);
+        platform::evict_task(cpu);
     });
 }

@@ -6,7 +6,9 @@ use core::sync::atomic::{
     compiler_fence,
 };
 
-/// Accesses keep their place in program order, and need no bus lock.
+use crate::arch;
+
+/// Accesses keep their place in program order, and need no bus lock: like Linux's `local_t`.
 #[derive(Debug)]
 pub(crate) struct Local(AtomicUsize);
 
@@ -51,15 +53,7 @@ impl Local {
     /// old value.
     #[inline]
     pub fn update_atomically(&self, change: impl Fn(usize) -> usize) -> usize {
-        core::cfg_select! {
-            target_has_atomic = "ptr" => { self.0.update(SeqCst, SeqCst, change) }
-            // No such target has per-CPU state: see `platform::host`.
-            _ => {
-                let old = self.get();
-                self.set(change(old));
-                old
-            }
-        }
+        arch::update_atomically(&self.0, change)
     }
 
     /// The same for [`Self::assign`]. Tells whether any of `bits` was set.
@@ -70,17 +64,7 @@ impl Local {
 
     /// Adds one, and keeps a change that an interrupt makes meanwhile.
     #[inline(always)]
-    #[allow(unsafe_code)]
     pub fn increment(&self) {
-        core::cfg_select! {
-            all(target_arch = "x86_64", target_pointer_width = "64", not(miri)) => {
-                // SAFETY: the word is valid and aligned, so this is an atomic load and an atomic
-                // store, and no interrupt can come between the two.
-                unsafe {
-                    core::arch::asm!("inc qword ptr [{}]", in(reg) self.0.as_ptr(), options(nostack));
-                }
-            }
-            _ => { self.update_atomically(|count| count.wrapping_add(1)); }
-        }
+        arch::increment(&self.0);
     }
 }

@@ -1,15 +1,36 @@
-//! Everything that core keeps for one CPU.
+//! Everything that core keeps for one CPU or one task: plain data, which calls no platform.
+
+mod events;
+mod id;
+mod local;
+mod policy;
+mod tasks;
+mod vectors;
 
 use core::fmt;
 
-use crate::{
-    arch::NestedArea,
-    counters::{Counters, Tally},
-    fpu::Policy,
-    local::Local,
-    softirq::Table,
-    task::Tasks,
-};
+pub use events::Counters;
+pub use id::NOBODY;
+pub(crate) use local::Local;
+pub use policy::Policy;
+pub use tasks::{FpuState, Task};
+pub use vectors::{Function, Vector};
+
+use self::{events::Tally, tasks::Tasks, vectors::Table};
+use crate::arch::NestedArea;
+
+/// What the CPU is running. Each context can interrupt those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Context {
+    /// Ordinary code, masked or not.
+    Task,
+    /// A softirq handler.
+    Softirq,
+    /// An interrupt handler.
+    Hardirq,
+    /// The handler of a non-maskable interrupt.
+    Nmi,
+}
 
 /// The fields of [`Cpu::status`]. The word is zero just when a hosted section can be opened
 /// inline. Interrupts leave it as they found it.
@@ -54,7 +75,7 @@ pub struct Cpu {
 }
 
 impl Cpu {
-    /// A CPU on which SIMD is unusable until [`bring_online`](super::bring_online) runs there.
+    /// A CPU on which SIMD is unusable until [`bring_online`](crate::cpu::bring_online) runs there.
     pub const fn new() -> Self {
         Self::with_status(status::OFFLINE)
     }
@@ -83,6 +104,34 @@ impl Cpu {
     #[inline]
     pub(crate) fn policy(&self) -> Policy {
         Policy::ALL[self.policy.get() % Policy::ALL.len()]
+    }
+
+    #[inline]
+    pub(crate) fn context(&self) -> Context {
+        let word = self.status.get();
+        if word & status::NMI != 0 {
+            Context::Nmi
+        } else if word & status::HARDIRQ != 0 {
+            Context::Hardirq
+        } else if self.serving.get() != 0 {
+            Context::Softirq
+        } else {
+            Context::Task
+        }
+    }
+
+    #[inline]
+    pub(crate) fn softirqs_masked(&self) -> bool {
+        self.softirq_masks.get() != 0
+            || (self.status.any(status::INLINE) && self.policy() == Policy::MaskSoftirqs)
+    }
+
+    #[inline]
+    pub(crate) fn preemptible(&self) -> bool {
+        self.preemption_masks.get() == 0
+            && self.softirq_masks.get() == 0
+            && !self.status.any(status::INLINE)
+            && self.context() == Context::Task
     }
 
     pub(crate) fn adopt(&self, policy: Policy) {

@@ -1,13 +1,13 @@
 //! Telling tasks, and CPUs, apart.
 
-use crate::local::Local;
+use super::Local;
 
 /// The number of no task and no CPU.
-pub(super) const NOBODY: usize = 0;
+pub const NOBODY: usize = 0;
 
 /// A number that moves with its bearer and is never given out again. An address would not do: a
 /// task can move into another's place, and a thread can be given a dead one's storage.
-pub(super) struct Identity(Local);
+pub struct Identity(Local);
 
 impl Identity {
     pub const fn new() -> Self {

@@ -1,32 +1,11 @@
-//! Vectors and their handlers.
+//! Handlers, and entering them in a CPU's table.
 
-use core::{cell::Cell, fmt};
+use core::fmt;
 
-use crate::{context::without_interrupts, cpu::Cpu, local::Local, platform::host};
-
-type Function<'a> = &'a (dyn Fn() + Sync + 'a);
-
-/// The number of a softirq. Lower ones run first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Vector(u8);
-
-impl Vector {
-    /// How many vectors each CPU has.
-    pub const COUNT: usize = 16;
-
-    /// The vector numbered `index`.
-    ///
-    /// # Panics
-    /// If `index` is not below [`COUNT`](Self::COUNT): in a constant, at compile time.
-    pub const fn new(index: usize) -> Self {
-        assert!(index < Self::COUNT, "softirq vectors are numbered 0 to 15");
-        Self(index as u8)
-    }
-
-    pub(super) const fn bit(self) -> usize {
-        1 << self.0
-    }
-}
+use crate::{
+    percpu::{Cpu, Function, Vector},
+    platform::{self, HOSTED, without_interrupts},
+};
 
 /// A softirq's handler. It must be `Sync`, which also keeps it from capturing a section's token:
 ///
@@ -53,7 +32,7 @@ impl<'a> Handler<'a> {
     pub const fn new(function: &'a (dyn Fn() + Sync + 'a)) -> Self {
         Self {
             function,
-            at_interrupt_exit: !crate::HOSTED,
+            at_interrupt_exit: !HOSTED,
         }
     }
 
@@ -106,32 +85,6 @@ impl fmt::Display for RegisterError {
 
 impl core::error::Error for RegisterError {}
 
-/// One CPU's handlers.
-pub(crate) struct Table {
-    pub(super) registered: Local,
-    pub(super) at_interrupt_exit: Local,
-    functions: [Cell<Option<Function<'static>>>; Vector::COUNT],
-}
-
-// SAFETY: only the table's own CPU touches `functions`. It writes a slot only after claiming it
-// in `registered`, with interrupts off, and reads one only outside NMIs, with interrupts off.
-unsafe impl Sync for Table {}
-
-impl Table {
-    pub const fn new() -> Self {
-        Self {
-            registered: Local::new(0),
-            at_interrupt_exit: Local::new(0),
-            functions: [const { Cell::new(None) }; Vector::COUNT],
-        }
-    }
-
-    /// Interrupts must be off.
-    pub(super) fn function(&self, index: usize) -> Option<Function<'static>> {
-        self.functions.get(index)?.get()
-    }
-}
-
 /// # Safety
 /// The handler must be removed before its borrow ends.
 pub(super) unsafe fn install(
@@ -139,7 +92,7 @@ pub(super) unsafe fn install(
     handler: Handler<'_>,
 ) -> Result<&'static Cpu, RegisterError> {
     without_interrupts(|| {
-        let cpu = host::cpu().ok_or(RegisterError::NoCpuState)?;
+        let cpu = platform::cpu().ok_or(RegisterError::NoCpuState)?;
         let table = &cpu.handlers;
         // Atomically, since an NMI may register a handler too.
         if table.registered.assign_atomically(vector.bit(), true) {

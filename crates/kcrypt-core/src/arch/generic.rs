@@ -1,7 +1,9 @@
-//! Architectures without vector drivers: no feature is reported, so no register needs saving.
+//! Miri, and architectures without vector drivers: no feature is reported, so no register needs
+//! saving.
 
-use super::Layout;
-use crate::{cpu::Features, fpu::FloatInit};
+use core::sync::atomic::AtomicUsize;
+
+use super::{Cpuid, Features, FloatInit, Layout, SaveInstruction};
 
 pub const STATE_CAPACITY: usize = 0;
 pub const INITIAL_STATE: [u8; STATE_CAPACITY] = [];
@@ -20,16 +22,20 @@ impl Layout {
         None
     }
 
-    pub fn can_load(self, _state: &[u8]) -> bool {
+    pub fn can_load(self, _state: &[u8], _mxcsr_mask: impl FnOnce() -> u32) -> bool {
         true
     }
 }
 
-pub fn detect() -> Features {
+pub fn detect(_cpuid: fn() -> Cpuid) -> Features {
     Features::NONE
 }
 
-pub fn probe(_permitted: Features) -> (Features, Layout) {
+pub fn probe(
+    _permitted: Features,
+    _cpuid: fn() -> Cpuid,
+    _newest: SaveInstruction,
+) -> (Features, Layout) {
     (Features::NONE, Layout(0))
 }
 
@@ -43,6 +49,11 @@ pub unsafe fn update_state(_state: *mut u8, _layout: Layout) {}
 pub unsafe fn restore_state(_state: *mut u8, _layout: Layout) {}
 pub unsafe fn reset_float(_saved: *mut FloatControls, _init: FloatInit) {}
 pub unsafe fn restore_float(_saved: *mut FloatControls, _init: FloatInit) {}
+
+/// Only x86 has MXCSR.
+pub unsafe fn read_mxcsr_mask() -> u32 {
+    0
+}
 
 pub fn fpu_ready() -> bool {
     true
@@ -67,3 +78,8 @@ pub fn disable_fiqs() -> bool {
 }
 
 pub unsafe fn enable_fiqs() {}
+
+#[inline(always)]
+pub fn increment(word: &AtomicUsize) {
+    super::update_atomically(word, |count| count.wrapping_add(1));
+}

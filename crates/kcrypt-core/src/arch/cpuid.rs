@@ -42,18 +42,14 @@ pub struct Cpuid {
 }
 
 impl Cpuid {
-    /// Miri has no CPU to ask, so every value is zero.
-    #[cfg(all(target_arch = "x86_64", miri))]
-    pub fn read() -> Self {
-        Self::default()
-    }
-
     /// Reads the values from this CPU. Under Miri they are all zero.
-    #[cfg(all(target_arch = "x86_64", not(miri)))]
-    #[allow(unsafe_code)]
+    #[cfg(target_arch = "x86_64")]
     pub fn read() -> Self {
         use core::arch::x86_64::{__cpuid, __cpuid_count};
 
+        if cfg!(miri) {
+            return Self::default();
+        }
         let (leaf0, leaf1) = (__cpuid(0), __cpuid(1));
         let mut values = Self {
             leaf1_eax: leaf1.eax,

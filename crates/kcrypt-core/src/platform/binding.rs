@@ -2,10 +2,10 @@
 
 use core::time::Duration;
 
-use super::{Platform, SaveInstruction};
+use super::{Platform, SaveInstruction, os::binding};
 use crate::{
-    context::Context,
-    cpu::{Cpu, Cpuid, Features},
+    arch::{Cpuid, Features},
+    percpu::{Context, Cpu},
 };
 
 /// The link name of the bound platform. Versions that Cargo keeps apart must not share it.
@@ -17,7 +17,7 @@ macro_rules! __platform_symbol {
     };
 }
 
-/// Makes a type that implements [`Platform`](crate::platform::Platform) the platform of the whole
+/// Makes a type that implements [`Platform`] the platform of the whole
 /// binary. A bare-metal binary that opens a section without one fails to link, for want of the
 /// symbol `kcrypt_core_0_1_platform`. Under an operating system it has no effect.
 #[macro_export]
@@ -30,37 +30,6 @@ macro_rules! bind_platform {
                 $crate::platform::Binding::of::<$platform>();
         };
     };
-}
-
-core::cfg_select! {
-    not(any(target_os = "none", target_os = "uefi")) => {
-        #[inline(always)]
-        fn binding() -> &'static Binding {
-            const { &Binding::of::<super::hosted::Hosted>() }
-        }
-    }
-    any(target_arch = "x86_64", target_arch = "aarch64") => {
-        #[inline(always)]
-        fn binding() -> &'static Binding {
-            // SAFETY: only `bind_platform!` defines this symbol, with this type.
-            unsafe extern "Rust" {
-                #[link_name = __platform_symbol!()]
-                safe static BINDING: Binding;
-            }
-            &BINDING
-        }
-    }
-    _ => {
-        #[inline(always)]
-        fn binding() -> &'static Binding {
-            struct NoVectors;
-            // SAFETY: no feature is ever reported here, so a section guards no register.
-            unsafe impl Platform for NoVectors {
-                const PREEMPTIBLE_SECTIONS: bool = true;
-            }
-            const { &Binding::of::<NoVectors>() }
-        }
-    }
 }
 
 macro_rules! binding {
@@ -85,13 +54,11 @@ macro_rules! binding {
         }
 
         $(#[inline(always)]
-        #[cfg_attr(any(not(target_arch = "x86_64"), miri), allow(dead_code))]
         pub(crate) fn $getter() -> $type {
             binding().$getter
         })*
 
         $(#[inline(always)]
-        #[cfg_attr(any(not(target_arch = "x86_64"), miri), allow(dead_code))]
         pub(crate) fn $safe() -> $safe_result {
             (binding().$safe)()
         })*

@@ -99,11 +99,11 @@ impl Features {
         present.fold(Self::NONE, |set, (feature, _)| set.union(*feature))
     }
 
-    pub(super) const fn to_bits(self) -> u32 {
+    pub(crate) const fn to_bits(self) -> u32 {
         self.0
     }
 
-    pub(super) const fn from_bits(bits: u32) -> Self {
+    pub(crate) const fn from_bits(bits: u32) -> Self {
         Self(bits)
     }
 }
