@@ -4,7 +4,7 @@ use core::fmt;
 
 use crate::{
     arch::VectorArea,
-    percpu::{Context, Policy, status},
+    percpu::{Context, EffectivePolicy, Policy, status},
     platform::{self, HOSTED, pinned},
 };
 
@@ -40,7 +40,7 @@ impl core::error::Error for PolicyError {}
 
 /// This CPU's policy.
 pub fn policy() -> Policy {
-    platform::cpu().map_or(Policy::SaveOnStack, |cpu| cpu.policy())
+    platform::cpu().map_or(Policy::SaveOnStack, |cpu| cpu.policy().public())
 }
 
 /// The most bytes of the caller's stack that a section takes for saved registers, under this CPU's
@@ -51,8 +51,10 @@ pub fn policy() -> Policy {
 /// another then saves on the stack.
 #[inline]
 pub fn save_area_on_stack() -> usize {
-    let saves_on_stack = platform::cpu()
-        .is_none_or(|cpu| cpu.status.any(status::ON_STACK) || (HOSTED && cpu.opted_in.get() == 0));
+    let saves_on_stack = platform::cpu().is_none_or(|cpu| {
+        cpu.status.any(status::ON_STACK)
+            || (HOSTED && cpu.policy() == EffectivePolicy::HostedDefault)
+    });
     if saves_on_stack {
         size_of::<VectorArea>()
     } else {
@@ -79,7 +81,7 @@ pub fn set_policy(policy: Policy) -> Result<Policy, PolicyError> {
         } else if platform::context() != Context::Task {
             Err(PolicyError::NotInTask)
         } else {
-            let old = cpu.policy();
+            let old = cpu.policy().public();
             cpu.adopt(policy);
             Ok(old)
         }

@@ -2,9 +2,8 @@
 
 use core::fmt;
 
-use super::Policy;
 use crate::{
-    percpu::{Context, Cpu, status},
+    percpu::{Context, Cpu, EffectivePolicy, status},
     platform::{self, HOSTED, pinned},
 };
 
@@ -104,7 +103,7 @@ impl Plan {
         if cpu.status.any(status::OFFLINE) {
             return Err(SimdUnusable::Offline);
         }
-        if policy == Policy::SaveOnStack {
+        if policy == EffectivePolicy::SaveOnStack {
             return Ok(Self::on_stack());
         }
         let context = platform::context();
@@ -113,9 +112,12 @@ impl Plan {
         }
         let save = if !cpu.status.any(status::OPEN | status::HELD) {
             Save::Task
-        } else if policy == Policy::NestedSave && !cpu.status.any(status::NESTED | status::HELD) {
+        } else if policy == EffectivePolicy::NestedSave
+            && !cpu.status.any(status::NESTED | status::HELD)
+        {
             Save::PerCpuArea
-        } else if cpu.opted_in.get() == 0 && context != Context::Hardirq {
+        } else if HOSTED && policy == EffectivePolicy::HostedDefault && context != Context::Hardirq
+        {
             Save::Stack
         } else {
             return Err(SimdUnusable::Busy);
@@ -128,7 +130,7 @@ impl Plan {
         } else if !interruptible {
             // The closure may drop the kernel's guard that keeps interrupts off.
             Hold::Preemption
-        } else if policy == Policy::MaskSoftirqs || save == Save::PerCpuArea {
+        } else if policy.masks_softirqs() || save == Save::PerCpuArea {
             // A task that takes the one save area would leave none for a softirq.
             Hold::Softirqs
         } else {

@@ -12,7 +12,7 @@ use core::fmt;
 pub use events::Counters;
 pub use id::NOBODY;
 pub(crate) use local::Local;
-pub use policy::Policy;
+pub use policy::{EffectivePolicy, Policy};
 pub use tasks::{FpuState, Task};
 pub use vectors::{Function, Vector};
 
@@ -65,10 +65,8 @@ pub struct Cpu {
     pub(crate) preemption_masks: Local,
     pub(crate) softirq_masks: Local,
     pub(crate) serving: Local,
-    /// An index into [`Policy::ALL`].
+    /// An [`EffectivePolicy`].
     policy: Local,
-    /// Whether a policy was chosen. Until then a nested entry is saved, not refused.
-    pub(crate) opted_in: Local,
     pub(crate) handlers: Table,
     pub(crate) tasks: Tasks,
     pub(crate) nested: NestedArea,
@@ -77,10 +75,10 @@ pub struct Cpu {
 impl Cpu {
     /// A CPU on which SIMD is unusable until [`bring_online`](crate::cpu::bring_online) runs there.
     pub const fn new() -> Self {
-        Self::with_status(status::OFFLINE)
+        Self::with(status::OFFLINE, EffectivePolicy::MaskSoftirqs)
     }
 
-    pub(crate) const fn with_status(status: usize) -> Self {
+    pub(crate) const fn with(status: usize, policy: EffectivePolicy) -> Self {
         Self {
             status: Local::new(status),
             pending: Local::new(0),
@@ -88,8 +86,7 @@ impl Cpu {
             preemption_masks: Local::new(0),
             softirq_masks: Local::new(0),
             serving: Local::new(0),
-            policy: Local::new(0),
-            opted_in: Local::new(0),
+            policy: Local::new(policy as usize),
             handlers: Table::new(),
             tasks: Tasks::new(),
             nested: NestedArea::new(),
@@ -102,8 +99,8 @@ impl Cpu {
     }
 
     #[inline]
-    pub(crate) fn policy(&self) -> Policy {
-        Policy::ALL[self.policy.get() % Policy::ALL.len()]
+    pub(crate) fn policy(&self) -> EffectivePolicy {
+        EffectivePolicy::from_word(self.policy.get())
     }
 
     #[inline]
@@ -123,7 +120,7 @@ impl Cpu {
     #[inline]
     pub(crate) fn softirqs_masked(&self) -> bool {
         self.softirq_masks.get() != 0
-            || (self.status.any(status::INLINE) && self.policy() == Policy::MaskSoftirqs)
+            || (self.status.any(status::INLINE) && self.policy().masks_softirqs())
     }
 
     #[inline]
@@ -135,8 +132,7 @@ impl Cpu {
     }
 
     pub(crate) fn adopt(&self, policy: Policy) {
-        self.opted_in.set(1);
-        self.policy.set(policy as usize);
+        self.policy.set(EffectivePolicy::of(policy) as usize);
         self.status
             .assign(status::ON_STACK, policy == Policy::SaveOnStack);
     }
@@ -152,7 +148,7 @@ impl fmt::Debug for Cpu {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Cpu")
             .field("online", &!self.status.any(status::OFFLINE))
-            .field("policy", &self.policy())
+            .field("policy", &self.policy().public())
             .field("counters", &self.counters())
             .finish_non_exhaustive()
     }

@@ -49,3 +49,54 @@ impl fmt::Display for Policy {
         f.pad(self.name())
     }
 }
+
+/// What a CPU's sections really do: one of the four public policies, or a fifth.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EffectivePolicy {
+    /// A thread's policy until it chooses one. It is `MaskSoftirqs`, except that a task or a softirq
+    /// that finds the registers in use saves them on the stack instead of being refused.
+    HostedDefault,
+    MaskSoftirqs,
+    PreemptOnly,
+    NestedSave,
+    SaveOnStack,
+}
+
+impl EffectivePolicy {
+    /// The inverse of `as usize`.
+    #[inline(always)]
+    pub fn from_word(word: usize) -> Self {
+        match word {
+            0 => Self::HostedDefault,
+            1 => Self::MaskSoftirqs,
+            2 => Self::PreemptOnly,
+            3 => Self::NestedSave,
+            _ => Self::SaveOnStack,
+        }
+    }
+
+    #[inline(always)]
+    pub fn masks_softirqs(self) -> bool {
+        matches!(self, Self::HostedDefault | Self::MaskSoftirqs)
+    }
+
+    /// The policy that users are told of.
+    #[inline]
+    pub fn public(self) -> Policy {
+        match self {
+            Self::HostedDefault | Self::MaskSoftirqs => Policy::MaskSoftirqs,
+            Self::PreemptOnly => Policy::PreemptOnly,
+            Self::NestedSave => Policy::NestedSave,
+            Self::SaveOnStack => Policy::SaveOnStack,
+        }
+    }
+
+    pub fn of(policy: Policy) -> Self {
+        match policy {
+            Policy::MaskSoftirqs => Self::MaskSoftirqs,
+            Policy::PreemptOnly => Self::PreemptOnly,
+            Policy::NestedSave => Self::NestedSave,
+            Policy::SaveOnStack => Self::SaveOnStack,
+        }
+    }
+}

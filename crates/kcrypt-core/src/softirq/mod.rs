@@ -29,7 +29,7 @@ pub use lock::SoftirqLock;
 use crate::{
     context::{self, Context},
     guard::OnExit,
-    percpu::{Policy, status},
+    percpu::status,
     platform::{
         self, HOSTED, pinned,
         softirq_loop::{self, Caller},
@@ -90,7 +90,7 @@ pub fn raise(vector: Vector) {
         cpu.pending.assign_atomically(vector.bit(), true);
         if cpu.status.any(status::OPEN) {
             cpu.tally.raised_in_section.increment();
-            if cpu.policy() == Policy::MaskSoftirqs {
+            if cpu.policy().masks_softirqs() {
                 cpu.tally.held_back.increment();
             }
         }

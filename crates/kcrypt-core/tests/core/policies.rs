@@ -145,7 +145,21 @@ fn every_policy_in_every_context_and_mask_state() {
 
 #[test]
 fn a_thread_that_never_chose_a_policy_saves_instead_of_refusing() {
-    on_new_cpu(|| assert_eq!(follow(&[Section, Section, Section], Context::Task), Moves));
+    let cases: [(&[Step], Outcome); 6] = [
+        (&[], Free),
+        (&[Section, Section, Section], Moves),
+        (&[Softirq, Section], Moves),
+        (&[Section, Softirq], Waits),
+        (&[Section, Hardirq], BUSY),
+        (&[Section, Nmi], NMI),
+    ];
+    on_new_cpu(|| {
+        for (steps, expected) in cases {
+            assert_eq!(follow(steps, Context::Task), expected, "{steps:?}");
+        }
+        assert_eq!(fpu::set_policy(fpu::policy()), Ok(Policy::MaskSoftirqs));
+        assert_eq!(follow(&[Section], Context::Task), BUSY);
+    });
 }
 
 #[test]

@@ -12,7 +12,7 @@ pub use std::thread::panicking;
 pub use system::preserving_errno;
 
 use super::{Binding, Platform};
-use crate::percpu::{Cpu, Local};
+use crate::percpu::{Cpu, EffectivePolicy, Local};
 
 /// Whether an operating system lies underneath.
 pub const HOSTED: bool = true;
@@ -47,7 +47,7 @@ pub struct Thread {
 std::thread_local! {
     static THREAD: Thread = const {
         Thread {
-            cpu: Cpu::with_status(0),
+            cpu: Cpu::with(0, EffectivePolicy::HostedDefault),
             interrupts_off: Local::new(0),
             #[cfg(unix)]
             signal_raised: Local::new(0),
