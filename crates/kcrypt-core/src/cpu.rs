@@ -6,7 +6,7 @@ pub use crate::{
 };
 use crate::{
     percpu::{Policy, status},
-    platform::{self, CpuInfo, pinned},
+    platform::{self, pinned},
 };
 
 /// The features that drivers may use: on bare metal, those that the platform permits.
@@ -14,7 +14,7 @@ use crate::{
 /// The answer is cached and does not depend on the context.
 #[inline]
 pub fn features() -> Features {
-    CpuInfo::get().features()
+    platform::usable_features()
 }
 
 /// Asks the CPU for its features, without the cache or the platform's restrictions.
@@ -37,7 +37,7 @@ pub fn detect() -> Features {
 ///   uses [`Policy::SaveOnStack`], all do.
 #[allow(unsafe_code)]
 pub unsafe fn bring_online(policy: Policy) {
-    CpuInfo::refresh();
+    platform::refresh_cpu_info();
     pinned(|cpu| {
         cpu.adopt(policy);
         // Preemptible sections that migrated without the task hooks have left a stale count.

@@ -11,12 +11,16 @@ use core::fmt;
 /// assert_eq!(needed.difference(Features::AES).to_string(), "avx2");
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
-pub struct Features(u32);
+pub struct Features(u64);
 
 macro_rules! features {
-    ($($(#[$doc:meta])* $constant:ident = $bit:literal, $name:literal;)*) => {
+    ($($(#[$doc:meta])* $constant:ident = $name:literal;)*) => {
+        /// The compiler numbers the bits, so that no two features can share one.
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Bit { $($constant),* }
+
         impl Features {
-            $($(#[$doc])* pub const $constant: Self = Self(1 << $bit);)*
+            $($(#[$doc])* pub const $constant: Self = Self(1 << Bit::$constant as u32);)*
 
             const NAMES: &[(Self, &str)] = &[$((Self::$constant, $name)),*];
         }
@@ -25,41 +29,41 @@ macro_rules! features {
 
 features! {
     /// x86 SSSE3.
-    SSSE3 = 0, "ssse3";
+    SSSE3 = "ssse3";
     /// x86 SSE4.1.
-    SSE4_1 = 1, "sse4.1";
+    SSE4_1 = "sse4.1";
     /// x86 SSE4.2, which includes the `crc32` instruction.
-    SSE4_2 = 2, "sse4.2";
+    SSE4_2 = "sse4.2";
     /// The AES instructions of x86 or Arm.
-    AES = 3, "aes";
+    AES = "aes";
     /// x86 carry-less multiplication.
-    PCLMULQDQ = 4, "pclmulqdq";
+    PCLMULQDQ = "pclmulqdq";
     /// x86 AVX.
-    AVX = 5, "avx";
+    AVX = "avx";
     /// x86 AVX2.
-    AVX2 = 6, "avx2";
+    AVX2 = "avx2";
     /// x86 BMI2.
-    BMI2 = 7, "bmi2";
+    BMI2 = "bmi2";
     /// x86 AES on wide vectors.
-    VAES = 8, "vaes";
+    VAES = "vaes";
     /// x86 carry-less multiplication on wide vectors.
-    VPCLMULQDQ = 9, "vpclmulqdq";
+    VPCLMULQDQ = "vpclmulqdq";
     /// x86 AVX-512 foundation.
-    AVX512F = 10, "avx512f";
+    AVX512F = "avx512f";
     /// x86 AVX-512 byte and word instructions.
-    AVX512BW = 11, "avx512bw";
+    AVX512BW = "avx512bw";
     /// x86 AVX-512 on 128- and 256-bit vectors.
-    AVX512VL = 12, "avx512vl";
+    AVX512VL = "avx512vl";
     /// x86 AVX-512 52-bit multiply-add.
-    AVX512IFMA = 13, "avx512ifma";
+    AVX512IFMA = "avx512ifma";
     /// Arm Advanced SIMD.
-    NEON = 14, "neon";
+    NEON = "neon";
     /// Arm 64-bit polynomial multiplication.
-    PMULL = 15, "pmull";
+    PMULL = "pmull";
     /// Arm CRC32 instructions.
-    CRC32 = 16, "crc32";
+    CRC32 = "crc32";
     /// Not an ability but a hint: this CPU lowers its clock for 512-bit vectors.
-    PREFER_YMM = 17, "prefer-ymm";
+    PREFER_YMM = "prefer-ymm";
 }
 
 impl Features {
@@ -94,16 +98,19 @@ impl Features {
         self.0 == 0
     }
 
+    /// How many features there are. They take the lowest bits.
+    pub(crate) const COUNT: u32 = Self::NAMES.len() as u32;
+
     pub(crate) fn those_present(candidates: &[(Self, bool)]) -> Self {
         let present = candidates.iter().filter(|(_, present)| *present);
         present.fold(Self::NONE, |set, (feature, _)| set.union(*feature))
     }
 
-    pub(crate) const fn to_bits(self) -> u32 {
+    pub(crate) const fn to_bits(self) -> u64 {
         self.0
     }
 
-    pub(crate) const fn from_bits(bits: u32) -> Self {
+    pub(crate) const fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
 }

@@ -1,66 +1,66 @@
-//! The permitted features and the way to save registers, cached in one word so that the two
-//! always agree.
+//! The features that drivers may use and the way to save registers, cached in one word so that
+//! the two always agree.
 
-use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::HOSTED;
 use crate::{
-    arch::{self, Features},
+    arch::{self, Features, Layout},
     platform,
 };
 
-const LAYOUT_SHIFT: u32 = 24;
-const KNOWN: u32 = 1 << 23;
+/// The layout takes the low byte. Then comes this bit, and then the features.
+const VALID: usize = 1 << u8::BITS;
+const FEATURES_SHIFT: u32 = u8::BITS + 1;
+const _: () = assert!(
+    FEATURES_SHIFT + Features::COUNT <= u64::BITS,
+    "the features no longer fit the cached word"
+);
 
-static CACHE: AtomicU32 = AtomicU32::new(0);
+/// Only 64-bit targets report features, so a narrower word loses nothing.
+static CACHE: AtomicUsize = AtomicUsize::new(0);
 
-#[derive(Clone, Copy)]
-pub(crate) struct CpuInfo(u32);
-
-impl CpuInfo {
-    #[inline]
-    pub fn get() -> Self {
-        match CACHE.load(Relaxed) {
-            0 => Self::first_use(),
-            bits => Self(bits),
-        }
-    }
-
-    /// Looks at the CPU again, and keeps the answer.
-    pub fn refresh() -> Self {
-        let info = Self::probe();
-        CACHE.store(info.0, Relaxed);
-        info
-    }
-
-    /// An answer from before the FPU was set up would lack AVX for ever, so it is not kept.
-    #[cold]
-    fn first_use() -> Self {
-        let settled = HOSTED || (platform::cpu().is_none() && platform::fpu_ready());
-        if settled {
-            Self::refresh()
-        } else {
-            Self::probe()
-        }
-    }
-
-    fn probe() -> Self {
-        let (features, layout) = arch::probe(
-            platform::features(),
-            platform::cpuid,
-            platform::save_instruction(),
-        );
-        Self(features.to_bits() | KNOWN | u32::from(layout.0) << LAYOUT_SHIFT)
-    }
-
-    #[inline]
-    pub fn features(self) -> Features {
-        Features::from_bits(self.0 & (KNOWN - 1))
-    }
+/// The features that the platform allows, and whose registers the layout covers.
+#[inline]
+pub fn usable_features() -> Features {
+    Features::from_bits((cached() >> FEATURES_SHIFT) as u64)
 }
 
 /// How this machine's registers are saved.
 #[inline]
-pub fn layout() -> arch::Layout {
-    arch::Layout((CpuInfo::get().0 >> LAYOUT_SHIFT) as u8)
+pub fn layout() -> Layout {
+    Layout(cached() as u8)
+}
+
+/// Looks at the CPU again, and keeps the answer.
+pub fn refresh_cpu_info() {
+    CACHE.store(probe(), Relaxed);
+}
+
+#[inline]
+fn cached() -> usize {
+    match CACHE.load(Relaxed) {
+        0 => first_use(),
+        word => word,
+    }
+}
+
+/// An answer from before the FPU was set up would lack AVX for ever, so it is not kept.
+#[cold]
+fn first_use() -> usize {
+    let fpu_is_set_up = HOSTED || (platform::cpu().is_none() && platform::fpu_ready());
+    let word = probe();
+    if fpu_is_set_up {
+        CACHE.store(word, Relaxed);
+    }
+    word
+}
+
+fn probe() -> usize {
+    let (features, layout) = arch::probe(
+        platform::features(),
+        platform::cpuid,
+        platform::save_instruction(),
+    );
+    (features.to_bits() << FEATURES_SHIFT) as usize | VALID | usize::from(layout.0)
 }

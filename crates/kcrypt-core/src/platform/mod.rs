@@ -42,7 +42,7 @@ use core::time::Duration;
 #[doc(hidden)]
 pub use binding::Binding;
 pub(crate) use binding::*;
-pub(crate) use cpu_info::{CpuInfo, layout};
+pub(crate) use cpu_info::*;
 pub(crate) use masks::*;
 pub(crate) use os::HOSTED;
 pub(crate) use registers::*;
