@@ -17,7 +17,7 @@ pub fn features() -> Features {
     platform::usable_features()
 }
 
-/// Asks the CPU for its features, without the cache or the platform's restrictions.
+/// Asks the CPU for its features, without the platform's restrictions.
 ///
 /// It is empty on architectures other than x86-64 and AArch64, and under Miri.
 pub fn detect() -> Features {

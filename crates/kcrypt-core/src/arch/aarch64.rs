@@ -58,7 +58,7 @@ impl Layout {
 
 /// From the ID registers, which an OS keeps to itself.
 #[allow(dead_code, reason = "only bare metal calls it")]
-pub fn detect(_cpuid: fn() -> Cpuid) -> Features {
+pub fn detect(_cpuid: impl FnOnce() -> Cpuid) -> Features {
     let (instructions, processor): (u64, u64);
     // SAFETY: the ID registers can be read at EL1 and above, and reading has no effect.
     unsafe {

@@ -27,7 +27,7 @@ impl Layout {
     }
 }
 
-pub fn detect(_cpuid: fn() -> Cpuid) -> Features {
+pub fn detect(_cpuid: impl FnOnce() -> Cpuid) -> Features {
     Features::NONE
 }
 

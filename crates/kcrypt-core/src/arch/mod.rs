@@ -60,6 +60,10 @@ pub enum FloatInit {
     Both,
 }
 
+/// Whether this target's vector registers are saved, and so whether it reports any feature.
+#[allow(dead_code, reason = "only detection under an OS asks")]
+pub const HAS_VECTORS: bool = STATE_CAPACITY != 0;
+
 /// Which registers exist and how to save them, in bits that each architecture defines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]

@@ -45,7 +45,7 @@ const NEED_VEX: Features = NEED_EVEX
     .union(Features::VAES)
     .union(Features::VPCLMULQDQ);
 
-pub fn detect(cpuid: fn() -> Cpuid) -> Features {
+pub fn detect(cpuid: impl FnOnce() -> Cpuid) -> Features {
     cpuid().features()
 }
 
