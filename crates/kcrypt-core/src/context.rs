@@ -3,7 +3,7 @@
 //! Masks nest, end in order, and end when a panic unwinds through them. As one ends, softirqs
 //! that are pending and no longer masked run.
 //!
-//! The [least adapter](crate::platform) tells core nothing of the kernel's scheduler or softirqs,
+//! The [minimal adapter](crate::platform) tells core nothing of the kernel's scheduler or softirqs,
 //! so there only [`with_interrupts_masked`] holds back more than its preemption methods do.
 
 #![allow(unsafe_code)]
@@ -67,7 +67,7 @@ pub fn with_softirqs_masked<R>(f: impl FnOnce() -> R) -> R {
 /// noted, and its handler runs afterwards.
 #[inline]
 pub fn with_interrupts_masked<R>(f: impl FnOnce() -> R) -> R {
-    let _catch_up = OnExit(platform::catch_up);
+    let _deferred_work = OnExit(platform::run_deferred_work);
     without_interrupts(f)
 }
 

@@ -6,10 +6,10 @@ pub use crate::{
 };
 use crate::{
     percpu::{Policy, status},
-    platform::{self, pinned},
+    platform::{self, with_cpu},
 };
 
-/// The features that drivers may use: on bare metal, those that the platform permits.
+/// The features that drivers may use: on bare metal, those that the platform allows.
 ///
 /// The answer is cached and does not depend on the context.
 #[inline]
@@ -38,8 +38,8 @@ pub fn detect() -> Features {
 #[allow(unsafe_code)]
 pub unsafe fn bring_online(policy: Policy) {
     platform::refresh_cpu_info();
-    pinned(|cpu| {
-        cpu.adopt(policy);
+    with_cpu(|cpu| {
+        cpu.set_policy(policy);
         // Preemptible sections that migrated without the task hooks have left a stale count.
         cpu.status.assign(status::OFFLINE | status::SECTIONS, false);
     });
@@ -52,7 +52,7 @@ pub unsafe fn bring_online(policy: Policy) {
 /// online again.
 #[allow(unsafe_code)]
 pub unsafe fn take_offline() {
-    pinned(|cpu| {
+    with_cpu(|cpu| {
         cpu.status.assign(status::OFFLINE, true);
         platform::evict_task(cpu);
     });

@@ -31,7 +31,7 @@
 #[cfg(any(unix, test))]
 extern crate std;
 
-// Lowest first: each module imports only those before it. The blank lines keep that order.
+// In layers, lowest first: a module imports only from the groups above it here.
 mod guard;
 
 mod arch;

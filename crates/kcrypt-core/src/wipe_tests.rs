@@ -10,8 +10,8 @@ use crate::{
     context,
     fpu::{
         self, Policy,
+        entry::{Plan, Save},
         frame::{Frame, claim},
-        rules::{Plan, Save},
     },
     platform,
     task::{self, Task},
@@ -44,11 +44,11 @@ fn a_frame_wipes_its_area_on_the_stack() {
     let frame = Frame::new(Plan::on_stack(), area);
     // SAFETY: the area is initialised, and only the frame writes it.
     let wiped = || unsafe { is_wiped(area.cast(), size_of::<VectorArea>()) };
-    platform::pinned(|cpu| claim(cpu, Save::Stack));
+    platform::with_cpu(|cpu| claim(cpu, Save::Stack));
     dirty_a_register();
     frame.save();
     assert!(!wiped());
-    frame.vacate();
+    frame.restore();
     assert!(wiped());
 }
 

@@ -67,7 +67,7 @@ pub fn detect(_cpuid: impl FnOnce() -> Cpuid) -> Features {
     }
     let neon = processor >> 20 & 0xf != 0xf;
     let aes_level = instructions >> 4 & 0xf;
-    Features::those_present(&[
+    Features::from_pairs(&[
         (Features::NEON, neon),
         (Features::AES, neon && aes_level >= 1),
         (Features::PMULL, neon && aes_level >= 2),
@@ -76,11 +76,11 @@ pub fn detect(_cpuid: impl FnOnce() -> Cpuid) -> Features {
 }
 
 pub fn probe(
-    permitted: Features,
+    allowed: Features,
     _cpuid: fn() -> Cpuid,
     _newest: SaveInstruction,
 ) -> (Features, Layout) {
-    (permitted, Layout(0))
+    (allowed, Layout(0))
 }
 
 #[inline(always)]

@@ -92,7 +92,7 @@ impl Cpuid {
         let avx = bit(leaf1, 28) && enabled(XCR0_YMM);
         let avx2 = avx && bit(leaf7b, 5);
         let avx512 = avx2 && bit(leaf7b, 16) && enabled(XCR0_ZMM);
-        Features::those_present(&[
+        Features::from_pairs(&[
             (Features::SSSE3, bit(leaf1, 9)),
             (Features::SSE4_1, bit(leaf1, 19)),
             (Features::SSE4_2, bit(leaf1, 20)),

@@ -101,7 +101,7 @@ impl Features {
     /// How many features there are. They take the lowest bits.
     pub(crate) const COUNT: u32 = Self::NAMES.len() as u32;
 
-    pub(crate) fn those_present(candidates: &[(Self, bool)]) -> Self {
+    pub(crate) fn from_pairs(candidates: &[(Self, bool)]) -> Self {
         let present = candidates.iter().filter(|(_, present)| *present);
         present.fold(Self::NONE, |set, (feature, _)| set.union(*feature))
     }

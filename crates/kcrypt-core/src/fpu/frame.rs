@@ -6,13 +6,13 @@ use core::{cell::Cell, mem::MaybeUninit, ptr};
 
 use super::{
     SimdUnusable,
-    rules::{Hold, Plan, Save},
+    entry::{Mask, Plan, Save},
 };
 use crate::{
     arch::{self, SavedVectors, VectorArea},
     guard::OnExit,
     percpu::{Cpu, status},
-    platform::{self, HOSTED, pinned, softirq_loop},
+    platform::{self, HOSTED, softirq_loop, with_cpu},
 };
 
 /// An open section.
@@ -29,13 +29,13 @@ pub struct Frame {
 pub(super) fn run<R>(body: impl FnOnce(&Frame) -> R) -> Result<R, SimdUnusable> {
     let plan = enter()?;
     // Here, so that the softirqs which it lets run do not find the save area still on the stack.
-    let _release = OnExit(|| release(plan.hold));
+    let _unmask = OnExit(|| unmask(plan.mask));
     Ok(match plan.save {
-        Save::Stack => run_with_area(plan.hold, body),
+        Save::Stack => run_with_area(plan.mask, body),
         Save::Task | Save::PerCpuArea => {
             let frame = Frame::new(plan, ptr::null_mut());
             frame.save();
-            let _vacate = OnExit(|| frame.vacate());
+            let _restore = OnExit(|| frame.restore());
             call(body, &frame)
         }
     })
@@ -43,19 +43,19 @@ pub(super) fn run<R>(body: impl FnOnce(&Frame) -> R) -> Result<R, SimdUnusable> 
 
 /// Out of line, so that other policies do not pay for the area in stack.
 #[inline(never)]
-fn run_with_area<R>(hold: Hold, body: impl FnOnce(&Frame) -> R) -> R {
+fn run_with_area<R>(mask: Mask, body: impl FnOnce(&Frame) -> R) -> R {
     let mut area = MaybeUninit::uninit();
     let frame = Frame::new(
         Plan {
             save: Save::Stack,
-            hold,
+            mask,
         },
         area.as_mut_ptr(),
     );
     frame.save_as(Save::Stack);
-    let _vacate = OnExit(
+    let _restore = OnExit(
         #[inline(always)]
-        || frame.vacate_as(Save::Stack),
+        || frame.restore_as(Save::Stack),
     );
     // On a kernel's stack, a frame saved is worth a second copy of the code.
     if HOSTED {
@@ -72,64 +72,65 @@ fn call<R>(body: impl FnOnce(&Frame) -> R, frame: &Frame) -> R {
     body(frame)
 }
 
-/// Takes the hold and the claim that the rules ask for.
+/// Masks what the policy asks for, and claims the registers.
 #[inline(always)]
 fn enter() -> Result<Plan, SimdUnusable> {
-    // What `enter_by_rules` would do, in constants.
+    // What `enter_by_policy` would do, in constants.
     if HOSTED
         && let Some(cpu) = platform::cpu()
         && cpu.status.get() == status::ON_STACK
     {
         cpu.status.set(status::ON_STACK + status::ONE_SECTION);
-        cpu.tally.sections.increment();
-        cpu.tally.state_saves.increment();
+        cpu.counters.sections.increment();
+        cpu.counters.state_saves.increment();
         return Ok(Plan::on_stack());
     }
-    enter_by_rules()
+    enter_by_policy()
 }
 
-fn enter_by_rules() -> Result<Plan, SimdUnusable> {
+fn enter_by_policy() -> Result<Plan, SimdUnusable> {
     if platform::this_cpu().is_none() {
-        return Plan::without_cpu_state().inspect(|plan| hold(plan.hold));
+        return Plan::without_cpu_state().inspect(|plan| mask(plan.mask));
     }
     let interruptible = platform::interrupts_enabled();
-    pinned(|cpu| admit(cpu, interruptible)).unwrap_or(Err(SimdUnusable::Offline))
+    with_cpu(|cpu| enter_on(cpu, interruptible)).unwrap_or(Err(SimdUnusable::Offline))
 }
 
 #[inline(always)]
-fn admit(cpu: &Cpu, interruptible: bool) -> Result<Plan, SimdUnusable> {
-    let plan = Plan::for_cpu(cpu, interruptible).inspect_err(|_| cpu.tally.refusals.increment())?;
-    hold(plan.hold);
+fn enter_on(cpu: &Cpu, interruptible: bool) -> Result<Plan, SimdUnusable> {
+    let plan =
+        Plan::for_cpu(cpu, interruptible).inspect_err(|_| cpu.counters.refusals.increment())?;
+    mask(plan.mask);
     claim(cpu, plan.save);
-    cpu.tally.sections.increment();
+    cpu.counters.sections.increment();
     if plan.save != Save::Task {
-        cpu.tally.state_saves.increment();
+        cpu.counters.state_saves.increment();
     }
     Ok(plan)
 }
 
 #[inline(always)]
-fn hold(what: Hold) {
+fn mask(what: Mask) {
     match what {
-        Hold::Nothing => {}
-        Hold::Preemption => platform::disable_preemption(),
-        Hold::Softirqs => platform::mask_softirqs(),
+        Mask::Nothing => {}
+        Mask::Preemption => platform::disable_preemption(),
+        Mask::Softirqs => platform::mask_softirqs(),
     }
 }
 
 #[inline(always)]
-fn release(what: Hold) {
-    if what == Hold::Nothing {
+fn unmask(what: Mask) {
+    if what == Mask::Nothing {
         softirq_loop::poll()
     } else {
-        unmask(what)
+        unmask_counted(what)
     }
 }
 
-fn unmask(what: Hold) {
-    // SAFETY: each call of `release` undoes one of `hold`.
+fn unmask_counted(what: Mask) {
+    // SAFETY: each call of `unmask` undoes one of `mask`.
     unsafe {
-        if what == Hold::Softirqs {
+        if what == Mask::Softirqs {
             platform::unmask_softirqs()
         } else {
             platform::enable_preemption()
@@ -139,7 +140,7 @@ fn unmask(what: Hold) {
 
 /// What a section adds to the status word.
 #[inline(always)]
-fn mark(save: Save) -> usize {
+fn status_bits(save: Save) -> usize {
     status::ONE_SECTION
         + if save == Save::PerCpuArea {
             status::NESTED
@@ -150,7 +151,8 @@ fn mark(save: Save) -> usize {
 
 #[inline(always)]
 pub fn claim(cpu: &Cpu, save: Save) {
-    cpu.status.update(|word| word.wrapping_add(mark(save)));
+    cpu.status
+        .update(|word| word.wrapping_add(status_bits(save)));
 }
 
 impl Frame {
@@ -170,8 +172,8 @@ impl Frame {
     }
 
     #[inline(never)]
-    pub fn vacate(&self) {
-        self.vacate_as(self.plan.save);
+    pub fn restore(&self) {
+        self.restore_as(self.plan.save);
     }
 
     /// Puts the registers' contents away. They must have been claimed. `save` is the plan's,
@@ -196,7 +198,7 @@ impl Frame {
 
     /// Undoes [`Self::save_as`], and then the claim.
     #[inline(always)]
-    fn vacate_as(&self, save: Save) {
+    fn restore_as(&self, save: Save) {
         // SAFETY: `save_as` filled the same area, which the claim has kept for this section.
         unsafe {
             match (save, platform::cpu()) {
@@ -210,23 +212,26 @@ impl Frame {
                 platform::restore_fpu_trap();
             }
         }
-        pinned(|cpu| cpu.status.update(|word| word.wrapping_sub(mark(save))));
+        with_cpu(|cpu| {
+            cpu.status
+                .update(|word| word.wrapping_sub(status_bits(save)))
+        });
     }
 
     /// Closes the section and opens it again in the same way, which is sound under any policy:
     /// the context is the same, and no section is open around it.
     pub fn pause(&self) {
-        let Plan { save, hold: held } = self.plan;
+        let Plan { save, mask: masked } = self.plan;
         let alone = |cpu: &Cpu| cpu.status.get() & status::OPEN == status::ONE_SECTION;
-        if (held == Hold::Nothing && !softirq_loop::pending()) || pinned(alone) == Some(false) {
+        if (masked == Mask::Nothing && !softirq_loop::pending()) || with_cpu(alone) == Some(false) {
             return;
         }
-        self.vacate();
+        self.restore();
         let _reopen = OnExit(|| {
-            hold(held);
-            pinned(|cpu| claim(cpu, save));
+            mask(masked);
+            with_cpu(|cpu| claim(cpu, save));
             self.save();
         });
-        release(held);
+        unmask(masked);
     }
 }

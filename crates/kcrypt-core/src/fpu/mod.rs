@@ -3,16 +3,16 @@
 //! [`with_section`] opens one and hands its closure a [`Section`] token. What happens when an
 //! interrupt wants the registers meanwhile depends on the CPU's [`Policy`].
 
+pub(crate) mod entry;
 mod float;
 pub(crate) mod frame;
-mod parcel;
 mod policy;
-pub(crate) mod rules;
 mod section;
+mod word_copy;
 
+pub use entry::{EntryCost, SimdUnusable, entry_cost, in_section, simd_usable};
 pub use float::with_float_section;
 pub use policy::{PolicyError, policy, save_area_on_stack, set_policy};
-pub use rules::{EntryCost, SimdUnusable, entry_cost, in_section, simd_usable};
 pub use section::{Section, with_section};
 
 pub use crate::{arch::FloatInit, percpu::Policy};

@@ -5,7 +5,7 @@ use core::fmt;
 use crate::{
     arch::VectorArea,
     percpu::{Context, EffectivePolicy, Policy, status},
-    platform::{self, HOSTED, pinned},
+    platform::{self, HOSTED, with_cpu},
 };
 
 /// Why the policy was not changed.
@@ -64,8 +64,8 @@ pub fn save_area_on_stack() -> usize {
 
 /// Sets this CPU's policy, and returns the old one.
 ///
-/// Under an OS this also opts the thread in to the policy's rule for a section that is opened
-/// inside another. Until then such a section saves the registers and is never refused.
+/// Under an OS a thread that has not called this differs from `MaskSoftirqs` in one case: a section
+/// that is opened inside another saves the registers instead of being refused.
 ///
 /// On bare metal another task may be switched out at a yield. Its section goes on holding back what
 /// it did before.
@@ -73,7 +73,7 @@ pub fn save_area_on_stack() -> usize {
 /// # Errors
 /// Inside a section, outside a task, or if the platform leaves no choice.
 pub fn set_policy(policy: Policy) -> Result<Policy, PolicyError> {
-    pinned(|cpu| {
+    with_cpu(|cpu| {
         if !HOSTED && platform::preemptible_sections() {
             Err(PolicyError::PreemptibleSections)
         } else if cpu.status.any(status::OPEN) {
@@ -82,7 +82,7 @@ pub fn set_policy(policy: Policy) -> Result<Policy, PolicyError> {
             Err(PolicyError::NotInTask)
         } else {
             let old = cpu.policy().public();
-            cpu.adopt(policy);
+            cpu.set_policy(policy);
             Ok(old)
         }
     })

@@ -6,7 +6,7 @@ use super::{
     SimdUnusable,
     float::FloatScope,
     frame::{self, Frame},
-    parcel::Parcel,
+    word_copy::WordCopy,
 };
 use crate::{
     guard::OnExit,
@@ -101,10 +101,10 @@ impl fmt::Debug for Section<'_> {
 #[inline(always)]
 pub fn with_section<R>(f: impl FnOnce(Section<'_>) -> R) -> Result<R, SimdUnusable> {
     if HOSTED && let Some(cpu) = platform::cpu() {
-        // The stores are of constants, so one request never waits for the one before.
+        // The stores are of constants, so no dependency chain runs from one request to the next.
         if cpu.status.get() == 0 {
             cpu.status.set(status::INLINE);
-            cpu.tally
+            cpu.counters
                 .inline_sections
                 .update(|count| count.wrapping_add(1));
             let _close = OnExit(
@@ -114,7 +114,7 @@ pub fn with_section<R>(f: impl FnOnce(Section<'_>) -> R) -> Result<R, SimdUnusab
             return Ok(f(Section::new(None)));
         }
         core::hint::cold_path();
-        return Parcel::send(
+        return WordCopy::send(
             f,
             #[inline(always)]
             |f| {

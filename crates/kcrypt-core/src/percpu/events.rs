@@ -21,14 +21,14 @@ macro_rules! counters {
 
         /// The running counts.
         #[derive(Debug)]
-        pub(crate) struct Tally {
+        pub(crate) struct LiveCounters {
             /// Kept apart from `sections`: only the holder of an inline section touches it, so
             /// a plain addition does on every architecture.
             pub inline_sections: Local,
             $(pub $name: Local,)*
         }
 
-        impl Tally {
+        impl LiveCounters {
             pub const fn new() -> Self {
                 Self { inline_sections: Local::new(0), $($name: Local::new(0),)* }
             }

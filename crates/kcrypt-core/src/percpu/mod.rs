@@ -10,13 +10,13 @@ mod vectors;
 use core::fmt;
 
 pub use events::Counters;
-pub use id::NOBODY;
+pub use id::NO_ID;
 pub(crate) use local::Local;
 pub use policy::{EffectivePolicy, Policy};
 pub use tasks::{FpuState, Task};
 pub use vectors::{Function, Vector};
 
-use self::{events::Tally, tasks::Tasks, vectors::Table};
+use self::{events::LiveCounters, tasks::TaskTracker, vectors::HandlerTable};
 use crate::arch::NestedArea;
 
 /// What the CPU is running. Each context can interrupt those before it.
@@ -43,7 +43,7 @@ pub(crate) mod status {
     /// The per-CPU save area is in use.
     pub const NESTED: usize = 1 << 4;
     /// The task's own registers are loaded and must stay so.
-    pub const HELD: usize = 1 << 5;
+    pub const TASK_HELD: usize = 1 << 5;
     /// The task hooks are in use.
     pub const TASKS: usize = 1 << 6;
     /// The policy is `SaveOnStack`.
@@ -61,41 +61,41 @@ pub struct Cpu {
     pub(crate) status: Local,
     /// One bit for each raised softirq vector.
     pub(crate) pending: Local,
-    pub(crate) tally: Tally,
+    pub(crate) counters: LiveCounters,
     pub(crate) preemption_masks: Local,
     pub(crate) softirq_masks: Local,
     pub(crate) serving: Local,
     /// An [`EffectivePolicy`].
     policy: Local,
-    pub(crate) handlers: Table,
-    pub(crate) tasks: Tasks,
+    pub(crate) handlers: HandlerTable,
+    pub(crate) tasks: TaskTracker,
     pub(crate) nested: NestedArea,
 }
 
 impl Cpu {
     /// A CPU on which SIMD is unusable until [`bring_online`](crate::cpu::bring_online) runs there.
     pub const fn new() -> Self {
-        Self::with(status::OFFLINE, EffectivePolicy::MaskSoftirqs)
+        Self::starting_as(status::OFFLINE, EffectivePolicy::MaskSoftirqs)
     }
 
-    pub(crate) const fn with(status: usize, policy: EffectivePolicy) -> Self {
+    pub(crate) const fn starting_as(status: usize, policy: EffectivePolicy) -> Self {
         Self {
             status: Local::new(status),
             pending: Local::new(0),
-            tally: Tally::new(),
+            counters: LiveCounters::new(),
             preemption_masks: Local::new(0),
             softirq_masks: Local::new(0),
             serving: Local::new(0),
             policy: Local::new(policy as usize),
-            handlers: Table::new(),
-            tasks: Tasks::new(),
+            handlers: HandlerTable::new(),
+            tasks: TaskTracker::new(),
             nested: NestedArea::new(),
         }
     }
 
     /// This CPU's counts. Any CPU may read them.
     pub fn counters(&self) -> Counters {
-        self.tally.read()
+        self.counters.read()
     }
 
     #[inline]
@@ -131,7 +131,7 @@ impl Cpu {
             && self.context() == Context::Task
     }
 
-    pub(crate) fn adopt(&self, policy: Policy) {
+    pub(crate) fn set_policy(&self, policy: Policy) {
         self.policy.set(EffectivePolicy::of(policy) as usize);
         self.status
             .assign(status::ON_STACK, policy == Policy::SaveOnStack);

@@ -53,8 +53,8 @@ impl fmt::Display for Policy {
 /// What a CPU's sections really do: one of the four public policies, or a fifth.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum EffectivePolicy {
-    /// A thread's policy until it chooses one. It is `MaskSoftirqs`, except that a task or a softirq
-    /// that finds the registers in use saves them on the stack instead of being refused.
+    /// A thread's policy until it chooses one. It is `MaskSoftirqs`, except that a task or a
+    /// softirq that finds the registers in use saves them on the stack instead of being refused.
     HostedDefault,
     MaskSoftirqs,
     PreemptOnly,

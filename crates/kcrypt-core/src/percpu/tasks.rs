@@ -10,7 +10,7 @@ use core::{
 
 use super::{
     Local,
-    id::{Identity, NOBODY},
+    id::{NO_ID, UniqueId},
 };
 use crate::arch;
 
@@ -21,11 +21,14 @@ pub struct FpuState(pub(crate) [u8; arch::STATE_CAPACITY]);
 
 /// What core keeps for one task. It may move or be dropped, except while the task is current or
 /// inside [`with_saved_state`](crate::task::with_saved_state).
+///
+/// Dropping it does not wipe the registers that it has saved, since a destructor would keep it out
+/// of much `const` code. A kernel that wipes a dead task's memory should include it.
 pub struct Task {
-    pub(crate) identity: Identity,
+    pub(crate) id: UniqueId,
     pub(crate) has_user_state: bool,
     pub(crate) user_state: UnsafeCell<FpuState>,
-    /// The identity of the CPU whose registers last matched `user_state`.
+    /// The id of the CPU whose registers last matched `user_state`.
     pub(crate) last_cpu: Local,
     /// For a task that was switched out inside preemptible sections: their count as in the
     /// status word, the live registers, whether its own were loaded beneath them, and whether vector
@@ -53,10 +56,10 @@ impl Task {
 
     const fn new(has_user_state: bool) -> Self {
         Self {
-            identity: Identity::new(),
+            id: UniqueId::new(),
             has_user_state,
             user_state: UnsafeCell::new(FpuState(arch::INITIAL_STATE)),
-            last_cpu: Local::new(NOBODY),
+            last_cpu: Local::new(NO_ID),
             open_sections: Local::new(0),
             section_state: UnsafeCell::new(FpuState(arch::INITIAL_STATE)),
             was_loaded: Local::new(0),
@@ -70,7 +73,7 @@ impl Task {
     /// Running on another CPU is noticed without it. Call it if the old CPU may lose its
     /// registers behind core's back, as in a deep sleep.
     pub fn migrate(&self) {
-        self.last_cpu.set(NOBODY);
+        self.last_cpu.set(NO_ID);
     }
 }
 
@@ -83,22 +86,22 @@ impl fmt::Debug for Task {
 }
 
 /// One CPU's view of tasks. It changes only with interrupts off or the registers claimed.
-pub(crate) struct Tasks {
+pub(crate) struct TaskTracker {
     /// The CPU's own.
-    pub identity: Identity,
+    pub id: UniqueId,
     pub current: AtomicPtr<Task>,
-    /// The identity of the task whose state the registers last matched. It may be long gone.
+    /// The id of the task whose state the registers last matched. It may be long gone.
     pub owner: Local,
     /// Whether the registers, rather than its area, hold the current task's state.
     pub loaded: Local,
 }
 
-impl Tasks {
+impl TaskTracker {
     pub const fn new() -> Self {
         Self {
-            identity: Identity::new(),
+            id: UniqueId::new(),
             current: AtomicPtr::new(ptr::null_mut()),
-            owner: Local::new(NOBODY),
+            owner: Local::new(NO_ID),
             loaded: Local::new(0),
         }
     }

@@ -31,7 +31,7 @@ impl Vector {
 }
 
 /// One CPU's handlers.
-pub(crate) struct Table {
+pub(crate) struct HandlerTable {
     pub registered: Local,
     pub at_interrupt_exit: Local,
     pub functions: [Cell<Option<Function<'static>>>; Vector::COUNT],
@@ -39,9 +39,9 @@ pub(crate) struct Table {
 
 // SAFETY: only the table's own CPU touches `functions`. It writes a slot only after claiming it
 // in `registered`, with interrupts off, and reads one only outside NMIs, with interrupts off.
-unsafe impl Sync for Table {}
+unsafe impl Sync for HandlerTable {}
 
-impl Table {
+impl HandlerTable {
     pub const fn new() -> Self {
         Self {
             registered: Local::new(0),

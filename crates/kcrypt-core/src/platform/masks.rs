@@ -27,7 +27,7 @@ pub fn without_interrupts<R>(f: impl FnOnce() -> R) -> R {
 
 /// [`without_interrupts`], for a scope that lets interrupts in again for a while.
 #[inline]
-pub fn with_interrupt_mask<R>(f: impl FnOnce(Fiqs) -> R) -> R {
+pub fn with_interrupt_mask<R>(f: impl FnOnce(FiqState) -> R) -> R {
     let were_on = platform::interrupts_enabled();
     let fiqs = mask_interrupts();
     // SAFETY: each kind was on when this scope began.
@@ -41,9 +41,9 @@ pub fn with_interrupt_mask<R>(f: impl FnOnce(Fiqs) -> R) -> R {
 }
 
 #[inline(always)]
-pub fn mask_interrupts() -> Fiqs {
+pub fn mask_interrupts() -> FiqState {
     platform::disable_interrupts();
-    Fiqs {
+    FiqState {
         were_on: !HOSTED && arch::disable_fiqs(),
     }
 }
@@ -51,11 +51,11 @@ pub fn mask_interrupts() -> Fiqs {
 /// How a mask found Arm's second kind of interrupt. A kernel may keep FIQs masked while IRQs are on,
 /// so core unmasks them only where it has masked them itself.
 #[derive(Clone, Copy, Default)]
-pub struct Fiqs {
+pub struct FiqState {
     were_on: bool,
 }
 
-impl Fiqs {
+impl FiqState {
     /// # Safety
     /// No code inside that mask relies on it now.
     #[inline(always)]
@@ -69,7 +69,7 @@ impl Fiqs {
 
 /// Runs the short function `f` on this CPU's state, if there is any, without migrating.
 #[inline(always)]
-pub fn pinned<R>(f: impl FnOnce(&'static Cpu) -> R) -> Option<R> {
+pub fn with_cpu<R>(f: impl FnOnce(&'static Cpu) -> R) -> Option<R> {
     let this_cpu = platform::this_cpu()?;
     Some(if HOSTED {
         f(this_cpu())
@@ -80,7 +80,7 @@ pub fn pinned<R>(f: impl FnOnce(&'static Cpu) -> R) -> Option<R> {
 
 #[inline]
 pub(super) fn mask(count: impl FnOnce(&Cpu) -> &Local) {
-    pinned(|cpu| count(cpu).update(|masks| masks + 1));
+    with_cpu(|cpu| count(cpu).update(|masks| masks + 1));
 }
 
 #[inline]
@@ -88,19 +88,19 @@ pub(super) fn unmask(count: impl FnOnce(&Cpu) -> &Local) {
     // The mask itself keeps the caller on this CPU.
     if let Some(cpu) = platform::cpu() {
         count(cpu).update(|masks| masks - 1);
-        catch_up();
+        run_deferred_work();
     }
 }
 
 /// Does what had to wait for a mask to end.
 #[inline]
-pub fn catch_up() {
+pub fn run_deferred_work() {
     softirq_loop::poll();
-    offer_switch();
+    maybe_reschedule();
 }
 
 #[inline]
-pub fn offer_switch() {
+pub fn maybe_reschedule() {
     if !HOSTED && platform::interrupts_enabled() && preemptible() {
         platform::reschedule();
     }
@@ -108,5 +108,5 @@ pub fn offer_switch() {
 
 #[inline]
 pub fn preemptible() -> bool {
-    pinned(Cpu::preemptible).unwrap_or(true)
+    with_cpu(Cpu::preemptible).unwrap_or(true)
 }

@@ -1,4 +1,4 @@
-//! What ties the section to its host.
+//! What ties the section to a kernel or an operating system.
 //!
 //! Under an operating system the hosted platform is built in. On bare metal x86-64 and AArch64
 //! the kernel implements [`Platform`] once and names it in [`bind_platform!`](crate::bind_platform).
@@ -6,11 +6,11 @@
 //!
 //! | Adapter | Supplies | Policies |
 //! |---|---|---|
-//! | The least | [`PREEMPTIBLE_SECTIONS`](Platform::PREEMPTIBLE_SECTIONS), or the two preemption methods | `SaveOnStack` |
+//! | Minimal | [`PREEMPTIBLE_SECTIONS`](Platform::PREEMPTIBLE_SECTIONS), or the two preemption methods | `SaveOnStack` |
 //! | On core's model | [`THIS_CPU`](Platform::THIS_CPU); calls [`context::hardirq`](crate::context::hardirq) and [`context::nmi`](crate::context::nmi) | all |
 //! | Delegating | `THIS_CPU`, and the six methods from [`context`](Platform::context) to [`enable_preemption`](Platform::enable_preemption) | all |
 //!
-//! The least adapter, for a kernel that never switches tasks in the middle of kernel code:
+//! The minimal adapter, for a kernel that never switches tasks in the middle of kernel code:
 //!
 //! ```
 //! struct Kernel;
@@ -100,9 +100,9 @@ pub unsafe trait Platform {
     }
 
     /// Whether this CPU's FPU is set up. It is asked only without [`THIS_CPU`](Self::THIS_CPU),
-    /// in place of [`cpu::bring_online`](crate::cpu::bring_online). The default is true on AArch64. On x86-64 it goes by
-    /// CR0.EM and CR4.OSFXSR, so each CPU must set XCR0 before it sets OSFXSR, or make no request
-    /// between the two.
+    /// in place of [`cpu::bring_online`](crate::cpu::bring_online). The default is true on AArch64.
+    /// On x86-64 it goes by CR0.EM and CR4.OSFXSR, so each CPU must set XCR0 before it sets OSFXSR,
+    /// or make no request between the two.
     fn fpu_ready() -> bool {
         arch::fpu_ready()
     }
@@ -148,12 +148,12 @@ pub unsafe trait Platform {
 
     /// The caller's context.
     fn context() -> Context {
-        pinned(Cpu::context).unwrap_or(Context::Task)
+        with_cpu(Cpu::context).unwrap_or(Context::Task)
     }
 
     /// Whether softirqs are masked, by core or by the kernel, or the kernel is serving its own.
     fn softirqs_masked() -> bool {
-        pinned(Cpu::softirqs_masked).unwrap_or(false)
+        with_cpu(Cpu::softirqs_masked).unwrap_or(false)
     }
 
     /// Holds softirqs and preemption back. Calls count, and may come with interrupts off.
@@ -235,7 +235,7 @@ pub unsafe trait Platform {
 
     /// Whether [`save_task_registers`](Self::save_task_registers) would have to save anything.
     fn task_registers_live() -> bool {
-        pinned(|cpu| cpu.tasks.loaded()).unwrap_or(false)
+        with_cpu(|cpu| cpu.tasks.loaded()).unwrap_or(false)
     }
 
     /// A section is about to overwrite the vector registers without saving them. A kernel that

@@ -3,7 +3,7 @@
 use crate::{
     arch,
     guard::OnExit,
-    percpu::{Cpu, NOBODY},
+    percpu::{Cpu, NO_ID},
     platform,
 };
 
@@ -29,7 +29,7 @@ pub fn evict_task(cpu: &Cpu) {
     if cpu.tasks.loaded() {
         unload_task(cpu);
     }
-    cpu.tasks.owner.set(NOBODY);
+    cpu.tasks.owner.set(NO_ID);
 }
 
 /// Saves the current task's loaded state, which also stays in the registers.
@@ -40,9 +40,9 @@ pub fn unload_task(cpu: &Cpu) {
         // SAFETY: the area is the current task's, and is not lent out while it is loaded. It has
         // not been written since the registers were last loaded from it or saved to it.
         unsafe { without_fpu_trap(|| arch::update_state(area, platform::layout())) };
-        tasks.owner.set(task.identity.get());
-        task.last_cpu.set(tasks.identity.get());
-        cpu.tally.task_saves.increment();
+        tasks.owner.set(task.id.get());
+        task.last_cpu.set(tasks.id.get());
+        cpu.counters.task_saves.increment();
     }
     tasks.loaded.set(0);
 }

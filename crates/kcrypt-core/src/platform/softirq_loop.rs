@@ -1,7 +1,7 @@
 //! The loop that runs softirq handlers.
 
 use super::{
-    Fiqs,
+    FiqState,
     budget::{Budget, PASS_LIMIT},
     mask_interrupts, os, with_interrupt_mask,
 };
@@ -47,7 +47,7 @@ pub fn poll_as(caller: Caller) {
         // SAFETY: interrupts are off in the closure, and were on before it.
         with_interrupt_mask(|fiqs| platform::cpu().map(|cpu| unsafe { serve(cpu, caller, fiqs) }));
         // The handlers held preemption off, and that mask ended with interrupts off.
-        platform::offer_switch();
+        platform::maybe_reschedule();
     }
 }
 
@@ -68,7 +68,7 @@ fn ready(cpu: &Cpu, caller: Caller) -> usize {
 
 /// # Safety
 /// `cpu` is this CPU. Interrupts are off, and may be turned on meanwhile. `fiqs` is from that mask.
-pub unsafe fn serve(cpu: &Cpu, caller: Caller, fiqs: Fiqs) {
+pub unsafe fn serve(cpu: &Cpu, caller: Caller, fiqs: FiqState) {
     if !runnable(cpu, caller) {
         return;
     }
@@ -90,11 +90,11 @@ pub unsafe fn serve(cpu: &Cpu, caller: Caller, fiqs: Fiqs) {
                 return;
             }
             if passes == PASS_LIMIT {
-                break &cpu.tally.pass_limit_hits;
+                break &cpu.counters.pass_limit_hits;
             }
             let can_wait = !matches!(caller, Caller::ScopeEnd(vector) if left & vector.bit() != 0);
             if can_wait && budget.is_spent() {
-                break &cpu.tally.early_stops;
+                break &cpu.counters.early_stops;
             }
         };
         cause.increment();
@@ -108,12 +108,12 @@ pub unsafe fn serve(cpu: &Cpu, caller: Caller, fiqs: Fiqs) {
 ///
 /// # Safety
 /// As for [`serve`].
-unsafe fn pass(cpu: &Cpu, caller: Caller, fiqs: Fiqs) {
+unsafe fn pass(cpu: &Cpu, caller: Caller, fiqs: FiqState) {
     let batch = ready(cpu, caller);
     for index in (0..Vector::COUNT).filter(|index| batch >> index & 1 != 0) {
         cpu.pending.assign_atomically(1 << index, false);
         if let Some(handler) = cpu.handlers.function(index) {
-            cpu.tally.softirqs_run.increment();
+            cpu.counters.softirqs_run.increment();
             let _off_again = OnExit(|| _ = mask_interrupts());
             // SAFETY: the caller's promise.
             unsafe {

@@ -22,17 +22,17 @@
 #![allow(unsafe_code)]
 
 mod action;
-mod line;
+mod registration;
 
 use core::{ffi::c_int, hint::black_box, mem::zeroed, ptr};
 use std::io;
 
-use self::line::Line;
+use self::registration::{Registration, registrations, with_registration};
 use crate::{
     context,
     percpu::status,
     platform::{
-        Fiqs,
+        FiqState,
         os::{SIGNAL_HANDLER, preserving_errno, thread},
         softirq_loop::{self, Caller},
         with_status,
@@ -50,8 +50,8 @@ use crate::{
 ///
 /// # Safety
 /// `handler` must be async-signal-safe, as for
-/// [`Handler::signal_safe`](crate::softirq::Handler::signal_safe). Nothing else in the process may rely on
-/// the action for `signal`.
+/// [`Handler::signal_safe`](crate::softirq::Handler::signal_safe). Nothing else in the process may
+/// rely on the action for `signal`.
 pub unsafe fn with_hardirq<R>(
     signal: c_int,
     handler: &(dyn Fn() + Sync),
@@ -91,35 +91,37 @@ unsafe fn with_signal<R>(
     // The thread's storage may have to be allocated, which must not be left to the first signal.
     black_box(thread());
     SIGNAL_HANDLER.get_or_init(|| || deliver(0));
-    line::with_line(signal, maskable, handler, || {
+    with_registration(signal, maskable, handler, || {
         // SAFETY: passed on to the caller.
         unsafe { action::install(signal, on_signal) }.map(|()| body())
     })
 }
 
 extern "C" fn on_signal(signal: c_int) {
-    // SAFETY: the line is not kept.
-    if let Some(line) = unsafe { line::lines() }.find(|line| line.signal == signal) {
-        interrupt(line);
+    // SAFETY: no registration is kept.
+    let mut all = unsafe { registrations() };
+    if let Some(registration) = all.find(|entry| entry.signal == signal) {
+        interrupt(registration);
     }
 }
 
-/// Out of line, so that the compiler cannot reach for the thread's storage before a line is found.
+/// Out of line, so that the compiler cannot reach for the thread's storage before a registration is
+/// found.
 #[inline(never)]
-fn interrupt(line: &Line<'_>) {
-    if !line.maskable {
-        return preserving_errno(|| context::nmi(line.handler));
+fn interrupt(registration: &Registration<'_>) {
+    if !registration.maskable {
+        return preserving_errno(|| context::nmi(registration.handler));
     }
     let thread = thread();
-    line.raised.set(1);
+    registration.raised.set(1);
     thread.signal_raised.set(1);
     if thread.interrupts_off.get() == 0 {
-        deliver(line.signal);
+        deliver(registration.signal);
     }
 }
 
-/// Runs the raised lines and then softirqs. `blocked` is the signal that the OS is holding back
-/// because this is its handler, or zero. The ABI turns a panic into an abort.
+/// Runs the raised signals' handlers and then softirqs. `blocked` is the signal that the OS is
+/// holding back because this is its handler, or zero. The ABI turns a panic into an abort.
 #[cold]
 extern "C" fn deliver(blocked: c_int) {
     let thread = thread();
@@ -128,17 +130,17 @@ extern "C" fn deliver(blocked: c_int) {
         while thread.signal_raised.get() != 0 {
             thread.interrupts_off.set(1);
             thread.signal_raised.set(0);
-            // SAFETY: no line is kept.
-            for line in unsafe { line::lines() }.filter(|line| line.raised.get() != 0) {
-                line.raised.set(0);
-                with_status(status::HARDIRQ, line.handler);
+            // SAFETY: no registration is kept.
+            for registration in unsafe { registrations() }.filter(|entry| entry.raised.get() != 0) {
+                registration.raised.set(0);
+                with_status(status::HARDIRQ, registration.handler);
             }
             if softirq_loop::runnable(&thread.cpu, Caller::Interrupt) {
                 // With `SA_NODEFER` in place of these calls, queued signals would all be stacked
                 // up before the first handler could set the flag.
                 change_os_mask(libc::SIG_UNBLOCK, blocked);
                 // SAFETY: interrupts are off, and were on when this function was called.
-                unsafe { softirq_loop::serve(&thread.cpu, Caller::Interrupt, Fiqs::default()) };
+                unsafe { softirq_loop::serve(&thread.cpu, Caller::Interrupt, FiqState::default()) };
                 change_os_mask(libc::SIG_BLOCK, blocked);
             }
             thread.interrupts_off.set(0);

@@ -31,8 +31,9 @@ use crate::{
     guard::OnExit,
     percpu::status,
     platform::{
-        self, HOSTED, pinned,
+        self, HOSTED,
         softirq_loop::{self, Caller},
+        with_cpu,
     },
 };
 pub use crate::{
@@ -83,15 +84,15 @@ pub fn with_handler<R>(
 ///
 /// Raising a pending vector, or one without a handler, adds nothing.
 pub fn raise(vector: Vector) {
-    pinned(|cpu| {
+    with_cpu(|cpu| {
         if !cpu.handlers.registered.any(vector.bit()) {
             return;
         }
         cpu.pending.assign_atomically(vector.bit(), true);
         if cpu.status.any(status::OPEN) {
-            cpu.tally.raised_in_section.increment();
+            cpu.counters.raised_in_section.increment();
             if cpu.policy().masks_softirqs() {
-                cpu.tally.held_back.increment();
+                cpu.counters.held_back.increment();
             }
         }
         // Elsewhere an interrupt or mask exit follows; or it is an NMI, which cannot wake a task.

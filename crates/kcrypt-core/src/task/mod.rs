@@ -22,7 +22,7 @@ pub use crate::percpu::{FpuState, Task};
 use crate::{
     arch, context,
     fpu::SimdUnusable,
-    percpu::{Cpu, NOBODY, status},
+    percpu::{Cpu, NO_ID, status},
     platform::{self, with_status, without_fpu_trap, without_interrupts},
 };
 
@@ -74,10 +74,10 @@ pub unsafe fn return_to_user() {
 /// The caller is the current task, and is not inside [`with_saved_state`].
 pub unsafe fn with_registers<R>(f: impl FnOnce() -> R) -> Result<R, SimdUnusable> {
     context::with_softirqs_masked(|| {
-        let cpu = idle_cpu()?;
-        with_status(status::HELD, || {
+        let cpu = cpu_with_free_registers()?;
+        with_status(status::TASK_HELD, || {
             load(cpu);
-            // SAFETY: the registers are the caller's own, and `HELD` keeps sections off them.
+            // SAFETY: the registers are the caller's own, and `TASK_HELD` keeps sections off them.
             Ok(unsafe { without_fpu_trap(f) })
         })
     })
@@ -94,7 +94,7 @@ pub unsafe fn with_registers<R>(f: impl FnOnce() -> R) -> Result<R, SimdUnusable
 /// [`return_to_user`] for it, and its [`Task`] stays in place even while `f` sleeps.
 pub unsafe fn with_saved_state<R>(f: impl FnOnce(&mut FpuState) -> R) -> Result<R, SimdUnusable> {
     let state = without_interrupts(|| {
-        let cpu = idle_cpu()?;
+        let cpu = cpu_with_free_registers()?;
         let task = cpu.tasks.current().ok_or(SimdUnusable::Offline)?;
         platform::evict_task(cpu);
         task.migrate();
@@ -106,9 +106,9 @@ pub unsafe fn with_saved_state<R>(f: impl FnOnce(&mut FpuState) -> R) -> Result<
 }
 
 /// This CPU, if nothing has claimed its registers. The caller cannot migrate.
-fn idle_cpu() -> Result<&'static Cpu, SimdUnusable> {
+fn cpu_with_free_registers() -> Result<&'static Cpu, SimdUnusable> {
     match platform::cpu() {
-        Some(cpu) if cpu.status.any(status::OPEN | status::HELD) => Err(SimdUnusable::Busy),
+        Some(cpu) if cpu.status.any(status::OPEN | status::TASK_HELD) => Err(SimdUnusable::Busy),
         Some(cpu) if !cpu.status.any(status::OFFLINE) => Ok(cpu),
         _ => Err(SimdUnusable::Offline),
     }
@@ -122,14 +122,14 @@ fn load(cpu: &Cpu) {
     else {
         return;
     };
-    if tasks.owner.get() == task.identity.get() && task.last_cpu.get() == tasks.identity.get() {
-        cpu.tally.skipped_reloads.increment();
+    if tasks.owner.get() == task.id.get() && task.last_cpu.get() == tasks.id.get() {
+        cpu.counters.skipped_reloads.increment();
     } else {
         let area = task.user_state.get().cast();
         // SAFETY: the area is the current task's, and an `FpuState` is always valid. No other
         // task's state is only in the registers.
         unsafe { without_fpu_trap(|| arch::restore_state(area, platform::layout())) };
-        cpu.tally.task_reloads.increment();
+        cpu.counters.task_reloads.increment();
     }
     tasks.loaded.set(1);
 }
@@ -149,7 +149,7 @@ fn suspend_sections(cpu: &Cpu, task: &Task) {
         }
     }
     tasks.loaded.set(0);
-    tasks.owner.set(NOBODY);
+    tasks.owner.set(NO_ID);
 }
 
 /// The trap stays lifted unless the task left it set: a driver may be about to go on.
@@ -164,7 +164,7 @@ fn resume_sections(cpu: &Cpu, task: &Task) {
             platform::restore_fpu_trap();
         }
     }
-    tasks.owner.set(NOBODY);
+    tasks.owner.set(NO_ID);
     tasks.loaded.set(task.was_loaded.get());
     cpu.status.update(|word| word | task.open_sections.get());
     task.open_sections.set(0);

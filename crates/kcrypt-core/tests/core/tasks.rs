@@ -184,7 +184,7 @@ fn mxcsr_may_have_just_the_bits_that_this_cpu_allows() {
 #[test]
 fn a_section_opened_with_interrupts_off_holds_preemption_off_too() {
     static THREAD: Task = Task::kernel_thread();
-    // With a current task, sections go by the same rules as on bare metal.
+    // With a current task, sections take the same path as on bare metal.
     switch_to(&THREAD);
     for policy in [
         Policy::MaskSoftirqs,

@@ -50,17 +50,17 @@ pub fn detect(cpuid: impl FnOnce() -> Cpuid) -> Features {
 }
 
 pub fn probe(
-    permitted: Features,
+    allowed: Features,
     cpuid: fn() -> Cpuid,
     newest: SaveInstruction,
 ) -> (Features, Layout) {
-    choose(&cpuid(), permitted, newest)
+    choose(&cpuid(), allowed, newest)
 }
 
-/// The layout, and those of the `permitted` features whose registers it covers.
+/// The layout, and those of the `allowed` features whose registers it covers.
 pub(super) fn choose(
     cpuid: &Cpuid,
-    permitted: Features,
+    allowed: Features,
     newest: SaveInstruction,
 ) -> (Features, Layout) {
     let flag = |bit: u8, on: bool| if on { bit } else { 0 };
@@ -70,17 +70,16 @@ pub(super) fn choose(
     let quirks = flag(STALE_X87_POINTERS, !cpuid.restores_x87_pointers());
     // Without AVX, FXSAVE covers everything.
     if widths == 0 || !fits || newest == SaveInstruction::Fxsave {
-        return (permitted.difference(NEED_VEX), Layout(quirks));
+        return (allowed.difference(NEED_VEX), Layout(quirks));
     }
     // Saving whole mask registers takes AVX512BW.
-    let evex =
-        permitted.contains(Features::AVX512F) && cpuid.features().contains(Features::AVX512BW);
+    let evex = allowed.contains(Features::AVX512F) && cpuid.features().contains(Features::AVX512BW);
     let optimised = newest == SaveInstruction::Xsaveopt && cpuid.leaf13_1_eax & 1 != 0;
     let bits = flag(EVEX, evex) | flag(XSAVEOPT, optimised);
     let features = if evex {
-        permitted
+        allowed
     } else {
-        permitted.difference(NEED_EVEX)
+        allowed.difference(NEED_EVEX)
     };
     (features, Layout(widths | XSAVE | bits | quirks))
 }

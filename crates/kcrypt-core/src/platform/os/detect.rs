@@ -41,7 +41,7 @@ fn baseline(cpuid: Cpuid) -> Features {
     #[cfg(target_arch = "aarch64")]
     if arch::HAS_VECTORS {
         use super::std::arch::is_aarch64_feature_detected as has;
-        return Features::those_present(&[
+        return Features::from_pairs(&[
             (Features::NEON, has!("neon")),
             (Features::AES, has!("aes")),
             (Features::PMULL, has!("pmull")),

@@ -4,7 +4,7 @@ use core::fmt;
 
 use crate::{
     percpu::{Context, Cpu, EffectivePolicy, status},
-    platform::{self, HOSTED, pinned},
+    platform::{self, HOSTED, with_cpu},
 };
 
 /// Why SIMD cannot be used just now. The same call can succeed later, or from another context.
@@ -61,7 +61,7 @@ pub enum Save {
 
 /// What a section keeps from running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hold {
+pub enum Mask {
     Nothing,
     Preemption,
     Softirqs,
@@ -70,20 +70,20 @@ pub enum Hold {
 #[derive(Clone, Copy, Debug)]
 pub struct Plan {
     pub save: Save,
-    pub hold: Hold,
+    pub mask: Mask,
 }
 
 impl Plan {
     #[inline]
     pub fn on_stack() -> Self {
-        let hold = if platform::preemptible_sections() {
-            Hold::Nothing
+        let mask = if platform::preemptible_sections() {
+            Mask::Nothing
         } else {
-            Hold::Preemption
+            Mask::Preemption
         };
         Self {
             save: Save::Stack,
-            hold,
+            mask,
         }
     }
 
@@ -110,10 +110,10 @@ impl Plan {
         if context == Context::Nmi {
             return Err(SimdUnusable::Nmi);
         }
-        let save = if !cpu.status.any(status::OPEN | status::HELD) {
+        let save = if !cpu.status.any(status::OPEN | status::TASK_HELD) {
             Save::Task
         } else if policy == EffectivePolicy::NestedSave
-            && !cpu.status.any(status::NESTED | status::HELD)
+            && !cpu.status.any(status::NESTED | status::TASK_HELD)
         {
             Save::PerCpuArea
         } else if HOSTED && policy == EffectivePolicy::HostedDefault && context != Context::Hardirq
@@ -125,18 +125,18 @@ impl Plan {
         if context == Context::Hardirq && (cpu.serving.get() != 0 || platform::softirqs_masked()) {
             return Err(SimdUnusable::Hardirq);
         }
-        let hold = if context != Context::Task {
-            Hold::Nothing
+        let mask = if context != Context::Task {
+            Mask::Nothing
         } else if !interruptible {
             // The closure may drop the kernel's guard that keeps interrupts off.
-            Hold::Preemption
+            Mask::Preemption
         } else if policy.masks_softirqs() || save == Save::PerCpuArea {
             // A task that takes the one save area would leave none for a softirq.
-            Hold::Softirqs
+            Mask::Softirqs
         } else {
-            Hold::Preemption
+            Mask::Preemption
         };
-        Ok(Self { save, hold })
+        Ok(Self { save, mask })
     }
 }
 
@@ -151,7 +151,7 @@ pub fn entry_cost() -> EntryCost {
 }
 
 fn entry_cost_by_policy() -> EntryCost {
-    let plan = pinned(|cpu| Plan::for_cpu(cpu, false)).unwrap_or_else(Plan::without_cpu_state);
+    let plan = with_cpu(|cpu| Plan::for_cpu(cpu, false)).unwrap_or_else(Plan::without_cpu_state);
     match plan.map(|plan| plan.save) {
         Err(_) => EntryCost::Unusable,
         Ok(Save::Task) if !platform::task_registers_live() => EntryCost::Free,
@@ -173,5 +173,5 @@ pub fn simd_usable() -> bool {
 /// without [`task::switch_to`](crate::task::switch_to), it also counts other tasks' sections.
 #[inline]
 pub fn in_section() -> bool {
-    pinned(|cpu| cpu.status.any(status::OPEN)).unwrap_or(false)
+    with_cpu(|cpu| cpu.status.any(status::OPEN)).unwrap_or(false)
 }

@@ -1,8 +1,8 @@
 //! Hands a closure to out-of-line code without slowing either side down.
 //!
 //! With a plain move, the compiler builds the captures in memory even on the inline path, and
-//! reads them back with wide loads. Those cannot take their data from the narrow stores before
-//! them, and so wait for the whole previous request. Volatile words prevent both.
+//! reads them back with wide loads. After the narrow stores that built them, each is a
+//! store-forwarding stall. Copying volatile words prevents both.
 
 #![allow(unsafe_code)]
 
@@ -12,15 +12,15 @@ use core::mem::{ManuallyDrop, MaybeUninit};
 type Word = MaybeUninit<*const ()>;
 
 /// A value in transit, which is dropped if it is never taken.
-pub(super) struct Parcel<T> {
+pub(super) struct WordCopy<T> {
     value: MaybeUninit<T>,
     full: bool,
 }
 
-/// The right to take a parcel's value, once.
-pub(super) struct Ticket<'a, T>(&'a mut Parcel<T>);
+/// A copy whose value can still be taken, once.
+pub(super) struct Untaken<'a, T>(&'a mut WordCopy<T>);
 
-impl<T> Parcel<T> {
+impl<T> WordCopy<T> {
     /// Small values that are made of whole words go word by word.
     const WORDS: Option<usize> = if align_of::<T>() >= size_of::<Word>() && size_of::<T>() <= 128 {
         Some(size_of::<T>() / size_of::<Word>())
@@ -28,10 +28,10 @@ impl<T> Parcel<T> {
         None
     };
 
-    /// Lends `value` to `receiver`, which may [`take`](Ticket::take) it.
+    /// Lends `value` to `receiver`, which may [`take`](Untaken::take) it.
     #[inline(always)]
-    pub fn send<R>(value: T, receiver: impl FnOnce(Ticket<'_, T>) -> R) -> R {
-        let mut parcel = Self {
+    pub fn send<R>(value: T, receiver: impl FnOnce(Untaken<'_, T>) -> R) -> R {
+        let mut copy = Self {
             value: MaybeUninit::uninit(),
             full: true,
         };
@@ -39,33 +39,33 @@ impl<T> Parcel<T> {
             let value = ManuallyDrop::new(value);
             let (from, to) = (
                 (&raw const value).cast::<Word>(),
-                parcel.value.as_mut_ptr().cast::<Word>(),
+                copy.value.as_mut_ptr().cast::<Word>(),
             );
             for index in 0..words {
                 // SAFETY: both are aligned and `words` long, and the original is never dropped.
                 unsafe { to.add(index).write_volatile(from.add(index).read()) };
             }
         } else {
-            parcel.value.write(value);
+            copy.value.write(value);
         }
-        receiver(Ticket(&mut parcel))
+        receiver(Untaken(&mut copy))
     }
 }
 
-impl<T> Ticket<'_, T> {
+impl<T> Untaken<'_, T> {
     #[inline(always)]
     pub fn take(self) -> T {
-        let Self(parcel) = self;
-        parcel.full = false;
+        let Self(copy) = self;
+        copy.full = false;
         let mut value = MaybeUninit::<T>::uninit();
         let (from, to) = (
-            parcel.value.as_ptr().cast::<Word>(),
+            copy.value.as_ptr().cast::<Word>(),
             value.as_mut_ptr().cast::<Word>(),
         );
-        // SAFETY: as in `send`; the parcel was full, and no longer owns the value.
+        // SAFETY: as in `send`; the copy was full, and no longer owns the value.
         unsafe {
-            let Some(words) = Parcel::<T>::WORDS else {
-                return parcel.value.assume_init_read();
+            let Some(words) = WordCopy::<T>::WORDS else {
+                return copy.value.assume_init_read();
             };
             for index in 0..words {
                 to.add(index).write(from.add(index).read_volatile());
@@ -75,7 +75,7 @@ impl<T> Ticket<'_, T> {
     }
 }
 
-impl<T> Drop for Parcel<T> {
+impl<T> Drop for WordCopy<T> {
     #[inline(always)]
     fn drop(&mut self) {
         if self.full {

@@ -8,52 +8,53 @@ use std::{io, sync::OnceLock};
 
 use crate::{guard::OnExit, percpu::Local};
 
-/// Each thread's value is its innermost line, or null.
+/// Each thread's value is its innermost registration, or null.
 static KEY: OnceLock<libc::pthread_key_t> = OnceLock::new();
 
 /// A signal that a thread takes. It lives on the stack of the scope that asked for it.
-pub struct Line<'a> {
+pub struct Registration<'a> {
     pub signal: c_int,
     pub maskable: bool,
     pub handler: &'a (dyn Fn() + Sync),
     pub raised: Local,
-    outer: *const Line<'a>,
+    outer: *const Registration<'a>,
 }
 
-/// Lists a line for this thread while `body` runs.
-pub fn with_line<R>(
+/// Lists a registration for this thread while `body` runs.
+pub fn with_registration<R>(
     signal: c_int,
     maskable: bool,
     handler: &(dyn Fn() + Sync),
     body: impl FnOnce() -> io::Result<R>,
 ) -> io::Result<R> {
     let key = key()?;
-    // SAFETY: the key is never deleted, and a line is unlisted before it ends.
-    let list = |line: *const Line<'_>| unsafe { libc::pthread_setspecific(key, line.cast()) };
-    let line = Line {
+    // SAFETY: the key is never deleted, and a registration is unlisted before it ends.
+    let list =
+        |entry: *const Registration<'_>| unsafe { libc::pthread_setspecific(key, entry.cast()) };
+    let registration = Registration {
         signal,
         maskable,
         handler,
         raised: Local::new(0),
         outer: innermost(),
     };
-    check(list(&line))?;
+    check(list(&registration))?;
     // This cannot fail, since the thread now has its slot.
-    let _unlist = OnExit(|| _ = list(line.outer));
+    let _unlist = OnExit(|| _ = list(registration.outer));
     body()
 }
 
-/// This thread's lines, innermost first.
+/// This thread's registrations, innermost first.
 ///
 /// # Safety
 /// They must not be kept beyond the calling function, which their scopes enclose.
-pub unsafe fn lines<'a>() -> impl Iterator<Item = &'a Line<'a>> {
-    // SAFETY: a line is listed only while its scope runs.
-    let follow = |line: *const Line<'a>| unsafe { line.as_ref() };
-    successors(follow(innermost()), move |line| follow(line.outer))
+pub unsafe fn registrations<'a>() -> impl Iterator<Item = &'a Registration<'a>> {
+    // SAFETY: a registration is listed only while its scope runs.
+    let follow = |entry: *const Registration<'a>| unsafe { entry.as_ref() };
+    successors(follow(innermost()), move |entry| follow(entry.outer))
 }
 
-fn innermost<'a>() -> *const Line<'a> {
+fn innermost<'a>() -> *const Registration<'a> {
     let Some(&key) = KEY.get() else {
         return ptr::null();
     };
