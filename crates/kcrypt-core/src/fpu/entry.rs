@@ -103,7 +103,7 @@ impl Plan {
         if cpu.status.any(status::OFFLINE) {
             return Err(SimdUnusable::Offline);
         }
-        if policy == EffectivePolicy::SaveOnStack {
+        if policy == EffectivePolicy::SAVE_ON_STACK {
             return Ok(Self::on_stack());
         }
         let context = platform::context();
@@ -112,11 +112,11 @@ impl Plan {
         }
         let save = if !cpu.status.any(status::OPEN | status::TASK_HELD) {
             Save::Task
-        } else if policy == EffectivePolicy::NestedSave
+        } else if policy == EffectivePolicy::NESTED_SAVE
             && !cpu.status.any(status::NESTED | status::TASK_HELD)
         {
             Save::PerCpuArea
-        } else if HOSTED && policy == EffectivePolicy::HostedDefault && context != Context::Hardirq
+        } else if HOSTED && policy == EffectivePolicy::HOSTED_DEFAULT && context != Context::Hardirq
         {
             Save::Stack
         } else {

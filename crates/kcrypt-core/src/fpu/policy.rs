@@ -53,7 +53,7 @@ pub fn policy() -> Policy {
 pub fn save_area_on_stack() -> usize {
     let saves_on_stack = platform::cpu().is_none_or(|cpu| {
         cpu.status.any(status::ON_STACK)
-            || (HOSTED && cpu.policy() == EffectivePolicy::HostedDefault)
+            || (HOSTED && cpu.policy() == EffectivePolicy::HOSTED_DEFAULT)
     });
     if saves_on_stack {
         size_of::<VectorArea>()

@@ -75,7 +75,7 @@ pub struct Cpu {
 impl Cpu {
     /// A CPU on which SIMD is unusable until [`bring_online`](crate::cpu::bring_online) runs there.
     pub const fn new() -> Self {
-        Self::starting_as(status::OFFLINE, EffectivePolicy::MaskSoftirqs)
+        Self::starting_as(status::OFFLINE, EffectivePolicy::MASK_SOFTIRQS)
     }
 
     pub(crate) const fn starting_as(status: usize, policy: EffectivePolicy) -> Self {
@@ -86,7 +86,7 @@ impl Cpu {
             preemption_masks: Local::new(0),
             softirq_masks: Local::new(0),
             serving: Local::new(0),
-            policy: Local::new(policy as usize),
+            policy: Local::new(policy.0),
             handlers: HandlerTable::new(),
             tasks: TaskTracker::new(),
             nested: NestedArea::new(),
@@ -100,7 +100,7 @@ impl Cpu {
 
     #[inline]
     pub(crate) fn policy(&self) -> EffectivePolicy {
-        EffectivePolicy::from_word(self.policy.get())
+        EffectivePolicy(self.policy.get())
     }
 
     #[inline]
@@ -132,7 +132,7 @@ impl Cpu {
     }
 
     pub(crate) fn set_policy(&self, policy: Policy) {
-        self.policy.set(EffectivePolicy::of(policy) as usize);
+        self.policy.set(EffectivePolicy::of(policy).0);
         self.status
             .assign(status::ON_STACK, policy == Policy::SaveOnStack);
     }

@@ -50,53 +50,34 @@ impl fmt::Display for Policy {
     }
 }
 
-/// What a CPU's sections really do: one of the four public policies, or a fifth.
+/// What a CPU's sections really do: one of the four public policies, or a fifth. It is not an enum,
+/// so that a section's entry can use the stored word without checking its range.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum EffectivePolicy {
-    /// A thread's policy until it chooses one. It is `MaskSoftirqs`, except that a task or a
-    /// softirq that finds the registers in use saves them on the stack instead of being refused.
-    HostedDefault,
-    MaskSoftirqs,
-    PreemptOnly,
-    NestedSave,
-    SaveOnStack,
-}
+pub struct EffectivePolicy(pub(super) usize);
 
 impl EffectivePolicy {
-    /// The inverse of `as usize`.
-    #[inline(always)]
-    pub fn from_word(word: usize) -> Self {
-        match word {
-            0 => Self::HostedDefault,
-            1 => Self::MaskSoftirqs,
-            2 => Self::PreemptOnly,
-            3 => Self::NestedSave,
-            _ => Self::SaveOnStack,
-        }
+    /// A thread's policy until it chooses one. It is `MaskSoftirqs`, except that a task or a
+    /// softirq that finds the registers in use saves them on the stack instead of being refused.
+    pub const HOSTED_DEFAULT: Self = Self(0);
+    pub const MASK_SOFTIRQS: Self = Self::of(Policy::MaskSoftirqs);
+    pub const NESTED_SAVE: Self = Self::of(Policy::NestedSave);
+    pub const SAVE_ON_STACK: Self = Self::of(Policy::SaveOnStack);
+
+    pub const fn of(policy: Policy) -> Self {
+        Self(policy as usize + 1)
     }
 
     #[inline(always)]
     pub fn masks_softirqs(self) -> bool {
-        matches!(self, Self::HostedDefault | Self::MaskSoftirqs)
+        matches!(self, Self::HOSTED_DEFAULT | Self::MASK_SOFTIRQS)
     }
 
     /// The policy that users are told of.
     #[inline]
     pub fn public(self) -> Policy {
         match self {
-            Self::HostedDefault | Self::MaskSoftirqs => Policy::MaskSoftirqs,
-            Self::PreemptOnly => Policy::PreemptOnly,
-            Self::NestedSave => Policy::NestedSave,
-            Self::SaveOnStack => Policy::SaveOnStack,
-        }
-    }
-
-    pub fn of(policy: Policy) -> Self {
-        match policy {
-            Policy::MaskSoftirqs => Self::MaskSoftirqs,
-            Policy::PreemptOnly => Self::PreemptOnly,
-            Policy::NestedSave => Self::NestedSave,
-            Policy::SaveOnStack => Self::SaveOnStack,
+            Self::HOSTED_DEFAULT => Policy::MaskSoftirqs,
+            Self(number) => Policy::ALL[(number - 1) % Policy::ALL.len()],
         }
     }
 }

@@ -47,6 +47,7 @@ fn cached() -> usize {
 
 /// An answer from before the FPU was set up would lack AVX for ever, so it is not kept.
 #[cold]
+#[inline(never)]
 fn first_use() -> usize {
     let fpu_is_set_up = HOSTED || (platform::cpu().is_none() && platform::fpu_ready());
     let word = probe();

@@ -47,7 +47,7 @@ pub struct Thread {
 std::thread_local! {
     static THREAD: Thread = const {
         Thread {
-            cpu: Cpu::starting_as(0, EffectivePolicy::HostedDefault),
+            cpu: Cpu::starting_as(0, EffectivePolicy::HOSTED_DEFAULT),
             interrupts_off: Local::new(0),
             #[cfg(unix)]
             signal_raised: Local::new(0),
