@@ -8,16 +8,11 @@
 
 #![allow(unsafe_code)]
 
+use crate::guard::OnExit;
 pub use crate::percpu::Context;
-use crate::{
-    guard::OnExit,
-    percpu::status,
-    platform::{
-        self,
-        softirq_loop::{self, Caller},
-        with_interrupt_mask, with_status, without_interrupts,
-    },
-};
+use crate::percpu::status;
+use crate::platform::softirq_loop::{self, Caller};
+use crate::platform::{self, with_interrupt_mask, with_status, without_interrupts};
 
 /// The context of the caller.
 #[inline]

@@ -1,13 +1,9 @@
 //! What a CPU can do, its state, and its coming and going.
 
-pub use crate::{
-    arch::{Cpuid, Features},
-    percpu::Cpu,
-};
-use crate::{
-    percpu::{Policy, status},
-    platform::{self, with_cpu},
-};
+pub use crate::arch::{Cpuid, Features};
+pub use crate::percpu::Cpu;
+use crate::percpu::{Policy, status};
+use crate::platform::{self, with_cpu};
 
 /// The features that drivers may use: on bare metal, those that the platform allows.
 ///

@@ -2,20 +2,17 @@
 
 #![allow(unsafe_code)]
 
-use core::{arch::asm, mem::MaybeUninit, slice};
+use core::arch::asm;
+use core::mem::MaybeUninit;
+use core::slice;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::{
-    arch::{STATE_CAPACITY, VectorArea},
-    context,
-    fpu::{
-        self, Policy,
-        entry::{Plan, Save},
-        frame::{Frame, claim},
-    },
-    platform,
-    task::{self, Task},
-};
+use crate::arch::{STATE_CAPACITY, VectorArea};
+use crate::fpu::entry::{Plan, Save};
+use crate::fpu::frame::{Frame, claim};
+use crate::fpu::{self, Policy};
+use crate::task::{self, Task};
+use crate::{context, platform};
 
 /// Puts ones in a register that compiled code seldom needs, so that a save has something to store.
 fn dirty_a_register() {

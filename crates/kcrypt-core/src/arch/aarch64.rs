@@ -1,7 +1,8 @@
 //! AArch64: the 32 NEON registers, FPCR and FPSR.
 
 use core::arch::asm;
-use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::{Cpuid, Features, FloatInit, Layout, SaveInstruction};
 

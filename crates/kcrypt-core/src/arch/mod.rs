@@ -27,10 +27,9 @@ mod features;
 )]
 mod generic;
 
-use core::{
-    cell::UnsafeCell,
-    sync::atomic::{AtomicUsize, Ordering::SeqCst},
-};
+use core::cell::UnsafeCell;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::SeqCst;
 
 pub use cpuid::Cpuid;
 pub use features::Features;

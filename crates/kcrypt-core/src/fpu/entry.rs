@@ -2,10 +2,8 @@
 
 use core::fmt;
 
-use crate::{
-    percpu::{Context, Cpu, EffectivePolicy, status},
-    platform::{self, HOSTED, with_cpu},
-};
+use crate::percpu::{Context, Cpu, EffectivePolicy, status};
+use crate::platform::{self, HOSTED, with_cpu};
 
 /// Why SIMD cannot be used just now. The same call can succeed later, or from another context.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

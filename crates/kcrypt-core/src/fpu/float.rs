@@ -2,13 +2,12 @@
 
 #![allow(unsafe_code)]
 
-use core::{cell::UnsafeCell, mem::MaybeUninit};
+use core::cell::UnsafeCell;
+use core::mem::MaybeUninit;
 
 use super::{Section, SimdUnusable, with_section};
-use crate::{
-    arch::{self, FloatInit},
-    guard::OnExit,
-};
+use crate::arch::{self, FloatInit};
+use crate::guard::OnExit;
 
 /// Like [`with_section`], but `f` starts with default rounding and all floating-point exceptions
 /// masked, whatever a task has set. The old settings come back afterwards, and during a yield.

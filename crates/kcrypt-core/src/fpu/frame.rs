@@ -2,18 +2,16 @@
 
 #![allow(unsafe_code)]
 
-use core::{cell::Cell, mem::MaybeUninit, ptr};
+use core::cell::Cell;
+use core::mem::MaybeUninit;
+use core::ptr;
 
-use super::{
-    SimdUnusable,
-    entry::{Mask, Plan, Save},
-};
-use crate::{
-    arch::{self, SavedVectors, VectorArea},
-    guard::OnExit,
-    percpu::{Cpu, status},
-    platform::{self, HOSTED, softirq_loop, with_cpu},
-};
+use super::SimdUnusable;
+use super::entry::{Mask, Plan, Save};
+use crate::arch::{self, SavedVectors, VectorArea};
+use crate::guard::OnExit;
+use crate::percpu::{Cpu, status};
+use crate::platform::{self, HOSTED, softirq_loop, with_cpu};
 
 /// An open section.
 pub struct Frame {

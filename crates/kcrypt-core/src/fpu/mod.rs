@@ -15,4 +15,5 @@ pub use float::with_float_section;
 pub use policy::{PolicyError, policy, save_area_on_stack, set_policy};
 pub use section::{Section, with_section};
 
-pub use crate::{arch::FloatInit, percpu::Policy};
+pub use crate::arch::FloatInit;
+pub use crate::percpu::Policy;

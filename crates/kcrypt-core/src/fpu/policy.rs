@@ -2,11 +2,9 @@
 
 use core::fmt;
 
-use crate::{
-    arch::VectorArea,
-    percpu::{Context, EffectivePolicy, Policy, status},
-    platform::{self, HOSTED, with_cpu},
-};
+use crate::arch::VectorArea;
+use crate::percpu::{Context, EffectivePolicy, Policy, status};
+use crate::platform::{self, HOSTED, with_cpu};
 
 /// Why the policy was not changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,18 +1,15 @@
 //! The section and its token.
 
-use core::{fmt, marker::PhantomData};
+use core::fmt;
+use core::marker::PhantomData;
 
-use super::{
-    SimdUnusable,
-    float::FloatScope,
-    frame::{self, Frame},
-    word_copy::WordCopy,
-};
-use crate::{
-    guard::OnExit,
-    percpu::{Cpu, status},
-    platform::{self, HOSTED, softirq_loop},
-};
+use super::SimdUnusable;
+use super::float::FloatScope;
+use super::frame::{self, Frame};
+use super::word_copy::WordCopy;
+use crate::guard::OnExit;
+use crate::percpu::{Cpu, status};
+use crate::platform::{self, HOSTED, softirq_loop};
 
 /// Proof that a section is open, and so that the vector registers are the holder's.
 ///

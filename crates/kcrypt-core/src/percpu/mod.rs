@@ -16,7 +16,9 @@ pub use policy::{EffectivePolicy, Policy};
 pub use tasks::{FpuState, Task};
 pub use vectors::{Function, Vector};
 
-use self::{events::LiveCounters, tasks::TaskTracker, vectors::HandlerTable};
+use self::events::LiveCounters;
+use self::tasks::TaskTracker;
+use self::vectors::HandlerTable;
 use crate::arch::NestedArea;
 
 /// What the CPU is running. Each context can interrupt those before it.

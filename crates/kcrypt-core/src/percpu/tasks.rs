@@ -2,16 +2,13 @@
 
 #![allow(unsafe_code)]
 
-use core::{
-    cell::UnsafeCell,
-    fmt, ptr,
-    sync::atomic::{AtomicPtr, Ordering::Relaxed},
-};
+use core::cell::UnsafeCell;
+use core::sync::atomic::AtomicPtr;
+use core::sync::atomic::Ordering::Relaxed;
+use core::{fmt, ptr};
 
-use super::{
-    Local,
-    id::{NO_ID, UniqueId},
-};
+use super::Local;
+use super::id::{NO_ID, UniqueId};
 use crate::arch;
 
 /// The contents of all FPU and vector registers. It can always be loaded without a fault.

@@ -2,11 +2,10 @@
 
 use core::time::Duration;
 
-use super::{Platform, SaveInstruction, os::binding};
-use crate::{
-    arch::{Cpuid, Features},
-    percpu::{Context, Cpu},
-};
+use super::os::binding;
+use super::{Platform, SaveInstruction};
+use crate::arch::{Cpuid, Features};
+use crate::percpu::{Context, Cpu};
 
 /// The link name of the bound platform. Versions that Cargo keeps apart must not share it.
 #[doc(hidden)]

@@ -1,13 +1,12 @@
 //! The features that drivers may use and the way to save registers, cached in one word so that
 //! the two always agree.
 
-use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
 
 use super::HOSTED;
-use crate::{
-    arch::{self, Features, Layout},
-    platform,
-};
+use crate::arch::{self, Features, Layout};
+use crate::platform;
 
 /// The layout takes the low byte. Then comes this bit, and then the features.
 const VALID: usize = 1 << u8::BITS;

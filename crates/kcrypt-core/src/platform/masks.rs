@@ -1,12 +1,9 @@
 //! Masking interrupts, and the counted masks behind the platform trait's defaults.
 
 use super::{HOSTED, softirq_loop};
-use crate::{
-    arch,
-    guard::OnExit,
-    percpu::{Cpu, Local},
-    platform,
-};
+use crate::guard::OnExit;
+use crate::percpu::{Cpu, Local};
+use crate::{arch, platform};
 
 /// Runs `f` with `flag` set in this CPU's status. The caller cannot migrate.
 pub fn with_status<R>(flag: usize, f: impl FnOnce() -> R) -> R {

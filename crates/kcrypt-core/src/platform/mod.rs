@@ -48,10 +48,8 @@ pub(crate) use os::HOSTED;
 pub(crate) use registers::*;
 
 pub use crate::arch::SaveInstruction;
-use crate::{
-    arch::{self, Cpuid, Features},
-    percpu::{Context, Cpu},
-};
+use crate::arch::{self, Cpuid, Features};
+use crate::percpu::{Context, Cpu};
 
 /// A kernel, as the section sees it. Every item has a default, which suits ring 0 or EL1 and
 /// core's own model of contexts.

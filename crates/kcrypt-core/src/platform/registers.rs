@@ -1,11 +1,8 @@
 //! Reaching the vector registers from outside a section, and saving a task's.
 
-use crate::{
-    arch,
-    guard::OnExit,
-    percpu::{Cpu, NO_ID},
-    platform,
-};
+use crate::guard::OnExit;
+use crate::percpu::{Cpu, NO_ID};
+use crate::{arch, platform};
 
 /// Runs `f` with the FPU trap lifted.
 ///

@@ -1,15 +1,10 @@
 //! The loop that runs softirq handlers.
 
-use super::{
-    FiqState,
-    budget::{Budget, PASS_LIMIT},
-    mask_interrupts, os, with_interrupt_mask,
-};
-use crate::{
-    guard::OnExit,
-    percpu::{Context, Cpu, Vector},
-    platform,
-};
+use super::budget::{Budget, PASS_LIMIT};
+use super::{FiqState, mask_interrupts, os, with_interrupt_mask};
+use crate::guard::OnExit;
+use crate::percpu::{Context, Cpu, Vector};
+use crate::platform;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Caller {

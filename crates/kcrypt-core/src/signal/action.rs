@@ -1,6 +1,8 @@
 //! The process-wide action for a signal, and keeping its code loaded.
 
-use core::{ffi::c_int, mem::zeroed, ptr};
+use core::ffi::c_int;
+use core::mem::zeroed;
+use core::ptr;
 use std::io;
 
 /// Makes `handler` the action for `signal`, for good. Putting the old action back would let a late
@@ -37,7 +39,8 @@ fn pin_this_library() {
         not(target_feature = "crt-static")
     ))]
     {
-        use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
+        use core::sync::atomic::AtomicBool;
+        use core::sync::atomic::Ordering::SeqCst;
 
         static PINNED: AtomicBool = AtomicBool::new(false);
         if PINNED.load(SeqCst) {

@@ -24,20 +24,18 @@
 mod action;
 mod registration;
 
-use core::{ffi::c_int, hint::black_box, mem::zeroed, ptr};
+use core::ffi::c_int;
+use core::hint::black_box;
+use core::mem::zeroed;
+use core::ptr;
 use std::io;
 
 use self::registration::{Registration, registrations, with_registration};
-use crate::{
-    context,
-    percpu::status,
-    platform::{
-        FiqState,
-        os::{SIGNAL_HANDLER, preserving_errno, thread},
-        softirq_loop::{self, Caller},
-        with_status,
-    },
-};
+use crate::context;
+use crate::percpu::status;
+use crate::platform::os::{SIGNAL_HANDLER, preserving_errno, thread};
+use crate::platform::softirq_loop::{self, Caller};
+use crate::platform::{FiqState, with_status};
 
 /// Takes `signal` as a hardirq of this thread while `body` runs.
 ///

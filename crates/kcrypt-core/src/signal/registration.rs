@@ -3,10 +3,14 @@
 //! Their list hangs on a pthread key. A signal can reach any thread, and in a library loaded at run
 //! time a thread's first look at a `thread_local!` allocates. A look at a key never does.
 
-use core::{ffi::c_int, iter::successors, ptr};
-use std::{io, sync::OnceLock};
+use core::ffi::c_int;
+use core::iter::successors;
+use core::ptr;
+use std::io;
+use std::sync::OnceLock;
 
-use crate::{guard::OnExit, percpu::Local};
+use crate::guard::OnExit;
+use crate::percpu::Local;
 
 /// Each thread's value is its innermost registration, or null.
 static KEY: OnceLock<libc::pthread_key_t> = OnceLock::new();

@@ -2,10 +2,8 @@
 
 use core::fmt;
 
-use crate::{
-    percpu::{Cpu, Function, Vector},
-    platform::{self, HOSTED, without_interrupts},
-};
+use crate::percpu::{Cpu, Function, Vector};
+use crate::platform::{self, HOSTED, without_interrupts};
 
 /// A softirq's handler. It must be `Sync`, which also keeps it from capturing a section's token:
 ///

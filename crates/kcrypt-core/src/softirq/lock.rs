@@ -1,15 +1,12 @@
 //! A lock for state that tasks share with softirqs.
 
-use core::{
-    cell::UnsafeCell,
-    fmt,
-    sync::atomic::{
-        AtomicUsize,
-        Ordering::{Acquire, Relaxed, Release},
-    },
-};
+use core::cell::UnsafeCell;
+use core::fmt;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use crate::{context, guard::OnExit, platform};
+use crate::guard::OnExit;
+use crate::{context, platform};
 
 const FREE: usize = 0;
 /// The holder, on a platform whose CPUs have no state to be known by.

@@ -26,20 +26,13 @@ pub use handler::{Handler, RegisterError};
 #[cfg(target_has_atomic = "ptr")]
 pub use lock::SoftirqLock;
 
-use crate::{
-    context::{self, Context},
-    guard::OnExit,
-    percpu::status,
-    platform::{
-        self, HOSTED,
-        softirq_loop::{self, Caller},
-        with_cpu,
-    },
-};
-pub use crate::{
-    percpu::Vector,
-    platform::budget::{PASS_LIMIT, TIME_LIMIT},
-};
+use crate::context::{self, Context};
+use crate::guard::OnExit;
+pub use crate::percpu::Vector;
+use crate::percpu::status;
+pub use crate::platform::budget::{PASS_LIMIT, TIME_LIMIT};
+use crate::platform::softirq_loop::{self, Caller};
+use crate::platform::{self, HOSTED, with_cpu};
 
 /// Gives `vector` its handler on this CPU, for good.
 ///

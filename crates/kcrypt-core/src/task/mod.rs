@@ -14,17 +14,16 @@
 
 mod state;
 
-use core::{ptr, sync::atomic::Ordering::Relaxed};
+use core::ptr;
+use core::sync::atomic::Ordering::Relaxed;
 
 pub use state::{InvalidState, StateFormat};
 
+use crate::fpu::SimdUnusable;
+use crate::percpu::{Cpu, NO_ID, status};
 pub use crate::percpu::{FpuState, Task};
-use crate::{
-    arch, context,
-    fpu::SimdUnusable,
-    percpu::{Cpu, NO_ID, status},
-    platform::{self, with_status, without_fpu_trap, without_interrupts},
-};
+use crate::platform::{self, with_status, without_fpu_trap, without_interrupts};
+use crate::{arch, context};
 
 /// The task-switch hook: saves what the outgoing task has in the registers, and makes `next`
 /// current. If either is in the middle of a preemptible section, that section's registers are

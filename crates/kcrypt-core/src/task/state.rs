@@ -1,15 +1,12 @@
 //! Reading and replacing a saved FPU state.
 
-use core::{
-    fmt,
-    sync::atomic::{AtomicU32, Ordering::Relaxed},
-};
+use core::fmt;
+use core::sync::atomic::AtomicU32;
+use core::sync::atomic::Ordering::Relaxed;
 
-use crate::{
-    arch,
-    percpu::{FpuState, status},
-    platform::{self, HOSTED, without_fpu_trap, without_interrupts},
-};
+use crate::arch;
+use crate::percpu::{FpuState, status};
+use crate::platform::{self, HOSTED, without_fpu_trap, without_interrupts};
 
 /// How this machine lays an [`FpuState`] out, for a kernel that stores registers itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -30,7 +30,8 @@ const KCRYPT: &[&str] = &[
 
 /// Lowest first.
 const KCRYPT_CORE: &[&str] = &[
-    "arch", "local", "counters", "cpu", "platform", "context", "softirq", "fpu", "signal", "task",
+    "guard", "arch", "percpu", "platform", "context", "counters", "cpu", "softirq", "fpu",
+    "signal", "task",
 ];
 
 fn assert_layered(package: &str, layers: &[&str]) {

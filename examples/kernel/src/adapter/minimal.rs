@@ -1,4 +1,4 @@
-//! The least adapter: every section saves the registers on its own stack.
+//! The minimal adapter: every section saves the registers on its own stack.
 
 use kcrypt::kcrypt_core::{bind_platform, platform::Platform};
 

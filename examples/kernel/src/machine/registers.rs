@@ -36,7 +36,7 @@ pub fn enable() {
                 }
             }
         }
-        // Last, since the least adapter takes it to mean that the registers are ready.
+        // Last, since the minimal adapter takes it to mean that the registers are ready.
         Cr4::update(|cr4| cr4.insert(Cr4Flags::OSFXSR | Cr4Flags::OSXMMEXCPT_ENABLE));
     }
 }

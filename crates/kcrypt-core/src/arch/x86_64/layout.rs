@@ -1,10 +1,8 @@
 //! Which registers to save and how, as a pure function of CPUID and XCR0.
 
 use super::mxcsr;
-use crate::arch::{
-    Cpuid, Features, Layout, SaveInstruction,
-    cpuid::{XCR0_YMM, XCR0_ZMM},
-};
+use crate::arch::cpuid::{XCR0_YMM, XCR0_ZMM};
+use crate::arch::{Cpuid, Features, Layout, SaveInstruction};
 
 /// XCR0 has the ymm registers on.
 pub const YMM: u8 = 1 << 0;

@@ -8,7 +8,8 @@ mod state;
 mod tests;
 mod vectors;
 
-use core::{arch::asm, sync::atomic::AtomicUsize};
+use core::arch::asm;
+use core::sync::atomic::AtomicUsize;
 
 pub use control::*;
 pub use layout::{INITIAL_STATE, STATE_CAPACITY, detect, probe};

@@ -1,20 +1,15 @@
 //! Register canaries, each test inside one assembly block so that the compiler cannot interfere.
 
-use core::{
-    arch::{asm, x86_64::__cpuid_count},
-    ops::Range,
-};
-use std::{sync::LazyLock, vec::Vec};
+use core::arch::asm;
+use core::arch::x86_64::__cpuid_count;
+use core::ops::Range;
+use std::sync::LazyLock;
+use std::vec::Vec;
 
-use super::{
-    layout::{EVEX, STALE_X87_POINTERS, XSAVEOPT, YMM, ZMM, choose},
-    *,
-};
-use crate::arch::{
-    Cpuid, Features, Layout, NestedArea,
-    SaveInstruction::{Fxsave, Xsave, Xsaveopt},
-    restore_and_wipe_state,
-};
+use super::layout::{EVEX, STALE_X87_POINTERS, XSAVEOPT, YMM, ZMM, choose};
+use super::*;
+use crate::arch::SaveInstruction::{Fxsave, Xsave, Xsaveopt};
+use crate::arch::{Cpuid, Features, Layout, NestedArea, restore_and_wipe_state};
 
 #[repr(C, align(64))]
 struct Image([u8; STATE_CAPACITY]);

@@ -6,9 +6,9 @@ mod detect;
 mod system;
 
 use core::time::Duration;
+pub use std::thread::panicking;
 
 pub use detect::detect;
-pub use std::thread::panicking;
 pub use system::preserving_errno;
 
 use super::{Binding, Platform};
