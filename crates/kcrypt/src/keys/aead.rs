@@ -3,7 +3,7 @@
 use super::on_key_and_within;
 use crate::Error;
 use crate::buffers::{Buffers, InOut, Input};
-use crate::modes::AeadAlgorithm;
+use crate::modes::{AeadAlgorithm, Header};
 use crate::request::{AfterBadTag, Batch, Packet};
 
 /// Splits a buffer into its text and the tag at its end.
@@ -140,7 +140,8 @@ on_key_and_within! {
         /// [`Error::NonceLength`], [`Error::TagLength`], and those of [`seal`](Self::seal).
         #[inline]
         pub fn seal_hazardous_lengths(&self, nonce: &[u8], aad: &[&[u8]], text: Buffers<'_>, tag: &mut [u8]) -> Result<(), Error> {
-            self.request().seal_any(nonce, &Input::gathered(aad)?, &mut { text }, tag)
+            let aad = &Input::gathered(aad)?;
+            self.request().seal_any(&Header::sealing(nonce, aad, tag.len()), &mut { text }, tag)
         }
 
         /// Undoes [`seal_hazardous_lengths`](Self::seal_hazardous_lengths). The length of `tag`
@@ -151,7 +152,8 @@ on_key_and_within! {
         /// [`open_buffers`](Self::open_buffers).
         #[inline]
         pub fn open_hazardous_lengths(&self, nonce: &[u8], aad: &[&[u8]], text: Buffers<'_>, tag: &[u8]) -> Result<(), Error> {
-            self.request().open_any(nonce, &Input::gathered(aad)?, &mut { text }, tag, AfterBadTag::Restore)
+            let aad = &Input::gathered(aad)?;
+            self.request().open_any(&Header::opening(nonce, aad, tag), &mut { text }, AfterBadTag::Restore)
         }
     }
 }

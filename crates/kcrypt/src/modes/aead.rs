@@ -30,7 +30,37 @@ pub(crate) struct Header<'a> {
     pub(crate) operation: Operation<'a>,
 }
 
-impl Header<'_> {
+impl<'a> Header<'a> {
+    #[inline]
+    pub(crate) fn sealing(nonce: &'a [u8], aad: &'a Input<'a>, tag_len: usize) -> Self {
+        let operation = Operation::Seal { tag_len };
+        Self {
+            nonce,
+            aad,
+            operation,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn opening(nonce: &'a [u8], aad: &'a Input<'a>, received: &'a [u8]) -> Self {
+        let operation = Operation::Open { received };
+        Self {
+            nonce,
+            aad,
+            operation,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn check<A: AeadMode>(&self, text_len: usize) -> Result<(), Error> {
+        A::check(
+            self.nonce.len(),
+            self.tag_len(),
+            self.aad.len() as u64,
+            text_len as u64,
+        )
+    }
+
     #[inline]
     pub(crate) fn direction(&self) -> Direction {
         match self.operation {
@@ -50,6 +80,7 @@ impl Header<'_> {
 
 pub(crate) trait AeadMode: Mode {
     type Base: BaseAead;
+    const IS_BASE: bool = false;
     /// The usual length of a nonce, which gives the base one of 12 bytes.
     const NONCE_LEN: usize;
     const NONCE_LENGTHS: &'static Lengths = &Lengths::one_of(&[Self::NONCE_LEN]);
@@ -121,14 +152,9 @@ pub(crate) trait BaseAead: Mode {
         received: &[u8],
         text: &mut Buffers<'_>,
     ) {
-        let header = Header {
-            nonce,
-            aad: &Input::new(&[]),
-            operation: Operation::Seal {
-                tag_len: received.len(),
-            },
-        };
-        self.crypt(budget, &header, text, &mut Secret::zeroed());
+        let aad = &Input::new(&[]);
+        let header = &Header::sealing(nonce, aad, received.len());
+        self.crypt(budget, header, text, &mut Secret::zeroed());
     }
 
     /// The driver, if it can do a whole message under a 12-byte nonce. Any such message of up to a
@@ -141,6 +167,7 @@ pub(crate) trait BaseAead: Mode {
 
 impl<A: BaseAead> AeadMode for A {
     type Base = Self;
+    const IS_BASE: bool = true;
     const NONCE_LEN: usize = 12;
     const NONCE_LENGTHS: &'static Lengths = A::LIMITS.nonce;
     const TAG_LENGTHS: &'static Lengths = A::LIMITS.tag;

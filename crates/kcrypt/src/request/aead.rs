@@ -45,7 +45,9 @@ impl<A: AeadMode> Request<'_, A> {
         }
         // Copies, so that only this path puts them in memory.
         cold_path();
-        text.with_buffers(|text| Self { ..self }.seal_any(nonce, &{ aad }, text, tag))
+        let aad = &{ aad };
+        let header = &Header::sealing(nonce, aad, tag.len());
+        text.with_buffers(|text| Self { ..self }.seal_any(header, text, tag))
     }
 
     #[inline(always)]
@@ -66,9 +68,9 @@ impl<A: AeadMode> Request<'_, A> {
             )?);
         }
         cold_path();
-        text.with_buffers(|text| {
-            Self { ..self }.open_any(nonce, &{ aad }, text, tag, after_bad_tag)
-        })
+        let aad = &{ aad };
+        let header = &Header::opening(nonce, aad, tag);
+        text.with_buffers(|text| Self { ..self }.open_any(header, text, after_bad_tag))
     }
 
     inline_unless_bare_metal!(
@@ -112,29 +114,24 @@ impl<A: AeadMode> Request<'_, A> {
     #[inline(never)]
     pub(crate) fn seal_any(
         &self,
-        nonce: &[u8],
-        aad: &Input<'_>,
+        header: &Header<'_>,
         text: &mut Buffers<'_>,
         tag: &mut [u8],
     ) -> Result<(), Error> {
-        A::check(nonce.len(), tag.len(), aad.len() as u64, text.len() as u64)?;
-        self.run(|mode, budget| seal_checked(mode, budget, nonce, aad, text, tag))
+        header.check::<A>(text.len())?;
+        self.run(move |mode, budget| seal_checked(mode, budget, header, text, tag))
     }
 
     #[inline(never)]
     pub(crate) fn open_any(
         &self,
-        nonce: &[u8],
-        aad: &Input<'_>,
+        header: &Header<'_>,
         text: &mut Buffers<'_>,
-        tag: &[u8],
         after_bad_tag: AfterBadTag,
     ) -> Result<(), Error> {
-        A::check(nonce.len(), tag.len(), aad.len() as u64, text.len() as u64)?;
+        header.check::<A>(text.len())?;
         verdict(
-            self.run(|mode, budget| {
-                open_checked(mode, budget, nonce, aad, text, tag, after_bad_tag)
-            })?,
+            self.run(move |mode, budget| open_checked(mode, budget, header, text, after_bad_tag))?,
         )
     }
 }
@@ -203,69 +200,40 @@ impl Flat<'_, '_> {
 pub(super) fn seal_checked(
     mode: &impl AeadMode,
     budget: &mut Budget<'_>,
-    nonce: &[u8],
-    aad: &Input<'_>,
+    header: &Header<'_>,
     text: &mut Buffers<'_>,
     tag: &mut [u8],
 ) {
-    with_base(
-        mode,
-        budget,
-        nonce,
-        #[inline(always)]
-        |base, budget, nonce| {
-            let operation = Operation::Seal { tag_len: tag.len() };
-            let header = &Header {
-                nonce,
-                aad,
-                operation,
-            };
-            if let Some(tag) = tag.as_mut_array() {
-                return crypt(base, budget, header, text, tag);
-            }
-            let mut full = Secret::<BLOCK>::zeroed();
-            crypt(base, budget, header, text, &mut full);
-            tag.copy_from_slice(&full[..tag.len()]);
-        },
-    );
+    with_base_header(mode, budget, header, |base, budget, header| {
+        if let Some(tag) = tag.as_mut_array() {
+            return crypt(base, budget, header, text, tag);
+        }
+        let mut full = Secret::<BLOCK>::zeroed();
+        crypt(base, budget, header, text, &mut full);
+        tag.copy_from_slice(&full[..tag.len()]);
+    });
 }
 
-/// Says whether `tag` is right.
+/// Says whether the header's tag is right.
 pub(super) fn open_checked(
     mode: &impl AeadMode,
     budget: &mut Budget<'_>,
-    nonce: &[u8],
-    aad: &Input<'_>,
+    header: &Header<'_>,
     text: &mut Buffers<'_>,
-    tag: &[u8],
     after_bad_tag: AfterBadTag,
 ) -> bool {
-    with_base(
-        mode,
-        budget,
-        nonce,
-        #[inline(always)]
-        |base, budget, nonce| {
-            let operation = Operation::Open { received: tag };
-            let mut computed = Secret::<BLOCK>::zeroed();
-            crypt(
-                base,
-                budget,
-                &Header {
-                    nonce,
-                    aad,
-                    operation,
-                },
-                text,
-                &mut computed,
-            );
-            let authentic = tag_matches(&computed, tag);
-            if !authentic {
-                reject(base, budget, nonce, text, tag, after_bad_tag);
-            }
-            authentic
-        },
-    )
+    with_base_header(mode, budget, header, |base, budget, header| {
+        let mut computed = Secret::<BLOCK>::zeroed();
+        crypt(base, budget, header, text, &mut computed);
+        let Operation::Open { received } = header.operation else {
+            return false;
+        };
+        let authentic = tag_matches(&computed, received);
+        if !authentic {
+            reject(base, budget, header.nonce, text, received, after_bad_tag);
+        }
+        authentic
+    })
 }
 
 /// Takes the message along its route, and writes the tag that goes with it.
@@ -304,6 +272,22 @@ fn with_base<A: AeadMode, R>(
     } else {
         run(mode.base(), budget, base_nonce)
     }
+}
+
+/// The same with a whole header, which is copied only if its nonce changes.
+#[inline(always)]
+fn with_base_header<A: AeadMode, R>(
+    mode: &A,
+    budget: &mut Budget<'_>,
+    header: &Header<'_>,
+    run: impl FnOnce(&A::Base, &mut Budget<'_>, &Header<'_>) -> R,
+) -> R {
+    if A::IS_BASE {
+        return run(mode.base(), budget, header);
+    }
+    with_base(mode, budget, header.nonce, |base, budget, nonce| {
+        run(base, budget, &Header { nonce, ..*header })
+    })
 }
 
 #[inline(always)]

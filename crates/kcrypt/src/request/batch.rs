@@ -9,7 +9,7 @@ use crate::Error;
 use crate::budget::{Budget, SLICE};
 use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::{BLOCK, Direction, Job, OneShotDriver};
-use crate::modes::{AeadAlgorithm, sized};
+use crate::modes::{AeadAlgorithm, Header, sized};
 use crate::secret::{Secret, tag_matches};
 
 /// The most packets that a driver is given together.
@@ -202,20 +202,19 @@ fn run_any_shape<A: AeadAlgorithm>(
     batch: Batch,
     packet: &mut Packet<'_, A::Nonce>,
 ) -> Result<(), Error> {
-    let (nonce, aad, text) = (
-        packet.nonce.as_ref(),
-        &Input::new(packet.aad),
-        &mut packet.text,
-    );
+    let (nonce, aad) = (packet.nonce.as_ref(), &Input::new(packet.aad));
+    let text = &mut packet.text;
     budget.spend(LEAST_WORK);
     A::check(nonce.len(), BLOCK, aad.len() as u64, text.len() as u64)?;
     match batch {
         Batch::Seal => {
-            seal_checked(mode, budget, nonce, aad, text, packet.tag);
+            let header = &Header::sealing(nonce, aad, BLOCK);
+            seal_checked(mode, budget, header, text, packet.tag);
             Ok(())
         }
-        Batch::Open(after) => verdict(open_checked(
-            mode, budget, nonce, aad, text, packet.tag, after,
-        )),
+        Batch::Open(after_bad_tag) => {
+            let header = &Header::opening(nonce, aad, packet.tag);
+            verdict(open_checked(mode, budget, header, text, after_bad_tag))
+        }
     }
 }

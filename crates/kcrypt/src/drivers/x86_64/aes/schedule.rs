@@ -11,7 +11,7 @@ use crate::drivers::{AesKeyBytes, Block};
 /// has a fixed address. Shorter keys skip rounds at the start: AES-192 leaves slots 1 and 2 unset,
 /// and AES-128 slots 1 to 4.
 #[derive(Clone)]
-#[repr(C, align(64))]
+#[repr(C, align(16))]
 pub(in crate::drivers::x86_64) struct RoundKeys {
     slots: [MaybeUninit<Block>; 15],
     /// 10, 12 or 14.

@@ -110,7 +110,7 @@ macro_rules! driver {
             use super::*;
 
             #[derive(Clone)]
-            #[repr(C)]
+            #[repr(C, align(64))]
             pub(crate) struct Key {
                 /// Ends with the two powers above the highest in `powers`.
                 higher_powers: MaybeUninit<[Block; 4]>,

@@ -42,21 +42,22 @@ pub(super) use field_function;
 /// Declares a tier's two keys: eight vectors of powers, and for a compact one eight powers.
 macro_rules! driver {
     ($tier:ident, $module:ident, 16) => {
-        key!($tier, $module, PolyvalKey, 8 * 16);
+        key!($tier, $module, PolyvalKey, 8 * 16, 16);
         crate::drivers::polyval_is_compact!(tiers::aes::$tier);
     };
     ($tier:ident, $module:ident, $length:literal) => {
         mod $module {
             use super::*;
 
-            key!($tier, full, PolyvalKey, 8 * $length);
-            key!($tier, compact, CompactPolyvalKey, (128 / $length) * $length);
+            key!($tier, full, PolyvalKey, 8 * $length, $length);
+            // It lives on the stack, where wider alignment would cost more than a kernel has.
+            key!($tier, compact, CompactPolyvalKey, (128 / $length) * $length, 16);
         }
     };
 }
 
 macro_rules! key {
-    ($tier:ident, $module:ident, $primitive:ident, $vectors:tt * $length:literal) => {
+    ($tier:ident, $module:ident, $primitive:ident, $vectors:tt * $length:literal, $align:literal) => {
         mod $module {
             use super::*;
 
@@ -64,7 +65,7 @@ macro_rules! key {
             const VECTORS: usize = $vectors;
 
             #[derive(Clone)]
-            #[repr(C, align(64))]
+            #[repr(C, align($align))]
             pub(crate) struct Key {
                 /// Powers of the key, highest first.
                 powers: [[u8; $length]; VECTORS],
