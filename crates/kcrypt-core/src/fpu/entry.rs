@@ -159,6 +159,7 @@ fn entry_cost_by_policy() -> EntryCost {
 }
 
 /// Whether [`with_section`](super::with_section) would succeed just now.
+#[doc(alias("irq_fpu_usable", "may_use_simd", "crypto_simd_usable"))]
 #[inline]
 pub fn simd_usable() -> bool {
     entry_cost() != EntryCost::Unusable

@@ -95,6 +95,7 @@ impl fmt::Debug for Section<'_> {
 ///
 /// # Errors
 /// If the [`Policy`](super::Policy) refuses SIMD in this context. `f` is then not called.
+#[doc(alias("kernel_fpu_begin", "kernel_neon_begin"))]
 #[inline(always)]
 pub fn with_section<R>(f: impl FnOnce(Section<'_>) -> R) -> Result<R, SimdUnusable> {
     if HOSTED && let Some(cpu) = platform::cpu() {

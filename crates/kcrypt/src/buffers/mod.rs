@@ -32,6 +32,14 @@ pub(crate) type Block = [u8; BLOCK];
 
 /// Where a text comes from and where its result goes: in place or apart, flat or in segments.
 ///
+/// | | In place: the result replaces the text | Apart: the source is only read |
+/// |---|---|---|
+/// | one buffer | [`in_place`](Self::in_place) | [`separate`](Self::separate) |
+/// | segments | [`scattered`](Self::scattered), from one list | [`gathered`](Self::gathered), from a list of sources and one of destinations |
+///
+/// So scattered and gathered buffers differ only in whether the source is overwritten, and in what
+/// follows from that: a forged message is put back in the first, and its output zeroed in the second.
+///
 /// Segments may have any lengths, empty ones too, and a source need not be split like its
 /// destination. Nothing is allocated, and a text that is flat after all takes the direct path.
 ///
@@ -48,6 +56,7 @@ pub(crate) type Block = [u8; BLOCK];
 /// assert_eq!(joined, b"scattered packet");
 /// # Ok::<(), kcrypt::Error>(())
 /// ```
+#[doc(alias("scatterlist", "InOutBuf"))]
 pub struct Buffers<'a> {
     /// Both cursors are on a byte, unless `len` is zero, and have `len` bytes left.
     src: Cursor,

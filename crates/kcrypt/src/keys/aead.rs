@@ -18,6 +18,7 @@ fn split_tag(buffer: &mut [u8]) -> Result<(&mut [u8], &mut [u8; 16]), Error> {
 // A call that returns a tag is always inlined. Otherwise the tag is written into the `Result` in
 // pieces, and reading it back is a store-forwarding stall.
 on_key_and_within! {
+    /// **For AEADs only:** one message.
     impl[A: AeadAlgorithm] A {
         /// Encrypts `buffer` in place, and returns the tag that covers it and `aad`.
         ///
@@ -26,6 +27,7 @@ on_key_and_within! {
         /// # Errors
         /// [`Error::TextLength`] or [`Error::AadLength`] past the algorithm's limits, and
         /// [`Error::SimdUnusable`].
+        #[doc(alias("seal_in_place_separate_tag", "encrypt_inout_detached", "crypto_aead_encrypt"))]
         #[inline(always)]
         pub fn seal(&self, nonce: &A::Nonce, aad: &[u8], buffer: &mut [u8]) -> Result<[u8; 16], Error> {
             self.request().seal_detached(nonce.as_ref(), aad, InOut::in_place(buffer))
@@ -36,6 +38,7 @@ on_key_and_within! {
         /// # Errors
         /// [`Error::BadTag`], after which `buffer` holds its ciphertext again, and those of
         /// [`seal`](Self::seal).
+        #[doc(alias("decrypt_inout_detached", "crypto_aead_decrypt"))]
         #[inline]
         pub fn open(&self, nonce: &A::Nonce, aad: &[u8], buffer: &mut [u8], tag: &[u8; 16]) -> Result<(), Error> {
             let text = InOut::in_place(buffer);
@@ -78,6 +81,7 @@ on_key_and_within! {
         ///
         /// # Errors
         /// [`Error::BufferTooShort`], and those of [`seal`](Self::seal).
+        #[doc(alias("seal_in_place_append_tag", "encrypt_in_place"))]
         #[inline]
         pub fn seal_appended(&self, nonce: &A::Nonce, aad: &[u8], buffer: &mut [u8]) -> Result<(), Error> {
             let (text, tag) = split_tag(buffer)?;
@@ -88,6 +92,7 @@ on_key_and_within! {
         ///
         /// # Errors
         /// [`Error::BufferTooShort`], and those of [`open`](Self::open).
+        #[doc(alias("open_in_place", "decrypt_in_place"))]
         #[inline]
         pub fn open_appended<'b>(&self, nonce: &A::Nonce, aad: &[u8], buffer: &'b mut [u8]) -> Result<&'b mut [u8], Error> {
             let (text, tag) = split_tag(buffer)?;
@@ -101,6 +106,7 @@ on_key_and_within! {
         /// # Errors
         /// [`Error::BadTag`], after which the plaintext's place is zeroed;
         /// [`Error::BufferTooShort`], and those of [`seal`](Self::seal).
+        #[doc(alias("open_in_place_separate_tag", "open_within"))]
         #[inline]
         pub fn open_shifted<'b>(&self, nonce: &A::Nonce, aad: &[u8], buffer: &'b mut [u8], offset: usize, tag: &[u8; 16]) -> Result<&'b mut [u8], Error> {
             let text = InOut::shifted(buffer, offset)?;
@@ -138,6 +144,7 @@ on_key_and_within! {
         ///
         /// # Errors
         /// [`Error::NonceLength`], [`Error::TagLength`], and those of [`seal`](Self::seal).
+        #[doc(alias("crypto_aead_setauthsize"))]
         #[inline]
         pub fn seal_hazardous_lengths(&self, nonce: &[u8], aad: &[&[u8]], text: Buffers<'_>, tag: &mut [u8]) -> Result<(), Error> {
             let aad = &Input::gathered(aad)?;
@@ -159,6 +166,7 @@ on_key_and_within! {
 }
 
 on_key_and_within! {
+    /// **For AEADs only:** many packets.
     impl[A: AeadAlgorithm] A {
         /// Seals each packet. One that fails does not affect the others.
         ///

@@ -7,12 +7,14 @@ use crate::drivers::Direction;
 use crate::modes::CipherAlgorithm;
 
 on_key_and_within! {
+    /// **For length-preserving ciphers only.**
     impl[A: CipherAlgorithm] A {
         /// Encrypts `buffer` in place under an IV or tweak. Nothing is authenticated.
         ///
         /// # Errors
         /// [`Error::TextLength`] or [`Error::CounterExhausted`] outside the algorithm's limits, and
         /// [`Error::SimdUnusable`].
+        #[doc(alias("crypto_skcipher_encrypt", "encrypt_blocks"))]
         #[inline]
         pub fn encrypt(&self, iv: &A::Iv, buffer: &mut [u8]) -> Result<(), Error> {
             self.encrypt_buffers(iv, Buffers::in_place(buffer))
@@ -22,6 +24,7 @@ on_key_and_within! {
         ///
         /// # Errors
         /// As [`encrypt`](Self::encrypt).
+        #[doc(alias("crypto_skcipher_decrypt", "decrypt_blocks"))]
         #[inline]
         pub fn decrypt(&self, iv: &A::Iv, buffer: &mut [u8]) -> Result<(), Error> {
             self.decrypt_buffers(iv, Buffers::in_place(buffer))

@@ -38,6 +38,7 @@ on_key_and_within! {
         ///
         /// # Errors
         /// [`Error::SimdUnusable`].
+        #[doc(alias("new_mask"))]
         #[inline]
         pub fn encrypt_block_to(&self, src: &[u8; 16], dst: &mut [u8; 16]) -> Result<(), Error> {
             self.request().crypt_block(Direction::Encrypt, InOut::block(src, dst))

@@ -7,8 +7,10 @@ use crate::Error;
 use crate::buffers::Buffers;
 use crate::modes::{StreamAlgorithm, StreamState};
 
+/// **For stream ciphers only.**
 impl<A: StreamAlgorithm> Key<A> {
     /// Starts encrypting or decrypting a message in pieces.
+    #[doc(alias("apply_keystream"))]
     #[must_use]
     pub fn keystream(&self, iv: &[u8; 16]) -> Keystream<'_, A> {
         Keystream {

@@ -4,6 +4,7 @@ mod aead;
 mod aliases;
 mod cipher;
 mod crc32c;
+mod doc_text;
 mod ecb;
 mod gcm;
 mod keystream;
@@ -34,6 +35,7 @@ use crate::{Driver, Error, Section};
 ///
 /// Keys are `Send + Sync`, used through `&self` and wiped on drop. Moving or cloning one leaves
 /// copies that nothing wipes; [`KeySlot`] and [`rekey`](Self::rekey) leave none.
+#[doc(alias("LessSafeKey", "UnboundKey", "tfm"))]
 #[derive(Clone)]
 pub struct Key<A> {
     mode: A,
@@ -52,6 +54,7 @@ impl<A: Algorithm> Key<A> {
     /// # Errors
     /// [`Error::KeyLength`], [`Error::EqualKeyHalves`] for XTS, [`Error::NoDriverForCpu`], and
     /// [`Error::SimdUnusable`] wherever a request would get it.
+    #[doc(alias("new_from_slice"))]
     #[inline]
     pub fn new(key: &[u8]) -> Result<Self, Error> {
         Self::for_driver(Self::best_driver(), key)
@@ -69,6 +72,7 @@ impl<A: Algorithm> Key<A> {
     ///
     /// # Errors
     /// As [`Self::new`]. The old key then stays.
+    #[doc(alias("crypto_aead_setkey", "crypto_skcipher_setkey"))]
     #[inline]
     pub fn rekey(&mut self, key: &[u8]) -> Result<(), Error> {
         self.set(self.driver, key)

@@ -9,7 +9,7 @@ use super::Key;
 use crate::modes::Algorithm;
 use crate::{Driver, Error};
 
-/// Room for a [`Key`] that is set up in place, and so leaves no copy on the stack.
+/// A place for a [`Key`] that is set up in place, and so leaves no copy on the stack.
 ///
 /// Put the empty slot where the key is to live, then fill it.
 ///

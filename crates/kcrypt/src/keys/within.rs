@@ -51,9 +51,9 @@ impl<T: fmt::Debug> fmt::Debug for Within<'_, T> {
 /// Gives methods that start from `self.request()` to a key and to its [`Within`]. They are
 /// inherent, so that users import no trait.
 macro_rules! on_key_and_within {
-    (impl[$($generics:tt)*] $mode:ty { $($methods:tt)* }) => {
-        impl<$($generics)*> $crate::Key<$mode> { $($methods)* }
-        impl<$($generics)*> $crate::Within<'_, &$crate::Key<$mode>> { $($methods)* }
+    ($(#[$doc:meta])* impl[$($generics:tt)*] $mode:ty { $($methods:tt)* }) => {
+        $(#[$doc])* impl<$($generics)*> $crate::Key<$mode> { $($methods)* }
+        $(#[$doc])* impl<$($generics)*> $crate::Within<'_, &$crate::Key<$mode>> { $($methods)* }
     };
 }
 

@@ -29,6 +29,7 @@ on_key_and_within! {
         ///
         /// # Errors
         /// As [`encrypt_sectors_strided`](Self::encrypt_sectors_strided).
+        #[doc(alias("encrypt_area"))]
         #[inline]
         pub fn encrypt_sectors(&self, first_sector: u64, sector_len: usize, buffer: &mut [u8]) -> Result<(), Error> {
             self.encrypt_sectors_strided(first_sector, 1, sector_len, Buffers::in_place(buffer))
@@ -38,6 +39,7 @@ on_key_and_within! {
         ///
         /// # Errors
         /// As [`encrypt_sectors_strided`](Self::encrypt_sectors_strided).
+        #[doc(alias("decrypt_area"))]
         #[inline]
         pub fn decrypt_sectors(&self, first_sector: u64, sector_len: usize, buffer: &mut [u8]) -> Result<(), Error> {
             self.decrypt_sectors_strided(first_sector, 1, sector_len, Buffers::in_place(buffer))

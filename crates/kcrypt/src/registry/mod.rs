@@ -71,6 +71,11 @@ impl Registry {
     ///
     /// # Errors
     /// [`Error::DuplicateDriver`], and [`Error::RegistryFull`] after 128 drivers.
+    #[doc(alias(
+        "crypto_register_aead",
+        "crypto_register_skcipher",
+        "crypto_register_shash"
+    ))]
     pub fn register(&mut self, descriptor: &'static Descriptor) -> Result<(), Error> {
         let name = descriptor.driver().name();
         if self.iter().any(|other| other.driver().name() == name) {
@@ -93,6 +98,7 @@ impl Registry {
     /// # Errors
     /// [`Error::NoSuchDriver`]; [`Error::MissingFeatures`] for a driver that this CPU cannot run,
     /// and [`Error::NoDriverForCpu`] for an algorithm that has only such drivers.
+    #[doc(alias("crypto_alloc_aead", "crypto_alloc_skcipher", "crypto_alloc_shash"))]
     pub fn find(&self, kind: Kind, name: &str) -> Result<&'static Descriptor, Error> {
         self.find_filtered(kind, name, Filter::new())
     }

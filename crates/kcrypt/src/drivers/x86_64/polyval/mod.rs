@@ -51,7 +51,13 @@ macro_rules! driver {
 
             key!($tier, full, PolyvalKey, 8 * $length, $length);
             // It lives on the stack, where wider alignment would cost more than a kernel has.
-            key!($tier, compact, CompactPolyvalKey, (128 / $length) * $length, 16);
+            key!(
+                $tier,
+                compact,
+                CompactPolyvalKey,
+                (128 / $length) * $length,
+                16
+            );
         }
     };
 }
