@@ -57,12 +57,13 @@ pub struct KeyFile {
 }
 
 impl KeyFile {
-    /// Reads the text of a key file.
+    /// Reads a key file, as UTF-8 or as what its byte-order mark names.
     ///
     /// # Errors
     /// The first thing wrong with it.
-    pub fn parse(text: &str) -> Result<Self, KeyFileError> {
-        let [cipher, esn, out_spi, out_key, in_spi, in_key] = settings(text)?;
+    pub fn parse(bytes: &[u8]) -> Result<Self, KeyFileError> {
+        let text = decode(bytes);
+        let [cipher, esn, out_spi, out_key, in_spi, in_key] = settings(&text)?;
         let kind = cipher?.parse("aes-gcm or chacha20-poly1305", |value| match value {
             "aes-gcm" => Some(CipherKind::AesGcm),
             "chacha20-poly1305" => Some(CipherKind::ChaCha20Poly1305),
@@ -115,10 +116,19 @@ impl Setting<'_> {
     }
 }
 
+/// Decodes into a string that never grows, since growing would leave a copy of the keys behind.
+fn decode(bytes: &[u8]) -> Zeroizing<String> {
+    let mut decoder = encoding_rs::UTF_8.new_decoder();
+    let longest = decoder.max_utf8_buffer_length(bytes.len());
+    let mut text = Zeroizing::new(String::with_capacity(longest.expect("the file is small")));
+    let _ = decoder.decode_to_string(bytes, &mut text, true);
+    text
+}
+
 /// The setting for each of [`NAMES`].
 fn settings(text: &str) -> Result<[Result<Setting<'_>, KeyFileError>; 6], KeyFileError> {
     let mut settings = NAMES.map(|name| Err(KeyFileError::Missing(name)));
-    for (line, content) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+    for (line, content) in (1..).zip(text.lines()) {
         let content = content.split('#').next().unwrap_or_default().trim();
         if content.is_empty() {
             continue;

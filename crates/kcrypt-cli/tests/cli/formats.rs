@@ -17,13 +17,15 @@ fn recased(text: &str, recase: fn(&str) -> String) -> String {
         .collect()
 }
 
+fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(order).collect()
+}
+
 fn as_saved(text: &str) -> Vec<Vec<u8>> {
     let (marked, windows) = (
         format!("\u{feff}{text}"),
         format!("\u{feff}{}", text.replace('\n', "\r\n")),
     );
-    let utf16 =
-        |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
     vec![
         text.into(),
         text.replace('\n', "\r\n").into(),
@@ -31,7 +33,6 @@ fn as_saved(text: &str) -> Vec<Vec<u8>> {
         marked.clone().into(),
         utf16(&windows, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(text, u16::to_le_bytes),
         recased(text, str::to_uppercase).into(),
         recased(text, str::to_lowercase).into(),
         text.replace(' ', "\t").into(),
@@ -52,6 +53,24 @@ fn every_way_of_saving_gives_the_same_result() {
     for (prompt, results) in as_saved(ACVP_PROMPT).iter().zip(as_saved(ACVP_RESULTS)) {
         vectors_in(&[("b.txt", prompt), ("a.rsp", &results)], ".").assert_ends(true, ONE_PASS);
     }
+}
+
+#[test]
+fn utf16_without_a_byte_order_mark_is_refused_by_name() {
+    for text in ALL.map(|(text, ..)| text).into_iter().chain([ACVP_PROMPT]) {
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            vectors(utf16(text, order))
+                .assert_fails_with("sample:1: not a CAVP, ACVP or HCTR2 vector file");
+        }
+    }
+}
+
+#[test]
+fn an_invalid_byte_matters_only_in_a_value() {
+    let latin1 = |text: String| Vec::from_iter(text.chars().map(|character| character as u8));
+    vectors(latin1(format!("{GCM}# caf\u{e9}\n")))
+        .assert_ends(true, "2 passed, 0 failed, 0 skipped");
+    vectors(latin1(GCM.replace("57bddf", "57bd\u{e9}df"))).assert_fails_with("\u{fffd}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use netstack::key_file::KeyFile;
+use netstack::key_file::{KeyFile, KeyFileError};
 
 pub const GOOD: &str = "\
 cipher = aes-gcm
@@ -9,14 +9,14 @@ in-spi = 4098
 in-key = C0FFEE1112131415161718191A1B1C1D1E1F2021
 ";
 
-fn summary(text: &str) -> impl PartialEq + std::fmt::Debug + use<> {
-    let keys = KeyFile::parse(text).unwrap();
+fn summary(bytes: &[u8]) -> impl PartialEq + std::fmt::Debug + use<> {
+    let keys = KeyFile::parse(bytes).unwrap();
     [keys.outbound, keys.inbound].map(|half| (half.association, half.cipher.fingerprint()))
 }
 
 #[test]
 fn each_setting_reaches_its_own_direction() {
-    let KeyFile { outbound, inbound } = KeyFile::parse(GOOD).unwrap();
+    let KeyFile { outbound, inbound } = KeyFile::parse(GOOD.as_bytes()).unwrap();
     assert_eq!(
         [outbound.association.spi, inbound.association.spi],
         [0x1001, 0x1002]
@@ -27,7 +27,7 @@ fn each_setting_reaches_its_own_direction() {
         .replace("out-", "@")
         .replace("in-", "out-")
         .replace('@', "in-");
-    let peer = KeyFile::parse(&swapped).unwrap();
+    let peer = KeyFile::parse(swapped.as_bytes()).unwrap();
     assert_eq!(
         peer.inbound.cipher.fingerprint(),
         outbound.cipher.fingerprint()
@@ -46,7 +46,17 @@ fn the_way_it_was_saved_does_not_matter() {
         GOOD.replace(' ', "\t").trim_end().into(),
         GOOD.replace("c0ffee", "C0FFEE"),
     ] {
-        assert_eq!(summary(&text), summary(GOOD));
+        assert_eq!(summary(text.as_bytes()), summary(GOOD.as_bytes()));
+    }
+}
+
+#[test]
+fn utf16_needs_its_byte_order_mark() {
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let marked = Vec::from_iter(format!("\u{feff}{GOOD}").encode_utf16().flat_map(order));
+        assert_eq!(summary(&marked), summary(GOOD.as_bytes()));
+        let error = KeyFile::parse(&marked[2..]).unwrap_err();
+        assert_eq!(error, KeyFileError::Syntax(1));
     }
 }
 
@@ -97,7 +107,7 @@ fn errors_name_the_line_and_cause_and_never_a_key() {
             "out-key and in-key must differ",
         ),
     ] {
-        let error = KeyFile::parse(&GOOD.replace(from, to))
+        let error = KeyFile::parse(GOOD.replace(from, to).as_bytes())
             .unwrap_err()
             .to_string();
         assert!(error.starts_with(message), "{error}");

@@ -167,15 +167,15 @@ fn read_keys(path: &Path) -> Result<KeyFile> {
     let file = File::open(path)?;
     let mode = file.metadata()?.permissions().mode();
     // Sized ahead, so that growing leaves no copy behind.
-    let mut text = Zeroizing::new(String::with_capacity(2 * LONGEST_KEY_FILE));
+    let mut bytes = Zeroizing::new(Vec::with_capacity(2 * LONGEST_KEY_FILE));
     file.take(LONGEST_KEY_FILE as u64 + 1)
-        .read_to_string(&mut text)?;
+        .read_to_end(&mut bytes)?;
     ensure!(
-        text.len() <= LONGEST_KEY_FILE,
+        bytes.len() <= LONGEST_KEY_FILE,
         "it is over {LONGEST_KEY_FILE} bytes long"
     );
     if mode & 0o044 != 0 {
         eprintln!("warning: others can read {}", path.display());
     }
-    Ok(KeyFile::parse(&text)?)
+    Ok(KeyFile::parse(&bytes)?)
 }
