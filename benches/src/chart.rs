@@ -1,19 +1,26 @@
 //! Line and bar charts, as SVG.
 
-const WIDTH: f64 = 760.0;
-const HEIGHT: f64 = 380.0;
-const TOP: f64 = 48.0;
-const BOTTOM: f64 = HEIGHT - 52.0;
-const LEFT: f64 = 60.0;
-/// The legend lies beyond this.
-const RIGHT: f64 = WIDTH - 170.0;
+use anyhow::Result;
+use plotters::coord::types::RangedCoordf64;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+const FONT: (&str, u32) = ("sans-serif", 16);
 /// Okabe and Ito's, which stay apart for colour-blind readers.
-const COLOURS: [&str; 7] = [
-    "#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555",
+const COLOURS: [RGBColor; 7] = [
+    RGBColor(213, 94, 0),
+    RGBColor(0, 114, 178),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(230, 159, 0),
+    RGBColor(86, 180, 233),
+    RGBColor(85, 85, 85),
 ];
 
 /// A named line. Its place in the list gives its colour, even if it has no points.
 pub type Line = (String, Vec<(f64, f64)>);
+
+type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
 /// How lengths are laid along the x axis.
 #[derive(Clone, Copy)]
@@ -23,40 +30,31 @@ pub enum Scale {
 }
 
 /// Draws a figure in `unit` against the length in bytes.
-pub fn lines(title: &str, unit: &str, scale: Scale, lines: &[Line]) -> String {
+pub fn lines(title: &str, unit: &str, scale: Scale, lines: &[Line]) -> Result<String> {
+    let [to_x, to_len]: [fn(f64) -> f64; 2] = match scale {
+        Scale::Linear => [|len| len, |x| x],
+        Scale::Logarithmic => [f64::log2, f64::exp2],
+    };
     let points = || lines.iter().flat_map(|(_, points)| points);
-    let longest = points().map(|point| point.0).fold(0.0, f64::max);
-    let shortest = points().map(|point| point.0).fold(longest, f64::min);
-    let mut chart = Chart::new(title, unit, points().map(|point| point.1));
-    let x = |len: f64| {
-        LEFT + (RIGHT - LEFT)
-            * match scale {
-                Scale::Linear => len / longest,
-                Scale::Logarithmic => (len / shortest).ln() / (longest / shortest).ln(),
+    let right = points().map(|point| to_x(point.0)).fold(0.0, f64::max);
+    let left = points().map(|point| to_x(point.0)).fold(right, f64::min);
+    let top = points().map(|point| point.1).fold(0.0, f64::max);
+    let label = |&x: &f64| format!("{:.0}", to_len(x));
+    draw(
+        [title, "bytes", unit],
+        [left, right, top],
+        &label,
+        |chart| {
+            let mut legend = Vec::new();
+            for ((name, points), colour) in lines.iter().zip(COLOURS) {
+                let stroke = colour.stroke_width(if points.len() > 100 { 1 } else { 2 });
+                let placed = points.iter().map(|&(len, value)| (to_x(len), value));
+                chart.draw_series(LineSeries::new(placed, stroke))?;
+                legend.extend((!points.is_empty()).then_some((name.as_str(), colour)));
             }
-    };
-    let ticks: Vec<_> = match scale {
-        Scale::Linear => (0..=8).map(|i| longest * f64::from(i) / 8.0).collect(),
-        Scale::Logarithmic => (0..16).map(|i| shortest * 4f64.powi(i)).collect(),
-    };
-    for len in ticks.into_iter().filter(|&len| len <= longest) {
-        chart.rule((x(len), TOP), (x(len), BOTTOM));
-        chart.text(x(len), BOTTOM + 18.0, "middle", &len.to_string());
-    }
-    chart.text((LEFT + RIGHT) / 2.0, HEIGHT - 12.0, "middle", "bytes");
-    for ((name, points), colour) in lines.iter().zip(COLOURS) {
-        if points.is_empty() {
-            continue;
-        }
-        let place = |&(len, value): &(f64, f64)| format!("{:.1},{:.1}", x(len), chart.y(value));
-        let path = points.iter().map(place).collect::<Vec<_>>().join(" ");
-        let width = if points.len() > 100 { 1 } else { 2 };
-        chart.add(format!(
-            r#"<polyline points="{path}" fill="none" stroke="{colour}" stroke-width="{width}"/>"#
-        ));
-        chart.legend(name, colour);
-    }
-    chart.finish()
+            Ok(legend)
+        },
+    )
 }
 
 /// Draws a group of bars, one for each of `series`, over each label.
@@ -65,96 +63,63 @@ pub fn bars<const N: usize>(
     unit: &str,
     series: [&str; N],
     groups: &[(&str, [f64; N])],
-) -> String {
-    let mut chart = Chart::new(title, unit, groups.iter().flat_map(|group| group.1));
-    let pitch = (RIGHT - LEFT) / groups.len() as f64;
-    let width = pitch / (N + 1) as f64;
-    for (number, (label, values)) in groups.iter().enumerate() {
-        let start = LEFT + pitch * number as f64;
-        chart.text(start + pitch / 2.0, BOTTOM + 18.0, "middle", label);
-        for (place, (&value, colour)) in values.iter().zip(COLOURS).enumerate() {
-            let (x, y) = (start + width * (place as f64 + 0.5), chart.y(value));
-            chart.rectangle((x, y), (width - 2.0, BOTTOM - y), colour);
-            chart.text(x + width / 2.0, y - 5.0, "middle", &format!("{value:.0}"));
+) -> Result<String> {
+    let top = groups.iter().flat_map(|group| group.1).fold(0.0, f64::max);
+    let bounds = [-0.5, groups.len() as f64 - 0.5, top];
+    // Each group is centred on its index.
+    let label = |x: &f64| match x.fract() {
+        0.0 => groups[*x as usize].0.into(),
+        _ => String::new(),
+    };
+    let width = 1.0 / (N + 1) as f64;
+    let above = TextStyle::from(FONT).pos(Pos::new(HPos::Center, VPos::Bottom));
+    draw([title, "", unit], bounds, &label, |chart| {
+        for (place, colour) in (0..N).zip(COLOURS) {
+            let offset = width * (place + 1) as f64 - 0.5;
+            let tops = (0..).map(|index| f64::from(index) + offset);
+            let tops = tops.zip(groups.iter().map(|group| group.1[place]));
+            let corners = |(x, y)| [(x - 0.47 * width, 0.0), (x + 0.47 * width, y)];
+            let bar = |top| Rectangle::new(corners(top), colour.filled());
+            chart.draw_series(tops.clone().map(bar))?;
+            chart.draw_series(tops.map(|top| Text::new(format!("{:.0}", top.1), top, &above)))?;
         }
-    }
-    for (name, colour) in series.into_iter().zip(COLOURS) {
-        chart.legend(name, colour);
-    }
-    chart.finish()
+        Ok(series.into_iter().zip(COLOURS).collect())
+    })
 }
 
-/// A chart being drawn, with its title and y axis in place.
-struct Chart {
-    svg: String,
-    highest: f64,
-    legend_lines: f64,
-}
-
-impl Chart {
-    fn new(title: &str, unit: &str, values: impl Iterator<Item = f64>) -> Self {
-        let highest = values.fold(f64::MIN_POSITIVE, f64::max) * 1.04;
-        let decade = 10f64.powf((highest / 6.0).log10().floor());
-        let mut steps = [1.0, 2.0, 5.0].map(|digit| digit * decade).into_iter();
-        let step = steps
-            .find(|step| highest / step <= 7.0)
-            .unwrap_or(10.0 * decade);
-        let ticks = (highest / step).ceil();
-        let mut chart = Self {
-            svg: String::new(),
-            highest: ticks * step,
-            legend_lines: 0.0,
-        };
-        chart.add(format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{HEIGHT}" viewBox="0 0 {WIDTH} {HEIGHT}" font-family="sans-serif" font-size="13">"#
-        ));
-        chart.rectangle((0.0, 0.0), (WIDTH, HEIGHT), "white");
-        chart.add(format!(
-            r#"<text x="{LEFT}" y="26" font-size="15" font-weight="bold">{title} <tspan font-weight="normal">({unit})</tspan></text>"#
-        ));
-        for value in (0..=ticks as u32).map(|tick| f64::from(tick) * step) {
-            let y = chart.y(value);
-            chart.rule((LEFT, y), (RIGHT, y));
-            chart.text(LEFT - 8.0, y + 4.0, "end", &(value as f32).to_string());
-        }
+/// Draws the title and axes around what `plot` draws, and the legend that it returns.
+fn draw<'a>(
+    [title, x_unit, y_unit]: [&str; 3],
+    [left, right, top]: [f64; 3],
+    x_label: &dyn Fn(&f64) -> String,
+    plot: impl FnOnce(&mut Chart<'_, '_>) -> Result<Vec<(&'a str, RGBColor)>>,
+) -> Result<String> {
+    let mut svg = String::new();
+    {
+        let area = SVGBackend::with_string(&mut svg, (760, 380)).into_drawing_area();
+        area.fill(&WHITE)?;
+        let mut chart = ChartBuilder::on(&area)
+            .caption(title, (FONT.0, 19, FontStyle::Bold))
+            .margin(12)
+            .margin_right(180)
+            .x_label_area_size(44)
+            .y_label_area_size(56)
+            .build_cartesian_2d(left..right, 0.0..1.1 * top)?;
         chart
+            .configure_mesh()
+            .max_light_lines(0)
+            .bold_line_style(BLACK.mix(0.13))
+            .label_style(FONT)
+            .x_desc(x_unit)
+            .y_desc(y_unit)
+            .x_label_formatter(x_label)
+            .y_label_formatter(&|&y| (y as f32).to_string())
+            .draw()?;
+        // plotters can put its own legend only over the plot.
+        for (y, (name, colour)) in (40..).step_by(22).zip(plot(&mut chart)?) {
+            area.draw(&Rectangle::new([(594, y), (606, y + 12)], colour.filled()))?;
+            area.draw(&Text::new(name, (612, y), FONT))?;
+        }
     }
-
-    fn y(&self, value: f64) -> f64 {
-        BOTTOM - (BOTTOM - TOP) * value / self.highest
-    }
-
-    fn add(&mut self, element: String) {
-        self.svg += &element;
-        self.svg.push('\n');
-    }
-
-    fn rule(&mut self, (x1, y1): (f64, f64), (x2, y2): (f64, f64)) {
-        self.add(format!(
-            r##"<path d="M{x1:.1} {y1:.1}L{x2:.1} {y2:.1}" stroke="#ddd"/>"##
-        ));
-    }
-
-    fn rectangle(&mut self, (x, y): (f64, f64), (width, height): (f64, f64), colour: &str) {
-        self.add(format!(
-            r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="{colour}"/>"#
-        ));
-    }
-
-    fn text(&mut self, x: f64, y: f64, anchor: &str, text: &str) {
-        self.add(format!(
-            r#"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}">{text}</text>"#
-        ));
-    }
-
-    fn legend(&mut self, name: &str, colour: &str) {
-        let y = TOP + 22.0 * self.legend_lines;
-        self.rectangle((RIGHT + 18.0, y), (12.0, 12.0), colour);
-        self.text(RIGHT + 36.0, y + 11.0, "start", name);
-        self.legend_lines += 1.0;
-    }
-
-    fn finish(self) -> String {
-        self.svg + "</svg>\n"
-    }
+    Ok(svg)
 }

@@ -2,44 +2,31 @@
 
 use std::fmt;
 
+use comfy_table::{CellAlignment, Row, presets};
+
 /// A heading and rows. The first column is set left and the others right.
-pub struct Table {
-    rows: Vec<Vec<String>>,
-}
+pub struct Table(comfy_table::Table);
 
 impl Table {
-    pub fn new(heading: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        let mut table = Self { rows: Vec::new() };
-        table.row(heading);
-        table
+    pub fn new(heading: impl Into<Row>) -> Self {
+        let mut table = comfy_table::Table::new();
+        table.load_style(presets::ASCII_MARKDOWN);
+        for column in table.set_header(heading).column_iter_mut().skip(1) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+        Self(table)
     }
 
-    pub fn row(&mut self, cells: impl IntoIterator<Item = impl Into<String>>) {
-        self.rows.push(cells.into_iter().map(Into::into).collect());
+    pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
+        self.0.add_row(cells);
     }
 }
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = |column: usize| {
-            let cells = self.rows.iter().map(|row| row[column].chars().count());
-            cells.fold(2, usize::max)
-        };
-        let widths: Vec<_> = (0..self.rows[0].len()).map(width).collect();
-        for (number, row) in self.rows.iter().enumerate() {
-            write!(f, "| {:<1$} |", row[0], widths[0])?;
-            for (cell, &width) in row.iter().zip(&widths).skip(1) {
-                write!(f, " {cell:>width$} |")?;
-            }
-            if number == 0 {
-                write!(f, "\n|{:-<1$}|", "", widths[0] + 2)?;
-                for width in &widths[1..] {
-                    write!(f, "{:->1$}|", ":", width + 2)?;
-                }
-            }
-            writeln!(f)?;
-        }
-        Ok(())
+        // Markdown takes the alignment from colons in the rule, which comfy-table does not draw.
+        let table = self.0.to_string().replace("-|", ":|");
+        writeln!(f, "{}", table.replacen(":|", "-|", 1))
     }
 }
 

@@ -238,7 +238,7 @@ fn beside_linux(speed: impl Fn(Way, usize) -> f64, report: &Report) -> Result<()
     let title = "AES-256-XTS speed kept, at 16 bytes unless stated";
     report.chart(
         "policies",
-        chart::bars(title, "%", ["Linux", "kcrypt"], &bars),
+        chart::bars(title, "%", ["Linux", "kcrypt"], &bars)?,
     )?;
     report.section("linux", table)
 }

@@ -49,7 +49,7 @@ pub fn run(setting: &Setting, report: &Report) -> Result<Table> {
         let lines: Vec<_> = [KCRYPT].into_iter().chain(peers::all()).map(line).collect();
         report.chart(
             file,
-            chart::lines(&work.label(), "GB/s", Scale::Logarithmic, &lines),
+            chart::lines(&work.label(), "GB/s", Scale::Logarithmic, &lines)?,
         )?;
 
         let leads =

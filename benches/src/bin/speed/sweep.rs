@@ -107,7 +107,7 @@ pub fn run(setting: &Setting, report: &Report) -> Result<Table> {
         let Some(sweep) = sweep() else { continue };
         table.row([vec![name.to_owned()], sweep.cliff_report()].concat());
         if name == "AES-256-GCM" {
-            report.chart("every-length", sweep.chart(name))?;
+            report.chart("every-length", sweep.chart(name)?)?;
         }
     }
     Ok(table)
@@ -223,7 +223,7 @@ impl Sweep {
         .concat()
     }
 
-    fn chart(&self, name: &str) -> String {
+    fn chart(&self, name: &str) -> Result<String> {
         let lines = [0, 1, 2].map(|placement| {
             let lengths = (self.shortest..).map(|len| len as f64);
             let times = self.times.iter().skip(placement).step_by(3).copied();
