@@ -21,6 +21,9 @@ pub fn build(seconds: u32) -> Result<Vec<Job>> {
     let folder = paths::scratch("fuzz")?;
     let mut build = Command::new(cargo_fuzz()?);
     build.current_dir(paths::root()).env("RUSTC_BOOTSTRAP", "1");
+    // Instrumentation sets the pace, and more optimisation only makes the build longer.
+    build.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1");
+    build.env("CARGO_PROFILE_RELEASE_DEBUG", "line-tables-only");
     build.args([
         "fuzz",
         "build",

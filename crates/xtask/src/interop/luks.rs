@@ -27,7 +27,7 @@ fn sectors() -> Command {
         "--manifest-path",
         "interop/luks/Cargo.toml",
     ]);
-    cargo.arg("--target-dir").arg(paths::target()).arg("--");
+    cargo.arg("--");
     cargo
 }
 

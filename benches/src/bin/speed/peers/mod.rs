@@ -26,7 +26,7 @@ pub fn all() -> [&'static str; 6] {
 
 /// The versions of the crates, from the lock file of this build.
 pub fn versions() -> String {
-    let lock = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.lock"));
+    let lock = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../tools/Cargo.lock"));
     let crates = "ring aws-lc-rs graviola aes-gcm aes-gcm-siv chacha20poly1305 ctr cbc xts-mode crc32c rustls";
     let versions = crates.split(' ').filter_map(|name| {
         let (_, rest) = lock.split_once(&format!("name = \"{name}\""))?;
