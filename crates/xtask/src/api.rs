@@ -5,7 +5,8 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use xtask::command::{Run, cargo};
+use xshell::cmd;
+use xtask::command::{capture, sh};
 use xtask::paths;
 
 const LIBRARIES: [&str; 4] = ["kcrypt-core", "kcrypt", "kcrypt-legacy", "kcrypt-rustls"];
@@ -61,24 +62,17 @@ fn list(library: &str) -> Result<String> {
     let target = paths::root().join("target/api");
     // rustdoc's JSON is unstable. Naming the crate unlocks it there alone.
     let name = library.replace('-', "_");
-    cargo()
-        .env("RUSTC_BOOTSTRAP", &name)
-        .args([
-            "rustdoc",
-            "--quiet",
-            "--lib",
-            "--all-features",
-            "--package",
-            library,
-            "--target-dir",
-        ])
-        .arg(&target)
-        .args(["--", "-Zunstable-options", "--output-format=json"])
-        .run()?;
-    cargo()
-        .args(["run", "--quiet", "--manifest-path", "api/Cargo.toml", "--"])
-        .arg(target.join(format!("doc/{name}.json")))
-        .read()
+    let rustdoc = cmd!(
+        sh(),
+        "cargo rustdoc --quiet --lib --all-features --package {library} --target-dir {target}
+            -- -Zunstable-options --output-format=json"
+    );
+    rustdoc.env("RUSTC_BOOTSTRAP", &name).quiet().run()?;
+    let json = target.join(format!("doc/{name}.json"));
+    capture(cmd!(
+        sh(),
+        "cargo run --manifest-path api/Cargo.toml -- {json}"
+    ))
 }
 
 #[cfg(test)]

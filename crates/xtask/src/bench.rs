@@ -1,10 +1,10 @@
 //! `cargo xtask bench`: builds the programs in `benches/`, each with the right flags, and runs them.
 
 use std::path::PathBuf;
-use std::process::Command;
 
 use anyhow::Result;
-use xtask::command::{Run, cargo_with_flags};
+use xshell::{Cmd, Shell, cmd};
+use xtask::command::{capture, rustflags, sh};
 use xtask::target::SOFT_FLAGS;
 use xtask::{packages, paths};
 
@@ -17,17 +17,19 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    match args.options.split_first() {
-        Some((first, options)) if first == "policies" => policies()?.args(options).run(),
-        _ if runs_everything(&args.options) => {
-            // Both are built first, so that a failed build cannot leave the docs half rewritten.
-            let programs = [speed(&args.options)?, policies()?];
-            programs
-                .into_iter()
-                .try_for_each(|mut program| program.args(&args.options).run())
-        }
-        _ => speed(&args.options)?.args(&args.options).run(),
+    // A path among the options is relative to where the user is.
+    let here = &Shell::new()?;
+    let all = &args.options[..];
+    let (programs, options) = match all.split_first() {
+        Some((first, options)) if first == "policies" => (vec![policies(here)?], options),
+        // Both are built first, so that a failed build cannot leave the docs half rewritten.
+        _ if runs_everything(all) => (vec![speed(here, all)?, policies(here)?], all),
+        _ => (vec![speed(here, all)?], all),
+    };
+    for program in programs {
+        program.args(options).quiet().run()?;
     }
+    Ok(())
 }
 
 /// Whether there are only options that both programs take, so that nothing is singled out.
@@ -42,30 +44,30 @@ fn runs_everything(options: &[String]) -> bool {
 }
 
 /// Built with no flags, since the workspace's would hold RustCrypto to software AES.
-fn speed(options: &[String]) -> Result<Command> {
-    let mut speed = build("speed", "peers", &[], "target")?;
+fn speed<'a>(here: &'a Shell, options: &[String]) -> Result<Cmd<'a>> {
+    let mut speed = here.cmd(build("speed", "peers", &[], "target")?);
     let chose_openssl = options.iter().any(|word| word.starts_with("--openssl"));
     if !chose_openssl && let Some(library) = current_openssl() {
-        speed.arg("--openssl").arg(library);
+        speed = speed.arg("--openssl").arg(library);
     }
     Ok(speed)
 }
 
 /// Built with the soft flags, so that the scalar fallback is scalar.
-fn policies() -> Result<Command> {
-    build("policies", "legacy", SOFT_FLAGS, "target/soft")
+fn policies(here: &Shell) -> Result<Cmd<'_>> {
+    Ok(here.cmd(build("policies", "legacy", SOFT_FLAGS, "target/soft")?))
 }
 
 /// Each set of flags has its own folder, or one build would undo the other.
-fn build(program: &str, feature: &str, rustflags: &[&str], folder: &str) -> Result<Command> {
-    let package = paths::root().join("benches");
-    let folder = package.join(folder);
-    let mut cargo = cargo_with_flags(rustflags);
-    cargo.current_dir(package);
-    cargo.args(["build", "--release", "--bin", program]);
-    cargo.args(["--no-default-features", "--features", feature]);
-    cargo.arg("--target-dir").arg(&folder).run()?;
-    Ok(Command::new(folder.join("release").join(program)))
+fn build(program: &str, feature: &str, flags: &[&str], folder: &str) -> Result<PathBuf> {
+    let folder = paths::root().join("benches").join(folder);
+    let build = cmd!(
+        sh(),
+        "cargo build --release --manifest-path benches/Cargo.toml --bin {program}
+            --no-default-features --features {feature} --target-dir {folder}"
+    );
+    build.envs(rustflags(flags)).run()?;
+    Ok(folder.join("release").join(program))
 }
 
 /// conda-forge's libcrypto, if micromamba is here: a distribution's can be older and slower.
@@ -75,9 +77,8 @@ fn current_openssl() -> Option<PathBuf> {
     }
     let fetched = paths::cached("bench-openssl", |folder| {
         eprintln!("fetching OpenSSL from conda-forge");
-        let mut create = Command::new("micromamba");
-        create.args(["create", "--yes", "--channel", "conda-forge", "--prefix"]);
-        create.arg(folder).arg("openssl").read().map(drop)
+        let create = cmd!(sh(), "micromamba create --yes --channel conda-forge");
+        capture(create.arg("--prefix").arg(folder).arg("openssl")).map(drop)
     });
     let folder = fetched.inspect_err(|error| eprintln!("using the system's OpenSSL: {error:#}"));
     let library = format!("lib/libcrypto{}", std::env::consts::DLL_SUFFIX);

@@ -1,70 +1,40 @@
-//! Running other programs, with errors that say what ran and how it ended.
+//! The little that the tasks add to `xshell`.
 
-use std::env;
-use std::process::{Command, Stdio};
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use xshell::{Cmd, Shell};
 
 use crate::paths;
 
-/// Ways to run a [`Command`] that treat a non-zero exit as an error.
-pub trait Run {
-    /// Runs the command with its output going to ours.
-    fn run(&mut self) -> Result<()>;
-
-    /// Runs the command silently and returns its standard output. An error quotes all its output.
-    fn read(&mut self) -> Result<String>;
-}
-
-impl Run for Command {
-    fn run(&mut self) -> Result<()> {
-        let status = self.status().with_context(|| cannot_start(self))?;
-        ensure!(status.success(), "`{}` failed ({status})", describe(self));
-        Ok(())
+/// This thread's shell, in the project's root. It is leaked so that functions can return commands.
+pub fn sh() -> &'static Shell {
+    thread_local! {
+        static SHELL: &'static Shell = {
+            let shell = Shell::new().expect("the working directory exists");
+            shell.change_dir(paths::root());
+            Box::leak(Box::new(shell))
+        };
     }
-
-    fn read(&mut self) -> Result<String> {
-        let output = self.stdin(Stdio::null()).output();
-        let output = output.with_context(|| cannot_start(self))?;
-        let stdout = String::from_utf8_lossy(&output.stdout);
-        ensure!(
-            output.status.success(),
-            "`{}` failed ({}):\n{stdout}{}",
-            describe(self),
-            output.status,
-            String::from_utf8_lossy(&output.stderr),
-        );
-        Ok(stdout.into_owned())
-    }
+    SHELL.with(|shell| *shell)
 }
 
-/// The program and its arguments, for messages.
-pub fn describe(command: &Command) -> String {
-    let words = [command.get_program()]
-        .into_iter()
-        .chain(command.get_args());
-    let words: Vec<_> = words.map(|word| word.to_string_lossy()).collect();
-    words.join(" ")
+/// Like [`Cmd::read`], but silent unless the command fails. Then the error quotes all its output.
+pub fn capture(command: Cmd<'_>) -> Result<String> {
+    let command = command.ignore_status();
+    let output = command.output()?;
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+    let status = output.status;
+    ensure!(
+        status.success(),
+        "`{command}` failed ({status}):\n{stdout}{stderr}"
+    );
+    Ok(stdout.into_owned())
 }
 
-fn cannot_start(command: &Command) -> String {
-    format!("cannot start `{}`", describe(command))
-}
-
-/// Cargo, in the project's root, with the flags of the workspace's configuration.
-pub fn cargo() -> Command {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.current_dir(paths::root());
-    cargo
-}
-
-/// Cargo, in the project's root, passing rustc exactly `rustflags`.
+/// The environment in which cargo passes rustc exactly `flags`.
 ///
 /// They replace both `RUSTFLAGS` and the workspace's configuration, so `&[]` really means none.
-pub fn cargo_with_flags(rustflags: &[&str]) -> Command {
-    let mut cargo = cargo();
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"));
-    cargo
+pub fn rustflags(flags: &[&str]) -> [(&'static str, String); 1] {
+    [("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))]
 }
 
 /// Announces the next part of a task.
@@ -78,16 +48,15 @@ mod tests {
 
     #[test]
     fn a_failure_quotes_the_command_and_its_output() {
-        let mut command = Command::new("sh");
-        command.args(["-c", "echo $((6 * 7)) >&2; exit 3"]);
-        let error = command.read().unwrap_err().to_string();
-        assert!(error.starts_with("`sh -c echo"), "{error}");
-        assert!(error.ends_with("(exit status: 3):\n42\n"), "{error}");
+        let command = xshell::cmd!(sh(), "sh -c 'echo 6; echo $((6 * 7)) >&2; exit 3'");
+        let error = capture(command).unwrap_err().to_string();
+        assert!(error.starts_with("`sh -c \"echo"), "{error}");
+        assert!(error.ends_with("(exit status: 3):\n6\n42\n"), "{error}");
     }
 
     #[test]
     fn a_missing_program_is_named() {
-        let error = Command::new("no-such-program").run().unwrap_err();
-        assert_eq!(error.to_string(), "cannot start `no-such-program`");
+        let error = capture(sh().cmd("no-such-program")).unwrap_err();
+        assert!(error.to_string().contains("`no-such-program`"), "{error}");
     }
 }

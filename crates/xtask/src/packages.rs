@@ -3,12 +3,12 @@
 //! As root on Debian, what is missing is installed. Anywhere else the error names it.
 
 use std::path::Path;
-use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use xshell::{Cmd, cmd};
 
-use crate::command::Run;
+use crate::command::{capture, sh};
 use crate::paths;
 
 /// Earlier versions compute VAES on ymm registers wrongly.
@@ -37,11 +37,8 @@ pub fn ensure_programs(needs: &[(&str, &str)]) -> Result<()> {
 /// Makes sure of Debian packages that have no program to look for.
 pub fn ensure_packages(packages: &[&str]) -> Result<()> {
     let missing = packages.iter().copied().filter(|package| {
-        let mut query = Command::new("dpkg-query");
-        query.args(["--show", "--showformat=${db:Status-Status}", package]);
-        !query
-            .read()
-            .is_ok_and(|status| status.starts_with("installed"))
+        let query = cmd!(sh(), "dpkg-query --show '--showformat=${db:Status-Status}'");
+        !capture(query.arg(package)).is_ok_and(|status| status.starts_with("installed"))
     });
     install(&missing.collect::<Vec<_>>())
 }
@@ -58,7 +55,7 @@ pub fn ensure_qemu_user() -> Result<()> {
 
 fn ensure_qemu(program: &str, package: &str) -> Result<()> {
     let recent = || {
-        let banner = Command::new(program).arg("--version").read();
+        let banner = capture(cmd!(sh(), "{program} --version"));
         banner.is_ok_and(|banner| major_version(&banner) >= Some(OLDEST_QEMU))
     };
     if recent() {
@@ -69,9 +66,9 @@ fn ensure_qemu(program: &str, package: &str) -> Result<()> {
     let _lock = prepare_apt(&wanted)?;
     let mut install = apt_install(&[package]);
     if let Some(suite) = enable_backports()? {
-        install.args(["--target-release", &suite]);
+        install = install.args(["--target-release", &suite]);
     }
-    install.read()?;
+    capture(install)?;
     ensure!(recent(), "{program} is too old: install {wanted}");
     Ok(())
 }
@@ -90,9 +87,7 @@ fn major_version(banner: &str) -> Option<u32> {
 fn enable_backports() -> Result<Option<String>> {
     const SUITE: &str = "bookworm-backports";
     let format = "$(LABEL)|$(CODENAME)|$(REPO_URI)";
-    let sources = apt_get()
-        .args(["indextargets", "--format", format])
-        .read()?;
+    let sources = capture(apt_get().args(["indextargets", "--format", format]))?;
     let Some(mirror) = sources
         .lines()
         .find_map(|line| line.strip_prefix("Debian|bookworm|"))
@@ -110,19 +105,20 @@ fn enable_backports() -> Result<Option<String>> {
 fn install(packages: &[&str]) -> Result<()> {
     if !packages.is_empty() {
         let _lock = prepare_apt(&packages.join(" "))?;
-        apt_install(packages).read()?;
+        capture(apt_install(packages))?;
     }
     Ok(())
 }
 
+/// Whether we run as root.
+pub fn is_root() -> bool {
+    cmd!(sh(), "id -u").read().is_ok_and(|id| id == "0")
+}
+
 /// Checks that we may install `wanted`, takes our turn at apt, and refreshes its lists.
 fn prepare_apt(wanted: &str) -> Result<fs::File> {
-    let root = Command::new("id")
-        .arg("-u")
-        .read()
-        .is_ok_and(|id| id.trim() == "0");
     ensure!(
-        root && Path::new("/etc/debian_version").exists(),
+        is_root() && Path::new("/etc/debian_version").exists(),
         "missing Debian packages: {wanted}. Install them or their equivalents, and run this again"
     );
     println!("installing {wanted}");
@@ -133,23 +129,18 @@ fn prepare_apt(wanted: &str) -> Result<fs::File> {
 
 /// Refreshes apt's lists. One unreachable source fails that, but need not hold the package we want.
 pub fn update_apt() {
-    if let Err(error) = apt_get().arg("update").read() {
+    if let Err(error) = capture(apt_get().arg("update")) {
         eprintln!("warning: {error:#}");
     }
 }
 
-fn apt_install(packages: &[&str]) -> Command {
-    let mut apt = apt_get();
-    apt.args(["install", "--yes", "--no-install-recommends", "--no-remove"])
-        .args(packages);
-    apt
+fn apt_install(packages: &[&str]) -> Cmd<'static> {
+    let install = ["install", "--yes", "--no-install-recommends", "--no-remove"];
+    apt_get().args(install).args(packages)
 }
 
-fn apt_get() -> Command {
-    let mut apt = Command::new("apt-get");
-    apt.env("DEBIAN_FRONTEND", "noninteractive");
-    apt.args(["-o", "DPkg::Lock::Timeout=600"]);
-    apt
+fn apt_get() -> Cmd<'static> {
+    cmd!(sh(), "apt-get -o DPkg::Lock::Timeout=600").env("DEBIAN_FRONTEND", "noninteractive")
 }
 
 #[cfg(test)]

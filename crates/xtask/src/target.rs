@@ -6,11 +6,11 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use xshell::{Cmd, cmd};
 
-use crate::command::{Run, cargo_with_flags};
+use crate::command::{capture, rustflags, sh};
 use crate::{packages, paths};
 
 /// The flags that keep the `aes` and `polyval` crates scalar, which `soft-fallback` needs.
@@ -44,7 +44,7 @@ enum Library {
 impl Target {
     /// Finds, fetches or compiles the standard library for `triple`.
     pub fn prepare(triple: &str) -> Result<Self> {
-        let libraries = rustc(&["--print", "target-libdir", "--target", triple])?;
+        let libraries = cmd!(sh(), "rustc --print target-libdir --target {triple}").read()?;
         let library = if Path::new(&libraries).is_dir() {
             Library::Installed
         } else if triple.contains("-none") || triple.ends_with("-uefi") {
@@ -75,52 +75,41 @@ impl Target {
 
     /// `cargo SUBCOMMAND --target TRIPLE`, in the project's root.
     ///
-    /// rustc gets `rustflags` and the place of the standard library, and nothing else: neither
+    /// rustc gets `flags` and the place of the standard library, and nothing else: neither
     /// `RUSTFLAGS` nor the workspace's flags apply. Pass [`SOFT_FLAGS`] to have those.
-    pub fn cargo(&self, subcommand: &str, rustflags: &[&str]) -> Command {
+    pub fn cargo(&self, subcommand: &str, flags: &[&str]) -> Cmd<'static> {
         let sysroot = match &self.library {
             Library::Sysroot(sysroot) => Some(format!("--sysroot={}", sysroot.display())),
             _ => None,
         };
-        let flags: Vec<_> = rustflags
-            .iter()
-            .copied()
-            .chain(sysroot.as_deref())
-            .collect();
-        let mut cargo = cargo_with_flags(&flags);
-        cargo.args([subcommand, "--target", &self.triple]);
-        if let Library::Source(source) = &self.library {
-            build_std(&mut cargo, source, "std,panic_abort,panic_unwind");
+        let flags = [flags, sysroot.as_deref().as_slice()].concat();
+        let triple = &self.triple;
+        let cargo = cmd!(sh(), "cargo {subcommand} --target {triple}").envs(rustflags(&flags));
+        match &self.library {
+            Library::Source(source) => build_std(cargo, source, "std,panic_abort,panic_unwind"),
+            _ => cargo,
         }
-        cargo
     }
-}
-
-fn rustc(args: &[&str]) -> Result<String> {
-    let output = Command::new("rustc")
-        .args(args)
-        .current_dir(paths::root())
-        .read()?;
-    Ok(output.trim().into())
 }
 
 /// The compiler's release, such as `1.95.0`.
 pub fn rust_version() -> Result<String> {
-    let banner = rustc(&["--version"])?;
+    let banner = cmd!(sh(), "rustc --version").read()?;
     let version = banner.split(' ').nth(1);
     Ok(version.context("rustc printed no version")?.into())
 }
 
-fn build_std(cargo: &mut Command, source: &Path, crates: &str) {
-    cargo.arg(format!("-Zbuild-std={crates}"));
+fn build_std<'a>(cargo: Cmd<'a>, source: &Path, crates: &str) -> Cmd<'a> {
     cargo
+        .arg(format!("-Zbuild-std={crates}"))
         .env("RUSTC_BOOTSTRAP", "1")
-        .env("__CARGO_TESTS_ONLY_SRC_ROOT", source);
+        .env("__CARGO_TESTS_ONLY_SRC_ROOT", source)
 }
 
 /// The standard library's source: rustup's `rust-src` if it is there, or else conda-forge's.
 pub fn library_source() -> Result<PathBuf> {
-    let installed = Path::new(&rustc(&["--print", "sysroot"])?).join(LIBRARY_IN_SYSROOT);
+    let sysroot = cmd!(sh(), "rustc --print sysroot").read()?;
+    let installed = Path::new(&sysroot).join(LIBRARY_IN_SYSROOT);
     if installed.is_dir() {
         return Ok(installed);
     }
@@ -136,17 +125,12 @@ pub fn rust_component(name: &str) -> Result<PathBuf> {
             "{name} is missing: add it or the target with rustup, or install micromamba"
         );
         println!("fetching {name} {version}");
-        let mut create = Command::new("micromamba");
-        create.args([
-            "create",
-            "--yes",
-            "--no-deps",
-            "--channel",
-            "conda-forge",
-            "--prefix",
-        ]);
-        create.arg(folder).arg(format!("{name}={version}")).read()?;
-        Ok(())
+        let create = cmd!(
+            sh(),
+            "micromamba create --yes --no-deps --channel conda-forge --prefix {folder}
+                {name}={version}"
+        );
+        capture(create).map(drop)
     })
 }
 
@@ -164,13 +148,14 @@ fn bare_sysroot(triple: &str) -> Result<PathBuf> {
             fs::write(project.join("Cargo.toml"), MANIFEST)?;
             fs::write(project.join("lib.rs"), "#![no_std]\n")?;
 
+            let cargo = cmd!(
+                sh(),
+                "cargo build --release --target {triple} --manifest-path {project}/Cargo.toml
+                    --target-dir {project}"
+            );
             // Without bitcode, nothing could be built against this sysroot with LTO.
-            let mut cargo = cargo_with_flags(&["-Cembed-bitcode=yes"]);
-            cargo.args(["build", "--release", "--target", triple]);
-            cargo.arg("--manifest-path").arg(project.join("Cargo.toml"));
-            cargo.arg("--target-dir").arg(&project);
-            build_std(&mut cargo, &source, "core,alloc");
-            cargo.read()?;
+            let cargo = cargo.envs(rustflags(&["-Cembed-bitcode=yes"]));
+            capture(build_std(cargo, &source, "core,alloc"))?;
 
             let libraries = sysroot.join("lib/rustlib").join(triple).join("lib");
             fs::create_dir_all(&libraries)?;

@@ -4,10 +4,10 @@
 //! are disassembled instead: an AVX-512 instruction would fault on Zen 3 or Alder Lake.
 
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Result, ensure};
-use xtask::command::Run;
+use xshell::cmd;
+use xtask::command::sh;
 use xtask::packages;
 
 /// An EVEX prefix, or a mask register, whose own instructions have a VEX one.
@@ -18,11 +18,7 @@ fn needs_avx512(line: &str) -> bool {
 
 pub fn check(program: &Path) -> Result<()> {
     packages::ensure_programs(&[("objdump", "binutils")])?;
-    let mut objdump = Command::new("objdump");
-    let listing = objdump
-        .args(["--disassemble", "--demangle", "--wide"])
-        .arg(program)
-        .read()?;
+    let listing = cmd!(sh(), "objdump --disassemble --demangle --wide {program}").read()?;
     let (mut below, mut found_evex) = (0, false);
     for function in listing.split("\n\n") {
         let name = function.lines().next().unwrap_or_default();

@@ -1,10 +1,10 @@
 //! Building the probe and the test suites for a Linux target, and running them under QEMU.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use xtask::command::{Run, cargo};
+use xshell::{Cmd, cmd};
+use xtask::command::{capture, sh};
 use xtask::target::Target;
 use xtask::{packages, paths};
 
@@ -73,9 +73,9 @@ impl Build {
         let mut cargo = build.cargo("build");
         if with_suites {
             // In the same run, or the tests' dependencies would change features and be built twice.
-            cargo.args(["--test", "contract", "--test", "backtraces"]);
+            cargo = cargo.args(["--test", "contract", "--test", "backtraces"]);
         }
-        cargo.arg("--bins").read()?;
+        capture(cargo.arg("--bins"))?;
         Ok(build)
     }
 
@@ -84,7 +84,7 @@ impl Build {
     }
 
     pub fn run_probe(&self, model: &Model) -> Result<()> {
-        let report = self.emulate(model, &self.probe()).read()?;
+        let report = capture(self.emulate(model, &self.probe()))?;
         println!("{}: {}", model.cpu, model.check_report(&report)?);
         Ok(())
     }
@@ -92,9 +92,8 @@ impl Build {
     /// It runs on every available driver, and the probe has shown which those are.
     pub fn run_contract(&self, model: &Model, short: bool) -> Result<()> {
         let sweep = if short { "short" } else { "full" };
-        let mut test = self.cargo("test");
-        test.args(["--test", "contract"]).env("KCRYPT_SWEEP", sweep);
-        let passed = self.run_tests(model, test)?;
+        let test = self.cargo("test").args(["--test", "contract"]);
+        let passed = self.run_tests(model, test.env("KCRYPT_SWEEP", sweep))?;
         println!(
             "{}: {passed} tests of the contract suite pass, {sweep} sweep",
             model.cpu
@@ -103,9 +102,7 @@ impl Build {
     }
 
     pub fn run_backtraces(&self, model: &Model) -> Result<()> {
-        let mut test = self.cargo("test");
-        test.args(["--test", "backtraces"]);
-        self.run_tests(model, test)?;
+        self.run_tests(model, self.cargo("test").args(["--test", "backtraces"]))?;
         println!(
             "{}: a profiler's stack walks get out of the drivers",
             model.cpu
@@ -114,16 +111,15 @@ impl Build {
     }
 
     pub fn run_section_tests(&self, model: &Model) -> Result<()> {
-        let mut test = self.bare_cargo("test");
-        test.args(["--package", "kcrypt-core", "--lib", "--tests"]);
-        let passed = self.run_tests(model, test)?;
+        let core = ["--package", "kcrypt-core", "--lib", "--tests"];
+        let passed = self.run_tests(model, self.bare_cargo("test").args(core))?;
         println!("{}: {passed} tests of kcrypt-core pass", model.cpu);
         Ok(())
     }
 
     pub fn run_vectors(&self, model: &Model, vectors: &[PathBuf]) -> Result<()> {
-        let mut kcrypt = self.emulate(model, &self.binaries.join("kcrypt"));
-        let output = kcrypt.arg("vectors").args(vectors).read()?;
+        let kcrypt = self.emulate(model, &self.binaries.join("kcrypt"));
+        let output = capture(kcrypt.arg("vectors").args(vectors))?;
         let drivers = output
             .lines()
             .find_map(|line| line.strip_prefix("drivers: "));
@@ -137,46 +133,36 @@ impl Build {
     }
 
     /// Always names the same packages, so that their dependencies are built with one set of features.
-    fn cargo(&self, subcommand: &str) -> Command {
-        let mut cargo = self.bare_cargo(subcommand);
-        cargo.args(["--package", "cpu-probe"]);
-        if self.with_suites {
-            cargo.args(["--package", "kcrypt-tests", "--package", "kcrypt-cli"]);
+    fn cargo(&self, subcommand: &str) -> Cmd<'static> {
+        let cargo = self.bare_cargo(subcommand).args(["--package", "cpu-probe"]);
+        match self.with_suites {
+            true => cargo.args(["--package", "kcrypt-tests", "--package", "kcrypt-cli"]),
+            false => cargo,
         }
-        cargo
     }
 
-    fn bare_cargo(&self, subcommand: &str) -> Command {
+    fn bare_cargo(&self, subcommand: &str) -> Cmd<'static> {
         let Some((target, gnu)) = &self.cross else {
-            let mut cargo = cargo();
-            cargo.arg(subcommand);
-            return cargo;
+            return cmd!(sh(), "cargo {subcommand}");
         };
-        // The probe alone does too little to repay optimisation.
-        let mut cargo = cross::cargo(target, subcommand, self.with_suites);
         let linker = format!("target.{}.linker='{gnu}-gcc'", target.triple());
-        cargo.args(["--config", &linker]);
-        cargo
+        // The probe alone does too little to repay optimisation.
+        cross::cargo(target, subcommand, self.with_suites).args(["--config", &linker])
     }
 
-    fn emulate(&self, model: &Model, program: &Path) -> Command {
-        let mut qemu = Command::new(self.linux.emulator());
-        self.configure_emulator(model, &mut qemu);
-        qemu.arg(program);
-        qemu
+    fn emulate(&self, model: &Model, program: &Path) -> Cmd<'static> {
+        self.with_qemu_env(model, sh().cmd(self.linux.emulator()).arg(program))
     }
 
-    fn configure_emulator(&self, model: &Model, command: &mut Command) {
-        command.env("QEMU_CPU", model.cpu);
-        if let Some((_, gnu)) = &self.cross {
-            command.env("QEMU_LD_PREFIX", format!("/usr/{gnu}"));
-        }
+    fn with_qemu_env<'a>(&self, model: &Model, command: Cmd<'a>) -> Cmd<'a> {
+        let prefix = self.cross.as_ref().map(|(_, gnu)| format!("/usr/{gnu}"));
+        let prefix = prefix.map(|prefix| ("QEMU_LD_PREFIX", prefix));
+        command.env("QEMU_CPU", model.cpu).envs(prefix)
     }
 
-    fn run_tests(&self, model: &Model, mut test: Command) -> Result<usize> {
+    fn run_tests(&self, model: &Model, test: Cmd<'_>) -> Result<usize> {
         let runner = format!("target.'cfg(all())'.runner='{}'", self.linux.emulator());
-        self.configure_emulator(model, &mut test);
-        let output = test.args(["--config", &runner]).read()?;
+        let output = capture(self.with_qemu_env(model, test).args(["--config", &runner]))?;
         let passed = output.lines().filter_map(|line| {
             let (count, _) = line.strip_prefix("test result: ok. ")?.split_once(' ')?;
             count.parse::<usize>().ok()

@@ -5,10 +5,10 @@ mod samples;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::Result;
-use xtask::command::{Run, cargo};
+use xshell::cmd;
+use xtask::command::sh;
 use xtask::{packages, paths};
 
 use super::{HOST, Job, after};
@@ -19,46 +19,36 @@ pub fn build(seconds: u32) -> Result<Vec<Job>> {
     // libFuzzer is C++.
     packages::ensure_programs(&[("g++", "g++")])?;
     let folder = paths::scratch("fuzz")?;
-    let mut build = Command::new(cargo_fuzz()?);
-    build.current_dir(paths::root()).env("RUSTC_BOOTSTRAP", "1");
-    // Instrumentation sets the pace, and more optimisation only makes the build longer.
-    build.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1");
-    build.env("CARGO_PROFILE_RELEASE_DEBUG", "line-tables-only");
-    build.args([
-        "fuzz",
-        "build",
-        "-O",
-        "--debug-assertions",
-        "--codegen-units",
-        "16",
-        "--target",
-        HOST,
-    ]);
-    build.arg("--target-dir").arg(folder.join("build")).run()?;
+    let fuzz = cargo_fuzz()?;
+    let build = cmd!(
+        sh(),
+        "{fuzz} fuzz build -O --debug-assertions --codegen-units 16 --target {HOST}
+            --target-dir {folder}/build"
+    );
+    build
+        .env("RUSTC_BOOTSTRAP", "1")
+        // Instrumentation sets the pace, and more optimisation only makes the build longer.
+        .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1")
+        .env("CARGO_PROFILE_RELEASE_DEBUG", "line-tables-only")
+        .run()?;
     seed_vector_files(&paths::scratch("fuzz/vector_files")?)?;
 
+    let seconds = seconds.to_string();
     let job = |name| {
-        let mut command = Command::new(folder.join("build").join(HOST).join("release").join(name));
-        command.arg(paths::scratch(&format!("fuzz/{name}"))?);
-        command.arg(format!("-max_total_time={seconds}"));
-        command.arg(format!("-artifact_prefix={}/{name}-", folder.display()));
-        command.args([
-            "-max_len=4096",
-            "-len_control=0",
-            "-timeout=60",
-            "-print_final_stats=1",
-        ]);
+        let corpus = paths::scratch(&format!("fuzz/{name}"))?;
+        let command = cmd!(
+            sh(),
+            "{folder}/build/{HOST}/release/{name} {corpus} -max_total_time={seconds}
+                -artifact_prefix={folder}/{name}- -max_len=4096 -len_control=0 -timeout=60
+                -print_final_stats=1"
+        );
         let counts = |output: &str| {
             let executions = after(output, "stat::number_of_executed_units:");
             executions
                 .map(|count| format!("{} fuzz executions", count.trim()))
                 .collect()
         };
-        Ok(Job {
-            name,
-            command,
-            counts,
-        })
+        Ok(Job::new(name, command, counts))
     };
     TARGETS.into_iter().map(job).collect()
 }
@@ -68,17 +58,8 @@ fn cargo_fuzz() -> Result<PathBuf> {
         return Ok("cargo-fuzz".into());
     }
     let root = paths::cached("cargo-fuzz-0.13", |root| {
-        let mut install = cargo();
-        install.args([
-            "install",
-            "cargo-fuzz",
-            "--version",
-            "^0.13",
-            "--locked",
-            "--debug",
-            "--root",
-        ]);
-        install.arg(root).run()
+        let install = cmd!(sh(), "cargo install cargo-fuzz --version ^0.13 --locked");
+        Ok(install.args(["--debug", "--root"]).arg(root).run()?)
     })?;
     Ok(root.join("bin/cargo-fuzz"))
 }

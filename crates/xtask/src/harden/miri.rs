@@ -3,7 +3,8 @@
 use std::fs;
 
 use anyhow::{Result, ensure};
-use xtask::command::{Run, cargo_with_flags};
+use xshell::cmd;
+use xtask::command::{rustflags, sh};
 use xtask::paths;
 
 pub fn check(host: &str) -> Result<()> {
@@ -21,17 +22,12 @@ pub fn check(host: &str) -> Result<()> {
     if deps.exists() {
         fs::remove_dir_all(folder.join(host))?;
     }
-    cargo_with_flags(&flags)
-        .args([
-            "build",
-            "-p",
-            "kcrypt",
-            "--all-features",
-            "--target",
-            host,
-            "--target-dir",
-        ])
-        .arg(&folder)
+    let build = cmd!(
+        sh(),
+        "cargo build -p kcrypt --all-features --target {host} --target-dir {folder}"
+    );
+    build
+        .envs(rustflags(&flags))
         .env("CARGO_PROFILE_DEV_OPT_LEVEL", "0")
         .env("CARGO_INCREMENTAL", "0")
         .run()?;

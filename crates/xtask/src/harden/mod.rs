@@ -8,7 +8,8 @@ use std::{env, fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
-use xtask::command::{Run, cargo, cargo_with_flags, describe, step};
+use xshell::{Cmd, cmd};
+use xtask::command::{rustflags, sh, step};
 use xtask::target::{SOFT_FLAGS, Target};
 use xtask::{packages, paths};
 
@@ -57,6 +58,9 @@ struct Job {
     /// Picks the figures out of its output. Finding none is a failure: then nothing ran.
     counts: fn(&str) -> Vec<String>,
 }
+
+/// Makes a command afresh: once to build a test, and once to run it.
+type NewCommand<'a> = dyn Fn() -> Cmd<'static> + 'a;
 
 pub fn run(args: &Args) -> Result<()> {
     ensure!(
@@ -131,13 +135,14 @@ impl Check {
 /// Part of the test `hardening`, in a release build that tells valgrind about verdicts.
 fn hardening_test(name: &'static str, filter: &[&str], seconds: u32) -> Result<Job> {
     let folder = paths::scratch("harden")?;
+    let flags = [SOFT_FLAGS, &["--cfg", "kcrypt_valgrind"]].concat();
     let test = || {
-        let mut test = cargo_with_flags(&[SOFT_FLAGS, &["--cfg", "kcrypt_valgrind"]].concat());
-        test.args(
-            "test --release -p kcrypt-tests --features constant-time --test hardening".split(' '),
+        let test = cmd!(
+            sh(),
+            "cargo test --release -p kcrypt-tests --features constant-time --test hardening
+                --target-dir {folder}"
         );
-        test.arg("--target-dir").arg(&folder);
-        test
+        test.envs(rustflags(&flags))
     };
     let mut job = counting_test(name, &test, filter)?;
     job.command.env("KCRYPT_SECONDS", seconds.to_string());
@@ -147,47 +152,37 @@ fn hardening_test(name: &'static str, filter: &[&str], seconds: u32) -> Result<J
 /// The search for secrets left behind. What the compiler spills depends on these settings.
 fn secrets_test(name: &'static str, opt_level: &str, with_lto: bool) -> Result<Job> {
     let folder = paths::scratch("harden")?;
+    let lto = [
+        ("CARGO_PROFILE_RELEASE_LTO", "fat"),
+        ("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1"),
+    ];
     let test = || {
-        let mut test = cargo();
-        test.args("test --release -p kcrypt-tests --test hardening".split(' '));
-        test.arg("--target-dir").arg(&folder);
-        test.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", opt_level);
-        if with_lto {
-            test.env("CARGO_PROFILE_RELEASE_LTO", "fat")
-                .env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1");
-        }
-        test
+        cmd!(
+            sh(),
+            "cargo test --release -p kcrypt-tests --test hardening --target-dir {folder}"
+        )
+        .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", opt_level)
+        .envs(if with_lto { &lto[..] } else { &[] }.iter().copied())
     };
     counting_test(name, &test, &["secrets::"])
 }
 
-fn counting_test(name: &'static str, test: &dyn Fn() -> Command, filter: &[&str]) -> Result<Job> {
+fn counting_test(name: &'static str, test: &NewCommand<'_>, filter: &[&str]) -> Result<Job> {
     test().arg("--no-run").run()?;
-    let mut command = test();
-    command.args(["--", "--nocapture"]).args(filter);
-    Ok(Job {
-        name,
-        command,
-        counts: |output| after(output, "counted: ").map(Into::into).collect(),
-    })
+    let command = test().args(["--", "--nocapture"]).args(filter);
+    let counts = |output: &str| after(output, "counted: ").map(Into::into).collect();
+    Ok(Job::new(name, command, counts))
 }
 
 fn asan() -> Result<Job> {
     let target = Target::prepare(HOST)?;
     sanitized("asan", &|| {
-        let mut test = target.cargo("test", &[SOFT_FLAGS, &["-Zsanitizer=address"]].concat());
-        test.args([
-            "-p",
-            "kcrypt-tests",
-            "--test",
-            "contract",
-            "--test",
-            "registry",
-        ]);
-        test.args(["-p", "kcrypt-core", "--test", "core"]);
-        // The registry's tests leak on purpose, to make `'static` descriptors.
-        test.env("ASAN_OPTIONS", "detect_leaks=0");
-        test
+        target
+            .cargo("test", &[SOFT_FLAGS, &["-Zsanitizer=address"]].concat())
+            .args("-p kcrypt-tests --test contract --test registry".split(' '))
+            .args(["-p", "kcrypt-core", "--test", "core"])
+            // The registry's tests leak on purpose, to make `'static` descriptors.
+            .env("ASAN_OPTIONS", "detect_leaks=0")
     })
 }
 
@@ -195,22 +190,17 @@ fn tsan() -> Result<Job> {
     // It must see inside the standard library's locks and `Arc`, or it reports races in them.
     let target = Target::from_source(HOST)?;
     sanitized("tsan", &|| {
-        let mut test = target.cargo("test", &[SOFT_FLAGS, &["-Zsanitizer=thread"]].concat());
-        test.args(["-p", "kcrypt-legacy", "--test", "legacy"]);
-        test.env("CARGO_PROFILE_DEV_OPT_LEVEL", "0");
-        test
+        target
+            .cargo("test", &[SOFT_FLAGS, &["-Zsanitizer=thread"]].concat())
+            .args(["-p", "kcrypt-legacy", "--test", "legacy"])
+            .env("CARGO_PROFILE_DEV_OPT_LEVEL", "0")
     })
 }
 
-fn sanitized(name: &'static str, tests: &dyn Fn() -> Command) -> Result<Job> {
+fn sanitized(name: &'static str, tests: &NewCommand<'_>) -> Result<Job> {
     let folder = paths::scratch("harden")?;
-    let test = || {
-        let mut test = tests();
-        test.arg("--target-dir").arg(&folder);
-        test.env("RUSTC_BOOTSTRAP", "1")
-            .env("KCRYPT_SWEEP", "short");
-        test
-    };
+    let env = [("RUSTC_BOOTSTRAP", "1"), ("KCRYPT_SWEEP", "short")];
+    let test = || tests().arg("--target-dir").arg(&folder).envs(env);
     test().arg("--no-run").run()?;
     let counts = |output: &str| {
         let passed = after(output, "test result: ok. ")
@@ -218,29 +208,12 @@ fn sanitized(name: &'static str, tests: &dyn Fn() -> Command) -> Result<Job> {
         let total: u32 = passed.sum();
         Vec::from_iter((total > 0).then(|| format!("{total} tests")))
     };
-    Ok(Job {
-        name,
-        command: test(),
-        counts,
-    })
+    Ok(Job::new(name, test(), counts))
 }
 
 fn load(seconds: u32) -> Result<Job> {
-    cargo()
-        .args(["build", "--release", "-p", "netstack"])
-        .run()?;
-    let mut command = cargo();
-    command
-        .args([
-            "run",
-            "--release",
-            "-p",
-            "netstack",
-            "--",
-            "soak",
-            "--seconds",
-        ])
-        .arg(seconds.to_string());
+    cmd!(sh(), "cargo build --release -p netstack").run()?;
+    let soak = cmd!(sh(), "cargo run --release -p netstack -- soak --seconds");
     let counts = |output: &str| {
         output
             .lines()
@@ -248,11 +221,7 @@ fn load(seconds: u32) -> Result<Job> {
             .map(Into::into)
             .collect()
     };
-    Ok(Job {
-        name: "load",
-        command,
-        counts,
-    })
+    Ok(Job::new("load", soak.arg(seconds.to_string()), counts))
 }
 
 /// The rest of each line that starts with `prefix`.
@@ -263,9 +232,17 @@ fn after<'a>(output: &'a str, prefix: &'a str) -> impl Iterator<Item = &'a str> 
 }
 
 impl Job {
+    fn new(name: &'static str, command: Cmd<'_>, counts: fn(&str) -> Vec<String>) -> Self {
+        Self {
+            name,
+            command: command.into(),
+            counts,
+        }
+    }
+
     /// Runs it with its output in a log, and prints its counts.
     fn run(mut self) -> Result<()> {
-        let (name, described) = (self.name, describe(&self.command));
+        let (name, described) = (self.name, format!("{:?}", self.command));
         let path = paths::scratch("harden")?.join(format!("{name}.log"));
         let log = fs::File::create(&path)?;
         let status = self.command.stdout(log.try_clone()?).stderr(log).status();

@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::net::{Shutdown, TcpListener};
 use std::path::Path;
-use std::process::Command;
 use std::{fs, io, thread};
 
 use anyhow::{Context, Result, ensure};
-use xtask::command::Run;
+use xshell::cmd;
+use xtask::command::{capture, sh};
 use xtask::{packages, paths};
 
 use super::guest::{self, Guest};
@@ -62,8 +62,8 @@ pub fn run() -> Result<()> {
 
 fn check() -> Result<()> {
     let folder = paths::empty_scratch("interop-ipsec")?;
-    let capture = folder.join("esp.pcap");
-    let mut guest = Guest::boot(&capture)?;
+    let pcap = folder.join("esp.pcap");
+    let mut guest = Guest::boot(&pcap)?;
     println!("the peer is Linux {}", guest.run("uname -r")?.trim());
     let mut first = None;
     for (spi, case) in (0x1000..).step_by(2).zip(&CASES) {
@@ -84,7 +84,7 @@ fn check() -> Result<()> {
     }
     drop(guest);
     let (halves, packets) = first.expect("there are cases");
-    verify_capture(&capture, &halves, packets)
+    verify_capture(&pcap, &halves, packets)
 }
 
 /// Runs one case, and counts the ESP packets in it.
@@ -109,10 +109,7 @@ fn exchange(guest: &mut Guest, folder: &Path, case: &Case, halves: &[Half; 2]) -
     for size in [56, 57, 58, 59, 1372] {
         let ping = format!("ping -c 1 -W 60 -s {size}");
         guest.run(&format!("{ping} {OURS}"))?;
-        Command::new("busybox")
-            .args(ping.split(' '))
-            .arg(THEIRS)
-            .read()?;
+        capture(sh().cmd("busybox").args(ping.split(' ')).arg(THEIRS))?;
     }
     transfer(guest, folder)?;
 
@@ -196,7 +193,7 @@ fn transfer(guest: &mut Guest, folder: &Path) -> Result<()> {
         Vec::from_iter(output.lines().map(|line| line.get(..64).map(String::from)))
     };
     let theirs = digests(guest.run("sha256sum /received /sent")?);
-    let ours = digests(Command::new("sha256sum").args([&sent, &received]).read()?);
+    let ours = digests(cmd!(sh(), "sha256sum {sent} {received}").read()?);
     ensure!(
         ours == theirs,
         "the digests differ: {ours:?} here, {theirs:?} in the guest"
@@ -205,23 +202,22 @@ fn transfer(guest: &mut Guest, folder: &Path) -> Result<()> {
 }
 
 /// Has tshark check every tag under `halves`, and then under wrong keys, to show that it looks.
-fn verify_capture(capture: &Path, halves: &[Half; 2], at_least: u64) -> Result<()> {
+fn verify_capture(pcap: &Path, halves: &[Half; 2], at_least: u64) -> Result<()> {
     let good_tags = |keys: [&str; 2]| -> Result<_> {
-        let mut tshark = Command::new("tshark");
-        tshark.args(["-n", "-r"]).arg(capture);
-        tshark.args(["-o", "esp.enable_encryption_decode:TRUE"]);
-        tshark.args(["-o", "esp.enable_authentication_check:TRUE"]);
+        let mut tshark = cmd!(
+            sh(),
+            "tshark -n -r {pcap} -T fields -e esp.icv_good
+                -o esp.enable_encryption_decode:TRUE -o esp.enable_authentication_check:TRUE"
+        );
         for ((spi, _), key) in halves.iter().zip(keys) {
-            tshark.arg("-o").arg(format!(
+            tshark = tshark.arg("-o").arg(format!(
                 r#"uat:esp_sa:"IPv4","*","*","{spi:#010x}","AES-GCM with 16 octet ICV [RFC4106]","0x{key}","NULL","""#
             ));
         }
         let [(there, _), (back, _)] = halves;
         // A packet that comes after the tunnel has stopped is quoted, in part, by an ICMP error.
         let filter = format!("(esp.spi == {there} || esp.spi == {back}) && !(icmp.type == 3)");
-        let verdicts = tshark
-            .args(["-Y", &filter, "-T", "fields", "-e", "esp.icv_good"])
-            .read()?;
+        let verdicts = capture(tshark.args(["-Y", &filter]))?;
         let good = verdicts.lines().filter(|line| ["1", "True"].contains(line));
         Ok((good.count(), verdicts.lines().count()))
     };

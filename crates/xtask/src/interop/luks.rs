@@ -1,10 +1,10 @@
 //! kcrypt's XTS against a LUKS image of `qemu-img`'s, and against the `xts-mode` crate.
 
 use std::fs;
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use xtask::command::{Run, cargo};
+use xshell::{Cmd, Shell, cmd};
+use xtask::command::{capture, sh};
 use xtask::{packages, paths};
 
 const PASSPHRASE: &str = "interop";
@@ -15,33 +15,29 @@ pub fn run() -> Result<()> {
     for cipher in ["aes-128", "aes-256"] {
         both_ways(cipher)?;
     }
-    sectors().arg("strides").run()
+    Ok(sectors().arg("strides").run()?)
 }
 
 /// The program in `interop/luks`, awaiting its arguments.
-fn sectors() -> Command {
-    let mut cargo = cargo();
-    cargo.args([
-        "run",
-        "--quiet",
-        "--manifest-path",
-        "interop/luks/Cargo.toml",
-    ]);
-    cargo.arg("--");
-    cargo
+fn sectors() -> Cmd<'static> {
+    cmd!(
+        sh(),
+        "cargo run --quiet --manifest-path interop/luks/Cargo.toml --"
+    )
+    .quiet()
 }
 
 fn both_ways(cipher: &str) -> Result<()> {
     let folder = paths::empty_scratch("interop-luks")?;
-    let tool = |program: &str, arguments: &str| {
-        let mut command = Command::new(program);
-        command
-            .args(arguments.split(' '))
-            .current_dir(&folder)
-            .read()
-    };
+    let there = Shell::new()?;
+    there.change_dir(&folder);
     let disk = |seed: usize| Vec::from_iter((0..DISK_LEN).map(|at| (at * seed % 251) as u8));
-    let secret = "--object secret,id=pass,file=passphrase";
+    let convert = || {
+        cmd!(
+            there,
+            "qemu-img convert --object secret,id=pass,file=passphrase"
+        )
+    };
     fs::write(folder.join("passphrase"), PASSPHRASE)?;
     fs::write(folder.join("theirs"), disk(3))?;
     fs::write(folder.join("ours"), disk(7))?;
@@ -49,14 +45,11 @@ fn both_ways(cipher: &str) -> Result<()> {
     let options = format!(
         "key-secret=pass,cipher-alg={cipher},cipher-mode=xts,ivgen-alg=plain64,iter-time=10"
     );
-    tool(
-        "qemu-img",
-        &format!("convert {secret} -f raw -O luks -o {options} theirs image"),
-    )?;
-    let dump = tool(
-        "cryptsetup",
-        "luksDump -q --dump-volume-key --volume-key-file key --key-file passphrase image",
-    )?;
+    capture(convert().args(["-f", "raw", "-O", "luks", "-o", &options, "theirs", "image"]))?;
+    let dump = capture(cmd!(
+        there,
+        "cryptsetup luksDump -q --dump-volume-key --volume-key-file key --key-file passphrase image"
+    ))?;
     let offset = dump
         .lines()
         .find_map(|line| line.strip_prefix("Payload offset:"));
@@ -72,11 +65,8 @@ fn both_ways(cipher: &str) -> Result<()> {
         "kcrypt misread qemu-img's {cipher} image"
     );
     kcrypt("write", "ours")?;
-    let image = "--image-opts driver=luks,key-secret=pass,file.filename=image";
-    tool(
-        "qemu-img",
-        &format!("convert {secret} {image} -O raw read-back"),
-    )?;
+    let image = "driver=luks,key-secret=pass,file.filename=image";
+    capture(convert().args(["--image-opts", image, "-O", "raw", "read-back"]))?;
     ensure!(
         fs::read(folder.join("read-back"))? == disk(7),
         "qemu-img misread kcrypt's {cipher} sectors"

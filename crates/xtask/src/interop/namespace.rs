@@ -1,10 +1,10 @@
 //! A network namespace that holds nothing but what a check puts in it.
 
-use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use xtask::command::Run;
+use xshell::cmd;
+use xtask::command::{capture, sh};
 use xtask::packages;
 
 /// Tells the second run of xtask which namespace the first is in.
@@ -31,12 +31,10 @@ pub fn isolate(name: &str, prepare: fn() -> Result<()>, check: fn() -> Result<()
     let outer = current()?;
     packages::ensure_programs(&[("ip", "iproute2"), ("unshare", "util-linux")])?;
     prepare()?;
-    let mut unshare = Command::new("unshare");
-    if Command::new("id").arg("-u").read()?.trim() != "0" {
-        unshare.arg("--map-root-user");
-    }
-    unshare.arg("--net").arg(env::current_exe()?);
-    unshare.args(["interop", name]).env(OUTER, outer).run()
+    let map_root = (!packages::is_root()).then_some("--map-root-user");
+    let xtask = env::current_exe()?;
+    let unshare = cmd!(sh(), "unshare {map_root...} --net {xtask} interop {name}");
+    Ok(unshare.env(OUTER, outer).quiet().run()?)
 }
 
 /// Runs `ip` with these space-separated arguments.
@@ -45,8 +43,5 @@ pub fn ip(arguments: &str) -> Result<()> {
         is_private()?,
         "the machine's own network must be left alone"
     );
-    Command::new("ip")
-        .args(arguments.split(' '))
-        .read()
-        .map(drop)
+    capture(sh().cmd("ip").args(arguments.split(' '))).map(drop)
 }

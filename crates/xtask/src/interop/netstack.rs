@@ -4,19 +4,17 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use xtask::command::{Run, cargo};
+use xshell::cmd;
+use xtask::command::sh;
 use xtask::paths;
 
 use super::namespace::ip;
 use super::process::Process;
 
 pub fn build() -> Result<()> {
-    cargo()
-        .args(["build", "--quiet", "--package", "netstack"])
-        .run()
+    Ok(cmd!(sh(), "cargo build --quiet --package netstack").run()?)
 }
 
 /// An SPI, and a key with its salt in hex.
@@ -49,14 +47,17 @@ pub struct Setup<'a> {
 impl Setup<'_> {
     /// Starts the program, whatever comes of it.
     pub fn launch(&self) -> Result<Process> {
-        let mut netstack = Command::new(paths::target().join("debug/netstack"));
-        netstack.args(["tunnel", "--local", self.local, "--peer", self.peer]);
-        netstack
-            .arg("--keys")
-            .arg(&self.keys)
-            .arg("--state")
-            .arg(&self.state);
-        Process::start(netstack)
+        let Self {
+            keys,
+            state,
+            local,
+            peer,
+        } = self;
+        let netstack = paths::target().join("debug/netstack");
+        Process::start(cmd!(
+            sh(),
+            "{netstack} tunnel --local {local} --peer {peer} --keys {keys} --state {state}"
+        ))
     }
 
     /// Starts the tunnel, and brings its device up with `address`.

@@ -2,10 +2,10 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Result, ensure};
-use xtask::command::{Run, cargo, cargo_with_flags};
+use xshell::{Cmd, cmd};
+use xtask::command::{capture, rustflags, sh};
 use xtask::paths;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -39,22 +39,16 @@ pub fn run() -> Result<()> {
 
 fn from_packages(outside: &Path) -> Result<()> {
     let archives = paths::empty_scratch("interop-archives")?;
-    let mut package = cargo();
-    package
-        .args(["package", "--allow-dirty", "--no-verify", "--target-dir"])
-        .arg(&archives);
-    package
-        .args(PUBLISHED.iter().flat_map(|name| ["--package", name]))
-        .read()?;
+    let packages = PUBLISHED.iter().flat_map(|name| ["--package", name]);
+    capture(cmd!(
+        sh(),
+        "cargo package --allow-dirty --no-verify --target-dir {archives} {packages...}"
+    ))?;
 
     let mut dependencies = format!("kcrypt = '{VERSION}'\n[patch.crates-io]\n");
     for name in ["kcrypt-core", "kcrypt"] {
         let archive = archives.join(format!("package/{name}-{VERSION}.crate"));
-        Command::new("tar")
-            .arg("-xzf")
-            .arg(archive)
-            .current_dir(outside)
-            .run()?;
+        capture(cmd!(sh(), "tar -xzf {archive} -C {outside}"))?;
         dependencies += &format!("{name} = {{ path = '../{name}-{VERSION}' }}\n");
     }
     run_program(&outside.join("from-packages"), &dependencies)
@@ -67,12 +61,12 @@ fn from_git(outside: &Path) -> Result<()> {
         &format!("kcrypt = {{ git = '{url}' }}\n"),
     )?;
 
-    let mut install = user_cargo(outside, "install")?;
-    install.args(["--debug", "--locked", "--git", &url, "kcrypt-cli", "--root"]);
-    install.arg(outside).read()?;
-    let output = Command::new(outside.join("bin/kcrypt"))
-        .arg("selftest")
-        .read()?;
+    let install = cmd!(
+        sh(),
+        "cargo install --debug --locked --git {url} kcrypt-cli --root {outside}"
+    );
+    as_a_user(outside, install)?;
+    let output = capture(cmd!(sh(), "{outside}/bin/kcrypt selftest"))?;
     println!(
         "cargo install --git, kcrypt selftest: {}",
         output.lines().last().unwrap_or_default()
@@ -83,21 +77,12 @@ fn from_git(outside: &Path) -> Result<()> {
 /// A repository of the sources as they are now, committed or not.
 fn snapshot(outside: &Path) -> Result<PathBuf> {
     let repository = outside.join("kcrypt.git");
-    Command::new("git")
-        .args(["init", "--bare"])
-        .arg(&repository)
-        .read()?;
-    for arguments in [
-        "add --all",
-        "commit --no-verify --no-gpg-sign --message Snapshot",
-    ] {
-        let mut git = Command::new("git");
-        git.arg("--git-dir")
-            .arg(&repository)
-            .current_dir(paths::root());
-        git.args("--work-tree . -c user.name=xtask -c user.email=xtask@invalid".split(' '));
-        git.args(arguments.split(' ')).read()?;
-    }
+    capture(cmd!(sh(), "git init --bare {repository}"))?;
+    let git = || cmd!(sh(), "git --git-dir {repository} --work-tree .");
+    capture(git().args(["add", "--all"]))?;
+    let author = ["-c", "user.name=xtask", "-c", "user.email=xtask@invalid"];
+    let commit = "commit --no-verify --no-gpg-sign --message Snapshot";
+    capture(git().args(author).args(commit.split(' ')))?;
     Ok(repository)
 }
 
@@ -107,7 +92,7 @@ fn run_program(folder: &Path, dependencies: &str) -> Result<()> {
     fs::write(folder.join("src/main.rs"), PROGRAM)?;
     let manifest = format!("[package]\nname = '{name}'\nedition = '2024'\n[dependencies]\n");
     fs::write(folder.join("Cargo.toml"), manifest + dependencies)?;
-    let output = user_cargo(folder, "run")?.read()?;
+    let output = as_a_user(folder, cmd!(sh(), "cargo run"))?;
     ensure!(
         output.starts_with(TAG),
         "{name} printed the wrong tag: {output}"
@@ -116,10 +101,10 @@ fn run_program(folder: &Path, dependencies: &str) -> Result<()> {
     Ok(())
 }
 
-/// Cargo with no flags. The builds share a folder, so that each dependency is compiled once.
-fn user_cargo(folder: &Path, subcommand: &str) -> Result<Command> {
-    let mut cargo = cargo_with_flags(&[]);
-    cargo.current_dir(folder).args([subcommand, "--target-dir"]);
-    cargo.arg(paths::scratch("interop-package")?);
-    Ok(cargo)
+/// Runs cargo in `folder` with no flags. The builds share a target folder, so that each dependency
+/// is compiled once.
+fn as_a_user(folder: &Path, cargo: Cmd<'static>) -> Result<String> {
+    let target = paths::scratch("interop-package")?;
+    let _in_folder = sh().push_dir(folder);
+    capture(cargo.envs(rustflags(&[])).arg("--target-dir").arg(target))
 }

@@ -7,7 +7,8 @@ use std::time::Duration;
 use std::{io, thread};
 
 use anyhow::{Context, Result, bail};
-use xtask::command::{Run, describe};
+use xshell::{Cmd, cmd};
+use xtask::command::sh;
 
 /// Far more than an emulator needs on a loaded machine.
 pub const PATIENCE: Duration = Duration::from_secs(180);
@@ -20,7 +21,8 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(mut command: Command) -> Result<Self> {
+    pub fn start(command: Cmd<'_>) -> Result<Self> {
+        let mut command = Command::from(command);
         let (output, input) = io::pipe()?;
         command
             .stdin(Stdio::piped())
@@ -28,7 +30,7 @@ impl Process {
             .stderr(input);
         let child = command
             .spawn()
-            .with_context(|| format!("cannot start `{}`", describe(&command)))?;
+            .with_context(|| format!("cannot start `{command:?}`"))?;
         let (sender, lines) = mpsc::channel();
         thread::spawn(move || {
             let mut lines = BufReader::new(output).split(b'\n').map_while(Result::ok);
@@ -57,7 +59,7 @@ impl Process {
 
     pub fn signal(&self, signal: &str) -> Result<()> {
         let kill = format!("kill -{signal} {}", self.child.id());
-        Command::new("sh").args(["-c", &kill]).run()
+        Ok(cmd!(sh(), "sh -c {kill}").quiet().run()?)
     }
 
     /// Waits for it to end by itself.

@@ -1,12 +1,16 @@
 //! rustls on kcrypt against OpenSSL, and the other tests in `interop/`.
 
 use anyhow::Result;
-use xtask::command::{Run, cargo};
+use xshell::cmd;
+use xtask::command::sh;
 use xtask::packages;
 
 pub fn run() -> Result<()> {
     // ring, which makes the handshakes, has C in it.
     packages::ensure_programs(&[("openssl", "openssl"), ("cc", "gcc")])?;
-    let manifest = ["--manifest-path", "interop/Cargo.toml"];
-    cargo().args(["test", "--quiet"]).args(manifest).run()
+    Ok(cmd!(
+        sh(),
+        "cargo test --quiet --manifest-path interop/Cargo.toml"
+    )
+    .run()?)
 }

@@ -3,13 +3,13 @@
 //! Both count time in instructions, a million to the second, so a run is the same on any host.
 
 use std::fs::{self, File};
-use std::path::Path;
 use std::process::{Command, Stdio};
-use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use xtask::command::{Run, describe};
+use wait_timeout::ChildExt;
+use xshell::{Cmd, Shell, cmd};
+use xtask::command::capture;
 use xtask::{packages, paths};
 
 use super::image::Image;
@@ -58,12 +58,14 @@ impl Emulator {
         let folder = paths::scratch(&format!("kernel/runs/{}", run.replace(' ', ",")))?;
         // An emulator that fails to start must not pass on the last run's output.
         fs::write(folder.join(SERIAL), "")?;
-        let mut command = match self {
-            Self::Qemu(cpu) => qemu(cpu, image, command_line),
-            Self::Bochs => bochs(&folder, image, command_line)?,
-        };
+        let sh = &Shell::new()?;
+        sh.change_dir(&folder);
+        let mut command = Command::from(match self {
+            Self::Qemu(cpu) => qemu(sh, cpu, image, command_line),
+            Self::Bochs => bochs(sh, image, command_line)?,
+        });
         let output = File::create(folder.join("emulator.txt"))?;
-        command.current_dir(&folder).stdin(Stdio::null());
+        command.stdin(Stdio::null());
         command.stdout(output.try_clone()?).stderr(output);
         wait_for(&mut command)
             .and_then(|()| Report::parse(&String::from_utf8_lossy(&fs::read(folder.join(SERIAL))?)))
@@ -74,85 +76,47 @@ impl Emulator {
 /// The exit status says nothing: neither emulator can be made to exit with 0.
 fn wait_for(command: &mut Command) -> Result<()> {
     let child = command.spawn();
-    let mut child = child.with_context(|| format!("cannot start `{}`", describe(command)))?;
-    let start = Instant::now();
-    while child.try_wait()?.is_none() {
-        if start.elapsed() > TIME_LIMIT {
-            child.kill()?;
-            child.wait()?;
-            bail!("still running after {TIME_LIMIT:?}");
-        }
-        sleep(Duration::from_millis(20));
+    let mut child = child.with_context(|| format!("cannot start `{command:?}`"))?;
+    if child.wait_timeout(TIME_LIMIT)?.is_none() {
+        child.kill()?;
+        child.wait()?;
+        bail!("still running after {TIME_LIMIT:?}");
     }
     Ok(())
 }
 
-fn qemu(cpu: &str, image: &Image, command_line: &str) -> Command {
-    let mut qemu = Command::new("qemu-system-x86_64");
-    qemu.args([
-        "-accel",
-        "tcg",
-        "-icount",
-        "shift=10,sleep=off",
-        "-rtc",
-        "clock=vm,base=2000-01-01",
-    ]);
-    qemu.args([
-        "-cpu",
-        cpu,
-        "-m",
-        "32",
-        "-nodefaults",
-        "-display",
-        "none",
-        "-no-reboot",
-    ]);
-    qemu.args(["-device", "isa-debug-exit,iobase=0xf4,iosize=4"]);
-    qemu.args([
-        "-serial",
-        &format!("file:{SERIAL}"),
-        "-append",
-        command_line,
-    ]);
-    qemu.arg("-kernel").arg(&image.elf);
-    qemu
+fn qemu<'a>(sh: &'a Shell, cpu: &str, Image { elf, .. }: &Image, command_line: &str) -> Cmd<'a> {
+    cmd!(
+        sh,
+        "qemu-system-x86_64 -accel tcg -icount shift=10,sleep=off -rtc clock=vm,base=2000-01-01
+            -cpu {cpu} -m 32 -nodefaults -display none -no-reboot
+            -device isa-debug-exit,iobase=0xf4,iosize=4 -serial file:{SERIAL}
+            -append {command_line} -kernel {elf}"
+    )
 }
 
 /// Bochs has no loader, so the kernel goes on a disk, and a small ROM of ours starts it.
-fn bochs(folder: &Path, image: &Image, command_line: &str) -> Result<Command> {
-    let in_folder = |program| {
-        let mut command = Command::new(program);
-        command.current_dir(folder);
-        command
-    };
-    in_folder("objcopy")
-        .args(["-O", "binary"])
-        .arg(&image.elf)
-        .arg("disk.img")
-        .read()?;
-    let disk = File::options().write(true).open(folder.join("disk.img"))?;
+fn bochs<'a>(sh: &'a Shell, Image { elf, .. }: &Image, command_line: &str) -> Result<Cmd<'a>> {
+    capture(cmd!(sh, "objcopy -O binary {elf} disk.img"))?;
+    let disk = sh.current_dir().join("disk.img");
+    let disk = File::options().write(true).open(disk)?;
     let size = disk.metadata()?.len();
     disk.set_len(size.next_multiple_of(CYLINDER))?;
 
-    fs::write(folder.join("rom.s"), include_str!("rom.s"))?;
+    sh.write_file("rom.s", include_str!("rom.s"))?;
     let symbols = [
         ("START_INFO", START_INFO),
         ("KERNEL", KERNEL),
         ("SECTORS", size.div_ceil(512)),
     ];
     let symbols = symbols.map(|(name, value)| format!("--defsym={name}={value}"));
-    in_folder("as")
-        .args(["--32", "rom.s", "-o", "rom.o"])
-        .args(symbols)
-        .read()?;
-    in_folder("objcopy")
-        .args(["-O", "binary", "-j", ".text", "rom.o", "rom.bin"])
-        .read()?;
+    capture(cmd!(sh, "as --32 rom.s -o rom.o {symbols...}"))?;
+    capture(cmd!(sh, "objcopy -O binary -j .text rom.o rom.bin"))?;
 
     // The fourth word points to the command line, which follows it.
     let header = [0, 0, 0, START_INFO + 32].map(u64::to_le_bytes);
-    fs::write(
-        folder.join("start.bin"),
+    sh.write_file(
+        "start.bin",
         [header.as_flattened(), command_line.as_bytes(), &[0]].concat(),
     )?;
 
@@ -172,12 +136,8 @@ log: bochs.log
 panic: action=fatal
 "
     );
-    fs::write(folder.join("bochsrc"), configuration)?;
+    sh.write_file("bochsrc", configuration)?;
     // Debian's build starts in its debugger.
-    fs::write(folder.join("debugger.txt"), "continue\n")?;
-    let mut bochs = in_folder("bochs-bin");
-    bochs
-        .args(["-q", "-unlock", "-f", "bochsrc", "-rc", "debugger.txt"])
-        .env("TERM", "dumb");
-    Ok(bochs)
+    sh.write_file("debugger.txt", "continue\n")?;
+    Ok(cmd!(sh, "bochs-bin -q -unlock -f bochsrc -rc debugger.txt").env("TERM", "dumb"))
 }

@@ -2,10 +2,10 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 
 use anyhow::Result;
-use xtask::command::Run;
+use xshell::Cmd;
+use xtask::command::capture;
 use xtask::paths;
 use xtask::target::{SOFT_FLAGS, Target};
 
@@ -41,27 +41,25 @@ impl Profile {
 }
 
 /// Cargo for the kernel. Only `soft-fallback` gets flags, and so a build folder of its own.
-pub fn cargo(target: &str, subcommand: &str, features: &[&str]) -> Result<(Command, PathBuf)> {
+pub fn cargo(target: &str, subcommand: &str, features: &[&str]) -> Result<(Cmd<'static>, PathBuf)> {
     let (flags, folder) = match features.contains(&"soft-fallback") {
         true => (SOFT_FLAGS, "kernel/soft"),
         false => (&[][..], "kernel/plain"),
     };
     let folder = paths::scratch(folder)?;
-    let mut cargo = Target::prepare(target)?.cargo(subcommand, flags);
-    cargo.args([
-        "--manifest-path",
-        "examples/kernel/Cargo.toml",
-        "--features",
-        &features.join(","),
-    ]);
-    cargo.arg("--target-dir").arg(&folder);
+    let cargo = Target::prepare(target)?
+        .cargo(subcommand, flags)
+        .args(["--manifest-path", "examples/kernel/Cargo.toml"])
+        .args(["--features", &features.join(",")])
+        .arg("--target-dir")
+        .arg(&folder);
     Ok((cargo, folder.join(target)))
 }
 
 impl Image {
     pub fn build(profile: Profile, features: &[&str]) -> Result<Self> {
-        let (mut cargo, products) = cargo(TARGET, "build", features)?;
-        cargo.arg("--quiet").args(profile.args()).read()?;
+        let (cargo, products) = cargo(TARGET, "build", features)?;
+        capture(cargo.arg("--quiet").args(profile.args()))?;
         let name = [&[profile.folder()], features].concat().join("-");
         let elf = paths::scratch("kernel/images")?.join(&name);
         fs::copy(products.join(profile.folder()).join("kernel"), &elf)?;

@@ -13,7 +13,7 @@ mod sweep;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use xtask::command::{Run, step};
+use xtask::command::{capture, step};
 use xtask::paths;
 use xtask::target::Target;
 
@@ -139,19 +139,11 @@ fn check(part: Part, short: bool) -> Result<()> {
 fn check_builds() -> Result<()> {
     let bare = Target::prepare(image::TARGET)?;
     for profile in [Profile::Debug, Profile::Release] {
-        let mut cargo = bare.cargo("build", &[]);
-        cargo
-            .args(["-p", "kcrypt-core", "-p", "kcrypt"])
-            .args(profile.args());
-        cargo
-            .arg("--target-dir")
-            .arg(paths::scratch("kernel/plain")?)
-            .read()?;
-        let (mut cargo, _) = image::cargo(UEFI, "build", &[])?;
-        cargo
-            .args(["-p", "uefi-self-test"])
-            .args(profile.args())
-            .read()?;
+        let cargo = bare.cargo("build", &[]).args(profile.args());
+        let cargo = cargo.args(["-p", "kcrypt-core", "-p", "kcrypt", "--target-dir"]);
+        capture(cargo.arg(paths::scratch("kernel/plain")?))?;
+        let (cargo, _) = image::cargo(UEFI, "build", &[])?;
+        capture(cargo.args(["-p", "uefi-self-test"]).args(profile.args()))?;
         println!(
             "{}: built for {}, linked for {UEFI}",
             profile.folder(),
@@ -163,10 +155,9 @@ fn check_builds() -> Result<()> {
 
 fn lint() -> Result<()> {
     let clippy = |target, features, package| {
-        let (mut cargo, _) = image::cargo(target, "clippy", features)?;
-        cargo
-            .args(["--quiet", "-p", package, "--", "-D", "warnings"])
-            .run()
+        let (cargo, _) = image::cargo(target, "clippy", features)?;
+        let cargo = cargo.args(["--quiet", "-p", package, "--", "-D", "warnings"]);
+        anyhow::Ok(cargo.run()?)
     };
     let feature_sets: [&[&str]; 4] = [&["survey"], &["delegating"], &["minimal"], &["unprotected"]];
     for features in feature_sets {

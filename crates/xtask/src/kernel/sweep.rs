@@ -1,7 +1,8 @@
 //! The AVX-512 drivers under Bochs, against independent implementations.
 
 use anyhow::{Context, Result, ensure};
-use xtask::command::{Run, cargo};
+use xshell::cmd;
+use xtask::command::{capture, sh};
 
 use super::emulator::Emulator;
 use super::image::{Image, Profile};
@@ -25,20 +26,13 @@ const REQUIRED: [&str; 8] = [
 pub fn avx512_sweep(short: bool) -> Result<()> {
     Emulator::Bochs.install()?;
     let image = Image::build(Profile::Release, &["survey"])?;
-    let mut reference = cargo();
-    reference.args([
-        "run",
-        "--quiet",
-        "-p",
-        "kcrypt-tests",
-        "--example",
-        "sweep_sums",
-        "--",
-    ]);
-    reference.args(short.then_some("--short"));
+    let reference = || {
+        let sums = cmd!(sh(), "cargo run -p kcrypt-tests --example sweep_sums --");
+        Report::parse(&capture(sums.args(short.then_some("--short")))?)
+    };
     let scenario = if short { "short-sweep" } else { "sweep" };
     let (expected, report) = std::thread::scope(|scope| {
-        let expected = scope.spawn(|| Report::parse(&reference.read()?));
+        let expected = scope.spawn(reference);
         let report = Emulator::Bochs.boot(&image, &format!("{scenario} save-on-stack vaes-avx512"));
         anyhow::Ok((
             expected.join().expect("the thread does not panic")?,

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::process::Command;
 
 use anyhow::Result;
-use xtask::command::Run;
+use xshell::cmd;
+use xtask::command::sh;
 use xtask::{packages, paths};
 
 use super::image::Image;
@@ -34,15 +34,12 @@ pub fn disassemble(image: &Image<'_>) -> Result<BTreeMap<u64, Instruction>> {
     }
     let file = paths::scratch("assembly")?.join("code");
     fs::write(&file, code)?;
-    let mut objdump = Command::new("objdump");
-    objdump.args(["--disassemble-all", "--no-show-raw-insn"]);
-    objdump.args(["--target=binary", "--architecture=i386:x86-64"]);
-    Ok(objdump
-        .arg(file)
-        .read()?
-        .lines()
-        .filter_map(parse)
-        .collect())
+    let objdump = cmd!(
+        sh(),
+        "objdump --disassemble-all --no-show-raw-insn --target=binary --architecture=i386:x86-64
+            {file}"
+    );
+    Ok(objdump.read()?.lines().filter_map(parse).collect())
 }
 
 fn parse(line: &str) -> Option<(u64, Instruction)> {

@@ -13,7 +13,7 @@ mod unwind_data;
 
 use anyhow::{Context, Result, ensure};
 use object::Architecture;
-use xtask::command::Run;
+use xtask::command::capture;
 use xtask::target::Target;
 
 use self::image::Image;
@@ -93,8 +93,8 @@ fn check_leaves(image: &Image<'_>, unwind_data: &UnwindData<'_>) -> Result<usize
 }
 
 fn run_downstream_program() -> Result<()> {
-    let mut run = cross::cargo(&Target::prepare(HOST)?, "run", false);
-    run.args(["--package", "cpu-probe", "--example", "same_names"]);
-    print!("{}", run.env("CARGO_PROFILE_DEV_LTO", "fat").read()?);
+    let run = cross::cargo(&Target::prepare(HOST)?, "run", false);
+    let run = run.args(["--package", "cpu-probe", "--example", "same_names"]);
+    print!("{}", capture(run.env("CARGO_PROFILE_DEV_LTO", "fat"))?);
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use xtask::command::Run;
+use xtask::command::capture;
 use xtask::paths;
 use xtask::target::Target;
 
@@ -39,12 +39,10 @@ impl Source {
         let folder = cross::products(target);
         for package in ["kcrypt-core", "kcrypt"] {
             let ir = folder.join(format!("{package}.ll"));
-            let mut build = cross::cargo(target, "rustc", false);
-            build.args(["--package", package, "--all-features", "--"]);
-            build.arg("-Ccodegen-units=1");
-            build
-                .arg(format!("--emit=llvm-ir={}", ir.display()))
-                .read()?;
+            let build = cross::cargo(target, "rustc", false)
+                .args(["--package", package, "--all-features", "--"])
+                .arg("-Ccodegen-units=1");
+            capture(build.arg(format!("--emit=llvm-ir={}", ir.display())))?;
             for line in fs::read_to_string(&ir)?.lines() {
                 if let Some(quoted) = line.strip_prefix("module asm ") {
                     text += &unquote(quoted).with_context(|| format!("cannot read {line}"))?;

@@ -2,10 +2,10 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use xtask::command::Run;
+use xshell::cmd;
+use xtask::command::{capture, sh};
 use xtask::{packages, paths};
 
 use super::namespace::ip;
@@ -22,27 +22,23 @@ const MODULES: &str = "sha512_generic hmac jitterentropy_rng ctr drbg virtio_pci
 pub struct Guest(Process);
 
 impl Guest {
-    /// Boots it, with all its traffic written to `capture`.
-    pub fn boot(capture: &Path) -> Result<Self> {
+    /// Boots it, with all its traffic written to `pcap`.
+    pub fn boot(pcap: &Path) -> Result<Self> {
         ip("tuntap add tap0 mode tap")?;
         ip(&format!("address add {HOST}/24 dev tap0"))?;
         ip("link set tap0 up")?;
-        let mut qemu = Command::new("qemu-system-x86_64");
-        qemu.args(
-            "-accel tcg -m 256 -nodefaults -display none -serial stdio -no-reboot".split(' '),
-        );
-        qemu.arg("-kernel").arg(kernel()?.join("vmlinuz"));
-        qemu.arg("-initrd").arg(initrd()?);
+        let (kernel, initrd) = (kernel()?, initrd()?);
         // On a loaded machine the emulated timer is late enough to fail the kernel's check of it.
         let options = "console=ttyS0 loglevel=1 panic=-1 no_timer_check cryptomgr.notests";
-        qemu.args(["-append", options]);
-        qemu.args(["-netdev", "tap,id=net,ifname=tap0,script=no,downscript=no"]);
-        qemu.args(["-device", "virtio-net-pci,netdev=net,romfile="]);
-        let file = capture.display().to_string().replace(',', ",,");
-        qemu.args([
-            "-object",
-            &format!("filter-dump,id=dump,netdev=net,file={file}"),
-        ]);
+        let file = pcap.display().to_string().replace(',', ",,");
+        let qemu = cmd!(
+            sh(),
+            "qemu-system-x86_64 -accel tcg -m 256 -nodefaults -display none -serial stdio -no-reboot
+                -kernel {kernel}/vmlinuz -initrd {initrd} -append {options}
+                -netdev tap,id=net,ifname=tap0,script=no,downscript=no
+                -device virtio-net-pci,netdev=net,romfile=
+                -object filter-dump,id=dump,netdev=net,file={file}"
+        );
 
         let mut guest = Self(Process::start(qemu)?);
         guest.0.expect("the guest is ready")?;
@@ -73,31 +69,22 @@ pub fn prepare() -> Result<()> {
     let (kernel, root) = (kernel()?, paths::empty_scratch("interop-guest/root")?);
 
     fs::write(root.join("init"), include_str!("init.sh"))?;
-    Command::new("cp")
-        .arg("-r")
-        .arg(kernel.join("modules"))
-        .arg(&root)
-        .run()?;
-    let source = paths::root().join("crates/xtask/src/interop/guest/udp_encap.rs");
+    capture(cmd!(sh(), "cp -r {kernel}/modules {root}"))?;
+    let source = "crates/xtask/src/interop/guest/udp_encap.rs";
     let helper = root.with_file_name("udp-encap");
-    let mut rustc = Command::new("rustc");
-    rustc
-        .args(["--edition=2024", "-Cstrip=symbols", "-o"])
-        .args([&helper, &source])
-        .run()?;
+    cmd!(
+        sh(),
+        "rustc --edition=2024 -Cstrip=symbols -o {helper} {source}"
+    )
+    .run()?;
     add_program(&root, &helper, "bin/udp-encap")?;
     for (program, place) in [("busybox", "bin/busybox"), ("ip", "sbin/ip")] {
-        let path = Command::new("sh")
-            .args(["-c", &format!("command -v {program}")])
-            .read()?;
-        add_program(&root, path.trim().as_ref(), place)?;
+        let path = cmd!(sh(), "sh -c 'command -v $0' {program}").read()?;
+        add_program(&root, path.as_ref(), place)?;
     }
-    let mut pack = Command::new("sh");
-    pack.args([
-        "-c",
-        "chmod +x init && find . | busybox cpio -o -H newc >\"$0\"",
-    ]);
-    pack.arg(initrd()?).current_dir(&root).read().map(drop)
+    let pack = r#"chmod +x init && find . | busybox cpio -o -H newc >"$0""#;
+    let _in_root = sh().push_dir(&root);
+    capture(cmd!(sh(), "sh -c {pack}").arg(initrd()?)).map(drop)
 }
 
 fn initrd() -> Result<PathBuf> {
@@ -113,7 +100,7 @@ fn add_program(root: &Path, program: &Path, place: &str) -> Result<()> {
         Ok(())
     };
     // `ldd` fails on a static program.
-    let libraries = Command::new("ldd").arg(program).read().unwrap_or_default();
+    let libraries = capture(cmd!(sh(), "ldd {program}")).unwrap_or_default();
     for library in libraries
         .split_whitespace()
         .filter(|word| word.starts_with('/'))
@@ -140,17 +127,9 @@ fn kernel() -> Result<PathBuf> {
         } else {
             unpacked.join("usr")
         };
-        Command::new("depmod")
-            .arg("-b")
-            .arg(&base)
-            .arg(&version)
-            .read()?;
-        let mut modprobe = Command::new("modprobe");
-        modprobe
-            .arg("-d")
-            .arg(&base)
-            .args(["-S", &version, "--show-depends", "--all"]);
-        let plan = modprobe.args(MODULES.split(' ')).read()?;
+        capture(cmd!(sh(), "depmod -b {base} {version}"))?;
+        let modprobe = cmd!(sh(), "modprobe -d {base} -S {version} --show-depends --all");
+        let plan = capture(modprobe.args(MODULES.split(' ')))?;
         let files = plan.lines().filter_map(|line| line.strip_prefix("insmod "));
         // Moving a module that is listed again fails, which leaves it at its first place.
         for (index, file) in files.map(|file| Path::new(file.trim())).enumerate() {
@@ -165,9 +144,7 @@ fn kernel() -> Result<PathBuf> {
 fn unpack_kernel(folder: &Path) -> Result<String> {
     const PREFIX: &str = "linux-image-";
     let fetch = || -> Result<String> {
-        let depends = Command::new("apt-cache")
-            .args(["depends", "linux-image-cloud-amd64"])
-            .read()?;
+        let depends = capture(cmd!(sh(), "apt-cache depends linux-image-cloud-amd64"))?;
         let mut packages = depends
             .split_whitespace()
             .filter_map(|word| word.strip_prefix(PREFIX));
@@ -175,15 +152,9 @@ fn unpack_kernel(folder: &Path) -> Result<String> {
             .nth(1)
             .context("apt knows no linux-image-cloud-amd64")?;
         println!("fetching Linux {version}");
-        let mut download = Command::new("sh");
-        download.args([
-            "-c",
-            "apt-get download \"$0\" && dpkg-deb --extract *.deb .",
-        ]);
-        download
-            .arg(format!("{PREFIX}{version}"))
-            .current_dir(folder)
-            .read()?;
+        let download = r#"apt-get download "$0" && dpkg-deb --extract *.deb ."#;
+        let _in_folder = sh().push_dir(folder);
+        capture(cmd!(sh(), "sh -c {download} {PREFIX}{version}"))?;
         Ok(version.into())
     };
     fs::create_dir_all(folder)?;
