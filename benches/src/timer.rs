@@ -7,7 +7,7 @@ use crate::data::Text;
 
 /// Long enough to hide the clock's cost, and short enough to fit between most interrupts.
 pub const SAMPLE: Duration = Duration::from_micros(100);
-/// Contests take this many turns each, so that a noisy spell spoils only a part of any one.
+/// Groups take this many turns each, so that a noisy spell spoils only a part of any one.
 const PASSES: usize = 10;
 
 /// Runs its work as many times as it is told, which is always an even number.
@@ -26,7 +26,7 @@ pub fn on_text<'a>(len: usize, mut work: impl FnMut(&mut [u8]) + 'a) -> Case<'a>
 
 /// Cases to be compared. A round times each once, so that a change in the machine's speed falls on
 /// all alike.
-pub struct Contest<'a> {
+pub struct Group<'a> {
     run: Box<dyn FnMut(usize, u64) + 'a>,
     repetitions: Vec<u64>,
     /// The share of the rounds that it gets: less than one if its cases are too slow for a sample.
@@ -34,26 +34,26 @@ pub struct Contest<'a> {
     samples: Vec<Vec<f64>>,
 }
 
-impl<'a> Contest<'a> {
+impl<'a> Group<'a> {
     /// `run(case, repetitions)` does the work, and one timing of it takes about `sample`.
     pub fn new(cases: usize, sample: Duration, run: impl FnMut(usize, u64) + 'a) -> Self {
-        let mut contest = Self {
+        let mut group = Self {
             run: Box::new(run),
             repetitions: Vec::new(),
             share: 1.0,
             samples: vec![Vec::new(); cases],
         };
-        let round = (0..cases).map(|case| contest.calibrate(case, sample)).sum();
-        contest.share = (2 * sample * cases as u32).div_duration_f64(round).min(1.0);
-        contest
+        let round = (0..cases).map(|case| group.calibrate(case, sample)).sum();
+        group.share = (2 * sample * cases as u32).div_duration_f64(round).min(1.0);
+        group
     }
 
-    /// A contest of cases that share nothing.
+    /// A group of cases that share nothing.
     pub fn of(mut cases: Vec<Case<'a>>) -> Self {
         Self::new(cases.len(), SAMPLE, move |case, count| cases[case](count))
     }
 
-    /// As [`run_all`], for one contest.
+    /// As [`run_all`], for one group.
     pub fn run(self, rounds: usize) -> Vec<f64> {
         run_all(vec![self], rounds).remove(0)
     }
@@ -91,18 +91,18 @@ impl<'a> Contest<'a> {
     }
 }
 
-/// For each contest, the nanoseconds of one repetition of each case: the lower quartile over the
+/// For each group, the nanoseconds of one repetition of each case: the lower quartile over the
 /// rounds.
-pub fn run_all(mut contests: Vec<Contest<'_>>, rounds: usize) -> Vec<Vec<f64>> {
+pub fn run_all(mut groups: Vec<Group<'_>>, rounds: usize) -> Vec<Vec<f64>> {
     let passes = PASSES.min(rounds);
     for _ in 0..passes {
-        for contest in &mut contests {
-            let rounds = (rounds as f64 * contest.share / passes as f64).ceil() as usize;
-            (0..rounds).for_each(|_| contest.round());
+        for group in &mut groups {
+            let rounds = (rounds as f64 * group.share / passes as f64).ceil() as usize;
+            (0..rounds).for_each(|_| group.round());
         }
     }
-    let quartiles = |contest: Contest| contest.samples.into_iter().map(lower_quartile).collect();
-    contests.into_iter().map(quartiles).collect()
+    let quartiles = |group: Group| group.samples.into_iter().map(lower_quartile).collect();
+    groups.into_iter().map(quartiles).collect()
 }
 
 fn lower_quartile(mut samples: Vec<f64>) -> f64 {

@@ -40,7 +40,7 @@ pub enum KeyFileError {
 
 /// One direction of the tunnel.
 #[derive(Debug)]
-pub struct Half {
+pub struct Direction {
     /// Its SPI and the width of its sequence numbers.
     pub association: Association,
     /// Its key.
@@ -51,9 +51,9 @@ pub struct Half {
 #[derive(Debug)]
 pub struct KeyFile {
     /// To the peer.
-    pub outbound: Half,
+    pub outbound: Direction,
     /// From the peer.
-    pub inbound: Half,
+    pub inbound: Direction,
 }
 
 impl KeyFile {
@@ -74,7 +74,7 @@ impl KeyFile {
             "no" => Some(false),
             _ => None,
         })?;
-        let half = |spi: Setting<'_>, key: Setting<'_>| {
+        let direction = |spi: Setting<'_>, key: Setting<'_>| {
             let spi = spi.parse("a number from 256 to 0xffffffff", parse_spi)?;
             let bytes = key.parse("an even number of hex digits", parse_key)?;
             let cipher =
@@ -84,15 +84,15 @@ impl KeyFile {
                 extended_sequence,
             };
             Ok((
-                Half {
+                Direction {
                     association,
                     cipher,
                 },
                 bytes,
             ))
         };
-        let (outbound, out_bytes) = half(out_spi?, out_key?)?;
-        let (inbound, in_bytes) = half(in_spi?, in_key?)?;
+        let (outbound, out_bytes) = direction(out_spi?, out_key?)?;
+        let (inbound, in_bytes) = direction(in_spi?, in_key?)?;
         if out_bytes == in_bytes {
             return Err(KeyFileError::SameKeys);
         }

@@ -9,7 +9,7 @@ use kcrypt::kcrypt_core::{context, counters};
 use kcrypt::registry::{Aead, Kind, Registry};
 use kcrypt_bench::data::{self, AAD, NONCE};
 use kcrypt_bench::table::{Table, figure};
-use kcrypt_bench::timer::{self, Case, Contest};
+use kcrypt_bench::timer::{self, Case, Group};
 use kcrypt_legacy::{
     Cryptd, GENERIC_AES_IS_SCALAR, Request, ScalarFallback, SimdHelper, Submitted, Waiter,
 };
@@ -63,14 +63,14 @@ pub fn run(rounds: usize) -> Result<Table> {
             ),
         ]
     };
-    let contests = LENGTHS.map(|len| {
-        Contest::of(
+    let groups = LENGTHS.map(|len| {
+        Group::of(
             cases(len)
                 .map(|(_, policy, case)| under(policy, case))
                 .into(),
         )
     });
-    let times = timer::run_all(contests.into(), rounds);
+    let times = timer::run_all(groups.into(), rounds);
     assert!(scalar.fallbacks() > 0, "the requests did not collide");
 
     let mut table = Table::new(["Interrupt to sealed packet, ns", "64 bytes", "1420 bytes"]);

@@ -11,7 +11,7 @@ use kcrypt_bench::chart;
 use kcrypt_bench::data::{self, IV};
 use kcrypt_bench::report::Report;
 use kcrypt_bench::table::{Table, percent, verdict};
-use kcrypt_bench::timer::{self, Case, Contest};
+use kcrypt_bench::timer::{self, Case, Group};
 use kcrypt_legacy::{Cryptd, Request, SimdHelper, Submitted, Waiter};
 
 use crate::under;
@@ -160,11 +160,11 @@ pub fn run(rounds: usize, report: &Report) -> Result<()> {
         Cryptd::start()?,
         Way::all(),
     );
-    let contests = LOADS.iter().map(|&(_, len, buffers)| {
+    let groups = LOADS.iter().map(|&(_, len, buffers)| {
         let cases = ways.iter().map(|way| way.case(&xts, &cryptd, len, buffers));
-        cases.collect::<Result<_>>().map(Contest::of)
+        cases.collect::<Result<_>>().map(Group::of)
     });
-    let times = timer::run_all(contests.collect::<Result<_>>()?, rounds);
+    let times = timer::run_all(groups.collect::<Result<_>>()?, rounds);
     let speed = |way: Way, load: usize| {
         let case = ways.iter().position(|&other| other == way).unwrap();
         1000.0 * LOADS[load].1 as f64 / times[load][case]

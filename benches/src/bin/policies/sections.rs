@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use kcrypt::kcrypt_core::fpu::{FloatInit, Policy, with_float_section, with_section};
 use kcrypt_bench::table::{Table, figure, verdict};
-use kcrypt_bench::timer::{Case, Contest, case};
+use kcrypt_bench::timer::{Case, Group, case};
 
 use crate::under;
 
@@ -26,7 +26,7 @@ pub fn run(rounds: usize) -> Table {
             under(policy, prepared)
         })
     });
-    let times = Contest::of(cases.collect()).run(rounds);
+    let times = Group::of(cases.collect()).run(rounds);
 
     let limit = format!("Plain within {SAVE_ON_STACK_LIMIT_NS} ns");
     let mut table = Table::new([

@@ -44,31 +44,31 @@ pub fn run() -> Result<Table> {
     let mut text = Text::new(LEN);
     for (label, passes, request) in requests {
         // The slices are the same in every run and the host's interruptions are not, so each
-        // wait's least time is its own.
-        let mut least = waits(|| request(&mut text))?;
+        // wait's shortest time is its own.
+        let mut shortest = waits(|| request(&mut text))?;
         for _ in 1..RUNS {
             let again = waits(|| request(&mut text))?;
             ensure!(
-                again.len() == least.len(),
+                again.len() == shortest.len(),
                 "{label} is sliced differently each time"
             );
-            least = least
+            shortest = shortest
                 .into_iter()
                 .zip(again)
                 .map(|(a, b)| a.min(b))
                 .collect();
         }
-        least.sort();
+        shortest.sort();
         let micros = |time: Duration| time.as_secs_f64() * 1e6;
         let (median, longest) = (
-            micros(least[least.len() / 2]),
-            micros(least[least.len() - 1]),
+            micros(shortest[shortest.len() / 2]),
+            micros(shortest[shortest.len() - 1]),
         );
-        let bytes = (passes * LEN).div_ceil(least.len());
+        let bytes = (passes * LEN).div_ceil(shortest.len());
         table.row([
             label.into(),
-            figure(micros(least.iter().sum())),
-            least.len().to_string(),
+            figure(micros(shortest.iter().sum())),
+            shortest.len().to_string(),
             bytes.to_string(),
             figure(median),
             figure(longest),

@@ -10,7 +10,7 @@ use kcrypt::registry::{Kind, Registry};
 use kcrypt::{AesGcm, Buffers};
 use kcrypt_bench::data::{self, AAD, IV, NONCE, Text};
 use kcrypt_bench::table::{Table, figure, ratio, verdict};
-use kcrypt_bench::timer::{self, Contest, on_text};
+use kcrypt_bench::timer::{self, Group, on_text};
 
 use crate::Setting;
 
@@ -69,9 +69,9 @@ pub fn run(setting: &Setting) -> Result<String> {
     };
     let wide_block = on_text(4096, |text| hctr2.encrypt(black_box(&IV), text).unwrap());
 
-    let pair = |this, other| Contest::of(vec![this, other]);
+    let pair = |this, other| Group::of(vec![this, other]);
     #[rustfmt::skip]
-    let (rows, contests): (Vec<_>, _) = [
+    let (rows, groups): (Vec<_>, _) = [
         (("AES-256-HCTR2, 4096 bytes", "XTS", Limit::Times(2.3)), pair(wide_block, sector(4096))),
         (("GCM found by name, 64 bytes", "typed key", Limit::PlusNanoseconds(3.0)), pair(seal_by_name(64), seal(64))),
         (("GCM found by name, 1420 bytes", "typed key", Limit::PlusNanoseconds(3.0)), pair(seal_by_name(1420), seal(1420))),
@@ -84,9 +84,8 @@ pub fn run(setting: &Setting) -> Result<String> {
     ].into_iter().filter(|((label, ..), _)| setting.selects(label)).unzip();
 
     let mut table = Table::new(["Work", "ns", "Against", "ns", "Cost", "Limit", "Verdict"]);
-    for ((label, against, limit), times) in rows
-        .into_iter()
-        .zip(timer::run_all(contests, setting.rounds))
+    for ((label, against, limit), times) in
+        rows.into_iter().zip(timer::run_all(groups, setting.rounds))
     {
         let (this, other) = (times[0], times[1]);
         let (cost, limit, show): (_, _, fn(f64) -> String) = match limit {
@@ -112,9 +111,9 @@ pub fn run(setting: &Setting) -> Result<String> {
 }
 
 /// Two threads with `first` between them, and then with a key each.
-fn two_threads<'a>(first: &'a AesGcm, second: &'a AesGcm) -> Contest<'a> {
+fn two_threads<'a>(first: &'a AesGcm, second: &'a AesGcm) -> Group<'a> {
     let mut texts = [(); 2].map(|()| Text::new(1420));
-    Contest::new(2, Duration::from_millis(3), move |case, repetitions| {
+    Group::new(2, Duration::from_millis(3), move |case, repetitions| {
         thread::scope(|scope| {
             for (key, text) in [first, [first, second][case]].into_iter().zip(&mut texts) {
                 scope.spawn(move || {

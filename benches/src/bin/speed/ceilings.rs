@@ -8,7 +8,7 @@ use anyhow::Result;
 use kcrypt::{AesCbc, AesCtr, AesGcm, AesXts, Polyval};
 use kcrypt_bench::data::{self, AAD, IV, NONCE};
 use kcrypt_bench::table::{Table, figure, percent};
-use kcrypt_bench::timer::{self, Case, Contest, case, on_text};
+use kcrypt_bench::timer::{self, Case, Group, case, on_text};
 
 use crate::Setting;
 
@@ -110,13 +110,13 @@ pub fn run(setting: &Setting) -> Result<String> {
         ("POLYVAL", "3 VPCLMULQDQ", vec![ports::<0, 3>(zmm)], on_text(LEN, |text| _ = black_box(polyval.hash(text).unwrap()))),
         ("CRC32C", "2 VPCLMULQDQ, and CRC32 beside them", vec![ports::<0, 2>(zmm), crc_steps()], on_text(LEN, |text| _ = black_box(kcrypt::crc32c(text)))),
     ];
-    let (labels, contests): (Vec<_>, _) = rows
+    let (labels, groups): (Vec<_>, _) = rows
         .into_iter()
         .filter(|(label, ..)| setting.selects(label))
         .map(|(label, mix, loops, kcrypt)| {
             (
                 (label, mix),
-                Contest::of([kcrypt].into_iter().chain(loops).collect()),
+                Group::of([kcrypt].into_iter().chain(loops).collect()),
             )
         })
         .unzip();
@@ -125,7 +125,7 @@ pub fn run(setting: &Setting) -> Result<String> {
     let mut table = Table::new(["16 KiB, GB/s", &vector, "Ceiling", "kcrypt", "Share"]);
     for ((label, mix), times) in labels
         .into_iter()
-        .zip(timer::run_all(contests, setting.rounds))
+        .zip(timer::run_all(groups, setting.rounds))
     {
         let speed = |time: &f64| LEN as f64 / time;
         // Separate loops use separate units, so their speeds add up.

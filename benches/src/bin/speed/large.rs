@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use kcrypt::algorithms::{ChaChaPoly, Gcm, Xts};
 use kcrypt_bench::data::{self, AAD, NONCE, Text};
 use kcrypt_bench::table::{Table, figure, verdict};
-use kcrypt_bench::timer::{Contest, SAMPLE};
+use kcrypt_bench::timer::{Group, SAMPLE};
 
 use crate::Setting;
 
@@ -60,10 +60,10 @@ pub fn run(setting: &Setting) -> Result<Table> {
         };
         request(&mut text[..MIB[0] << 20]);
         let extra = peak_growth_kib(|| request(&mut text)).ok();
-        let contest = Contest::new(MIB.len(), SAMPLE, |size, repetitions| {
+        let group = Group::new(MIB.len(), SAMPLE, |size, repetitions| {
             (0..repetitions).for_each(|_| request(&mut text[..MIB[size] << 20]));
         });
-        let times = MIB.iter().zip(contest.run(setting.rounds));
+        let times = MIB.iter().zip(group.run(setting.rounds));
         let speeds: Vec<_> = times.map(|(mib, time)| (mib << 20) as f64 / time).collect();
         let is_met = speeds[3] / speeds[4] <= LINEAR && extra.is_none_or(|kib| kib <= CONSTANT_KIB);
 

@@ -3,9 +3,9 @@
 mod bounds;
 #[cfg(target_arch = "x86_64")]
 mod ceilings;
+mod comparison;
 mod large;
 mod peers;
-mod race;
 mod records;
 mod setting;
 mod sizes;

@@ -11,9 +11,9 @@ use rustls::crypto::{CryptoProvider, aws_lc_rs, ring};
 use rustls::{ContentType, ProtocolVersion};
 
 use crate::Setting;
+use crate::comparison::{self, Candidate, Comparison};
 use crate::peers::aead::Tag;
 use crate::peers::{AWS_LC, KCRYPT, RING};
-use crate::race::{self, Entrant, Race};
 
 /// rustls lets other crates make only 32-byte keys, which rules AES-128 out.
 const SUITES: [(&str, CipherSuite); 2] = [
@@ -35,7 +35,7 @@ pub fn run(setting: &Setting) -> Result<Table> {
         (RING, ring::default_provider()),
         (AWS_LC, aws_lc_rs::default_provider()),
     ];
-    let mut races = Vec::new();
+    let mut comparisons = Vec::new();
     for (name, suite) in SUITES {
         for (verb, receiving) in [("send", false), ("receive", true)] {
             for len in [1400, 16384] {
@@ -43,19 +43,19 @@ pub fn run(setting: &Setting) -> Result<Table> {
                 if !setting.selects(&format!("{label} {len}")) {
                     continue;
                 }
-                let entrants = providers
+                let candidates = providers
                     .iter()
-                    .map(|(name, provider)| entrant(name, provider, suite, receiving, len));
-                races.push(Race {
+                    .map(|(name, provider)| candidate(name, provider, suite, receiving, len));
+                comparisons.push(Comparison {
                     label,
-                    entrants: entrants.collect::<Result<_>>()?,
+                    candidates: candidates.collect::<Result<_>>()?,
                     text_len: len,
                     items: 1,
                 });
             }
         }
     }
-    let times = race::run_all(&mut races, setting.rounds)?;
+    let times = comparison::run_all(&mut comparisons, setting.rounds)?;
 
     let mut table = Table::new([
         "Records, GB/s",
@@ -66,26 +66,26 @@ pub fn run(setting: &Setting) -> Result<Table> {
         "Over fastest",
         "Verdict",
     ]);
-    for (race, times) in races.into_iter().zip(times) {
+    for (comparison, times) in comparisons.into_iter().zip(times) {
         let lead = times.lead_over(&[RING, AWS_LC]).context("no peer ran")?;
         let speeds = [KCRYPT, RING, AWS_LC]
             .into_iter()
             .filter_map(|name| times.of(name));
-        let mut cells = vec![race.label, race.text_len.to_string()];
-        cells.extend(speeds.map(|time| figure(race.text_len as f64 / time)));
+        let mut cells = vec![comparison.label, comparison.text_len.to_string()];
+        cells.extend(speeds.map(|time| figure(comparison.text_len as f64 / time)));
         cells.extend([ratio(lead), verdict(lead > 1.0)]);
         table.row(cells);
     }
     Ok(table)
 }
 
-fn entrant(
+fn candidate(
     name: &'static str,
     provider: &CryptoProvider,
     suite: CipherSuite,
     receiving: bool,
     len: usize,
-) -> Result<Entrant> {
+) -> Result<Candidate> {
     let suite = provider
         .cipher_suites
         .iter()
@@ -99,7 +99,7 @@ fn entrant(
     if !receiving {
         // aws-lc refuses sequence numbers that do not rise from zero.
         let mut numbers = 0..;
-        return Ok(Entrant::new(name, move |text, _| {
+        return Ok(Candidate::new(name, move |text, _| {
             let sequence = numbers.next().unwrap();
             last_block(seal(&mut *encrypter, text, sequence).payload.as_ref())
         }));
@@ -107,7 +107,7 @@ fn entrant(
     let mut decrypter = aead.decrypter(AeadKey::from(key), NONCE.into());
     let record = seal(&mut *encrypter, &Text::new(len), 0);
     let mut buffer = Text::new(record.payload.as_ref().len());
-    Ok(Entrant::new(name, move |_, _| {
+    Ok(Candidate::new(name, move |_, _| {
         // The copy stands for the read from a socket.
         buffer.copy_from_slice(record.payload.as_ref());
         let message = InboundOpaqueMessage::new(record.typ, record.version, &mut buffer);

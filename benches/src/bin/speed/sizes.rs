@@ -10,7 +10,7 @@ use crate::peers::{self, KCRYPT};
 use crate::work::AeadKind::{ChaChaPoly, Gcm256, GcmSiv256};
 use crate::work::Job::Seal;
 use crate::work::Work;
-use crate::{Setting, race};
+use crate::{Setting, comparison};
 
 const CHARTS: [(&str, Work); 4] = [
     ("gcm", Work::Aead(Gcm256, Seal)),
@@ -31,14 +31,14 @@ pub fn run(setting: &Setting, report: &Report) -> Result<Table> {
         "Verdict",
     ]);
     for (file, work) in CHARTS {
-        let races = lengths().map(|len| work.race(len, setting));
-        let Some(mut races) = races
+        let comparisons = lengths().map(|len| work.comparison(len, setting));
+        let Some(mut comparisons) = comparisons
             .collect::<Option<Vec<_>>>()
             .filter(|_| setting.selects(&work.label()))
         else {
             continue;
         };
-        let times = race::run_all(&mut races, setting.rounds.div_ceil(3))?;
+        let times = comparison::run_all(&mut comparisons, setting.rounds.div_ceil(3))?;
         let points = || lengths().zip(&times);
 
         let line = |name: &str| {

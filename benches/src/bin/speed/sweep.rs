@@ -10,7 +10,7 @@ use kcrypt_bench::chart::{self, Scale};
 use kcrypt_bench::data::{self, AAD, IV, NONCE, Text};
 use kcrypt_bench::report::Report;
 use kcrypt_bench::table::{Table, ratio, verdict};
-use kcrypt_bench::timer::Contest;
+use kcrypt_bench::timer::Group;
 
 use crate::Setting;
 use crate::peers::aead::{Nonce, Tag};
@@ -176,9 +176,8 @@ impl Sweep {
             }
         };
         let mut time = |cases: &[usize], rounds| -> Vec<f64> {
-            let contest =
-                Contest::new(cases.len(), SAMPLE, |index, count| run(cases[index], count));
-            contest
+            let group = Group::new(cases.len(), SAMPLE, |index, count| run(cases[index], count));
+            group
                 .run(rounds)
                 .iter()
                 .map(|time| time / (2 * FRAMES) as f64)

@@ -5,9 +5,9 @@ use kcrypt_bench::machine;
 use kcrypt_bench::table::{Table, ratio, verdict};
 
 use crate::Setting;
+use crate::comparison::{self, Times};
 use crate::peers::cipher::Direction::{Decrypt, Encrypt};
 use crate::peers::{self, AWS_LC, CRC32C, KCRYPT, OPENSSL, RING};
-use crate::race::{self, Times};
 use crate::work::AeadKind::{ChaChaPoly, Gcm128, Gcm256, GcmSiv256};
 use crate::work::Job::{Batch, Imix, ManyKeys, NewAndDrop, Open, Rekey, Seal};
 use crate::work::Work;
@@ -73,10 +73,12 @@ fn rows(setting: &Setting) -> Vec<Row> {
 }
 
 pub fn run(setting: &Setting) -> Result<String> {
-    let with_race = |row: Row| Some((row, row.work.race(row.len, setting)?));
-    let (rows, mut races): (Vec<_>, Vec<_>) =
-        rows(setting).into_iter().filter_map(with_race).unzip();
-    let times = race::run_all(&mut races, setting.rounds)?;
+    let with_comparison = |row: Row| Some((row, row.work.comparison(row.len, setting)?));
+    let (rows, mut comparisons): (Vec<_>, Vec<_>) = rows(setting)
+        .into_iter()
+        .filter_map(with_comparison)
+        .unzip();
+    let times = comparison::run_all(&mut comparisons, setting.rounds)?;
     let results: Vec<_> = rows.into_iter().zip(times).collect();
     ensure!(
         !results.is_empty(),

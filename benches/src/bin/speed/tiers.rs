@@ -5,8 +5,8 @@ use kcrypt_bench::machine;
 use kcrypt_bench::table::Table;
 
 use crate::Setting;
+use crate::comparison::{self, Candidate, Comparison};
 use crate::peers::cipher::Direction::{Decrypt, Encrypt};
-use crate::race::{self, Entrant, Race};
 use crate::work::AeadKind::{ChaChaPoly, Gcm256, GcmSiv256};
 use crate::work::Job::Seal;
 use crate::work::Work;
@@ -44,16 +44,16 @@ const ROWS: &[(Work, usize)] = &[
 pub fn run(setting: &Setting) -> Result<String> {
     let selected = |&&(work, len): &&(Work, _)| setting.selects(&format!("{} {len}", work.label()));
     let rows: Vec<_> = ROWS.iter().filter(selected).collect();
-    let races = rows.iter().map(|&&(work, len)| Race {
+    let comparisons = rows.iter().map(|&&(work, len)| Comparison {
         label: work.label(),
-        entrants: TIERS
+        candidates: TIERS
             .iter()
-            .filter_map(|&tier| entrant(work, len, tier, setting))
+            .filter_map(|&tier| candidate(work, len, tier, setting))
             .collect(),
         text_len: len,
         items: 1,
     });
-    let times = race::run_all(&mut races.collect::<Vec<_>>(), setting.rounds)?;
+    let times = comparison::run_all(&mut comparisons.collect::<Vec<_>>(), setting.rounds)?;
 
     let names: Vec<_> = TIERS.iter().map(|&(name, _)| name).collect();
     let mut table = Table::new([&["Work, ns", "Bytes"], &names[..]].concat());
@@ -69,14 +69,14 @@ pub fn run(setting: &Setting) -> Result<String> {
     ))
 }
 
-fn entrant(
+fn candidate(
     work: Work,
     len: usize,
     (name, endings): (&'static str, &[&'static str]),
     setting: &Setting,
-) -> Option<Entrant> {
+) -> Option<Candidate> {
     let in_tier = |&ending| {
-        work.race(
+        work.comparison(
             len,
             &Setting {
                 tier: Some(ending),
@@ -84,7 +84,7 @@ fn entrant(
             },
         )
     };
-    let mut kcrypt = endings.iter().find_map(in_tier)?.entrants.remove(0);
+    let mut kcrypt = endings.iter().find_map(in_tier)?.candidates.remove(0);
     kcrypt.name = name;
     Some(kcrypt)
 }

@@ -6,10 +6,10 @@ use kcrypt::algorithms::{self, AeadAlgorithm, CipherAlgorithm};
 use kcrypt_bench::data::{self, AAD, IV, NONCE, Text};
 
 use crate::Setting;
+use crate::comparison::{Candidate, Comparison};
 use crate::peers::aead::{Aead, BATCH, Nonce, RustCrypto, Tag};
 use crate::peers::cipher::{self, Cipher, Direction};
 use crate::peers::{AWS_LC, CRC32C, GRAVIOLA, KCRYPT, OPENSSL, RING, evp, rustcrypto};
-use crate::race::{Entrant, Race};
 
 const SECTORS: usize = 64;
 const KEYS: usize = 10_000;
@@ -65,7 +65,7 @@ impl Work {
     }
 
     /// This work on items of `len` bytes, unless kcrypt has no driver for it in the chosen tier.
-    pub fn race(self, len: usize, setting: &Setting) -> Option<Race> {
+    pub fn comparison(self, len: usize, setting: &Setting) -> Option<Comparison> {
         let (text_len, items) = match self {
             Self::Aead(_, Job::Batch) => (BATCH * len.next_multiple_of(64), BATCH),
             Self::Aead(_, Job::Imix) => (MIXED_FRAMES * FRAME, MIXED_PACKETS),
@@ -73,18 +73,18 @@ impl Work {
             Self::XtsSectors => (SECTORS * len, SECTORS),
             _ => (len, 1),
         };
-        let mut entrants = match self {
-            Self::Aead(kind, job) => Message { kind, job, len }.entrants(setting),
+        let mut candidates = match self {
+            Self::Aead(kind, job) => Message { kind, job, len }.candidates(setting),
             Self::Xts(direction) => xts(direction, setting),
             Self::XtsSectors => xts_sectors(len, setting),
             Self::Ctr => ctr(setting),
             Self::Cbc(direction) => cbc(direction, setting),
             Self::Crc32c => crc32c(setting),
         }?;
-        entrants.retain(|entrant| setting.admits(entrant.name));
-        Some(Race {
+        candidates.retain(|candidate| setting.admits(candidate.name));
+        Some(Comparison {
             label: format!("{} at {len} bytes", self.label()),
-            entrants,
+            candidates,
             text_len,
             items,
         })
@@ -129,47 +129,47 @@ struct Message {
 }
 
 impl Message {
-    fn entrants(self, setting: &Setting) -> Option<Vec<Entrant>> {
+    fn candidates(self, setting: &Setting) -> Option<Vec<Candidate>> {
         use {aws_lc_rs::aead as aws, graviola::aead as graviola, ring::aead as ring};
 
         let ring = |algorithm| {
-            self.entrant(RING, move |key| {
+            self.candidate(RING, move |key| {
                 ring::LessSafeKey::new(ring::UnboundKey::new(algorithm, key).unwrap())
             })
         };
         let aws_lc = |algorithm| {
-            self.entrant(AWS_LC, move |key| {
+            self.candidate(AWS_LC, move |key| {
                 aws::LessSafeKey::new(aws::UnboundKey::new(algorithm, key).unwrap())
             })
         };
-        let mut entrants = match self.kind {
+        let mut candidates = match self.kind {
             AeadKind::Gcm128 => vec![
                 self.kcrypt::<algorithms::Gcm>(setting)?,
                 ring(&ring::AES_128_GCM),
                 aws_lc(&aws::AES_128_GCM),
-                self.entrant(GRAVIOLA, graviola::AesGcm::new),
-                self.entrant(rustcrypto(), RustCrypto::<aes_gcm::Aes128Gcm>::new),
+                self.candidate(GRAVIOLA, graviola::AesGcm::new),
+                self.candidate(rustcrypto(), RustCrypto::<aes_gcm::Aes128Gcm>::new),
             ],
             AeadKind::Gcm256 => vec![
                 self.kcrypt::<algorithms::Gcm>(setting)?,
                 ring(&ring::AES_256_GCM),
                 aws_lc(&aws::AES_256_GCM),
-                self.entrant(GRAVIOLA, graviola::AesGcm::new),
-                self.entrant(rustcrypto(), RustCrypto::<aes_gcm::Aes256Gcm>::new),
+                self.candidate(GRAVIOLA, graviola::AesGcm::new),
+                self.candidate(rustcrypto(), RustCrypto::<aes_gcm::Aes256Gcm>::new),
             ],
             AeadKind::GcmSiv256 => vec![
                 self.kcrypt::<algorithms::GcmSiv>(setting)?,
                 aws_lc(&aws::AES_256_GCM_SIV),
-                self.entrant(rustcrypto(), RustCrypto::<aes_gcm_siv::Aes256GcmSiv>::new),
+                self.candidate(rustcrypto(), RustCrypto::<aes_gcm_siv::Aes256GcmSiv>::new),
             ],
             AeadKind::ChaChaPoly => vec![
                 self.kcrypt::<algorithms::ChaChaPoly>(setting)?,
                 ring(&ring::CHACHA20_POLY1305),
                 aws_lc(&aws::CHACHA20_POLY1305),
-                self.entrant(GRAVIOLA, |key| {
+                self.candidate(GRAVIOLA, |key| {
                     graviola::ChaCha20Poly1305::new(key.try_into().unwrap())
                 }),
-                self.entrant(
+                self.candidate(
                     rustcrypto(),
                     RustCrypto::<chacha20poly1305::ChaCha20Poly1305>::new,
                 ),
@@ -180,31 +180,35 @@ impl Message {
             .algorithm(self.kind.name(), self.kind.key_len());
         // Reusing OpenSSL's GCM-SIV context gives bytes that no other library agrees with.
         let openssl = openssl.filter(|_| !matches!(self.kind, AeadKind::GcmSiv256));
-        entrants.extend(openssl.map(|algorithm| {
-            self.entrant(OPENSSL, move |key| {
+        candidates.extend(openssl.map(|algorithm| {
+            self.candidate(OPENSSL, move |key| {
                 algorithm.context(key, Direction::Encrypt)
             })
         }));
-        Some(entrants)
+        Some(candidates)
     }
 
-    fn kcrypt<A: AeadAlgorithm<Nonce = Nonce>>(self, setting: &Setting) -> Option<Entrant> {
-        Some(self.entrant(KCRYPT, setting.constructor::<A>()?))
+    fn kcrypt<A: AeadAlgorithm<Nonce = Nonce>>(self, setting: &Setting) -> Option<Candidate> {
+        Some(self.candidate(KCRYPT, setting.constructor::<A>()?))
     }
 
-    fn entrant<K: Aead>(self, name: &'static str, new: impl Fn(&[u8]) -> K + 'static) -> Entrant {
+    fn candidate<K: Aead>(
+        self,
+        name: &'static str,
+        new: impl Fn(&[u8]) -> K + 'static,
+    ) -> Candidate {
         let key_bytes = data::key(0, self.kind.key_len());
         let mut key = new(&key_bytes);
         let seal = |key: &mut K, text: &mut [u8]| key.seal(black_box(&NONCE), black_box(AAD), text);
         match self.job {
-            Job::Seal => Entrant::new(name, move |text, _| seal(&mut key, text)),
+            Job::Seal => Candidate::new(name, move |text, _| seal(&mut key, text)),
             Job::Open => {
                 // Under one nonce a text and its encryption decrypt to each other, so with both
                 // tags at hand every open succeeds, in place, and nothing is copied.
                 let mut text = Text::new(self.len);
                 let [second, first] = [(); 2].map(|()| seal(&mut key, &mut text));
                 let tags = [first, second];
-                Entrant::new(name, move |text, repetition| {
+                Candidate::new(name, move |text, repetition| {
                     let tag = &tags[repetition as usize % 2];
                     assert!(key.open(black_box(&NONCE), black_box(AAD), text, tag));
                     *tag
@@ -212,14 +216,14 @@ impl Message {
             }
             Job::Batch => {
                 let mut tags = [Tag::default(); BATCH];
-                Entrant::new(name, move |frames, _| {
+                Candidate::new(name, move |frames, _| {
                     key.seal_batch(frames, self.len, &mut tags);
                     tags.into_iter().fold(Tag::default(), xor)
                 })
             }
             Job::Imix => {
                 let lengths = imix();
-                Entrant::new(name, move |text, _| {
+                Candidate::new(name, move |text, _| {
                     let tags = lengths.iter().enumerate().map(|(number, &len)| {
                         seal(&mut key, &mut text[number % MIXED_FRAMES * FRAME..][..len])
                     });
@@ -229,16 +233,16 @@ impl Message {
             Job::ManyKeys => {
                 let keys = (0..KEYS).map(|number| new(&data::key(number, key_bytes.len())));
                 let (mut keys, order) = (keys.collect::<Vec<_>>(), shuffled(0..KEYS));
-                Entrant::new(name, move |text, _| {
+                Candidate::new(name, move |text, _| {
                     let tags = order.iter().map(|&number| seal(&mut keys[number], text));
                     tags.fold(Tag::default(), xor)
                 })
             }
-            Job::Rekey => Entrant::new(name, move |_, _| {
+            Job::Rekey => Candidate::new(name, move |_, _| {
                 key.rekey(black_box(&key_bytes), &new);
                 Tag::default()
             }),
-            Job::NewAndDrop => Entrant::new(name, move |_, _| {
+            Job::NewAndDrop => Candidate::new(name, move |_, _| {
                 black_box(&new(black_box(&key_bytes)));
                 Tag::default()
             }),
@@ -266,8 +270,8 @@ fn shuffled(values: impl Iterator<Item = usize>) -> Vec<usize> {
     ranked.into_iter().map(|(_, value)| value).collect()
 }
 
-fn single(name: &'static str, mut cipher: impl Cipher) -> Entrant {
-    Entrant::new(name, move |text, _| {
+fn single(name: &'static str, mut cipher: impl Cipher) -> Candidate {
+    Candidate::new(name, move |text, _| {
         cipher(black_box(&IV), text);
         Tag::default()
     })
@@ -277,7 +281,7 @@ fn kcrypt_cipher<A: CipherAlgorithm<Iv = [u8; 16]>>(
     key: &[u8],
     direction: Direction,
     setting: &Setting,
-) -> Option<Entrant> {
+) -> Option<Candidate> {
     let key = setting.constructor::<A>()?(key);
     Some(match direction {
         Direction::Encrypt => single(KCRYPT, move |iv: &_, text: &mut _| {
@@ -301,7 +305,7 @@ fn openssl_cipher(
         .cipher(key, direction)
 }
 
-fn xts(direction: Direction, setting: &Setting) -> Option<Vec<Entrant>> {
+fn xts(direction: Direction, setting: &Setting) -> Option<Vec<Candidate>> {
     let key = &data::key(0, 64);
     Some(vec![
         kcrypt_cipher::<algorithms::Xts>(key, direction, setting)?,
@@ -314,9 +318,9 @@ fn xts(direction: Direction, setting: &Setting) -> Option<Vec<Entrant>> {
     ])
 }
 
-fn xts_sectors(len: usize, setting: &Setting) -> Option<Vec<Entrant>> {
-    fn each_sector(name: &'static str, len: usize, mut cipher: impl Cipher) -> Entrant {
-        Entrant::new(name, move |text, _| {
+fn xts_sectors(len: usize, setting: &Setting) -> Option<Vec<Candidate>> {
+    fn each_sector(name: &'static str, len: usize, mut cipher: impl Cipher) -> Candidate {
+        Candidate::new(name, move |text, _| {
             for (number, sector) in (0u128..).zip(text.chunks_exact_mut(len)) {
                 cipher(&number.to_le_bytes(), sector);
             }
@@ -327,7 +331,7 @@ fn xts_sectors(len: usize, setting: &Setting) -> Option<Vec<Entrant>> {
     let (key, direction) = (&data::key(0, 64), Direction::Encrypt);
     let xts = setting.constructor::<algorithms::Xts>()?(key);
     Some(vec![
-        Entrant::new(KCRYPT, move |text, _| {
+        Candidate::new(KCRYPT, move |text, _| {
             xts.encrypt_sectors(black_box(0), len, text).unwrap();
             Tag::default()
         }),
@@ -341,7 +345,7 @@ fn xts_sectors(len: usize, setting: &Setting) -> Option<Vec<Entrant>> {
     ])
 }
 
-fn ctr(setting: &Setting) -> Option<Vec<Entrant>> {
+fn ctr(setting: &Setting) -> Option<Vec<Candidate>> {
     let (key, direction) = (&data::key(0, 32), Direction::Encrypt);
     Some(vec![
         kcrypt_cipher::<algorithms::Ctr>(key, direction, setting)?,
@@ -354,7 +358,7 @@ fn ctr(setting: &Setting) -> Option<Vec<Entrant>> {
     ])
 }
 
-fn cbc(direction: Direction, setting: &Setting) -> Option<Vec<Entrant>> {
+fn cbc(direction: Direction, setting: &Setting) -> Option<Vec<Candidate>> {
     let key = &data::key(0, 32);
     Some(vec![
         kcrypt_cipher::<algorithms::Cbc>(key, direction, setting)?,
@@ -370,9 +374,9 @@ fn cbc(direction: Direction, setting: &Setting) -> Option<Vec<Entrant>> {
     ])
 }
 
-fn crc32c(setting: &Setting) -> Option<Vec<Entrant>> {
-    fn checksum(name: &'static str, sum: impl Fn(&[u8]) -> u32 + 'static) -> Entrant {
-        Entrant::new(name, move |text, _| u128::from(sum(text)).to_ne_bytes())
+fn crc32c(setting: &Setting) -> Option<Vec<Candidate>> {
+    fn checksum(name: &'static str, sum: impl Fn(&[u8]) -> u32 + 'static) -> Candidate {
+        Candidate::new(name, move |text, _| u128::from(sum(text)).to_ne_bytes())
     }
 
     let kcrypt = if setting.tier.is_some() {

@@ -12,8 +12,8 @@ use xtask::{packages, paths};
 
 use super::guest::{self, Guest};
 use super::namespace;
-use super::netstack::{self, Half, Setup, key_file, random_half, write_keys};
-use super::process::PATIENCE;
+use super::netstack::{self, Association, TunnelConfig, key_file, random_association, write_keys};
+use super::process::TIMEOUT;
 
 const GCM: (&str, &str) = ("aes-gcm", "rfc4106(gcm(aes))");
 const CHACHA: (&str, &str) = ("chacha20-poly1305", "rfc7539esp(chacha20,poly1305)");
@@ -67,9 +67,9 @@ fn check() -> Result<()> {
     println!("the peer is Linux {}", guest.run("uname -r")?.trim());
     let mut first = None;
     for (spi, case) in (0x1000..).step_by(2).zip(&CASES) {
-        let halves = [
-            random_half(spi, case.key_bytes)?,
-            random_half(spi + 1, case.key_bytes)?,
+        let associations = [
+            random_association(spi, case.key_bytes)?,
+            random_association(spi + 1, case.key_bytes)?,
         ];
         let name = format!(
             "{}-{}{}",
@@ -78,20 +78,25 @@ fn check() -> Result<()> {
             if case.esn { "-esn" } else { "" }
         );
         let packets =
-            exchange(&mut guest, &folder.join(&name), case, &halves).context(name.clone())?;
+            exchange(&mut guest, &folder.join(&name), case, &associations).context(name.clone())?;
         println!("{name}: pings and {TRANSFER} bytes of TCP each way, in {packets} packets");
-        first.get_or_insert((halves, packets));
+        first.get_or_insert((associations, packets));
     }
     drop(guest);
-    let (halves, packets) = first.expect("there are cases");
-    verify_capture(&pcap, &halves, packets)
+    let (associations, packets) = first.expect("there are cases");
+    verify_capture(&pcap, &associations, packets)
 }
 
 /// Runs one case, and counts the ESP packets in it.
-fn exchange(guest: &mut Guest, folder: &Path, case: &Case, halves: &[Half; 2]) -> Result<u64> {
+fn exchange(
+    guest: &mut Guest,
+    folder: &Path,
+    case: &Case,
+    associations: &[Association; 2],
+) -> Result<u64> {
     fs::create_dir(folder)?;
-    let keys = key_file(case.cipher.0, case.esn, &halves[0], &halves[1]);
-    let setup = Setup {
+    let keys = key_file(case.cipher.0, case.esn, &associations[0], &associations[1]);
+    let config = TunnelConfig {
         keys: write_keys(folder, "keys", &keys)?,
         state: folder.join("state"),
         local: &format!("{}:4500", guest::HOST),
@@ -99,11 +104,11 @@ fn exchange(guest: &mut Guest, folder: &Path, case: &Case, halves: &[Half; 2]) -
     };
     let address = format!("{OURS}/24");
     if case.esn {
-        setup.start(&address)?.stop()?;
-        setup.skip_to(NEAR_WRAP)?;
+        config.start(&address)?.stop()?;
+        config.skip_to(NEAR_WRAP)?;
     }
-    configure(guest, case, halves)?;
-    let tunnel = setup.start(&address)?;
+    configure(guest, case, associations)?;
+    let tunnel = config.start(&address)?;
 
     // Four sizes in a row take every length of padding.
     for size in [56, 57, 58, 59, 1372] {
@@ -130,7 +135,7 @@ fn exchange(guest: &mut Guest, folder: &Path, case: &Case, halves: &[Half; 2]) -
     Ok(sent + delivered)
 }
 
-fn configure(guest: &mut Guest, case: &Case, [inbound, outbound]: &[Half; 2]) -> Result<()> {
+fn configure(guest: &mut Guest, case: &Case, [inbound, outbound]: &[Association; 2]) -> Result<()> {
     guest.run("/sbin/ip xfrm state flush && /sbin/ip xfrm policy flush")?;
     for (direction, (spi, key), outer, inner) in [
         ("in", inbound, [guest::HOST, guest::ADDRESS], [OURS, THEIRS]),
@@ -175,7 +180,7 @@ fn transfer(guest: &mut Guest, folder: &Path) -> Result<()> {
     let (outgoing, mut incoming) = (fs::read(&sent)?, fs::File::create(&received)?);
     let server = thread::spawn(move || {
         let (stream, _) = listener.accept()?;
-        stream.set_read_timeout(Some(PATIENCE))?;
+        stream.set_read_timeout(Some(TIMEOUT))?;
         thread::scope(|scope| {
             let writer = scope.spawn(|| (&stream).write_all(&outgoing));
             io::copy(&mut &stream, &mut incoming)?;
@@ -201,32 +206,32 @@ fn transfer(guest: &mut Guest, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Has tshark check every tag under `halves`, and then under wrong keys, to show that it looks.
-fn verify_capture(pcap: &Path, halves: &[Half; 2], at_least: u64) -> Result<()> {
+/// Has tshark check every tag under the right keys, then under wrong ones to show that it looks.
+fn verify_capture(pcap: &Path, associations: &[Association; 2], at_least: u64) -> Result<()> {
     let good_tags = |keys: [&str; 2]| -> Result<_> {
         let mut tshark = cmd!(
             sh(),
             "tshark -n -r {pcap} -T fields -e esp.icv_good
                 -o esp.enable_encryption_decode:TRUE -o esp.enable_authentication_check:TRUE"
         );
-        for ((spi, _), key) in halves.iter().zip(keys) {
+        for ((spi, _), key) in associations.iter().zip(keys) {
             tshark = tshark.arg("-o").arg(format!(
                 r#"uat:esp_sa:"IPv4","*","*","{spi:#010x}","AES-GCM with 16 octet ICV [RFC4106]","0x{key}","NULL","""#
             ));
         }
-        let [(there, _), (back, _)] = halves;
+        let [(there, _), (back, _)] = associations;
         // A packet that comes after the tunnel has stopped is quoted, in part, by an ICMP error.
         let filter = format!("(esp.spi == {there} || esp.spi == {back}) && !(icmp.type == 3)");
         let verdicts = capture(tshark.args(["-Y", &filter]))?;
         let good = verdicts.lines().filter(|line| ["1", "True"].contains(line));
         Ok((good.count(), verdicts.lines().count()))
     };
-    let (good, all) = good_tags([&halves[0].1, &halves[1].1])?;
+    let (good, all) = good_tags([&associations[0].1, &associations[1].1])?;
     ensure!(
         good == all && all as u64 >= at_least,
         "tshark verified {good} of {all} packets, and the tunnel counted {at_least}"
     );
-    let (fooled, _) = good_tags([&halves[1].1, &halves[0].1])?;
+    let (fooled, _) = good_tags([&associations[1].1, &associations[0].1])?;
     ensure!(
         fooled == 0,
         "tshark verified {fooled} packets with the wrong keys"

@@ -18,33 +18,34 @@ pub fn build() -> Result<()> {
 }
 
 /// An SPI, and a key with its salt in hex.
-pub type Half = (u32, String);
+pub type Association = (u32, String);
 
-pub fn random_half(spi: u32, key_bytes: usize) -> Result<Half> {
+pub fn random_association(spi: u32, key_bytes: usize) -> Result<Association> {
     let mut key = vec![0; key_bytes + 4];
     fs::File::open("/dev/urandom")?.read_exact(&mut key)?;
     Ok((spi, key.iter().map(|byte| format!("{byte:02x}")).collect()))
 }
 
-pub fn key_file(cipher: &str, esn: bool, outbound: &Half, inbound: &Half) -> String {
+pub fn key_file(cipher: &str, esn: bool, outbound: &Association, inbound: &Association) -> String {
     let esn = if esn { "yes" } else { "no" };
-    let half = |way, (spi, key): &Half| format!("{way}-spi = {spi}\n{way}-key = 0x{key}\n");
+    let settings =
+        |way, (spi, key): &Association| format!("{way}-spi = {spi}\n{way}-key = 0x{key}\n");
     format!(
         "cipher = {cipher}\nesn = {esn}\n{}{}",
-        half("out", outbound),
-        half("in", inbound)
+        settings("out", outbound),
+        settings("in", inbound)
     )
 }
 
 /// A tunnel's files and addresses.
-pub struct Setup<'a> {
+pub struct TunnelConfig<'a> {
     pub keys: PathBuf,
     pub state: PathBuf,
     pub local: &'a str,
     pub peer: &'a str,
 }
 
-impl Setup<'_> {
+impl TunnelConfig<'_> {
     /// Starts the program, whatever comes of it.
     pub fn launch(&self) -> Result<Process> {
         let Self {

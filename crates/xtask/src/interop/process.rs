@@ -11,7 +11,7 @@ use xshell::{Cmd, cmd};
 use xtask::command::sh;
 
 /// Far more than an emulator needs on a loaded machine.
-pub const PATIENCE: Duration = Duration::from_secs(180);
+pub const TIMEOUT: Duration = Duration::from_secs(180);
 
 pub struct Process {
     child: Child,
@@ -49,7 +49,7 @@ impl Process {
     pub fn expect(&mut self, text: &str) -> Result<(String, String)> {
         let mut before = String::new();
         loop {
-            match self.lines.recv_timeout(PATIENCE) {
+            match self.lines.recv_timeout(TIMEOUT) {
                 Ok(line) if line.contains(text) => return Ok((before, line)),
                 Ok(line) => before += &(line + "\n"),
                 Err(why) => bail!("{} never said \"{text}\" ({why}):\n{before}", self.name),
@@ -65,7 +65,7 @@ impl Process {
     /// Waits for it to end by itself.
     pub fn wait(mut self) -> Result<ExitStatus> {
         loop {
-            match self.lines.recv_timeout(PATIENCE) {
+            match self.lines.recv_timeout(TIMEOUT) {
                 Ok(_) => {}
                 Err(RecvTimeoutError::Disconnected) => return Ok(self.child.wait()?),
                 Err(RecvTimeoutError::Timeout) => bail!("{} did not end", self.name),

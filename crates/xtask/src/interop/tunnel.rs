@@ -9,8 +9,8 @@ use anyhow::{Result, ensure};
 use xtask::paths;
 
 use super::namespace;
-use super::netstack::{self, Setup, key_file, random_half, write_keys};
-use super::process::PATIENCE;
+use super::netstack::{self, TunnelConfig, key_file, random_association, write_keys};
+use super::process::TIMEOUT;
 
 const LOCAL: &str = "127.0.0.1:4500";
 const PEER: &str = "127.0.0.1:4501";
@@ -25,14 +25,17 @@ pub fn run() -> Result<()> {
 
 fn check() -> Result<()> {
     let folder = paths::empty_scratch("interop-tunnel")?;
-    let (there, back) = (random_half(0x1001, 32)?, random_half(0x1002, 32)?);
-    let setup = |name, outbound, inbound| -> Result<_> {
+    let (there, back) = (
+        random_association(0x1001, 32)?,
+        random_association(0x1002, 32)?,
+    );
+    let config = |name, outbound, inbound| -> Result<_> {
         let keys = write_keys(
             &folder,
             name,
             &key_file("aes-gcm", false, outbound, inbound),
         )?;
-        Ok(Setup {
+        Ok(TunnelConfig {
             keys,
             state: folder.join("state"),
             local: LOCAL,
@@ -40,14 +43,14 @@ fn check() -> Result<()> {
         })
     };
     let peer = UdpSocket::bind(PEER)?;
-    peer.set_read_timeout(Some(PATIENCE))?;
+    peer.set_read_timeout(Some(TIMEOUT))?;
     peer.connect(LOCAL)?;
 
-    let sender = setup("sender", &there, &back)?;
-    let packets = nonces_never_repeat(&sender, &setup("copy", &there, &back)?, &peer)?;
+    let sender = config("sender", &there, &back)?;
+    let packets = nonces_never_repeat(&sender, &config("copy", &there, &back)?, &peer)?;
     it_outlives_its_terminal_but_not_its_device(&sender, &peer)?;
     it_stops_before_the_wrap(&sender, &peer)?;
-    bad_packets_are_dropped(&setup("receiver", &back, &there)?, &peer, &packets)
+    bad_packets_are_dropped(&config("receiver", &back, &there)?, &peer, &packets)
 }
 
 /// Puts `payload` into the running tunnel, and returns the ESP packet that comes out.
@@ -57,15 +60,15 @@ fn capture(peer: &UdpSocket, payload: &[u8]) -> Result<Vec<u8>> {
 }
 
 fn receive(socket: &UdpSocket) -> Result<Vec<u8>> {
-    let mut room = [0; 2048];
-    let len = socket.recv(&mut room)?;
-    Ok(room[..len].to_vec())
+    let mut buffer = [0; 2048];
+    let len = socket.recv(&mut buffer)?;
+    Ok(buffer[..len].to_vec())
 }
 
 /// Returns the packets sent, whose payloads are their indices.
 fn nonces_never_repeat(
-    sender: &Setup<'_>,
-    copy: &Setup<'_>,
+    sender: &TunnelConfig<'_>,
+    copy: &TunnelConfig<'_>,
     peer: &UdpSocket,
 ) -> Result<Vec<Vec<u8>>> {
     let mut packets = Vec::new();
@@ -97,7 +100,10 @@ fn nonces_never_repeat(
     Ok(packets)
 }
 
-fn it_outlives_its_terminal_but_not_its_device(sender: &Setup<'_>, peer: &UdpSocket) -> Result<()> {
+fn it_outlives_its_terminal_but_not_its_device(
+    sender: &TunnelConfig<'_>,
+    peer: &UdpSocket,
+) -> Result<()> {
     let mut tunnel = sender.start(SENDER)?.0;
     tunnel.signal("HUP")?;
     capture(peer, b"still here")?;
@@ -111,7 +117,7 @@ fn it_outlives_its_terminal_but_not_its_device(sender: &Setup<'_>, peer: &UdpSoc
     Ok(())
 }
 
-fn it_stops_before_the_wrap(sender: &Setup<'_>, peer: &UdpSocket) -> Result<()> {
+fn it_stops_before_the_wrap(sender: &TunnelConfig<'_>, peer: &UdpSocket) -> Result<()> {
     sender.skip_to(u64::from(u32::MAX) - 1)?;
     let mut tunnel = sender.start(SENDER)?.0;
     ensure!(
@@ -125,7 +131,11 @@ fn it_stops_before_the_wrap(sender: &Setup<'_>, peer: &UdpSocket) -> Result<()> 
     Ok(())
 }
 
-fn bad_packets_are_dropped(receiver: &Setup<'_>, peer: &UdpSocket, good: &[Vec<u8>]) -> Result<()> {
+fn bad_packets_are_dropped(
+    receiver: &TunnelConfig<'_>,
+    peer: &UdpSocket,
+    good: &[Vec<u8>],
+) -> Result<()> {
     let flipped = |index: usize| {
         let mut packet = good[1].clone();
         packet[index] ^= 1;
@@ -135,7 +145,7 @@ fn bad_packets_are_dropped(receiver: &Setup<'_>, peer: &UdpSocket, good: &[Vec<u
     let round = |packets: &[&[u8]], payload: u8, expected: &[(&str, u64)]| {
         let tunnel = receiver.start(RECEIVER)?;
         let inner = UdpSocket::bind(INNER_DESTINATION)?;
-        inner.set_read_timeout(Some(PATIENCE))?;
+        inner.set_read_timeout(Some(TIMEOUT))?;
         UdpSocket::bind("127.0.0.1:0")?.send_to(&good[14], LOCAL)?;
         for packet in packets {
             peer.send(packet)?;

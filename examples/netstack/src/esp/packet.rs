@@ -90,14 +90,14 @@ impl Packet {
     }
 
     /// Where to receive a datagram.
-    pub fn datagram_room(&mut self) -> &mut [u8] {
+    pub fn datagram_buffer(&mut self) -> &mut [u8] {
         &mut self.bytes
     }
 
     /// Where to put a payload that is to be sent.
-    pub fn payload_room(&mut self) -> &mut [u8] {
-        let room = self.bytes.len() - Self::OVERHEAD;
-        &mut self.bytes[HEADER..][..room]
+    pub fn payload_buffer(&mut self) -> &mut [u8] {
+        let len = self.bytes.len() - Self::OVERHEAD;
+        &mut self.bytes[HEADER..][..len]
     }
 
     /// The packet as it is on the wire.

@@ -27,7 +27,7 @@ pub const RECEIVE: Vector = Vector::new(1);
 /// The way to the peer. Neither call blocks.
 pub trait Wire: Send {
     fn send(&mut self, datagram: &[u8]) -> io::Result<usize>;
-    fn receive(&mut self, room: &mut [u8]) -> io::Result<usize>;
+    fn receive(&mut self, buffer: &mut [u8]) -> io::Result<usize>;
 }
 
 /// The socket is connected, so it talks to one peer alone.
@@ -37,8 +37,8 @@ impl Wire for UdpSocket {
         UdpSocket::send(self, datagram).or_else(|_| UdpSocket::send(self, datagram))
     }
 
-    fn receive(&mut self, room: &mut [u8]) -> io::Result<usize> {
-        self.recv(room)
+    fn receive(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.recv(buffer)
     }
 }
 
@@ -69,7 +69,7 @@ pub trait Host: Send {
     const LONGEST_PAYLOAD: usize;
 
     /// Writes the next payload to send, if there is one, and returns its next header and length.
-    fn take(&mut self, room: &mut [u8]) -> Option<(u8, usize)>;
+    fn take(&mut self, buffer: &mut [u8]) -> Option<(u8, usize)>;
 
     fn deliver(&mut self, next_header: u8, payload: &[u8]) -> Result<(), DropReason>;
 
@@ -176,12 +176,12 @@ impl<H: Host> Stack<H> {
         if self.outbound.remaining() == 0 {
             return None;
         }
-        let (next_header, len) = self.host.take(packet.payload_room())?;
+        let (next_header, len) = self.host.take(packet.payload_buffer())?;
         Some(self.outbound.frame(packet, len, next_header))
     }
 
     fn fetch_incoming(&mut self, packet: &mut Packet) -> Option<Result<(), DropReason>> {
-        match self.wire.receive(packet.datagram_room()) {
+        match self.wire.receive(packet.datagram_buffer()) {
             Ok(len) => Some(self.inbound.admit(packet, len)),
             Err(error) if error.kind() == ErrorKind::WouldBlock => None,
             Err(_) => Some(Err(DropReason::IoError)),

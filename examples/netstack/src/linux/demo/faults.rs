@@ -38,7 +38,7 @@ impl Wire for FaultyWire {
         self.socket.send(datagram)
     }
 
-    fn receive(&mut self, room: &mut [u8]) -> io::Result<usize> {
-        self.socket.recv(room)
+    fn receive(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.socket.recv(buffer)
     }
 }

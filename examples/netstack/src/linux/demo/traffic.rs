@@ -89,21 +89,21 @@ impl Traffic {
 impl Host for Traffic {
     const LONGEST_PAYLOAD: usize = PAYLOAD;
 
-    fn take(&mut self, room: &mut [u8]) -> Option<(u8, usize)> {
+    fn take(&mut self, buffer: &mut [u8]) -> Option<(u8, usize)> {
         let number = self.to_send.pop_front()?;
         if self.role == Role::Client {
             self.sent_at[number as usize % IN_FLIGHT] = Instant::now();
         }
         let body = self.body(number);
-        room[..NUMBER].copy_from_slice(&number.to_le_bytes());
-        room[NUMBER..][..body.len()].copy_from_slice(body);
+        buffer[..NUMBER].copy_from_slice(&number.to_le_bytes());
+        buffer[NUMBER..][..body.len()].copy_from_slice(body);
         Some((NEXT_HEADER, NUMBER + body.len()))
     }
 
     fn deliver(&mut self, next_header: u8, payload: &[u8]) -> Result<(), DropReason> {
         // More than the client may have in flight means a duplicate, and must not grow the queue.
-        let has_room = self.to_send.len() < IN_FLIGHT;
-        let Some(number) = self.check(next_header, payload).filter(|_| has_room) else {
+        let has_space = self.to_send.len() < IN_FLIGHT;
+        let Some(number) = self.check(next_header, payload).filter(|_| has_space) else {
             self.wrong += 1;
             return Err(DropReason::BadPayload);
         };
@@ -130,9 +130,14 @@ mod tests {
     use super::*;
 
     fn payloads(count: u64) -> Vec<Vec<u8>> {
-        let (mut client, mut room) = (Traffic::new(Role::Client, false), [0; PAYLOAD]);
+        let (mut client, mut buffer) = (Traffic::new(Role::Client, false), [0; PAYLOAD]);
         client.request(count);
-        std::iter::from_fn(|| client.take(&mut room).map(|(_, len)| room[..len].to_vec())).collect()
+        std::iter::from_fn(|| {
+            client
+                .take(&mut buffer)
+                .map(|(_, len)| buffer[..len].to_vec())
+        })
+        .collect()
     }
 
     #[test]

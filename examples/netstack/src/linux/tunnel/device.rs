@@ -35,10 +35,10 @@ impl Host for Device {
     /// The largest MTU, so that a read never cuts a packet short.
     const LONGEST_PAYLOAD: usize = 65_535;
 
-    fn take(&mut self, room: &mut [u8]) -> Option<(u8, usize)> {
+    fn take(&mut self, buffer: &mut [u8]) -> Option<(u8, usize)> {
         loop {
-            match self.tun.read(room) {
-                Ok(len) if let Some(protocol) = protocol_of(&room[..len]) => {
+            match self.tun.read(buffer) {
+                Ok(len) if let Some(protocol) = protocol_of(&buffer[..len]) => {
                     return Some((protocol, len));
                 }
                 // Only a raw socket can put something else on the device.

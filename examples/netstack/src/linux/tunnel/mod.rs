@@ -92,7 +92,7 @@ pub fn run(args: &Args) -> Result<()> {
             "{device} is joined to {peer} by {driver}, with fixed keys and no key exchange"
         ));
         stack::serve(&tunnel, &devices, || {
-            keep_books(&tunnel, &mut ledger, &stop, &show)
+            update_ledger(&tunnel, &mut ledger, &stop, &show)
         })
     };
     let result = with_flag(libc::SIGUSR1, &show, || {
@@ -109,7 +109,7 @@ pub fn run(args: &Args) -> Result<()> {
     result.and(ledger.close(sent, received))
 }
 
-fn keep_books(
+fn update_ledger(
     tunnel: &Tunnel,
     ledger: &mut Ledger,
     stop: &AtomicBool,

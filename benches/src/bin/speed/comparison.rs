@@ -5,19 +5,19 @@ use std::hint::black_box;
 use anyhow::{Result, ensure};
 use kcrypt_bench::data::Text;
 use kcrypt_bench::table::figure;
-use kcrypt_bench::timer::{self, Contest, SAMPLE};
+use kcrypt_bench::timer::{self, Group, SAMPLE};
 
 use crate::peers::aead::Tag;
 
 type Repeat = Box<dyn FnMut(&mut [u8], u64) -> Tag>;
 
 /// One library's way of doing the work.
-pub struct Entrant {
+pub struct Candidate {
     pub name: &'static str,
     repeat: Repeat,
 }
 
-impl Entrant {
+impl Candidate {
     /// `work(text, repetition)` changes the text in place, and returns its tag if there is one.
     pub fn new(name: &'static str, mut work: impl FnMut(&mut [u8], u64) -> Tag + 'static) -> Self {
         let repeat = Box::new(move |text: &mut [u8], repetitions| {
@@ -32,41 +32,50 @@ impl Entrant {
     }
 }
 
-pub struct Race {
+pub struct Comparison {
     pub label: String,
     /// kcrypt comes first.
-    pub entrants: Vec<Entrant>,
+    pub candidates: Vec<Candidate>,
     pub text_len: usize,
     /// The packets, sectors or keys in one repetition.
     pub items: usize,
 }
 
-/// Checks that each race's entrants agree, and then gives their nanoseconds for an item.
-pub fn run_all(races: &mut [Race], rounds: usize) -> Result<Vec<Times>> {
-    races.iter_mut().try_for_each(Race::check_agreement)?;
-    let times = timer::run_all(races.iter_mut().map(Race::contest).collect(), rounds);
-    let named = races.iter().zip(times).map(|(race, times)| {
-        let names = race.entrants.iter().map(|entrant| entrant.name);
-        let times = times.iter().map(|time| time / race.items as f64);
+/// Checks that each comparison's candidates agree, and then gives their nanoseconds for an item.
+pub fn run_all(comparisons: &mut [Comparison], rounds: usize) -> Result<Vec<Times>> {
+    comparisons
+        .iter_mut()
+        .try_for_each(Comparison::check_agreement)?;
+    let times = timer::run_all(
+        comparisons.iter_mut().map(Comparison::group).collect(),
+        rounds,
+    );
+    let named = comparisons.iter().zip(times).map(|(comparison, times)| {
+        let names = comparison.candidates.iter().map(|candidate| candidate.name);
+        let times = times.iter().map(|time| time / comparison.items as f64);
         Times(names.zip(times).collect())
     });
     Ok(named.collect())
 }
 
-impl Race {
-    fn contest(&mut self) -> Contest<'_> {
+impl Comparison {
+    fn group(&mut self) -> Group<'_> {
         let mut text = Text::new(self.text_len);
-        Contest::new(self.entrants.len(), SAMPLE, move |entrant, repetitions| {
-            (self.entrants[entrant].repeat)(&mut text, repetitions);
-        })
+        Group::new(
+            self.candidates.len(),
+            SAMPLE,
+            move |candidate, repetitions| {
+                (self.candidates[candidate].repeat)(&mut text, repetitions);
+            },
+        )
     }
 
     /// Three repetitions also show that a reused context starts each message afresh.
     fn check_agreement(&mut self) -> Result<()> {
-        let mut outputs = self.entrants.iter_mut().map(|entrant| {
+        let mut outputs = self.candidates.iter_mut().map(|candidate| {
             let mut text = Text::new(self.text_len);
-            let tag = (entrant.repeat)(&mut text, 3);
-            (entrant.name, (text.to_vec(), tag))
+            let tag = (candidate.repeat)(&mut text, 3);
+            (candidate.name, (text.to_vec(), tag))
         });
         if let Some((first, expected)) = outputs.next() {
             for (name, output) in outputs {
@@ -112,25 +121,25 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_wrong_byte_or_tag_stops_the_race() {
-        let entrant = |name, byte, tag| {
-            Entrant::new(name, move |text, _| {
+    fn a_wrong_byte_or_tag_stops_the_comparison() {
+        let candidate = |name, byte, tag| {
+            Candidate::new(name, move |text, _| {
                 text[63] = byte;
                 [tag; 16]
             })
         };
-        let race = |byte, tag| Race {
+        let comparison = |byte, tag| Comparison {
             label: "work".into(),
-            entrants: vec![
-                entrant("one", 0, 0),
-                entrant("two", 0, 0),
-                entrant("three", byte, tag),
+            candidates: vec![
+                candidate("one", 0, 0),
+                candidate("two", 0, 0),
+                candidate("three", byte, tag),
             ],
             text_len: 64,
             items: 1,
         };
-        assert!(race(0, 0).check_agreement().is_ok());
-        for wrong in [race(1, 0), race(0, 1)] {
+        assert!(comparison(0, 0).check_agreement().is_ok());
+        for wrong in [comparison(1, 0), comparison(0, 1)] {
             let error = run_all(&mut [wrong], 1).err().unwrap();
             assert_eq!(
                 error.to_string(),
