@@ -1,6 +1,7 @@
 //! Making sure that system packages are present.
 //!
 //! As root on Debian, what is missing is installed. Anywhere else the error names it.
+//! On Debian 12, installing QEMU adds backports as an apt source.
 
 use std::path::Path;
 use std::{env, fs};
