@@ -1,5 +1,6 @@
 //! `cargo xtask cpus`: the drivers on CPUs and targets other than this one. See docs/cpus.md.
 
+#[cfg(feature = "object-files")]
 mod assembly;
 mod cross;
 mod encodings;
@@ -67,7 +68,10 @@ pub fn run(args: &Args) -> Result<()> {
             Part::Arm => arm(short, &vectors),
             Part::ArmBare => cross::soft_float_arm(),
             Part::Powerpc => powerpc(short, &vectors),
+            #[cfg(feature = "object-files")]
             Part::Systems => assembly::check(short),
+            #[cfg(not(feature = "object-files"))]
+            Part::Systems => Err(anyhow::anyhow!("this needs xtask's feature `object-files`")),
         }?;
         println!("({} s)", start.elapsed().as_secs());
     }
