@@ -31,10 +31,12 @@ fn main() -> Result<(), Box<dyn Error>> {
             .iter()
             .any(|name| item.contains(name))
     };
+    // Gaining one is no removal.
+    let lacks_trait = |item: &String| item.starts_with("impl") && item.contains(" !core::");
     for item in api
         .items()
         .map(ToString::to_string)
-        .filter(|item| !is_unstable(item))
+        .filter(|item| !is_unstable(item) && !lacks_trait(item))
     {
         println!("{item}");
     }

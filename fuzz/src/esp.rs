@@ -42,7 +42,7 @@ fn check(mut input: Unstructured<'_>) -> Result<()> {
     );
     let mut packet = [Packet::new(300)];
     let mut receive = |datagram: &[u8]| {
-        packet[0].datagram_buffer()[..datagram.len()].copy_from_slice(datagram);
+        packet[0].datagram_room()[..datagram.len()].copy_from_slice(datagram);
         inbound.admit(&mut packet[0], datagram.len()).ok()?;
         cipher.run(Direction::Open, &mut packet);
         let (next_header, payload) = inbound.accept(&packet[0]).ok()?;

@@ -40,7 +40,7 @@ pub enum KeyFileError {
 
 /// One direction of the tunnel.
 #[derive(Debug)]
-pub struct Direction {
+pub struct Half {
     /// Its SPI and the width of its sequence numbers.
     pub association: Association,
     /// Its key.
@@ -51,9 +51,9 @@ pub struct Direction {
 #[derive(Debug)]
 pub struct KeyFile {
     /// To the peer.
-    pub outbound: Direction,
+    pub outbound: Half,
     /// From the peer.
-    pub inbound: Direction,
+    pub inbound: Half,
 }
 
 impl KeyFile {
@@ -61,8 +61,8 @@ impl KeyFile {
     ///
     /// # Errors
     /// The first thing wrong with it.
-    pub fn parse(bytes: &[u8]) -> Result<Self, KeyFileError> {
-        let text = decode(bytes);
+    pub fn parse(file: &(impl AsRef<[u8]> + ?Sized)) -> Result<Self, KeyFileError> {
+        let text = decode(file.as_ref());
         let [cipher, esn, out_spi, out_key, in_spi, in_key] = settings(&text)?;
         let kind = cipher?.parse("aes-gcm or chacha20-poly1305", |value| match value {
             "aes-gcm" => Some(CipherKind::AesGcm),
@@ -84,7 +84,7 @@ impl KeyFile {
                 extended_sequence,
             };
             Ok((
-                Direction {
+                Half {
                     association,
                     cipher,
                 },

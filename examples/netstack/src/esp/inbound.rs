@@ -29,7 +29,7 @@ impl Inbound {
         self.window.highest()
     }
 
-    /// Parses the first `len` bytes of [`Packet::datagram_buffer`], and readies them for opening.
+    /// Parses the first `len` bytes of [`Packet::datagram_room`], and readies them for opening.
     /// They are not yet authentic, so nothing is remembered.
     ///
     /// # Errors

@@ -48,7 +48,7 @@ impl Outbound {
         self.last_used >= self.last_possible()
     }
 
-    /// Frames the first `payload_len` bytes of [`Packet::payload_buffer`], ready for sealing.
+    /// Frames the first `payload_len` bytes of [`Packet::payload_room`], ready for sealing.
     ///
     /// # Errors
     /// [`DropReason::NoSequenceNumber`], or [`DropReason::BadPayload`] if that is more than it holds.
@@ -58,7 +58,7 @@ impl Outbound {
         payload_len: usize,
         next_header: u8,
     ) -> Result<(), DropReason> {
-        if payload_len > packet.payload_buffer().len() {
+        if payload_len > packet.payload_room().len() {
             return Err(DropReason::BadPayload);
         }
         if self.remaining() == 0 {

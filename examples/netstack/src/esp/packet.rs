@@ -90,12 +90,12 @@ impl Packet {
     }
 
     /// Where to receive a datagram.
-    pub fn datagram_buffer(&mut self) -> &mut [u8] {
+    pub fn datagram_room(&mut self) -> &mut [u8] {
         &mut self.bytes
     }
 
     /// Where to put a payload that is to be sent.
-    pub fn payload_buffer(&mut self) -> &mut [u8] {
+    pub fn payload_room(&mut self) -> &mut [u8] {
         let len = self.bytes.len() - Self::OVERHEAD;
         &mut self.bytes[HEADER..][..len]
     }

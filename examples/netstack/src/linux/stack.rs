@@ -176,12 +176,12 @@ impl<H: Host> Stack<H> {
         if self.outbound.remaining() == 0 {
             return None;
         }
-        let (next_header, len) = self.host.take(packet.payload_buffer())?;
+        let (next_header, len) = self.host.take(packet.payload_room())?;
         Some(self.outbound.frame(packet, len, next_header))
     }
 
     fn fetch_incoming(&mut self, packet: &mut Packet) -> Option<Result<(), DropReason>> {
-        match self.wire.receive(packet.datagram_buffer()) {
+        match self.wire.receive(packet.datagram_room()) {
             Ok(len) => Some(self.inbound.admit(packet, len)),
             Err(error) if error.kind() == ErrorKind::WouldBlock => None,
             Err(_) => Some(Err(DropReason::IoError)),

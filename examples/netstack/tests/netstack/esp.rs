@@ -36,7 +36,7 @@ impl Link {
     /// Sends `payload`, letting `edit` at its padded text before it is sealed.
     fn send_edited(&mut self, payload: &[u8], edit: impl FnOnce(&mut [u8])) -> Vec<u8> {
         let mut packet = [Packet::new(payload.len())];
-        packet[0].payload_buffer().copy_from_slice(payload);
+        packet[0].payload_room().copy_from_slice(payload);
         self.outbound
             .frame(&mut packet[0], payload.len(), PROTOCOL)
             .unwrap();
@@ -51,7 +51,7 @@ impl Link {
 
     fn admit(&self, datagram: &[u8]) -> Result<Packet, DropReason> {
         let mut packet = Packet::new(datagram.len());
-        packet.datagram_buffer()[..datagram.len()].copy_from_slice(datagram);
+        packet.datagram_room()[..datagram.len()].copy_from_slice(datagram);
         self.inbound
             .admit(&mut packet, datagram.len())
             .map(|()| packet)
