@@ -12,38 +12,58 @@
 ///     /// # Safety
 ///     /// ...
 ///     unsafe fn ecb_encrypt(key: *const RoundKeys, src: *const u8, dst: *mut u8, len: usize);
-///     body = "kcrypt_ecb_encrypt 64",
-///     files = ["vector.s" as vector, "ecb.s" as ecb],
+///     tier = "width=32, encoding=vex", // on x86-64 only: see `tier.s`
+///     body = "ecb decrypt=0",
+///     files = ["../partial.s", "rounds.s", "passes.s", "ecb.s"],
 ///     rounds = const offset_of!(RoundKeys, rounds),
 /// }
 /// ```
 ///
-/// The files are format strings: `{rounds}` is an operand, and a literal brace is doubled.
+/// # Reading the files
 ///
-/// Under LTO one assembler reads every crate's assembly, with one set of names for all of it.
-/// `cargo xtask cpus systems` holds the files to these rules:
+/// They are format strings: `{rounds}` is an operand, and a literal brace is doubled. Under LTO one
+/// assembler reads every crate's assembly, with one set of names for all of it. So ours have
+/// prefixes, which comments leave out, and `cargo xtask cpus systems` holds the files to them:
 ///
-/// - A macro's name starts with `kcrypt_`. It cannot be defined twice, so a file called `NAME` here
-///   ends with a macro `kcrypt_forget_NAME` that purges its others.
+/// - A macro's name starts with `{M}`, the function's own mangled name. No other function can have
+///   that, so a macro is never defined twice and never purged.
 /// - On x86-64 a symbol or label starts with `{L}`, which keeps it out of the object file.
-/// - On AArch64 labels are numbers, and registers are named with `kcrypt_name` and then forgotten.
+/// - On AArch64 labels are numbers, and `common.s` frees the registers' names at a function's end.
+///
+/// A file opens with its method and its register map, which declares each register `secret` or
+/// `public`. The wipes follow from that. Several names may share a register, but a name keeps its
+/// register for the whole function.
+///
+/// A macro's comment says what it `Takes`, `Gives` and `Clobbers`, wherever its first sentence and
+/// its parameters do not. Any macro may clobber the flags, unless its comment says otherwise.
+///
+/// Declare the function in a module, not in a method: the mangled name would then have a `$`, which
+/// the assembler for Mach-O takes for a macro's argument.
+///
+/// # Build time
+///
+/// LLVM parses this text several times in an optimised build, and each expansion of a macro lexes
+/// its whole body, untaken branches included. So a function lists only the files that it needs, and
+/// a macro that is used for every round is defined for the tier rather than testing it.
 macro_rules! assembly {
     (
         $(#[$attribute:meta])*
         $visibility:vis unsafe fn $name:ident($($argument:ident: $type:ty),* $(,)?) $(-> $result:ty)?;
+        $(tier = $tier:expr,)?
         body = $body:expr,
-        files = [$($path:literal as $file:ident),+ $(,)?]
-        $(, $($operands:tt)*)?
+        files = [$($path:literal),+ $(,)?]
+        $(, $operand:ident = $kind:tt $value:expr)* $(,)?
     ) => {
         $crate::drivers::asm::naked_function! {
             [$(#[$attribute])* $visibility] $name($($argument: $type),*) $(-> $result)?;
+            $(tier = $tier;)?
             [
                 $(include_str!($path),)+
-                $body,
-                $(concat!("kcrypt_forget_", stringify!($file)),)+
-                $(concat!(".purgem kcrypt_forget_", stringify!($file)),)+
+                concat!("{M}", $body),
+                // Functions share lists of operands, and rustc refuses one that is not mentioned.
+                concat!("//" $(, " {", stringify!($operand), "}")*),
             ]
-            [$($($operands)*)?]
+            [M = sym $name, $($operand = $kind $value,)*]
         }
     };
 }
@@ -61,17 +81,21 @@ unsafe extern "C" {
 /// System V on every OS: there all vector registers are the caller's to save, Windows included.
 #[cfg(target_arch = "x86_64")]
 macro_rules! naked_function {
-    ([$($head:tt)*] $name:ident($($arguments:tt)*) $(-> $result:ty)?; [$($text:tt)*] [$($operands:tt)*]) => {
+    (
+        [$($head:tt)*] $name:ident($($arguments:tt)*) $(-> $result:ty)?;
+        tier = $tier:expr; [$($text:tt)*] [$($operands:tt)*]
+    ) => {
         #[unsafe(naked)]
         $($head)* unsafe extern "sysv64" fn $name($($arguments)*) $(-> $result)? {
             core::arch::naked_asm!(
                 include_str!("../unwind.s"), // like the others, from the driver's folder
-                "kcrypt_begin_function",
+                include_str!("../tier.s"),
+                concat!("{M}tier ", $tier),
+                include_str!("../vector.s"),
+                "{M}begin_function",
                 "endbr64",
                 $($text)*
-                "kcrypt_end_function",
-                "kcrypt_forget_unwind",
-                ".purgem kcrypt_forget_unwind",
+                "{M}end_function",
                 options(att_syntax),
                 seh = const cfg!(any(windows, target_os = "uefi", target_os = "cygwin")) as u8,
                 L = sym $crate::drivers::asm::PRIVATE_PREFIX,
@@ -90,7 +114,7 @@ macro_rules! naked_function {
         $($head)* unsafe extern "C" fn $name($($arguments)*) $(-> $result)? {
             core::arch::naked_asm!(
                 #[cfg(any(windows, target_os = "uefi"))]
-                ".seh_proc {this}\n.seh_endprologue",
+                ".seh_proc {M}\n.seh_endprologue",
                 #[cfg(not(any(windows, target_os = "uefi")))]
                 ".cfi_startproc",
                 "hint #34", // bti c
@@ -98,6 +122,7 @@ macro_rules! naked_function {
                 ".arch_extension simd",
                 ".arch_extension aes",
                 $($text)*
+                "{M}forget_names",
                 #[cfg(not(target_feature = "aes"))]
                 ".arch_extension noaes",
                 #[cfg(not(target_feature = "neon"))]
@@ -108,8 +133,6 @@ macro_rules! naked_function {
                 ".seh_endproc",
                 #[cfg(not(any(windows, target_os = "uefi")))]
                 ".cfi_endproc",
-                #[cfg(any(windows, target_os = "uefi"))]
-                this = sym $name,
                 $($operands)*
             )
         }

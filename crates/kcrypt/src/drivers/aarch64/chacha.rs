@@ -29,18 +29,18 @@ pub(crate) struct Key {
 }
 
 functions! {
-    files = ["common.s" as common, "chacha.s" as chacha],
+    files = ["common.s", "chacha.s"],
     operands = [
         rotate8 = const offset_of!(Key, rotate8),
         r = const offset_of!(Poly1305, r),
         hash = const offset_of!(Poly1305, hash),
     ];
-    unsafe fn chacha(key: &Key, src: *const u8, dst: *mut u8, len: usize, iv: &Block) = "kcrypt_chacha 0";
+    unsafe fn chacha(key: &Key, src: *const u8, dst: *mut u8, len: usize, iv: &Block) = "chacha hashes=0";
     unsafe fn chacha_and_hash(
         key: &Key, src: *const u8, dst: *mut u8, len: usize,
         iv: &Block, poly: &mut Poly1305, unhashed: *const u8,
-    ) = "kcrypt_chacha 1";
-    unsafe fn xor_stream(stream: *const u8, src: *const u8, dst: *mut u8, len: usize) = "kcrypt_xor_stream";
+    ) = "chacha hashes=1";
+    unsafe fn xor_stream(stream: *const u8, src: *const u8, dst: *mut u8, len: usize) = "xor_stream";
 }
 
 impl Init<ChaChaKey> for Neon {

@@ -6,134 +6,176 @@
 // local names are spelled differently in ELF, COFF and Mach-O.
 //
 // A macro's labels are its own: no branch to a number crosses a macro that defines the same one.
+//
+// asm.rs states the conventions that all the files follow.
 
-// Names a register. An alias that the program's own assembly left behind would win over ours, and
-// a macro of that name would be invoked, so both are put out of the way.
-.macro kcrypt_name name, register
+// ---- Register maps and wipes ----
+
+// Starts a list. It is kept in macros, since no symbol's name is private in every object format.
+//   Gives:    `add_to_LIST item`, and `for_LIST operation` to invoke that on each item in order
+.macro {M}list list, items:vararg
+    .macro {M}add_to_\list item
+        .purgem {M}add_to_\list
+        .purgem {M}for_\list
+        {M}list \list, \items, \item
+    .endm
+    .macro {M}for_\list operation
+        .irp item, \items
+            .ifnb \item
+                \operation \item
+            .endif
+        .endr
+    .endm
+.endm
+
+{M}list integers
+{M}list vectors
+{M}list secret_integers
+{M}list secret_vectors
+
+// Names a general register. An alias that the program's own assembly left behind would win over
+// ours, and a macro of that name would be invoked, so both are put out of the way.
+.macro {M}name name, register
     .unreq \name
     .macros_off
     \name .req \register
     .macros_on
+    {M}add_to_integers \name
 .endm
 
-// Names vector register `number`, and its scalar views q_NAME, d_NAME and so on.
-.macro kcrypt_name_vector name, number
-    kcrypt_name \name, v\number
-    kcrypt_name q_\name, q\number
-    kcrypt_name d_\name, d\number
-    kcrypt_name s_\name, s\number
-    kcrypt_name h_\name, h\number
-    kcrypt_name b_\name, b\number
+// The same, for one that `wipe_secrets` is to wipe.
+.macro {M}secret_integer name, register
+    {M}name \name, \register
+    {M}add_to_secret_integers \name
 .endm
 
-// Names consecutive vector registers, starting at `first`.
-.macro kcrypt_name_vectors first, name, others:vararg
-    .irp number, 0,1,2,3,4,5,6,7,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
-        .if \number == \first
-            kcrypt_name_vector \name, \number
-        .endif
-    .endr
+// Names vector register `n`, for values that need no wipe.
+//   Gives:    `name`, and its scalar views q_NAME, d_NAME and so on
+.macro {M}public name, n
+    {M}forget_vector \name
+    .macros_off
+    \name .req v\n
+    q_\name .req q\n
+    d_\name .req d\n
+    s_\name .req s\n
+    h_\name .req h\n
+    b_\name .req b\n
+    .macros_on
+    {M}add_to_vectors \name
+.endm
+
+// The same, for one that `wipe_secrets` is to wipe.
+.macro {M}secret name, n
+    {M}public \name, \n
+    {M}add_to_secret_vectors \name
+.endm
+
+// Frees a vector register's names.
+.macro {M}forget_vector name
+    .unreq \name
+    .unreq q_\name
+    .unreq d_\name
+    .unreq s_\name
+    .unreq h_\name
+    .unreq b_\name
+.endm
+
+// Frees every name. asm.rs ends each function with this.
+.macro {M}forget_names
+    {M}for_integers .unreq
+    {M}for_vectors {M}forget_vector
+.endm
+
+// Zeroes vector registers by name: to start a sum, or to wipe in a function that uses only these.
+.macro {M}zero vector, others:vararg
+    movi    \vector\().2d, #0
     .ifnb \others
-        kcrypt_name_vectors (\first+1), \others
+        {M}zero \others
     .endif
 .endm
 
-.macro kcrypt_unname_vectors names:vararg
-    .irp name, \names
-        .unreq \name
-        .unreq q_\name
-        .unreq d_\name
-        .unreq s_\name
-        .unreq h_\name
-        .unreq b_\name
-    .endr
+// Zeroes a general register.
+.macro {M}zero_integer register
+    mov     \register, xzr
 .endm
 
-.macro kcrypt_unname names:vararg
-    .irp name, \names
-        .unreq \name
-    .endr
-.endm
-
-.macro kcrypt_purge macros:vararg
-    .irp name, \macros
-        .purgem kcrypt_\name
-    .endr
+// Zeroes every register that has been named as secret.
+.macro {M}wipe_secrets
+    {M}for_secret_integers {M}zero_integer
+    {M}for_secret_vectors {M}zero
 .endm
 
 // The first arguments of every function that works on a text.
-kcrypt_name key, x0
-kcrypt_name src, x1
-kcrypt_name dst, x2
-kcrypt_name len, x3
+{M}name key, x0
+{M}name src, x1
+{M}name dst, x2
+{M}name len, x3
 // Only ever holds an address, a length or a constant, so it needs no wiping.
-kcrypt_name scratch, x15
-kcrypt_name w_scratch, w15
+{M}name scratch, x15
+{M}name w_scratch, w15
 
-.macro kcrypt_xor into, other
+// ---- Instructions ----
+
+// into ^= other
+.macro {M}xor into, other
     eor     \into\().16b, \into\().16b, \other\().16b
 .endm
 
-.macro kcrypt_copy into, from
+// into = from
+.macro {M}copy into, from
     mov     \into\().16b, \from\().16b
 .endm
 
-.macro kcrypt_zero vector
-    movi    \vector\().2d, #0
-.endm
-
 // Moves every byte `count` places up, and the top ones round to the bottom.
-.macro kcrypt_rotate_bytes into, from, count
+.macro {M}rotate_bytes into, from, count
     ext     \into\().16b, \from\().16b, \from\().16b, #(16 - \count)
 .endm
 
-.macro kcrypt_wipe vectors:vararg
-    .irp vector, \vectors
-        kcrypt_zero \vector
-    .endr
-.endm
+// ---- Partial blocks ----
 
-// Loads `count` mod 16 bytes from `address`, padded with zeros, and reads no others. The pieces
-// that the count's bits stand for are taken from the last to the first, each pushing the others up.
-.macro kcrypt_load_partial vector, address, count
+// Loads part of a block, and reads no other byte. The pieces that the count's bits stand for are
+// loaded from the last to the first, each pushing the others up.
+//   Takes:    `count` mod 16 bytes at `address`
+//   Gives:    `vector`, padded with zeros
+//   Clobbers: scratch
+.macro {M}load_partial vector, address, count
     and     scratch, \count, #15
     add     scratch, \address, scratch
-    kcrypt_zero \vector
+    {M}zero \vector
     tbz     \count, #0, 90f
     ldr     b_\vector, [scratch, #-1]!
-90: kcrypt_push_piece \vector, \count, 1, h
-    kcrypt_push_piece \vector, \count, 2, s
-    kcrypt_push_piece \vector, \count, 3, d
+90: {M}push_piece \vector, \count, 1, h
+    {M}push_piece \vector, \count, 2, s
+    {M}push_piece \vector, \count, 3, d
 .endm
 
-.macro kcrypt_push_piece vector, count, bit, lane
+// If `count` has `bit`, pushes the piece that ends at `scratch` into `vector`, as a `lane`.
+//   Gives:    scratch at the piece's start
+.macro {M}push_piece vector, count, bit, lane
     tbz     \count, #\bit, 90f
     sub     scratch, scratch, #(1 << \bit)
-    kcrypt_rotate_bytes \vector, \vector, (1<<\bit)
+    {M}rotate_bytes \vector, \vector, (1<<\bit)
     ld1     {{\vector\().\lane}}[0], [scratch]
 90:
 .endm
 
-// XORs the last `len` mod 16 bytes of the text with `stream`. Destroys `stream` and `temporary`.
-.macro kcrypt_xor_partial stream, temporary
-    kcrypt_load_partial \temporary, src, len
-    kcrypt_xor \stream, \temporary
-    kcrypt_pop_piece \stream, 3, d
-    kcrypt_pop_piece \stream, 2, s
-    kcrypt_pop_piece \stream, 1, h
-    kcrypt_pop_piece \stream, 0, b
+// XORs the last `len` mod 16 bytes of the text with `stream`.
+//   Gives:    dst past them
+//   Clobbers: `stream`, `temporary`, scratch
+.macro {M}xor_partial stream, temporary
+    {M}load_partial \temporary, src, len
+    {M}xor \stream, \temporary
+    {M}pop_piece \stream, 3, d
+    {M}pop_piece \stream, 2, s
+    {M}pop_piece \stream, 1, h
+    {M}pop_piece \stream, 0, b
 .endm
 
-.macro kcrypt_pop_piece vector, bit, view
+// If `len` has `bit`, stores that piece from the bottom of `vector`, through its `view`.
+//   Gives:    dst and `vector` past it
+.macro {M}pop_piece vector, bit, view
     tbz     len, #\bit, 90f
     str     \view\()_\vector, [dst], #(1 << \bit)
-    kcrypt_rotate_bytes \vector, \vector, (16-(1<<\bit))
+    {M}rotate_bytes \vector, \vector, (16-(1<<\bit))
 90:
-.endm
-
-.macro kcrypt_forget_common
-    kcrypt_unname key, src, dst, len, scratch, w_scratch
-    kcrypt_purge name, name_vector, name_vectors, unname_vectors, unname, xor, copy, zero, wipe
-    kcrypt_purge rotate_bytes, load_partial, push_piece, xor_partial, pop_piece
-    .purgem kcrypt_purge
 .endm

@@ -30,19 +30,11 @@ macro_rules! functions {
     ) => {
         $($crate::drivers::aarch64::functions!(@one $name $arguments $body $files $operands);)+
     };
-    (
-        @one $name:ident $arguments:tt $body:literal
-        [$common:literal as common $(, $path:literal as $file:ident)+] [$($operands:tt)*]
-    ) => {
+    (@one $name:ident $arguments:tt $body:literal $files:tt [$($operands:tt)*]) => {
         $crate::drivers::asm::assembly! {
             unsafe fn $name $arguments;
-            // The other files need `common.s` to forget themselves, so they are nested inside it.
-            body = concat!(
-                $(include_str!($path),)+
-                $body,
-                $("\nkcrypt_forget_", stringify!($file), "\nkcrypt_purge forget_", stringify!($file),)+
-            ),
-            files = [$common as common],
+            body = $body,
+            files = $files,
             $($operands)*
         }
     };

@@ -8,25 +8,26 @@ mod polyval;
 mod xts;
 
 /// Puts this architecture's rows before the others of [`with_tiers`](super::tiers::with_tiers).
-/// A tier is its row here and nothing else: the parameters are its drivers' module, and its width.
+/// A row's parameters are the name of its drivers' modules, its vector width in bytes, and the
+/// other arguments of `tier.s`.
 macro_rules! assembly_tiers {
     (aes, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
         VaesAvx512: "vaes-avx512", 800,
             [AES PCLMULQDQ SSSE3 SSE4_1 AVX AVX2 VAES VPCLMULQDQ AVX512F AVX512BW AVX512VL BMI2],
-            [vaes_avx512, 64];
+            [vaes_avx512, 64, "encoding=evex, ternary=1, masks=1"];
         VaesAvx2: "vaes-avx2", 600, [AES PCLMULQDQ SSSE3 SSE4_1 AVX AVX2 VAES VPCLMULQDQ],
-            [vaes_avx2, 32];
+            [vaes_avx2, 32, "encoding=vex"];
         Aesni: "aesni", 400, [AES PCLMULQDQ SSSE3 SSE4_1],
-            [aesni, 16];
+            [aesni, 16, "encoding=sse"];
         $($others)*
     }};
     (chacha, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
         Avx512: "avx512", 800, [SSSE3 AVX AVX2 BMI2 AVX512F AVX512BW AVX512VL AVX512IFMA],
-            [avx512, 64];
+            [avx512, 64, "encoding=evex, ternary=1, masks=1, ifma=1"];
         Avx2: "avx2", 600, [SSSE3 AVX AVX2 BMI2],
-            [avx2, 32];
+            [avx2, 32, "encoding=vex"];
         Ssse3: "ssse3", 400, [SSSE3],
-            [ssse3, 16];
+            [ssse3, 16, "encoding=sse"];
         $($others)*
     }};
     (crc32c, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
@@ -37,13 +38,16 @@ macro_rules! assembly_tiers {
     }};
 }
 
-/// Invokes `$driver!(Tier, PARAMETERS)` for each of a family's tiers.
+/// Invokes `$driver!(Tier, module, width, "the arguments of tier.s")` for each of a family's tiers.
 macro_rules! each_tier {
     ($family:ident, $driver:ident) => {
         $crate::drivers::x86_64::assembly_tiers!($family, each_tier, [$driver]);
     };
-    ([$driver:ident] $($tier:ident: $name:tt, $priority:tt, $features:tt, [$($parameters:tt)*];)*) => {
-        $($driver!($tier, $($parameters)*);)*
+    (
+        [$driver:ident]
+        $($tier:ident: $name:tt, $priority:tt, $features:tt, [$module:ident, $width:tt, $rest:tt];)*
+    ) => {
+        $($driver!($tier, $module, $width, concat!("width=", $width, ", ", $rest));)*
     };
 }
 

@@ -28,6 +28,12 @@ pub fn check(folder: &Path) -> Result<usize> {
     Ok(files)
 }
 
+/// Whether the text after a `$` is taken for an argument. A template's operand becomes digits.
+fn is_argument(rest: &str) -> bool {
+    let is_operand = rest.starts_with('{') && !rest.starts_with("{L}");
+    is_operand || rest.starts_with(|c: char| c.is_ascii_digit() || c == 'n')
+}
+
 fn first_misread(source: &str) -> Option<usize> {
     // For each block that is open, whether it has no parameters.
     let mut blocks = Vec::new();
@@ -43,7 +49,6 @@ fn first_misread(source: &str) -> Option<usize> {
             Some(".endm" | ".endr") => drop(blocks.pop()),
             _ => {}
         }
-        let is_argument = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit() || c == 'n');
         if blocks.contains(&true) && code.split('$').skip(1).any(is_argument) {
             return Some(index + 1);
         }
@@ -58,6 +63,8 @@ mod tests {
     #[test]
     fn only_blocks_without_parameters_misread() {
         assert_eq!(first_misread(".macro _a\nadd $16, X\n.endm"), Some(2));
+        assert_eq!(first_misread(".macro _a\nadd ${unit}, X"), Some(2));
+        assert_eq!(first_misread(".macro _a\nadd ${L}VL, X"), None);
         assert_eq!(first_misread(".macro _a b\n.rept 2\nadd $1, X"), Some(3));
         assert_eq!(first_misread(".macro _a\nadd $(16), X // $16\n.endm"), None);
         assert_eq!(

@@ -1,13 +1,12 @@
 //! No name or state of our assembly reaches a program's own, and none of the program's reaches ours.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Context, Result, ensure};
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 
 use super::source::Source;
 
-const PREFIX: &str = "kcrypt_";
+/// How the private prefix of x86-64's symbols ends, in every object format.
+const SYMBOL_PREFIX: &str = "Lkcrypt_";
 
 /// Fails unless the section and the macro mode are as they were.
 const SAME_STATE: &str = r#"
@@ -32,32 +31,61 @@ crc32cx w0, w0, x0
 
 /// Assembles the source between neighbours that fail on a leak, and returns the object file.
 pub fn assemble_among_neighbours(source: &Source) -> Result<Vec<u8>> {
+    check_macros(source)?;
     let mut after = String::from(SAME_STATE);
-    for name in macros(source) {
-        ensure!(name.starts_with(PREFIX), "the macro {name} lacks {PREFIX}");
-        after += &format!(".macro {name}\n.endm\n");
-    }
     if source.is_x86() {
         // Only AT&T's syntax has this instruction.
         after += ".data\nmovq $1, %rax\n";
     }
     let text = format!(".data\n.Lneighbour_before:\n{}{after}", source.text);
     let object = source.assemble(&text)?.into_object();
-    let object = object.context("a macro or a directive's state leaks")?;
+    let object = object.context("a directive's state leaks")?;
     check_symbols(&object)?;
-    if !source.is_x86() {
+    if source.is_x86() {
+        check_functions_apart(source)?;
+    } else {
         check_aliases(source, &object)?;
         check_extensions(source)?;
     }
     Ok(object)
 }
 
-fn macros(source: &Source) -> BTreeSet<&str> {
-    let definitions = source
-        .code()
-        .filter_map(|line| line.strip_prefix(".macro "));
-    let names = definitions.filter_map(|rest| rest.split([' ', ',']).find(|it| !it.is_empty()));
-    names.collect()
+/// The function that starts on this line, if one does.
+fn function_label(line: &str) -> Option<&str> {
+    let label = line.strip_suffix(':')?;
+    is_mangled(label).then_some(label)
+}
+
+/// A function's name is unique in a program, so a macro whose name extends it collides with none.
+fn check_macros(source: &Source) -> Result<()> {
+    let mut function = None;
+    for line in source.code() {
+        function = function_label(line).or(function);
+        let mut words = line.split_whitespace();
+        if let (Some(".macro" | ".purgem"), Some(name)) = (words.next(), words.next()) {
+            let is_own = function.is_some_and(|it| name.starts_with(it) && name != it);
+            ensure!(is_own, "the macro {name} lacks its function's name");
+        }
+    }
+    Ok(())
+}
+
+/// Symbols outlive their function, which may be another tier's or another version's. So with a
+/// prefix for each function the code must be the same.
+fn check_functions_apart(source: &Source) -> Result<()> {
+    let (mut text, mut prefix) = (String::new(), String::from(SYMBOL_PREFIX));
+    for (number, line) in source.code().enumerate() {
+        if function_label(line).is_some() {
+            prefix = format!("{SYMBOL_PREFIX}{number}_");
+        }
+        text += &line.replace(SYMBOL_PREFIX, &prefix);
+        text.push('\n');
+    }
+    let message = "a function reads a symbol that an earlier one set";
+    let apart = source.assemble(&text)?.into_object().context(message)?;
+    let together = source.assemble(&source.text)?.into_object()?;
+    ensure!(machine_code(&apart)? == machine_code(&together)?, message);
+    Ok(())
 }
 
 /// The formats have different private prefixes, so a symbol without ours shows in one at least.
@@ -151,4 +179,36 @@ fn check_extensions(source: &Source) -> Result<()> {
         "the assembler's extensions change: it says {without:?} without us, and {after:?} after us"
     );
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Source, check_functions_apart, check_macros};
+
+    fn source(text: &str) -> Source {
+        Source {
+            triple: "x86_64-unknown-linux-gnu".into(),
+            text: text.into(),
+        }
+    }
+
+    #[test]
+    fn a_macro_needs_its_own_functions_name() {
+        let passes = |text| check_macros(&source(text)).is_ok();
+        assert!(passes("_ZN6kcrypt1aE:\n.macro _ZN6kcrypt1aExor x"));
+        assert!(!passes("_ZN6kcrypt1aE:\n.macro kcrypt_xor x"));
+        assert!(!passes("_ZN6kcrypt1aE:\n.macro _ZN6kcrypt1bExor x"));
+        assert!(!passes(".macro _ZN6kcrypt1aExor x"));
+    }
+
+    #[test]
+    fn a_function_sets_every_symbol_that_it_reads() {
+        let (set, read) = (".set .Lkcrypt_N, 1\n", "add $.Lkcrypt_N, %eax\n");
+        let passes = |second: &str| {
+            let text = format!("_ZN6kcrypt1aE:\n{set}{read}_ZN6kcrypt1bE:\n{second}{read}");
+            check_functions_apart(&source(&text)).is_ok()
+        };
+        assert!(passes(set));
+        assert!(!passes(""));
+    }
 }

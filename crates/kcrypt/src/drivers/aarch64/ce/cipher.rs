@@ -21,26 +21,26 @@ pub(crate) struct Key {
 }
 
 functions! {
-    files = ["../common.s" as common, "rounds.s" as rounds, "blocks.s" as blocks],
+    files = ["../common.s", "rounds.s", "blocks.s"],
     operands = [rounds = const ROUNDS];
-    unsafe fn ecb_encrypt(key: &Schedule, src: *const u8, dst: *mut u8, len: usize) = "kcrypt_ecb encrypt";
-    unsafe fn ecb_decrypt(key: &Schedule, src: *const u8, dst: *mut u8, len: usize) = "kcrypt_ecb decrypt";
+    unsafe fn ecb_encrypt(key: &Schedule, src: *const u8, dst: *mut u8, len: usize) = "ecb encrypt";
+    unsafe fn ecb_decrypt(key: &Schedule, src: *const u8, dst: *mut u8, len: usize) = "ecb decrypt";
     unsafe fn cbc_encrypt(key: &Schedule, src: *const u8, dst: *mut u8, len: usize, iv: &mut Block)
-        = "kcrypt_cbc_encrypt stores=1";
+        = "cbc_encrypt stores=1";
     unsafe fn cbc_mac(key: &Schedule, src: *const u8, unused: *mut u8, len: usize, mac: &mut Block)
-        = "kcrypt_cbc_encrypt stores=0";
+        = "cbc_encrypt stores=0";
     unsafe fn cbc_decrypt(key: &Schedule, src: *const u8, dst: *mut u8, len: usize, iv: &mut Block)
-        = "kcrypt_cbc_decrypt";
+        = "cbc_decrypt";
 }
 
 functions! {
-    files = ["../common.s" as common, "rounds.s" as rounds, "ctr.s" as ctr],
+    files = ["../common.s", "rounds.s", "ctr.s"],
     operands = [rounds = const ROUNDS];
     unsafe fn ctr_be32(key: &Schedule, src: *const u8, dst: *mut u8, len: usize, counter: &Block)
-        = "kcrypt_ctr be32";
+        = "ctr be32";
     unsafe fn ctr_le32(
         key: &Schedule, src: *const u8, dst: *mut u8, len: usize, counter: &Block, mask: &Block,
-    ) = "kcrypt_ctr le32";
+    ) = "ctr le32";
 }
 
 impl Init<AesEncryptKey> for Ce {

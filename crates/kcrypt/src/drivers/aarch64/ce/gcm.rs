@@ -23,26 +23,28 @@ pub(crate) struct Key {
 const _: () = assert!(offset_of!(GcmState, counter) == 0 && offset_of!(GcmState, hash) == BLOCK);
 
 functions! {
-    files = [
-        "../common.s" as common, "rounds.s" as rounds, "ctr.s" as ctr, "hash.s" as hash,
-        "gcm.s" as gcm
-    ],
+    files = ["../common.s", "rounds.s", "hash.s", "ctr.s", "gcm.s"],
     operands = [rounds = const ROUNDS, powers = const POWERS, table = const offset_of!(Key, table)];
-    unsafe fn fill_table(key: &mut Key) = "kcrypt_gcm_init";
-    unsafe fn absorb(table: &Table, data: *const u8, len: usize, hash: &mut Block)
-        = "kcrypt_absorb_into ghash";
+    unsafe fn fill_table(key: &mut Key) = "gcm_init";
     unsafe fn encrypt(key: &Key, src: *const u8, dst: *mut u8, len: usize, state: &mut GcmState)
-        = "kcrypt_gcm_crypt encrypt";
+        = "gcm_crypt encrypt";
     unsafe fn decrypt(key: &Key, src: *const u8, dst: *mut u8, len: usize, state: &mut GcmState)
-        = "kcrypt_gcm_crypt decrypt";
+        = "gcm_crypt decrypt";
     unsafe fn seal(
         key: &Key, src: *const u8, dst: *mut u8, len: usize,
         nonce: &[u8; 12], aad: *const u8, aad_len: usize, tag: &mut Block,
-    ) = "kcrypt_gcm_message encrypt";
+    ) = "gcm_message encrypt";
     unsafe fn open(
         key: &Key, src: *const u8, dst: *mut u8, len: usize,
         nonce: &[u8; 12], aad: *const u8, aad_len: usize, tag: &mut Block,
-    ) = "kcrypt_gcm_message decrypt";
+    ) = "gcm_message decrypt";
+}
+
+functions! {
+    files = ["../common.s", "hash.s"],
+    operands = [powers = const POWERS];
+    unsafe fn absorb(table: &Table, data: *const u8, len: usize, hash: &mut Block)
+        = "absorb_into ghash";
 }
 
 impl Init<GcmKey> for Ce {

@@ -24,11 +24,11 @@ impl Table {
 pub(crate) struct Key(Table);
 
 functions! {
-    files = ["../common.s" as common, "hash.s" as hash],
+    files = ["../common.s", "hash.s"],
     operands = [powers = const POWERS];
-    unsafe fn fill(table: &mut Table, key: &Block) = "kcrypt_polyval_init";
+    unsafe fn fill(table: &mut Table, key: &Block) = "polyval_init";
     unsafe fn absorb(table: &Table, data: *const u8, len: usize, hash: &mut Block)
-        = "kcrypt_absorb_into polyval";
+        = "absorb_into polyval";
 }
 
 impl Init<PolyvalKey> for Ce {

@@ -16,10 +16,10 @@ pub(super) struct Schedule {
 pub(super) const ROUNDS: usize = offset_of!(Schedule, rounds);
 
 functions! {
-    files = ["../common.s" as common, "rounds.s" as rounds, "schedule.s" as schedule],
+    files = ["../common.s", "schedule.s"],
     operands = [rounds = const ROUNDS];
-    unsafe fn expand(schedule: &mut Schedule, bytes: *const u8, len: usize) = "kcrypt_expand";
-    unsafe fn invert(forward: &Schedule, inverse: &mut Schedule) = "kcrypt_invert";
+    unsafe fn expand(schedule: &mut Schedule, bytes: *const u8, len: usize) = "expand";
+    unsafe fn invert(forward: &Schedule, inverse: &mut Schedule) = "invert";
 }
 
 impl Schedule {

@@ -1,41 +1,49 @@
-// The AES key schedule (FIPS 197, section 5.2), four words at a time.
+// The AES key schedule (FIPS 197, section 5.2), four words at a time. rounds.s has its layout.
 
-kcrypt_name slot, x10
-kcrypt_name_vectors 20, front, back, word, shifted, zeros
+{M}name rounds, w9
+{M}name slot, x10                           // where the latest words are
+{M}secret front, 20                         // the first four words of a key length
+{M}secret back, 21                          // the rest of a longer key
+{M}secret word, 22
+{M}secret shifted, 23
+{M}public zeros, 24
 
 // word = SubWord(lane `index` of `from`), in all four lanes. With four equal columns ShiftRows
 // changes nothing, so AESE under a zero key is just the S-box.
-.macro kcrypt_sub_word from, index
+.macro {M}sub_word from, index
     dup     word.4s, \from\().s[\index]
     aese    word.16b, zeros.16b
 .endm
 
 // word = RotWord(SubWord(lane `index` of `from`)) ^ `rcon`, in all four lanes.
-.macro kcrypt_rotated_sub_word from, index, rcon
-    kcrypt_sub_word \from, \index
-    kcrypt_rotate_bytes word, word, 15
+//   Clobbers: shifted
+.macro {M}rotated_sub_word from, index, rcon
+    {M}sub_word \from, \index
+    {M}rotate_bytes word, word, 15
     movi    shifted.4s, #\rcon
-    kcrypt_xor word, shifted
+    {M}xor word, shifted
 .endm
 
 // Advances `words` by one key length. Each new word is the old one XOR the new word before it,
 // which unrolls to a running XOR of the old ones, XOR `word`.
-.macro kcrypt_next_words words
+//   Takes:    word
+//   Clobbers: shifted
+.macro {M}next_words words
     ext     shifted.16b, zeros.16b, \words\().16b, #12
-    kcrypt_xor \words, shifted
+    {M}xor \words, shifted
     ext     shifted.16b, zeros.16b, \words\().16b, #8
-    kcrypt_xor \words, shifted
-    kcrypt_xor \words, word
+    {M}xor \words, shifted
+    {M}xor \words, word
 .endm
 
-// expand(schedule: x0, bytes: x1, length: x2), for a length of 16, 24 or 32.
-//
-// The words are written in one run that ends with slot 14, and the first key goes to slot 0 too.
-.macro kcrypt_expand
+// expand(schedule: x0, bytes: x1, length: x2)
+// The length is 16, 24 or 32. The words are written in one run that ends with slot 14, and the
+// first key goes to slot 0 too.
+.macro {M}expand
     lsr     rounds, w2, #2
     add     rounds, rounds, #6
     str     rounds, [key, #{rounds}]
-    kcrypt_zero zeros
+    {M}zero zeros
     ldr     q_front, [src]
     str     q_front, [key]
     cmp     rounds, #12
@@ -45,8 +53,8 @@ kcrypt_name_vectors 20, front, back, word, shifted, zeros
     add     slot, key, #16 * 4
     str     q_front, [slot]
     .irp rcon, 0x01, 0x02, 0x04, 0x08, 0x10, 0x20, 0x40, 0x80, 0x1b, 0x36
-        kcrypt_rotated_sub_word front, 3, \rcon
-        kcrypt_next_words front
+        {M}rotated_sub_word front, 3, \rcon
+        {M}next_words front
         str     q_front, [slot, #16]!
     .endr
     b       3f
@@ -56,35 +64,36 @@ kcrypt_name_vectors 20, front, back, word, shifted, zeros
     ldr     d_back, [src, #16]
     .irp rcon, 0x01, 0x02, 0x04, 0x08, 0x10, 0x20, 0x40, 0x80
         str     d_back, [slot, #16]
-        kcrypt_rotated_sub_word back, 1, \rcon
-        kcrypt_next_words front
+        {M}rotated_sub_word back, 1, \rcon
+        {M}next_words front
         str     q_front, [slot, #24]!
         dup     word.4s, front.s[3]
-        kcrypt_next_words back
+        {M}next_words back
     .endr
     b       3f
 
 2:  mov     slot, key
     ldr     q_back, [src, #16]
     .irp rcon, 0x01, 0x02, 0x04, 0x08, 0x10, 0x20, 0x40
-        kcrypt_rotated_sub_word back, 3, \rcon
-        kcrypt_next_words front
+        {M}rotated_sub_word back, 3, \rcon
+        {M}next_words front
         stp     q_back, q_front, [slot, #16]
         .if \rcon != 0x40
             add     slot, slot, #32
-            kcrypt_sub_word front, 3
-            kcrypt_next_words back
+            {M}sub_word front, 3
+            {M}next_words back
         .endif
     .endr
 
-3:  kcrypt_wipe front, back, word, shifted
+3:  {M}wipe_secrets
     ret
 .endm
 
-// invert(forward: x0, inverse: x1): the schedule of the equivalent inverse cipher (section 5.3.5).
-// That is the same keys backwards, with InvMixColumns applied to all but the two ends.
-.macro kcrypt_invert
-    kcrypt_load_rounds
+// invert(forward: x0, inverse: x1)
+// The schedule of the equivalent inverse cipher (section 5.3.5). That is the same keys backwards,
+// with InvMixColumns applied to all but the two ends.
+.macro {M}invert
+    ldr     rounds, [key, #{rounds}]
     str     rounds, [x1, #{rounds}]
     ldr     q_front, [key]
     ldr     q_back, [key, #16 * 14]
@@ -99,12 +108,6 @@ kcrypt_name_vectors 20, front, back, word, shifted, zeros
     str     q_word, [x1], #16
     subs    rounds, rounds, #1
     b.ne    1b
-    kcrypt_wipe front, back, word
+    {M}zero front, back, word
     ret
-.endm
-
-.macro kcrypt_forget_schedule
-    kcrypt_unname slot
-    kcrypt_unname_vectors front, back, word, shifted, zeros
-    kcrypt_purge sub_word, rotated_sub_word, next_words, expand, invert
 .endm

@@ -19,16 +19,16 @@ pub(crate) struct Key {
 }
 
 functions! {
-    files = ["../common.s" as common, "rounds.s" as rounds, "xts.s" as xts],
+    files = ["../common.s", "rounds.s", "xts.s"],
     operands = [rounds = const ROUNDS];
     unsafe fn encrypt(
         key: &Schedule, src: *const u8, dst: *mut u8, len: usize,
         start: *const Block, tweak_key: Option<&Schedule>,
-    ) = "kcrypt_xts encrypt";
+    ) = "xts encrypt";
     unsafe fn decrypt(
         key: &Schedule, src: *const u8, dst: *mut u8, len: usize,
         start: *const Block, tweak_key: Option<&Schedule>,
-    ) = "kcrypt_xts decrypt";
+    ) = "xts decrypt";
 }
 
 impl Init<XtsKey> for Ce {

@@ -1,56 +1,52 @@
 // CBC encryption and CBC-MAC: C[i] = AES(C[i-1] ^ P[i]).
 //
-// Each block waits for the one before, so only latency counts, and every tier works in xmm
+// Each block depends on the one before, so only latency counts, and every tier works in xmm
 // registers. The next plaintext and the whitening key are XORed into the last round's key, which
 // leaves nothing but AES rounds on the chain. The ciphertext is a second last round, beside it.
 
+.set {L}IV, %r8
+{M}secret {L}STATE, 0
+{M}secret {L}OUTER_KEYS, 1              // the whitening key ^ the last one
+{M}secret {L}NEXT, 2                    // the next plaintext ^ OUTER_KEYS
+{M}secret {L}OUTPUT, 3
+
 // void chain(const RoundKeys *keys, const u8 *src, u8 *dst, usize len, Block *iv)
-//
 // Without `store` this is the MAC, and `dst` is ignored.
-.macro kcrypt_cbc_encrypt length, store
-    kcrypt_cipher \length, 0
-    .set {L}IV, %r8
-    .set {L}STATE, %xmm0
-    .set {L}OUTER_KEYS, %xmm1           // the whitening key ^ the last one
-    .set {L}NEXT, %xmm2
-    .set {L}OUTPUT, %xmm3
+.macro {M}cbc_encrypt store
+    .set {L}DECRYPT, 0
     and $-16, {L}LEN
     jz {L}empty\@
-    kcrypt_plain movdqa, ({L}KEYS), {L}OUTER_KEYS
-    kcrypt_load_halves {L}SRC, {L}NEXT
-    kcrypt_load_halves {L}IV, {L}STATE
-    kcrypt_op pxor, {L}OUTER_KEYS, {L}NEXT, {L}NEXT
-    kcrypt_op pxor, {L}NEXT, {L}STATE, {L}STATE
-    kcrypt_op pxor, {L}LAST_SLOT({L}KEYS), {L}OUTER_KEYS, {L}OUTER_KEYS
+    {M}insn movdqa, ({L}KEYS), {L}OUTER_KEYS_X
+    {M}load_halves {L}SRC, {L}NEXT_X
+    {M}load_halves {L}IV, {L}STATE_X
+    {M}op pxor, {L}OUTER_KEYS_X, {L}NEXT_X, {L}NEXT_X
+    {M}op pxor, {L}NEXT_X, {L}STATE_X, {L}STATE_X
+    {M}op pxor, {L}LAST_SLOT({L}KEYS), {L}OUTER_KEYS_X, {L}OUTER_KEYS_X
     .p2align 4
 {L}block\@:
-    kcrypt_middle_rounds {L}STATE
+    {M}middle_rounds {L}STATE_X
     sub $16, {L}LEN
     jz {L}last_block\@
     add $16, {L}SRC
-    kcrypt_plain movdqu, ({L}SRC), {L}NEXT
-    kcrypt_op pxor, {L}OUTER_KEYS, {L}NEXT, {L}NEXT
+    {M}insn movdqu, ({L}SRC), {L}NEXT_X
+    {M}op pxor, {L}OUTER_KEYS_X, {L}NEXT_X, {L}NEXT_X
     .if \store
-        kcrypt_plain movdqa, {L}STATE, {L}OUTPUT
+        {M}insn movdqa, {L}STATE_X, {L}OUTPUT_X
     .endif
-    kcrypt_last_round {L}NEXT, {L}STATE
+    {M}last_round {L}NEXT_X, {L}STATE_X
     .if \store
-        kcrypt_last_round {L}LAST_SLOT({L}KEYS), {L}OUTPUT
-        kcrypt_plain movdqu, {L}OUTPUT, ({L}DST)
+        {M}last_round {L}LAST_SLOT({L}KEYS), {L}OUTPUT_X
+        {M}insn movdqu, {L}OUTPUT_X, ({L}DST)
         add $16, {L}DST
     .endif
     jmp {L}block\@
 {L}last_block\@:
-    kcrypt_last_round {L}LAST_SLOT({L}KEYS), {L}STATE
+    {M}last_round {L}LAST_SLOT({L}KEYS), {L}STATE_X
     .if \store
-        kcrypt_plain movdqu, {L}STATE, ({L}DST)
+        {M}insn movdqu, {L}STATE_X, ({L}DST)
     .endif
-    kcrypt_plain movdqu, {L}STATE, ({L}IV)
-    kcrypt_wipe 0,1,2,3
+    {M}insn movdqu, {L}STATE_X, ({L}IV)
+    {M}wipe {L}SECRETS
 {L}empty\@:
-    kcrypt_return
-.endm
-
-.macro kcrypt_forget_cbc_encrypt
-    .purgem kcrypt_cbc_encrypt
+    {M}return
 .endm

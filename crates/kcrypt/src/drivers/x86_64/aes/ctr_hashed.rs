@@ -15,12 +15,11 @@ const PASS: usize = PASS_VECTORS * VECTOR;
 
 counter_function! {
     fn ctr_hashed(counter: &Block, mask: &Block, powers: &[Block; PASS / BLOCK], hash: &mut Block) =
-        "kcrypt_ctr_hashed",
-    ["../polyval/field.s" as field, "ctr_hashed.s" as ctr_hashed],
+        "width=64, encoding=evex, ternary=1, masks=1", "ctr_hashed",
+    ["../polyval/field.s", "ctr_hashed.s"],
     field = sym FIELD,
     reverse = const offset_of!(Field, reverse),
     modulus = const offset_of!(Field, modulus),
-    powers = const 0,
 }
 
 #[inline]

@@ -1,97 +1,96 @@
 // A little-endian counter mode fused with POLYVAL of its output. It builds on ctr.s and field.s.
 //
-// Each pass hashes the one before it between its rounds. Only AVX-512 has the registers for that.
+// Each pass hashes the one before it between its rounds.
 
-// Adds `text`, a pass's vector `i`, to the hash, with its powers in B.
-.macro kcrypt_hash_term i, text
+{M}require ({L}REGISTERS==32&&{L}HAS_MASKS), "fusing the hash needs 32 registers and masks"
+
+.set {L}POWERS, %r10
+.set {L}STATE, %r11                     // the hash's address
+// The sum takes the registers of ROUND_KEY and FINAL, which only `passes` uses.
+{M}name_field_registers low=8, middle=9, t=10, high=11, a=16, b=17, u=18
+{M}secret {L}FREE, 15                   // not in use
+
+.set {L}BIG_ENDIAN, 0
+.set {L}REVERSED, 0
+
+// Adds a pass's vector `i` to the sum, and after the last reduces that into HASH.
+//   Takes:    the vector in `text`, and its powers in B
+//   Clobbers: `text`, T, U
+.macro {M}hash_term i, text
     .if \i == 0
-        kcrypt_xor {L}HASH, \text, \text
+        {M}xor {L}HASH, \text, \text
     .endif
-    kcrypt_product \text, {L}B, (\i==0)
+    {M}product \text, {L}B, (\i==0)
     .if \i == 7
-        kcrypt_reduce
+        {M}reduce
     .endif
 .endm
 
-.macro kcrypt_hash_vector i
-    kcrypt_move \i*{L}VL-{L}PASS({L}DST), {L}A
-    kcrypt_move \i*{L}VL({L}POWERS), {L}B
-    kcrypt_hash_term \i, {L}A
+// The same for vector `i` of the pass before DST.
+//   Clobbers: A, B, T, U
+.macro {M}hash_vector i
+    {M}move \i*{L}VL-{L}PASS({L}DST), {L}A
+    {M}move \i*{L}VL({L}POWERS), {L}B
+    {M}hash_term \i, {L}A
 .endm
 
-// The last pass has LEN bytes, and only its eighth vector may be partial. That suits HCTR2, which
-// takes one block off a sector. Its output is hashed from the registers.
-.macro kcrypt_final_pass
+// Runs the last pass, and hashes its output from the registers. Only its eighth vector may be
+// partial. That suits HCTR2, which takes one block off a sector.
+//   Takes:    LEN bytes at SRC
+//   Gives:    HASH, of the whole text
+//   Clobbers: LEN, POWERS, %rax, %k1, V0 to V7, A, B, T, U
+.macro {M}final_pass
     sub $(7*{L}VL), {L}LEN
-    kcrypt_byte_mask {L}LEN, %k1, %rax
+    {M}byte_mask {L}LEN, %k1, %rax
     .irp i, 0,1,2,3,4,5,6,7
-        kcrypt_enter \i, , {L}V\i
+        {M}mode_input \i, , {L}V\i
     .endr
-    kcrypt_each_round 0, kcrypt_full_round
+    {M}each_round 0, {M}full_round
     .irp i, 0,1,2,3,4,5,6
-        kcrypt_leave \i, \i*{L}VL({L}SRC), {L}V\i
-        kcrypt_move {L}V\i, \i*{L}VL({L}DST)
+        {M}mode_output \i, \i*{L}VL({L}SRC), {L}V\i
+        {M}move {L}V\i, \i*{L}VL({L}DST)
     .endr
     vmovdqu8 7*{L}VL({L}SRC), {L}A{{%k1}}{{z}}
-    kcrypt_leave 7, {L}A, {L}V7
+    {M}mode_output 7, {L}A, {L}V7
     vmovdqu8 {L}V7, 7*{L}VL({L}DST){{%k1}}
     vmovdqu8 {L}V7, {L}V7{{%k1}}{{z}}
 
     // Fewer blocks line up with the end of the table.
     add $(15), {L}LEN
     and $-16, {L}LEN
-    kcrypt_byte_mask {L}LEN, %k1, %rax
+    {M}byte_mask {L}LEN, %k1, %rax
     sub {L}LEN, {L}POWERS
     .irp i, 0,1,2,3,4,5,6
-        kcrypt_move (\i+1)*{L}VL({L}POWERS), {L}B
-        kcrypt_hash_term \i, {L}V\i
+        {M}move (\i+1)*{L}VL({L}POWERS), {L}B
+        {M}hash_term \i, {L}V\i
     .endr
     vmovdqu8 8*{L}VL({L}POWERS), {L}B{{%k1}}{{z}}
-    kcrypt_hash_term 7, {L}V7
+    {M}hash_term 7, {L}V7
 .endm
 
 // void ctr_hashed(const RoundKeys *keys, const u8 *src, u8 *dst, usize len, const Block *counter,
 //                 const Block *mask, const Block powers[32], Block *hash)
-//
 // `len` is two or more full passes, less up to 63 bytes.
-.macro kcrypt_ctr_hashed
-    kcrypt_field_roles 64, 0
-    kcrypt_ctr_roles 64, 0
-    .set {L}POWERS, %r10
-    .set {L}STATE, %r11
-    kcrypt_alias {L}LOW, 8              // ROUND_KEY and EDGE serve only a last pass
-    kcrypt_alias {L}MIDDLE, 9
-    kcrypt_alias {L}T, 10
-    kcrypt_alias {L}HIGH, 11
-    kcrypt_alias {L}HASH, 11
-    kcrypt_alias {L}A, 16
-    kcrypt_alias {L}B, 17
-    kcrypt_alias {L}U, 18
+.macro {M}ctr_hashed
     mov 8(%rsp), {L}POWERS
     mov 16(%rsp), {L}STATE
-    kcrypt_start_counter
-    kcrypt_hold_keys
-    kcrypt_load_halves {L}STATE, {L}HASH_X
-    kcrypt_full_pass
+    {M}start_counter
+    {M}hold_keys
+    {M}load_halves {L}STATE, {L}HASH_X
+    {M}full_pass
     sub ${L}PASS, {L}LEN
     .set {L}HASHED, 1
     cmp ${L}PASS, {L}LEN
     jbe {L}final_pass\@
     .p2align 4
 {L}pass\@:
-    kcrypt_full_pass
+    {M}full_pass
     sub ${L}PASS, {L}LEN
     cmp ${L}PASS, {L}LEN
     ja {L}pass\@
 {L}final_pass\@:
-    kcrypt_final_pass
+    {M}final_pass
     vmovdqu {L}HASH_X, ({L}STATE)
-    kcrypt_wipe_range 0, 31
-    kcrypt_return
-.endm
-
-.macro kcrypt_forget_ctr_hashed
-    .irp name, hash_term, hash_vector, final_pass, ctr_hashed
-        .purgem kcrypt_\name
-    .endr
+    {M}wipe ({L}SECRETS|{L}HELD_KEYS)
+    {M}return
 .endm

@@ -41,8 +41,8 @@ static COUNTING: Counting = Counting {
 /// The operands that follow its files are for them.
 macro_rules! cipher_function {
     (
-        fn $name:ident($($argument:ident: $type:ty),*) = $body:expr,
-        [$($path:literal as $file:ident),+] $(, $($operands:tt)*)?
+        fn $name:ident($($argument:ident: $type:ty),*) = $asm_tier:expr, $body:literal,
+        [$($path:literal),+] $(, $($operands:tt)*)?
     ) => {
         assembly! {
             /// # Safety
@@ -52,8 +52,9 @@ macro_rules! cipher_function {
                 keys: *const RoundKeys, src: *const u8, dst: *mut u8, len: usize,
                 $($argument: $type),*
             );
+            tier = $asm_tier,
             body = $body,
-            files = ["../vector.s" as vector, "rounds.s" as rounds, $($path as $file),+],
+            files = ["../partial.s", "rounds.s", $($path),+],
             rounds = const RoundKeys::ROUNDS,
             $($($operands)*)?
         }
@@ -62,12 +63,12 @@ macro_rules! cipher_function {
 
 macro_rules! counter_function {
     (
-        fn $name:ident $arguments:tt = $body:expr
-        $(, [$($path:literal as $file:ident),+], $($operands:tt)*)?
+        fn $name:ident $arguments:tt = $asm_tier:expr, $body:literal
+        $(, [$($path:literal),+], $($operands:tt)*)?
     ) => {
         cipher_function! {
-            fn $name $arguments = $body,
-            ["passes.s" as passes, "ctr.s" as ctr $($(, $path as $file)+)?],
+            fn $name $arguments = $asm_tier, $body,
+            ["passes.s", "ctr.s" $($(, $path)+)?],
             constants = sym COUNTING,
             block_numbers = const offset_of!(Counting, block_numbers),
             pass_lengths = const offset_of!(Counting, pass_lengths),
@@ -80,42 +81,42 @@ macro_rules! counter_function {
 // After the macros, which it uses.
 mod ctr_hashed;
 
-/// Declares the two key types of a tier whose vectors have `length` bytes, and which may have a
+/// Declares the two key types of a tier with the assembler arguments `asm_tier`, which may have a
 /// `fused` counter and hash.
 macro_rules! driver {
-    ($tier:ident, $module:ident, 64) => {
-        driver!($tier, $module, 64, ctr_hashed::run);
+    ($tier:ident, $module:ident, 64, $asm_tier:expr) => {
+        driver!($tier, $module, 64, $asm_tier, ctr_hashed::run);
     };
-    ($tier:ident, $module:ident, $length:literal $(, $fused:path)?) => {
+    ($tier:ident, $module:ident, $length:literal, $asm_tier:expr $(, $fused:path)?) => {
         pub(crate) mod $module {
             use super::*;
 
             cipher_function! {
-                fn ecb_encrypt() = concat!("kcrypt_ecb ", $length, ", 0"),
-                ["passes.s" as passes, "ecb.s" as ecb]
+                fn ecb_encrypt() = $asm_tier, "ecb decrypt=0",
+                ["passes.s", "ecb.s"]
             }
             cipher_function! {
-                fn ecb_decrypt() = concat!("kcrypt_ecb ", $length, ", 1"),
-                ["passes.s" as passes, "ecb.s" as ecb]
+                fn ecb_decrypt() = $asm_tier, "ecb decrypt=1",
+                ["passes.s", "ecb.s"]
             }
             cipher_function! {
-                fn cbc_encrypt(iv: *mut Block) = concat!("kcrypt_cbc_encrypt ", $length, ", 1"),
-                ["cbc_encrypt.s" as cbc_encrypt]
+                fn cbc_encrypt(iv: *mut Block) = $asm_tier, "cbc_encrypt store=1",
+                ["cbc_encrypt.s"]
             }
             cipher_function! {
-                fn cbc_mac(mac: *mut Block) = concat!("kcrypt_cbc_encrypt ", $length, ", 0"),
-                ["cbc_encrypt.s" as cbc_encrypt]
+                fn cbc_mac(mac: *mut Block) = $asm_tier, "cbc_encrypt store=0",
+                ["cbc_encrypt.s"]
             }
             cipher_function! {
-                fn cbc_decrypt(iv: *mut Block) = concat!("kcrypt_cbc_decrypt ", $length),
-                ["passes.s" as passes, "cbc_decrypt.s" as cbc_decrypt]
+                fn cbc_decrypt(iv: *mut Block) = $asm_tier, "cbc_decrypt",
+                ["passes.s", "cbc_decrypt.s"]
             }
             counter_function! {
-                fn ctr_be32(counter: *const Block) = concat!("kcrypt_ctr ", $length, ", 1")
+                fn ctr_be32(counter: *const Block) = $asm_tier, "ctr big_endian=1"
             }
             counter_function! {
                 fn ctr_le32(counter: *const Block, mask: *const Block) =
-                    concat!("kcrypt_ctr ", $length, ", 0")
+                    $asm_tier, "ctr big_endian=0"
             }
 
             #[derive(Clone)]

@@ -1,19 +1,22 @@
-// The AES rounds over `RoundKeys`, and the arguments that every function built on them starts with.
+// The AES rounds over `RoundKeys`, whose outer keys have the same slots for every key size.
+// Shorter keys skip rounds at the start. A function sets DECRYPT to choose the direction.
 
-.macro kcrypt_cipher length, decrypt
-    kcrypt_tier \length
-    .set {L}DECRYPT, \decrypt
-    .set {L}KEYS, %rdi
-    .set {L}SRC, %rsi
-    .set {L}DST, %rdx
-    .set {L}LEN, %rcx
-    .set {L}LAST_SLOT, 16*14
-.endm
+{M}require (!{L}EVEX||({L}VL==64&&{L}HAS_MASKS)), "EVEX needs a width of 64 and masks here"
 
-// `kcrypt_load_halves` into every lane, which is quicker than spreading it afterwards.
-.macro kcrypt_broadcast_halves base, out, scratch
+// Every function starts with these arguments.
+.set {L}KEYS, %rdi
+.set {L}SRC, %rsi
+.set {L}DST, %rdx
+.set {L}LEN, %rcx
+
+.set {L}LAST_SLOT, 16*14
+
+// `load_halves` into every lane, which is quicker than spreading it afterwards.
+//   Gives:    `out`
+//   Clobbers: `scratch`
+.macro {M}broadcast_halves base, out, scratch
     .if {L}VL == 16
-        kcrypt_load_halves \base, \out
+        {M}load_halves \base, \out
     .else
         vpbroadcastq (\base), \out
         vpbroadcastq 8(\base), \scratch
@@ -21,27 +24,29 @@
     .endif
 .endm
 
-.macro kcrypt_round key, state
+// One round.
+//   Takes:    `states`: a digit for each of V0 to V7 that takes it
+.macro {M}round key, states
     .if {L}DECRYPT
-        kcrypt_op aesdec, \key, \state, \state
+        {M}op_each aesdec, \key, \states
     .else
-        kcrypt_op aesenc, \key, \state, \state
+        {M}op_each aesenc, \key, \states
     .endif
 .endm
 
-// The last round ends by XORing its key in. So whatever a mode would XOR into the output goes into
-// that key instead, while the other rounds run.
-.macro kcrypt_last_round key, state
+// The last round, on one register. It ends by XORing its key in, so whatever a mode would XOR into
+// the output goes into that key instead, while the other rounds run.
+.macro {M}last_round key, state
     .if {L}DECRYPT
-        kcrypt_op aesdeclast, \key, \state, \state
+        {M}op aesdeclast, \key, \state, \state
     .else
-        kcrypt_op aesenclast, \key, \state, \state
+        {M}op aesenclast, \key, \state, \state
     .endif
 .endm
 
-// Invokes `step slot, arguments` for each round but the last, of the schedule at KEYS + `at`.
-// Slots 5 to 13 serve every key size.
-.macro kcrypt_each_round at, step, arguments:vararg
+// Invokes `step slot, arguments` for each round but the last. Slots 5 to 13 serve every key size.
+//   Takes:    the schedule at KEYS + `at`
+.macro {M}each_round at, step, arguments:vararg
     cmpl $12, \at+{rounds}({L}KEYS)
     jb {L}aes128\@
     je {L}aes192\@
@@ -56,36 +61,30 @@
     .endr
 .endm
 
-.macro kcrypt_block_round slot, at, insn, state
-    kcrypt_op \insn, \at+16*\slot({L}KEYS), \state, \state
+// One round on an xmm register, with its key read straight from memory.
+.macro {M}block_round slot, at, insn, state
+    {M}op \insn, \at+16*\slot({L}KEYS), \state, \state
 .endm
 
-// Every round but the last on one whitened block, with the keys read straight from memory.
-.macro kcrypt_block_rounds at, insn, state
-    kcrypt_each_round \at, kcrypt_block_round, \at, \insn, \state
+// Every round but the last, likewise.
+//   Takes:    `state`: a whitened block; the schedule at KEYS + `at`
+.macro {M}block_rounds at, insn, state
+    {M}each_round \at, {M}block_round, \at, \insn, \state
 .endm
 
-// Encrypts the xmm register `state` under the schedule at KEYS + `at`.
-.macro kcrypt_encrypt_block at, state
-    kcrypt_op pxor, \at({L}KEYS), \state, \state
-    kcrypt_block_rounds \at, aesenc, \state
-    kcrypt_op aesenclast, \at+{L}LAST_SLOT({L}KEYS), \state, \state
-.endm
-
-// Every round but the last on one whitened block, in this function's direction.
-.macro kcrypt_middle_rounds state
+// The same in this function's direction, under the schedule at KEYS.
+.macro {M}middle_rounds state
     .if {L}DECRYPT
-        kcrypt_block_rounds 0, aesdec, \state
+        {M}block_rounds 0, aesdec, \state
     .else
-        kcrypt_block_rounds 0, aesenc, \state
+        {M}block_rounds 0, aesenc, \state
     .endif
 .endm
 
-.macro kcrypt_forget_rounds
-    .irp name, cipher, round, last_round, each_round, block_round, block_rounds, broadcast_halves
-        .purgem kcrypt_\name
-    .endr
-    .irp name, encrypt_block, middle_rounds
-        .purgem kcrypt_\name
-    .endr
+// Encrypts the xmm register `state` completely.
+//   Takes:    the schedule at KEYS + `at`
+.macro {M}encrypt_block at, state
+    {M}op pxor, \at({L}KEYS), \state, \state
+    {M}block_rounds \at, aesenc, \state
+    {M}op aesenclast, \at+{L}LAST_SLOT({L}KEYS), \state, \state
 .endm

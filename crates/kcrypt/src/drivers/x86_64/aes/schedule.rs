@@ -60,8 +60,9 @@ macro_rules! schedule_function {
         assembly! {
             $(#[$doc])*
             $visibility unsafe fn $name $arguments;
+            tier = "width=16, encoding=sse",
             body = $body,
-            files = ["../vector.s" as vector, "schedule.s" as schedule],
+            files = ["schedule.s"],
             rounds = const RoundKeys::ROUNDS,
             constants = sym CONSTANTS,
             rotate_word_1 = const offset_of!(Constants, rotate_word_1),
@@ -74,7 +75,7 @@ macro_rules! schedule_function {
 schedule_function! {
     /// # Safety
     /// As for [`RoundKeys::expand`], and `material` has `len` bytes: 16, 24 or 32.
-    fn expand(keys: *mut RoundKeys, material: *const u8, len: usize) = "kcrypt_expand"
+    fn expand(keys: *mut RoundKeys, material: *const u8, len: usize) = "expand"
 }
 
 schedule_function! {
@@ -84,5 +85,5 @@ schedule_function! {
     /// `inverse` is valid for writes and apart from `forward`, which is set. The CPU has AES-NI,
     /// and a section is open.
     pub(in crate::drivers::x86_64) fn invert(inverse: *mut RoundKeys, forward: *const RoundKeys) =
-        "kcrypt_invert"
+        "invert"
 }

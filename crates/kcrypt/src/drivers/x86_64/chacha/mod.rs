@@ -14,18 +14,12 @@ use crate::drivers::{Block, ChaChaDriver, ChaChaKey, Direction, OneShotDriver, P
 
 /// Declares functions whose bodies are macros of the `.s` files, which state their contracts.
 macro_rules! functions {
-    ($width:literal; $($name:ident $arguments:tt = $body:literal;)+) => {$(
+    ($asm_tier:expr; $($name:ident $arguments:tt = $body:literal with $file:literal;)+) => {$(
         assembly! {
             unsafe fn $name $arguments;
-            body = concat!("kcrypt_chacha_width ", $width, "\n", $body),
-            files = [
-                "../vector.s" as vector,
-                "frame.s" as frame,
-                "poly1305.s" as poly1305,
-                "ifma.s" as ifma,
-                "rounds.s" as rounds,
-                "text.s" as text,
-            ],
+            tier = $asm_tier,
+            body = $body,
+            files = ["frame.s", "poly1305.s", $file],
             keystream = sym keystream,
             absorb = sym absorb,
             poly_r = const offset_of!(Poly1305, r),
@@ -48,34 +42,34 @@ macro_rules! functions {
 }
 
 macro_rules! driver {
-    ($tier:ident, $module:ident, $width:literal) => {
+    ($tier:ident, $module:ident, $length:literal, $asm_tier:expr) => {
         pub(crate) mod $module {
             use super::*;
 
             // To call any of these, the CPU has the tier's features, a section is open, and each
             // pointer is valid for its length. Only assembly calls the first two.
             functions! {
-                $width;
-                keystream() = "kcrypt_rounds_keystream";
-                absorb() = "kcrypt_poly_absorb";
-                hash(poly: &mut Poly1305, data: *const u8, len: usize) = "kcrypt_text_hash";
-                xor(key: &Key, iv: &Block, src: *const u8, dst: *mut u8, len: usize) = "kcrypt_text_xor";
+                $asm_tier;
+                keystream() = "rounds_keystream" with "rounds.s";
+                absorb() = "poly_absorb" with "ifma.s";
+                hash(poly: &mut Poly1305, data: *const u8, len: usize) = "text_hash" with "text.s";
+                xor(key: &Key, iv: &Block, src: *const u8, dst: *mut u8, len: usize) = "text_xor" with "text.s";
                 seal_piece(
                     key: &Key, iv: &Block, src: *const u8, dst: *mut u8, len: usize,
                     poly: &mut Poly1305,
-                ) = "kcrypt_text_piece seal=1, open=0";
+                ) = "text_piece seal=1, open=0" with "text.s";
                 open_piece(
                     key: &Key, iv: &Block, src: *const u8, dst: *mut u8, len: usize,
                     poly: &mut Poly1305,
-                ) = "kcrypt_text_piece seal=0, open=1";
+                ) = "text_piece seal=0, open=1" with "text.s";
                 seal(
                     key: &Key, nonce: &[u8; 12], src: *const u8, dst: *mut u8, len: usize,
                     aad: *const u8, aad_len: usize, tag: &mut Block,
-                ) = "kcrypt_text_message seal=1, open=0";
+                ) = "text_message seal=1, open=0" with "text.s";
                 open(
                     key: &Key, nonce: &[u8; 12], src: *const u8, dst: *mut u8, len: usize,
                     aad: *const u8, aad_len: usize, tag: &mut Block,
-                ) = "kcrypt_text_message seal=0, open=1";
+                ) = "text_message seal=0, open=1" with "text.s";
             }
 
             #[derive(Clone)]

@@ -5,22 +5,32 @@
 //     h r = (h0 r0 + h1 f) + 2^64 (h0 r1 + h1 r0 + h2 f) + 2^128 h2 r0.
 //
 // r0 and r1 are below 2^60 and h2 is at most 6 once a block is added, so no sum below overflows.
+//
+// frame.s has the register map.
 
-// Derives f from the clamped key in the frame.
-.macro kcrypt_poly_prepare r1
+// mulx is BMI2, which a tier of 16 bytes need not have.
+.set {L}HAS_MULX, {L}VL > 16
+
+// Derives f from the clamped `r1`.
+//   Gives:    r1_folded, in the frame
+//   Clobbers: %rax
+.macro {M}poly_prepare r1
     mov     \r1, %rax
     shr     $2, %rax
     add     \r1, %rax
     mov     %rax, {L}r1_folded(%rbp)
 .endm
 
-// Starts a hash whose key is the first 32 bytes of the keystream.
-.macro kcrypt_poly_start
+// Starts a hash.
+//   Takes:    its key: the first 32 bytes of the keystream
+//   Gives:    the key in the frame, and a hash of zero
+//   Clobbers: the scratch
+.macro {M}poly_start
     .if {L}VL == 64
         vmovdqu {L}ROW_A0_Y, {L}r0(%rbp)
     .else
-        kcrypt_move {L}ROW_A0_X, {L}r0(%rbp)
-        kcrypt_move {L}ROW_B0_X, {L}pad(%rbp)
+        {M}move {L}ROW_A0_X, {L}r0(%rbp)
+        {M}move {L}ROW_B0_X, {L}pad(%rbp)
     .endif
     movabs  $(0x0ffffffc0fffffff), {L}TMP0
     lea     -3({L}TMP0), {L}TMP1
@@ -28,33 +38,39 @@
     and     {L}r1(%rbp), {L}TMP1
     mov     {L}TMP0, {L}r0(%rbp)
     mov     {L}TMP1, {L}r1(%rbp)
-    kcrypt_poly_prepare {L}TMP1
+    {M}poly_prepare {L}TMP1
     xor     {L}HASH0, {L}HASH0
     xor     {L}HASH1, {L}HASH1
     xor     {L}HASH2, {L}HASH2
 .endm
 
-// Continues the hash of the `Poly1305` at \state.
-.macro kcrypt_poly_resume state
+// Continues the hash of the `Poly1305` at `state`.
+//   Gives:    r in the frame, and the hash
+//   Clobbers: the scratch
+.macro {M}poly_resume state
     mov     {poly_r}(\state), {L}TMP1
     mov     {poly_r}+8(\state), {L}TMP2
     mov     {L}TMP1, {L}r0(%rbp)
     mov     {L}TMP2, {L}r1(%rbp)
-    kcrypt_poly_prepare {L}TMP2
+    {M}poly_prepare {L}TMP2
     mov     {poly_hash}(\state), {L}HASH0
     mov     {poly_hash}+8(\state), {L}HASH1
     mov     {poly_hash}+16(\state), {L}HASH2
 .endm
 
-.macro kcrypt_poly_suspend state
-    kcrypt_poly_reduce
+// Writes the hash back to it.
+//   Clobbers: the scratch
+.macro {M}poly_suspend state
+    {M}poly_reduce
     mov     {L}HASH0, {poly_hash}(\state)
     mov     {L}HASH1, {poly_hash}+8(\state)
     mov     {L}HASH2, {poly_hash}+16(\state)
 .endm
 
-// Takes the bits from 2^130 up out of the hash, and leaves five times them in TMP0.
-.macro kcrypt_poly_take_excess
+// Removes the bits from 2^130 up from the hash.
+//   Gives:    five times them in TMP0
+//   Clobbers: %rax
+.macro {M}poly_split_excess
     mov     {L}HASH2, {L}TMP0
     mov     {L}HASH2, %rax
     shr     $(2), {L}TMP0
@@ -63,26 +79,29 @@
     add     %rax, {L}TMP0
 .endm
 
-.macro kcrypt_poly_add low, high, top
+// Adds three words to the hash.
+.macro {M}poly_add low, high, top
     add     \low, {L}HASH0
     adc     \high, {L}HASH1
     adc     \top, {L}HASH2
 .endm
 
 // Brings HASH2 down to at most 4.
-.macro kcrypt_poly_reduce
-    kcrypt_poly_take_excess
-    kcrypt_poly_add {L}TMP0, $(0), $(0)
+//   Clobbers: TMP0, %rax
+.macro {M}poly_reduce
+    {M}poly_split_excess
+    {M}poly_add {L}TMP0, $(0), $(0)
 .endm
 
-// Hashes the block whose halves are \low and \high. Clobbers the scratch. The last product is only
-// reduced now, so that the block can be added while its excess is being worked out.
-.macro kcrypt_poly_block low, high
-    kcrypt_poly_take_excess
-    kcrypt_poly_add \low, \high, $1
-    kcrypt_poly_add {L}TMP0, $0, $0
+// Hashes the block whose halves are `low` and `high`. The last product is only reduced now, so that
+// the block can be added while its excess is being worked out.
+//   Clobbers: the scratch
+.macro {M}poly_block low, high
+    {M}poly_split_excess
+    {M}poly_add \low, \high, $1
+    {M}poly_add {L}TMP0, $0, $0
     // TMP0:HASH0 = h0 r0 + h1 f, and TMP2:HASH1 = h0 r1 + h1 r0.
-    .if {L}VL == 16
+    .if !{L}HAS_MULX
         mov     {L}r1(%rbp), %rax
         mul     {L}HASH0
         mov     %rax, {L}TMP1
@@ -120,13 +139,18 @@
     adc     {L}TMP2, {L}HASH2
 .endm
 
-.macro kcrypt_poly_next_block
-    kcrypt_poly_block ({L}UNHASHED), 8({L}UNHASHED)
+// Hashes the block at UNHASHED, and moves past it.
+//   Clobbers: the scratch
+.macro {M}poly_next_block
+    {M}poly_block ({L}UNHASHED), 8({L}UNHASHED)
     add     $(16), {L}UNHASHED
 .endm
 
-// Loads the COUNT bytes at UNHASHED, 1 to 15, into TMP2:TMP1, padded with zeros.
-.macro kcrypt_poly_load_partial
+// Loads part of a block.
+//   Takes:    COUNT bytes at UNHASHED, 1 to 15
+//   Gives:    TMP2:TMP1, padded with zeros
+//   Clobbers: COUNT, the rest of the scratch
+.macro {M}poly_load_partial
     xor     {L}TMP2, {L}TMP2
     cmp     $(8), {L}COUNT
     jbe     {L}one_word\@
@@ -156,10 +180,12 @@
 {L}loaded\@:
 .endm
 
-// The subroutine `absorb`: hashes the COUNT bytes at UNHASHED, padded with zeros to whole blocks.
-// Clobbers both and the scratch, and with IFMA also zmm16 to zmm31, k1 and k2.
-.macro kcrypt_poly_absorb
-    .if {L}VL == 64
+// The subroutine `absorb`.
+//   Takes:    COUNT bytes at UNHASHED, which are padded with zeros to whole blocks
+//   Gives:    the hash
+//   Clobbers: both of those, the scratch; with IFMA also zmm16 to zmm31, %k1, %k2
+.macro {M}poly_absorb
+    .if {L}HAS_IFMA
         cmp     ${L}ifma_break_even, {L}COUNT
         jae     {L}vectors\@
     .endif
@@ -167,27 +193,28 @@
     jb      {L}partial\@
     .p2align 4
 {L}whole\@:
-    kcrypt_poly_next_block
+    {M}poly_next_block
     sub     $(16), {L}COUNT
     jae     {L}whole\@
 {L}partial\@:
     add     $(16), {L}COUNT
     jz      {L}done\@
-    kcrypt_poly_load_partial
-    kcrypt_poly_block {L}TMP1, {L}TMP2
+    {M}poly_load_partial
+    {M}poly_block {L}TMP1, {L}TMP2
 {L}done\@:
     ret
-    .if {L}VL == 64
+    .if {L}HAS_IFMA
 {L}vectors\@:
-        kcrypt_ifma_absorb
+        {M}ifma_absorb
         ret
     .endif
 .endm
 
-// Writes (h mod 2^130 - 5) + pad to the 16 bytes at \tag. Once below twice the modulus, h is
+// Writes (h mod 2^130 - 5) + pad to the 16 bytes at `tag`. Once below twice the modulus, h is
 // either the remainder already or h + 5 reaches 2^130.
-.macro kcrypt_poly_finish tag
-    kcrypt_poly_reduce
+//   Clobbers: the hash, the scratch, xmm0, xmm1
+.macro {M}poly_finish tag
+    {M}poly_reduce
     mov     {L}HASH0, %rax
     mov     {L}HASH1, %rdx
     add     $5, %rax
@@ -199,17 +226,8 @@
     add     {L}pad(%rbp), {L}HASH0
     adc     {L}pad+8(%rbp), {L}HASH1
     // One store, so that the caller's 16-byte load can be forwarded from it.
-    kcrypt_plain movq, {L}HASH0, %xmm0
-    kcrypt_plain movq, {L}HASH1, %xmm1
-    kcrypt_op punpcklqdq, %xmm1, %xmm0, %xmm0
-    kcrypt_plain movdqu, %xmm0, (\tag)
-.endm
-
-.macro kcrypt_forget_poly1305
-    .irp name, prepare, start, resume, suspend, take_excess, add, reduce
-        .purgem kcrypt_poly_\name
-    .endr
-    .irp name, block, next_block, load_partial, absorb, finish
-        .purgem kcrypt_poly_\name
-    .endr
+    {M}insn movq, {L}HASH0, %xmm0
+    {M}insn movq, {L}HASH1, %xmm1
+    {M}op punpcklqdq, %xmm1, %xmm0, %xmm0
+    {M}insn movdqu, %xmm0, (\tag)
 .endm

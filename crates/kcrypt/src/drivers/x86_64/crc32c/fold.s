@@ -7,12 +7,23 @@
 // Folding replaces a 128-bit lane by one that is congruent to it and lies further on: its halves
 // times two powers of x. It is then XORed into the data that is there.
 
+{M}require ({L}VL>16), "folding needs a width of 32 or 64"
+
 .set {L}CRC,  %edi
 .set {L}DATA, %rsi
 .set {L}LEN,  %rdx
+.irpc n, 0123
+    {M}secret {L}SUM\n, \n              // four chains, a unit apart
+.endr
+{M}secret {L}POWERS, 4
+{M}secret {L}VECTOR, 5
+{M}secret {L}PRODUCT, 6
 
-// Reduces unit \index at DATA to \vector. Its run starts from %eax, which is zero afterwards.
-.macro kcrypt_crc_unit index, vector
+// Reduces unit `index` at DATA to one vector.
+//   Takes:    %eax: the CRC that its run starts from
+//   Gives:    `vector`, and zero in %eax
+//   Clobbers: VECTOR
+.macro {M}crc_unit index, vector
     .set {L}offset, \index * {unit}
     .rept ({unit} - {L}VL) / 8
         crc32q  {L}offset({L}DATA), %rax
@@ -20,91 +31,79 @@
     .endr
     vmovd   %eax, {L}VECTOR_X
     xor     %eax, %eax
-    kcrypt_xor {L}offset({L}DATA), {L}VECTOR, \vector
+    {M}xor {L}offset({L}DATA), {L}VECTOR, \vector
 .endm
 
-// \sum = \sum moved on by the distance that POWERS is for, plus \next.
-.macro kcrypt_crc_fold sum, next
+// sum = sum moved on by the distance that POWERS is for, plus `next`.
+//   Clobbers: PRODUCT
+.macro {M}crc_fold sum, next
     vpclmulqdq $0x00, {L}POWERS, \sum, {L}PRODUCT
     vpclmulqdq $0x11, {L}POWERS, \sum, \sum
-    kcrypt_xor3 \next, {L}PRODUCT, \sum
+    {M}xor3 \next, {L}PRODUCT, \sum
 .endm
 
-// fn(crc, data, len) -> crc, where len is a whole number of units, and not zero.
-.macro kcrypt_crc_update width
-    kcrypt_tier \width
-    .irp n, 0, 1, 2, 3
-        kcrypt_alias {L}SUM\n, \n
-    .endr
-    kcrypt_alias {L}POWERS, 4
-    kcrypt_alias {L}VECTOR, 5
-    kcrypt_alias {L}PRODUCT, 6
-
+// u32 update(u32 crc, const u8 *data, usize len)
+// `len` is a whole number of units, and not zero.
+.macro {M}crc_update
     mov     {L}CRC, %eax
-    kcrypt_crc_unit 0, {L}SUM0
-    sub     $4*{unit}, {L}LEN
+    {M}crc_unit 0, {L}SUM0
+    sub     $(4)*{unit}, {L}LEN
     jb      {L}singly\@
-    kcrypt_crc_unit 1, {L}SUM1
-    kcrypt_crc_unit 2, {L}SUM2
-    kcrypt_crc_unit 3, {L}SUM3
-    sub     $4*{unit}, {L}LEN
+    {M}crc_unit 1, {L}SUM1
+    {M}crc_unit 2, {L}SUM2
+    {M}crc_unit 3, {L}SUM3
+    sub     $(4)*{unit}, {L}LEN
     jb      {L}merge\@
 
-    kcrypt_broadcast {powers}+{four_units}(%rip), {L}POWERS
+    {M}broadcast {powers}+{four_units}(%rip), {L}POWERS
     .p2align 4
 {L}four\@:
-    add     $4*{unit}, {L}DATA
+    add     $(4)*{unit}, {L}DATA
     .irp index, 0, 1, 2, 3
-        kcrypt_crc_unit \index, {L}VECTOR
-        kcrypt_crc_fold {L}SUM\index, {L}VECTOR
+        {M}crc_unit \index, {L}VECTOR
+        {M}crc_fold {L}SUM\index, {L}VECTOR
     .endr
-    sub     $4*{unit}, {L}LEN
+    sub     $(4)*{unit}, {L}LEN
     jae     {L}four\@
 
 {L}merge\@:
-    kcrypt_broadcast {powers}+{two_units}(%rip), {L}POWERS
-    kcrypt_crc_fold {L}SUM0, {L}SUM2
-    kcrypt_crc_fold {L}SUM1, {L}SUM3
-    kcrypt_broadcast {powers}+{one_unit}(%rip), {L}POWERS
-    kcrypt_crc_fold {L}SUM0, {L}SUM1
-    add     $3*{unit}, {L}DATA
-    add     ${unit}, {L}LEN
+    {M}broadcast {powers}+{two_units}(%rip), {L}POWERS
+    {M}crc_fold {L}SUM0, {L}SUM2
+    {M}crc_fold {L}SUM1, {L}SUM3
+    {M}broadcast {powers}+{one_unit}(%rip), {L}POWERS
+    {M}crc_fold {L}SUM0, {L}SUM1
+    add     $(3)*{unit}, {L}DATA
+    add     $({unit}), {L}LEN
 
     // SUM0 is at the unit at DATA, and LEN is three units short of what follows that.
 {L}singly\@:
-    add     $3*{unit}, {L}LEN
+    add     $(3)*{unit}, {L}LEN
     jz      {L}reduce\@
-    kcrypt_broadcast {powers}+{one_unit}(%rip), {L}POWERS
+    {M}broadcast {powers}+{one_unit}(%rip), {L}POWERS
 {L}one\@:
-    add     ${unit}, {L}DATA
-    kcrypt_crc_unit 0, {L}VECTOR
-    kcrypt_crc_fold {L}SUM0, {L}VECTOR
-    sub     ${unit}, {L}LEN
+    add     $({unit}), {L}DATA
+    {M}crc_unit 0, {L}VECTOR
+    {M}crc_fold {L}SUM0, {L}VECTOR
+    sub     $({unit}), {L}LEN
     jnz     {L}one\@
 
     // Fold every lane onto the last one's place. The CRC of those 16 bytes is that of the data.
 {L}reduce\@:
-    vpclmulqdq $0x00, {powers}+{last_lane}+64-{L}VL(%rip), {L}SUM0, {L}PRODUCT
-    vpclmulqdq $0x11, {powers}+{last_lane}+64-{L}VL(%rip), {L}SUM0, {L}SUM0
-    kcrypt_xor {L}PRODUCT, {L}SUM0, {L}SUM0
+    vpclmulqdq $(0x00), {powers}+{last_lane}+64-{L}VL(%rip), {L}SUM0, {L}PRODUCT
+    vpclmulqdq $(0x11), {powers}+{last_lane}+64-{L}VL(%rip), {L}SUM0, {L}SUM0
+    {M}xor {L}PRODUCT, {L}SUM0, {L}SUM0
     .if {L}VL == 64
-        vextracti64x4 $1, {L}SUM0, {L}SUM1_Y
+        vextracti64x4 $(1), {L}SUM0, {L}SUM1_Y
         vpxor   {L}SUM1_Y, {L}SUM0_Y, {L}SUM0_Y
     .endif
-    vextracti128 $1, {L}SUM0_Y, {L}SUM1_X
+    vextracti128 $(1), {L}SUM0_Y, {L}SUM1_X
     vpxor   {L}SUM1_X, {L}SUM0_X, {L}SUM0_X
     vmovq   {L}SUM0_X, %rdx
     crc32q  %rdx, %rax
-    vpextrq $1, {L}SUM0_X, %rdx
+    vpextrq $(1), {L}SUM0_X, %rdx
     crc32q  %rdx, %rax
 
     xor     %edx, %edx
-    kcrypt_wipe_range 0, 6
-    kcrypt_return
-.endm
-
-.macro kcrypt_forget_fold
-    .irp name, unit, fold, update
-        .purgem kcrypt_crc_\name
-    .endr
+    {M}wipe {L}SECRETS
+    {M}return
 .endm

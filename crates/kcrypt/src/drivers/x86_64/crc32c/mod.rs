@@ -78,7 +78,31 @@ fn head_len(data: &[u8], unit: usize) -> usize {
 }
 
 macro_rules! folding {
-    ($driver:ident, width: $width:literal, unit: $unit:literal, moves: $moves:literal, full_save: $full_save:literal) => {
+    (
+        $module:ident, $driver:ident, $asm_tier:literal,
+        unit: $unit:literal, moves: $moves:literal, full_save: $full_save:literal
+    ) => {
+        mod $module {
+            use super::*;
+
+            static POWERS: Powers = Powers::new($unit);
+            assembly! {
+                /// # Safety
+                /// The CPU has the tier's features, a section is open, and `data` is readable
+                /// for `len` bytes, a non-zero number of units.
+                pub(super) unsafe fn fold(state: u32, data: *const u8, len: usize) -> u32;
+                tier = $asm_tier,
+                body = "crc_update",
+                files = ["fold.s"],
+                unit = const $unit,
+                powers = sym POWERS,
+                last_lane = const offset_of!(Powers, last_lane),
+                one_unit = const offset_of!(Powers, one_unit),
+                two_units = const offset_of!(Powers, two_units),
+                four_units = const offset_of!(Powers, four_units),
+            }
+        }
+
         impl Crc32cDriver for $driver {
             #[inline]
             fn update(&self, state: u32, data: &[u8]) -> u32 {
@@ -97,22 +121,6 @@ macro_rules! folding {
             }
 
             fn update_wide(&self, _: SimdToken<'_>, mut state: u32, data: &[u8]) -> u32 {
-                static POWERS: Powers = Powers::new($unit);
-                assembly! {
-                    /// # Safety
-                    /// The CPU has the tier's features, a section is open, and `data` is readable
-                    /// for `len` bytes, a non-zero number of units.
-                    unsafe fn fold(state: u32, data: *const u8, len: usize) -> u32;
-                    body = concat!("kcrypt_crc_update ", $width),
-                    files = ["../vector.s" as vector, "fold.s" as fold],
-                    unit = const $unit,
-                    powers = sym POWERS,
-                    last_lane = const offset_of!(Powers, last_lane),
-                    one_unit = const offset_of!(Powers, one_unit),
-                    two_units = const offset_of!(Powers, two_units),
-                    four_units = const offset_of!(Powers, four_units),
-                }
-
                 let (head, rest) = data.split_at(head_len(data, $unit));
                 let (units, tail) = rest.split_at(rest.len() - rest.len() % $unit);
                 if !head.is_empty() {
@@ -121,7 +129,7 @@ macro_rules! folding {
                 if !units.is_empty() {
                     // SAFETY: the tier proves the features, the token the section, and
                     // `units` is a slice of whole units.
-                    state = unsafe { fold(state, units.as_ptr(), units.len()) };
+                    state = unsafe { $module::fold(state, units.as_ptr(), units.len()) };
                 }
                 if !tail.is_empty() {
                     state = self.update(state, tail);
@@ -132,5 +140,5 @@ macro_rules! folding {
     };
 }
 
-folding!(Avx2, width: 32, unit: 64, moves: 384, full_save: 7168);
-folding!(Avx512, width: 64, unit: 128, moves: 2048, full_save: 6144);
+folding!(avx2, Avx2, "width=32, encoding=vex", unit: 64, moves: 384, full_save: 7168);
+folding!(avx512, Avx512, "width=64, encoding=evex, ternary=1", unit: 128, moves: 2048, full_save: 6144);

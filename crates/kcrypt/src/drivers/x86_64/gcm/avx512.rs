@@ -44,8 +44,9 @@ macro_rules! four_function {
             /// # Safety
             /// A section is open, and each job [`fits`].
             unsafe fn $name(key: &Key, jobs: &mut [Job<'_>; 4]);
+            tier = "width=64, encoding=evex, ternary=1, masks=1",
             body = $body,
-            files = ["../vector.s" as vector, "../polyval/field.s" as field, "four.s" as four],
+            files = ["../partial.s", "../polyval/field.s", "../polyval/absorb.s", "batch.s"],
             field = sym FIELD,
             reverse = const offset_of!(Field, reverse),
             modulus = const offset_of!(Field, modulus),
@@ -68,8 +69,8 @@ macro_rules! four_function {
     };
 }
 
-four_function!(seal_four = "kcrypt_four 1");
-four_function!(open_four = "kcrypt_four 0");
+four_function!(seal_four = "batch encrypt=1");
+four_function!(open_four = "batch encrypt=0");
 
 #[inline]
 fn fits(job: &Job<'_>) -> bool {
@@ -102,16 +103,16 @@ macro_rules! segments_function {
             fn $name(
                 key: &Key, nonce: &[u8; 12], aad: *const u8, aad_len: usize,
                 text: &Buffers<'_>, tag: &mut Block,
-            ) = $body;
-            text = Buffers, files = ["segments.s" as segments],
+            ) = "width=64, encoding=evex, ternary=1, masks=1", $body;
+            text = Buffers, files = ["segments.s"],
             run = const Buffers::RUN,
             next_segment = const Buffers::NEXT_SEGMENT,
         }
     };
 }
 
-segments_function!(seal_segments = "kcrypt_message 64, 1, 1");
-segments_function!(open_segments = "kcrypt_message 64, 0, 1");
+segments_function!(seal_segments = "message encrypt=1, segments=1");
+segments_function!(open_segments = "message encrypt=0, segments=1");
 
 #[inline]
 pub(super) fn scattered(

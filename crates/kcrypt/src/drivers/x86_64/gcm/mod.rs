@@ -13,7 +13,7 @@ use crate::drivers::{
     AesKeyBytes, Block, Direction, GcmDriver, GcmKey, GcmState, Job, OneShotDriver, tiers,
 };
 
-/// What `stream.s` and `gcm.s` read. A vector's worth has a value for each lane.
+/// What the assembly reads. A vector's worth has a value for each lane.
 #[repr(C, align(64))]
 struct Constants {
     big_endian_one: [u128; 4],
@@ -51,25 +51,35 @@ static CONSTANTS: Constants = Constants {
 const _: () = assert!(offset_of!(GcmState, counter) == 0);
 
 macro_rules! gcm_function {
-    (fn $name:ident $arguments:tt = $($body:literal),+) => {
-        gcm_function! { fn $name $arguments = $($body),+; text = InOut, files = [], }
+    (fn $name:ident $arguments:tt = $asm_tier:expr, $body:literal $(in $files:tt)?) => {
+        gcm_function! { fn $name $arguments = $asm_tier, $body; text = InOut, $(only = $files,)? }
+    };
+    // A function that runs a text has these files, and any `files` more.
+    (
+        fn $name:ident $arguments:tt = $asm_tier:expr, $body:literal;
+        text = $text:ident, $(files = [$file:literal], $($operands:tt)*)?
+    ) => {
+        gcm_function! {
+            fn $name $arguments = $asm_tier, $body;
+            text = $text,
+            only = [
+                "../partial.s", "../polyval/absorb.s", "counter.s", "groups.s", "tail.s", "gcm.s"
+                $(, $file)?
+            ],
+            $($($operands)*)?
+        }
     };
     (
-        fn $name:ident $arguments:tt = $($body:literal),+;
-        text = $text:ident, files = [$($files:tt)*], $($operands:tt)*
+        fn $name:ident $arguments:tt = $asm_tier:expr, $body:literal;
+        text = $text:ident, only = [$($file:literal),+], $($operands:tt)*
     ) => {
         assembly! {
             /// # Safety
-            /// The CPU has the tier, a section is open, and raw pointers are as `gcm.s` says.
+            /// The CPU has the tier, a section is open, and raw pointers are as the assembly says.
             unsafe fn $name $arguments;
-            body = concat!($($body),+),
-            files = [
-                "../vector.s" as vector,
-                "../polyval/field.s" as field,
-                "stream.s" as stream,
-                "gcm.s" as gcm,
-                $($files)*
-            ],
+            tier = $asm_tier,
+            body = $body,
+            files = ["../polyval/field.s", "rounds.s", $($file),+],
             field = sym FIELD,
             reverse = const offset_of!(Field, reverse),
             modulus = const offset_of!(Field, modulus),
@@ -86,6 +96,7 @@ macro_rules! gcm_function {
             aes = const offset_of!(Key, aes),
             rounds = const RoundKeys::ROUNDS,
             powers = const offset_of!(Key, powers),
+            key_size = const size_of::<Key>(),
             xored_halves = const offset_of!(Key, xored_halves),
             hash = const offset_of!(GcmState, hash),
             src = const $text::SRC,
@@ -102,10 +113,10 @@ mod avx512;
 /// Declares the driver of the tier whose vectors have `$length` bytes, with any more methods of
 /// `OneShotDriver` that it has.
 macro_rules! driver {
-    ($tier:ident, $module:ident, 64) => {
-        driver!($tier, $module, 64, avx512::one_shot_methods);
+    ($tier:ident, $module:ident, 64, $asm_tier:expr) => {
+        driver!($tier, $module, 64, $asm_tier, avx512::one_shot_methods);
     };
-    ($tier:ident, $module:ident, $length:literal $(, $($more:ident)::+)?) => {
+    ($tier:ident, $module:ident, $length:literal, $asm_tier:expr $(, $($more:ident)::+)?) => {
         pub(in crate::drivers) mod $module {
             use super::*;
 
@@ -124,36 +135,38 @@ macro_rules! driver {
 
             const _: () = assert!(size_of::<Key>() <= 1408);
 
-            gcm_function! { fn init(key: *mut Key) = "kcrypt_gcm_init ", $length }
+            gcm_function! {
+                fn init(key: *mut Key) = $asm_tier, "gcm_init" in ["../polyval/powers.s", "key.s"]
+            }
             gcm_function! {
                 fn seal(
                     key: &Key, nonce: &[u8; 12], aad: *const u8, aad_len: usize,
                     text: &InOut<'_>, tag: &mut Block,
-                ) = "kcrypt_message ", $length, ", 1"
+                ) = $asm_tier, "message encrypt=1"
             }
             gcm_function! {
                 fn open(
                     key: &Key, nonce: &[u8; 12], aad: *const u8, aad_len: usize,
                     text: &InOut<'_>, tag: &mut Block,
-                ) = "kcrypt_message ", $length, ", 0"
+                ) = $asm_tier, "message encrypt=0"
             }
             gcm_function! {
-                fn encrypt(key: &Key, state: &mut GcmState, text: &InOut<'_>) = "kcrypt_step ", $length, ", 1"
+                fn encrypt(key: &Key, state: &mut GcmState, text: &InOut<'_>) = $asm_tier, "step encrypt=1"
             }
             gcm_function! {
-                fn decrypt(key: &Key, state: &mut GcmState, text: &InOut<'_>) = "kcrypt_step ", $length, ", 0"
+                fn decrypt(key: &Key, state: &mut GcmState, text: &InOut<'_>) = $asm_tier, "step encrypt=0"
             }
             gcm_function! {
                 fn finish(
                     key: &Key, hash: &Block, first_counter: &Block,
                     aad_len: u64, text_len: u64, tag: &mut Block,
-                ) = "kcrypt_tag ", $length
+                ) = $asm_tier, "tag" in ["tag.s"]
             }
             field_function! {
                 /// # Safety
                 /// `data` has `len` bytes, the CPU has the tier, and a section is open.
                 fn absorb(key: &Key, hash: &mut Block, data: *const u8, len: usize) =
-                    concat!("kcrypt_absorb ", $length, ", 1")
+                    $asm_tier, "absorb reversed=1", "../polyval/absorb.s"
             }
 
             impl Init<GcmKey> for tiers::aes::$tier {

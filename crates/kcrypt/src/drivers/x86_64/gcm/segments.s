@@ -1,19 +1,24 @@
-// A GCM text in segments, on AVX-512. gcm.s takes and gives its vectors through these macros.
+// A GCM text in segments. gcm.s gathers and scatters its vectors through these macros.
 //
 // A vector that lies in one segment is a plain load or store. One that does not is a masked one for
 // each of its pieces, aimed so far before the piece that the bytes fall into place. The hash reads
 // a group's ciphertext from a copy on the stack; plaintext is never there.
 
-// Starts a function's walk over the `Buffers` at `text`, whose SRC and DST the caller loads.
-.macro kcrypt_enter_segments text
-    .set {L}SRC_RUN, %rbx               // the bytes from SRC to the end of its segment
-    .set {L}DST_RUN, %r12
-    .set {L}DONE, %r13                  // within a vector
-    .set {L}UP_TO, %r14
-    .set {L}WANTED, %r15
-    .set {L}SRC_NEXT, -48               // from %rbp: the address of the next segment's slice
-    .set {L}DST_NEXT, -56
-    kcrypt_push_frame saves_all=1
+{M}require {L}HAS_MASKS, "a text in segments needs masks"
+
+.set {L}SRC_RUN, %rbx                   // the bytes from SRC to the end of its segment
+.set {L}DST_RUN, %r12
+.set {L}DONE, %r13                      // a piece is bytes DONE to UP_TO of a vector of WANTED
+.set {L}UP_TO, %r14
+.set {L}WANTED, %r15
+.set {L}SRC_NEXT, -48                   // from %rbp: the address of the next segment's slice
+.set {L}DST_NEXT, -56
+
+// Makes the frame, and starts the walk. The caller loads SRC and DST.
+//   Takes:    the `Buffers` at `text`
+//   Gives:    SRC_RUN, DST_RUN, SRC_NEXT, DST_NEXT; a group's space at %rsp
+.macro {M}enter_segments text
+    {M}push_frame saves_all=1
     pushq {src}+{next_segment}(\text)
     pushq {dst}+{next_segment}(\text)
     sub ${L}GROUP, %rsp
@@ -22,67 +27,79 @@
     mov {dst}+{run}(\text), {L}DST_RUN
 .endm
 
-// Loads the source's next vector into A.
-.macro kcrypt_take
+// Loads the source's next vector.
+//   Gives:    A; SRC and SRC_RUN past it
+//   Clobbers: DONE, UP_TO, WANTED, %rax, %k1
+.macro {M}gather
     cmp ${L}VL, {L}SRC_RUN
     jae {L}in_one\@
     mov ${L}VL, {L}WANTED
-    kcrypt_call_pieces take
-    jmp {L}taken\@
+    {M}call_pieces gather
+    jmp {L}loaded\@
 {L}in_one\@:
-    kcrypt_move ({L}SRC), {L}A
+    {M}move ({L}SRC), {L}A
     add ${L}VL, {L}SRC
     sub ${L}VL, {L}SRC_RUN
-{L}taken\@:
+{L}loaded\@:
 .endm
 
 // Stores the destination's next vector.
-.macro kcrypt_give vector
+//   Gives:    DST and DST_RUN past it
+//   Clobbers: T, DONE, UP_TO, WANTED, %rax, %k1
+.macro {M}scatter vector
     cmp ${L}VL, {L}DST_RUN
     jae {L}in_one\@
     mov ${L}VL, {L}WANTED
-    kcrypt_move \vector, {L}T
-    kcrypt_call_pieces give
-    jmp {L}given\@
+    {M}move \vector, {L}T
+    {M}call_pieces scatter
+    jmp {L}stored\@
 {L}in_one\@:
-    kcrypt_move \vector, ({L}DST)
+    {M}move \vector, ({L}DST)
     add ${L}VL, {L}DST
     sub ${L}VL, {L}DST_RUN
-{L}given\@:
+{L}stored\@:
 .endm
 
-// XORs the text's last LEN bytes, 1 to VL - 1, with V7, and leaves their ciphertext in A.
-.macro kcrypt_last_in_segments
+// Runs the text's partial last vector.
+//   Takes:    LEN: 1 to VL - 1; its key stream in V7
+//   Gives:    its ciphertext in A, padded with zeros
+//   Clobbers: as `scatter`
+.macro {M}last_in_segments
     mov {L}LEN, {L}WANTED
-    kcrypt_call_pieces take
-    kcrypt_xor {L}A, {L}V7, {L}T
-    kcrypt_call_pieces give
+    {M}call_pieces gather
+    {M}xor {L}A, {L}V7, {L}T
+    {M}call_pieces scatter
     .if {L}ENCRYPT
-        kcrypt_byte_mask {L}LEN, %k1, %rax
+        {M}byte_mask {L}LEN, %k1, %rax
         vmovdqu8 {L}T, {L}A{{%k1}}{{z}}
     .endif
 .endm
 
-// The two subroutines follow all their callers. `take` loads WANTED bytes into A, padded with
-// zeros, and `give` stores that many from T.
-.macro kcrypt_call_pieces which
-    .ifc \which, take
+// Calls a subroutine: `gather` loads WANTED bytes into A, padded with zeros, and `scatter` stores
+// that many from T.
+.macro {M}call_pieces which
+    .ifc \which, gather
         call 8f
     .else
         call 9f
     .endif
 .endm
 
-.macro kcrypt_piece_subroutines
-    kcrypt_frameless
+// The two subroutines, which follow all their callers.
+.macro {M}piece_subroutines
+    {M}frameless
 8:
-    kcrypt_wipe 11
-    kcrypt_each_piece {L}SRC, {L}SRC_RUN, {L}SRC_NEXT, ({L}SRC), {L}A
+    {M}zero {L}A
+    {M}each_piece {L}SRC, {L}SRC_RUN, {L}SRC_NEXT, ({L}SRC), {L}A
 9:
-    kcrypt_each_piece {L}DST, {L}DST_RUN, {L}DST_NEXT, {L}T, ({L}DST)
+    {M}each_piece {L}DST, {L}DST_RUN, {L}DST_NEXT, {L}T, ({L}DST)
 .endm
 
-.macro kcrypt_each_piece at, run, next, from, to
+// The body of either: moves WANTED bytes, a piece at a time, and returns.
+//   Takes:    `at`, `run` and `next`: one side's place in its segments
+//   Gives:    those three past the bytes
+//   Clobbers: DONE, UP_TO, %rax, %k1
+.macro {M}each_piece at, run, next, from, to
     mov $0, {L}DONE
 {L}piece\@:
     test \run, \run
@@ -110,13 +127,4 @@
     add $16, %rax
     mov %rax, \next(%rbp)
     jmp {L}piece\@
-.endm
-
-.macro kcrypt_forget_segments
-    .irp name, enter_segments, take, give, last_in_segments, call_pieces
-        .purgem kcrypt_\name
-    .endr
-    .irp name, piece_subroutines, each_piece
-        .purgem kcrypt_\name
-    .endr
 .endm

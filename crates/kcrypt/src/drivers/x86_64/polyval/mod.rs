@@ -22,18 +22,20 @@ pub(super) static FIELD: Field = Field {
     modulus: [0xc2 << 56; 4],
 };
 
-/// Declares a function whose body needs `field.s` alone, for a key with a table of `powers`.
+/// Declares a function whose body is in `file` and builds on `field.s`, for a key with `powers`.
 macro_rules! field_function {
-    ($(#[$doc:meta])* fn $name:ident $arguments:tt = $body:expr) => {
+    ($(#[$doc:meta])* fn $name:ident $arguments:tt = $asm_tier:expr, $body:expr, $file:literal) => {
         assembly! {
             $(#[$doc])*
             unsafe fn $name $arguments;
+            tier = $asm_tier,
             body = $body,
-            files = ["../vector.s" as vector, "../polyval/field.s" as field],
+            files = ["../partial.s", "../polyval/field.s", $file],
             field = sym FIELD,
             reverse = const offset_of!(Field, reverse),
             modulus = const offset_of!(Field, modulus),
             powers = const offset_of!(Key, powers),
+            key_size = const size_of::<Key>(),
         }
     };
 }
@@ -41,29 +43,30 @@ pub(super) use field_function;
 
 /// Declares a tier's two keys: eight vectors of powers, and for a compact one eight powers.
 macro_rules! driver {
-    ($tier:ident, $module:ident, 16) => {
-        key!($tier, $module, PolyvalKey, 8 * 16, 16);
+    ($tier:ident, $module:ident, 16, $asm_tier:expr) => {
+        key!($tier, $module, PolyvalKey, 8 * 16, 16, $asm_tier);
         crate::drivers::polyval_is_compact!(tiers::aes::$tier);
     };
-    ($tier:ident, $module:ident, $length:literal) => {
+    ($tier:ident, $module:ident, $length:literal, $asm_tier:expr) => {
         mod $module {
             use super::*;
 
-            key!($tier, full, PolyvalKey, 8 * $length, $length);
+            key!($tier, full, PolyvalKey, 8 * $length, $length, $asm_tier);
             // It lives on the stack, where wider alignment would cost more than a kernel has.
             key!(
                 $tier,
                 compact,
                 CompactPolyvalKey,
                 (128 / $length) * $length,
-                16
+                16,
+                $asm_tier
             );
         }
     };
 }
 
 macro_rules! key {
-    ($tier:ident, $module:ident, $primitive:ident, $vectors:tt * $length:literal, $align:literal) => {
+    ($tier:ident, $module:ident, $primitive:ident, $vectors:tt * $length:literal, $align:literal, $asm_tier:expr) => {
         mod $module {
             use super::*;
 
@@ -83,14 +86,14 @@ macro_rules! key {
                 /// # Safety
                 /// `key` is valid for writes, the CPU has the tier, and a section is open.
                 fn init(key: *mut Key, h: &Block) =
-                    concat!("kcrypt_polyval_init ", $length, ", ", stringify!($vectors))
+                    $asm_tier, concat!("polyval_init vectors=", stringify!($vectors)), "powers.s"
             }
 
             field_function! {
                 /// # Safety
                 /// `data` has `len` bytes, the CPU has the tier, and a section is open.
                 fn absorb(key: &Key, hash: &mut Block, data: *const u8, len: usize) =
-                    concat!("kcrypt_absorb ", $length, ", 0, ", stringify!($vectors))
+                    $asm_tier, concat!("absorb reversed=0, vectors=", stringify!($vectors)), "absorb.s"
             }
 
             impl Init<$primitive> for tiers::aes::$tier {

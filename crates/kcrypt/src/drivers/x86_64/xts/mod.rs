@@ -74,7 +74,7 @@ fn whole<'a>(blocks: &'a mut InOut<'_>) -> InOut<'a> {
 macro_rules! xts_function {
     (
         fn $name:ident($($argument:ident: $type:ty),*) =
-            $body:literal, $length:literal, $direction:ident
+            $asm_tier:expr, $body:literal in $file:literal, $length:literal, $direction:ident
     ) => {
         assembly! {
             /// # Safety
@@ -84,17 +84,13 @@ macro_rules! xts_function {
             unsafe fn $name(
                 keys: *const RoundKeys, src: *const u8, dst: *mut u8, $($argument: $type),*
             );
-            body = concat!($body, " ", $length, ", {decrypt}"),
-            files = [
-                "../vector.s" as vector,
-                "../aes/rounds.s" as rounds,
-                "../aes/passes.s" as passes,
-                "masks.s" as masks,
-                "xts.s" as xts,
-            ],
+            tier = $asm_tier,
+            body = $body,
+            files = ["../aes/rounds.s", "../aes/passes.s", "masks.s", $file],
             decrypt = const matches!(Direction::$direction, Direction::Decrypt) as u8,
             tweak_keys = const offset_of!(Schedules, tweak) as isize
                 - Schedules::offset(Direction::$direction) as isize,
+            pass = const PASS_VECTORS * $length,
             rounds = const RoundKeys::ROUNDS,
             constants = sym CONSTANTS,
             exponents = const offset_of!(Constants, exponents),
@@ -114,23 +110,25 @@ macro_rules! xts_function {
 
 /// Declares the key type of a tier whose vectors have `length` bytes.
 macro_rules! driver {
-    ($tier:ident, $module:ident, $length:literal) => {
+    ($tier:ident, $module:ident, $length:literal, $asm_tier:expr) => {
         pub(crate) mod $module {
             use super::*;
 
             xts_function! {
                 fn encrypt_unit(len: usize, start: *const Block, next: *mut Block) =
-                    "kcrypt_xts_unit", $length, Encrypt
+                    $asm_tier, "xts_unit" in "unit.s", $length, Encrypt
             }
             xts_function! {
                 fn decrypt_unit(len: usize, start: *const Block, next: *mut Block) =
-                    "kcrypt_xts_unit", $length, Decrypt
+                    $asm_tier, "xts_unit" in "unit.s", $length, Decrypt
             }
             xts_function! {
-                fn encrypt_sectors(plan: *const Sectors) = "kcrypt_xts_sectors", $length, Encrypt
+                fn encrypt_sectors(plan: *const Sectors) =
+                    $asm_tier, "xts_sectors" in "sectors.s", $length, Encrypt
             }
             xts_function! {
-                fn decrypt_sectors(plan: *const Sectors) = "kcrypt_xts_sectors", $length, Decrypt
+                fn decrypt_sectors(plan: *const Sectors) =
+                    $asm_tier, "xts_sectors" in "sectors.s", $length, Decrypt
             }
 
             #[derive(Clone)]
