@@ -17,7 +17,14 @@ pub(crate) mod tiers;
     not(miri)
 ))]
 mod aarch64;
-#[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
+#[cfg(all(
+    any(
+        target_arch = "x86_64",
+        all(target_arch = "aarch64", target_endian = "little")
+    ),
+    target_pointer_width = "64",
+    not(miri)
+))]
 mod asm;
 #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
 mod x86_64;
@@ -25,10 +32,10 @@ mod x86_64;
 // The modules are declared outside it, or rustfmt would not find them.
 cfg_select! {
     all(target_arch = "x86_64", target_pointer_width = "64", not(miri)) => {
-        use x86_64::assembly_tiers;
+        use x86_64::{assembly_tiers, schedule};
     }
     all(target_arch = "aarch64", target_endian = "little", target_pointer_width = "64", not(miri)) => {
-        use aarch64::assembly_tiers;
+        use aarch64::{assembly_tiers, schedule};
     }
     _ => {
         macro_rules! no_tiers {

@@ -18,6 +18,7 @@ macro_rules! assembly_tiers {
 }
 
 pub(super) use assembly_tiers;
+pub(super) use ce::schedule;
 
 /// Declares functions that each run one assembler macro from the same files, `common.s` first.
 ///
@@ -26,13 +27,13 @@ pub(super) use assembly_tiers;
 macro_rules! functions {
     (
         files = $files:tt, operands = $operands:tt;
-        $(unsafe fn $name:ident $arguments:tt = $body:literal;)+
+        $($visibility:vis unsafe fn $name:ident $arguments:tt = $body:literal;)+
     ) => {
-        $($crate::drivers::aarch64::functions!(@one $name $arguments $body $files $operands);)+
+        $($crate::drivers::aarch64::functions!(@one $visibility $name $arguments $body $files $operands);)+
     };
-    (@one $name:ident $arguments:tt $body:literal $files:tt [$($operands:tt)*]) => {
+    (@one $visibility:vis $name:ident $arguments:tt $body:literal $files:tt [$($operands:tt)*]) => {
         $crate::drivers::asm::assembly! {
-            unsafe fn $name $arguments;
+            $visibility unsafe fn $name $arguments;
             body = $body,
             files = $files,
             $($operands)*

@@ -24,29 +24,6 @@ dispatched!(
     }
 );
 
-/// For a tier whose one POLYVAL key is compact already.
-#[allow(unused_macros, reason = "some targets have no AES driver")]
-macro_rules! polyval_is_compact {
-    ($tier:ty) => {
-        impl Init<$crate::drivers::CompactPolyvalKey> for $tier {
-            type Key = <Self as Init<PolyvalKey>>::Key;
-
-            #[inline]
-            fn init<'s>(
-                self,
-                simd: SimdToken<'_>,
-                slot: &'s mut MaybeUninit<Self::Key>,
-                key: &Block,
-            ) -> &'s mut Self::Key {
-                Init::<PolyvalKey>::init(self, simd, slot, key)
-            }
-        }
-    };
-}
-
-#[allow(unused_imports, reason = "the same")]
-pub(crate) use polyval_is_compact;
-
 /// Multiplies by x in POLYVAL's field. GHASH is POLYVAL on byte-reversed blocks, under the
 /// byte-reversed key times x (RFC 8452, appendix A).
 #[inline]

@@ -51,5 +51,6 @@ macro_rules! each_tier {
     };
 }
 
+pub(super) use aes::schedule;
 pub(super) use assembly_tiers;
 use each_tier;

@@ -52,6 +52,14 @@
     .endif
 .endm
 
+// Reads the `InOut` at `text`, which is none of the three.
+//   Gives:    src, dst, len
+.macro {M}load_text text
+    ldr     src, [\text, #{src}]
+    ldr     dst, [\text, #{dst}]
+    ldr     len, [\text, #{len}]
+.endm
+
 // Wipes and returns.
 .macro {M}leave_gcm
     {M}wipe_secrets
@@ -78,9 +86,12 @@
     {M}leave_gcm
 .endm
 
-// gcm_crypt(key, src, dst, len, state: x4)
+// gcm_crypt(key, state: x1, text: x2)
 // The state is the next counter block and the hash.
 .macro {M}gcm_crypt direction
+    mov     x4, x1
+    mov     x5, x2
+    {M}load_text x5
     {M}start_gcm
     ldp     q_counter, q_hash, [x4]
     {M}start_counter be32
@@ -102,26 +113,28 @@
     rev64   data.16b, data.16b
 .endm
 
-// gcm_message(key, src, dst, len, nonce: x4, aad: x5, aad_len, tag: x7)
+// gcm_message(key, nonce: x1, aad: x2, its length: x3, text: x4, tag: x5)
 // The nonce has 12 bytes.
 .macro {M}gcm_message direction
     {M}start_gcm
-    ldr     d_counter, [x4], #8
-    ld1     {{counter.s}}[2], [x4]
+    ldr     d_counter, [x1], #8
+    ld1     {{counter.s}}[2], [x1]
     {M}start_counter be32
     add     counter.4s, counter.4s, increment.4s
     {M}next_counter be32, tag_mask
     {M}encrypt_block tag_mask, key
 
     {M}zero hash
-    mov     unhashed, x5
-    mov     pending, aad_len
+    mov     unhashed, x2
+    mov     pending, x3
+    mov     aad_len, x3
+    {M}load_text x4
     {M}absorb ghash
     mov     text_len, len
     {M}gcm_text \direction, {M}lengths_block
 
     {M}orient ghash, hash
     {M}xor hash, tag_mask
-    str     q_hash, [x7]
+    str     q_hash, [x5]
     {M}leave_gcm
 .endm

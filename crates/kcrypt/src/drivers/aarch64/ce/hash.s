@@ -198,16 +198,18 @@
     ret
 .endm
 
-// absorb(table: x0, data: x1, length: x2, hash: x3)
-.macro {M}absorb_into kind
-    {M}start_hash x0
-    mov     unhashed, x1
-    mov     pending, x2
-    ldr     q_hash, [x3]
+// absorb(key, hash: x1, data: x2, length: x3)
+// The key's table is at `offset`.
+.macro {M}absorb_into kind, offset
+    add     scratch, key, #\offset
+    {M}start_hash scratch
+    mov     unhashed, x2
+    mov     pending, x3
+    ldr     q_hash, [x1]
     {M}orient \kind, hash
     {M}absorb \kind
     {M}orient \kind, hash
-    str     q_hash, [x3]
+    str     q_hash, [x1]
     {M}wipe_secrets
     ret
 .endm

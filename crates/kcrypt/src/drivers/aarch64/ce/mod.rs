@@ -3,5 +3,5 @@
 mod cipher;
 mod gcm;
 mod polyval;
-mod schedule;
+pub(crate) mod schedule;
 mod xts;

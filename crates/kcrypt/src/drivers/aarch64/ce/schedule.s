@@ -89,23 +89,23 @@
     ret
 .endm
 
-// invert(forward: x0, inverse: x1)
+// invert(inverse: key, forward: x1)
 // The schedule of the equivalent inverse cipher (section 5.3.5). That is the same keys backwards,
 // with InvMixColumns applied to all but the two ends.
 .macro {M}invert
-    ldr     rounds, [key, #{rounds}]
-    str     rounds, [x1, #{rounds}]
-    ldr     q_front, [key]
-    ldr     q_back, [key, #16 * 14]
-    str     q_back, [x1]
-    str     q_front, [x1, #16 * 14]
-    add     slot, key, #16 * 14
-    add     x1, x1, #16 * 15
-    sub     x1, x1, rounds, uxtw #4
+    ldr     rounds, [x1, #{rounds}]
+    str     rounds, [key, #{rounds}]
+    ldr     q_front, [x1]
+    ldr     q_back, [x1, #16 * 14]
+    str     q_back, [key]
+    str     q_front, [key, #16 * 14]
+    add     slot, x1, #16 * 14
+    add     key, key, #16 * 15
+    sub     key, key, rounds, uxtw #4
     sub     rounds, rounds, #1
 1:  ldr     q_word, [slot, #-16]!
     aesimc  word.16b, word.16b
-    str     q_word, [x1], #16
+    str     q_word, [key], #16
     subs    rounds, rounds, #1
     b.ne    1b
     {M}zero front, back, word

@@ -3,31 +3,31 @@
 use core::mem::MaybeUninit;
 
 use super::cipher::EncryptKey;
-use super::schedule::{ROUNDS, Schedule};
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::aarch64::functions;
+use crate::drivers::asm::RoundKeys;
 use crate::drivers::dispatch::Init;
 use crate::drivers::tiers::aes::Ce;
 use crate::drivers::{AesEncryptDriver, AesKeyBytes, Block, Direction, XtsDriver, XtsKey};
 
 #[derive(Clone)]
 pub(crate) struct Key {
-    forward: Schedule,
-    inverse: Schedule,
+    forward: RoundKeys,
+    inverse: RoundKeys,
     tweak: EncryptKey,
 }
 
 functions! {
     files = ["../common.s", "rounds.s", "xts.s"],
-    operands = [rounds = const ROUNDS];
+    operands = [rounds = const RoundKeys::ROUNDS];
     unsafe fn encrypt(
-        key: &Schedule, src: *const u8, dst: *mut u8, len: usize,
-        start: *const Block, tweak_key: Option<&Schedule>,
+        key: &RoundKeys, src: *const u8, dst: *mut u8, len: usize,
+        start: *const Block, tweak_key: Option<&RoundKeys>,
     ) = "xts encrypt";
     unsafe fn decrypt(
-        key: &Schedule, src: *const u8, dst: *mut u8, len: usize,
-        start: *const Block, tweak_key: Option<&Schedule>,
+        key: &RoundKeys, src: *const u8, dst: *mut u8, len: usize,
+        start: *const Block, tweak_key: Option<&RoundKeys>,
     ) = "xts decrypt";
 }
 
@@ -41,17 +41,13 @@ impl Init<XtsKey> for Ce {
         slot: &'s mut MaybeUninit<Key>,
         [data, tweak]: [AesKeyBytes<'_>; 2],
     ) -> &'s mut Key {
-        let this = slot.write(Key {
-            forward: Schedule::UNSET,
-            inverse: Schedule::UNSET,
-            tweak: EncryptKey(Schedule::UNSET),
-        });
-        // SAFETY: the tokens prove the features and a section.
+        let this = slot.as_mut_ptr();
+        // SAFETY: the tokens prove the features and a section, and every field is set.
         unsafe {
-            this.forward.expand_both_ways(&mut this.inverse, data);
-            this.tweak.0.expand(tweak);
+            RoundKeys::expand_both(&raw mut (*this).forward, &raw mut (*this).inverse, data);
+            RoundKeys::expand(&raw mut (*this).tweak.0, tweak);
+            slot.assume_init_mut()
         }
-        this
     }
 }
 

@@ -1,19 +1,12 @@
 //! AES with ECB, CBC and the counter modes: one assembly body for each, at three vector widths.
 
-mod schedule;
+pub(crate) mod schedule;
 
-use core::mem::{MaybeUninit, offset_of};
-
-pub(super) use schedule::{RoundKeys, invert};
+use core::mem::offset_of;
 
 use super::each_tier;
-use crate::budget::SimdToken;
-use crate::buffers::InOut;
-use crate::drivers::asm::assembly;
-use crate::drivers::dispatch::Init;
-use crate::drivers::{
-    AesDriver, AesEncryptDriver, AesEncryptKey, AesKey, AesKeyBytes, Block, PolyvalKey, tiers,
-};
+use crate::drivers::Block;
+use crate::drivers::asm::{RoundKeys, aes_driver, assembly};
 
 /// The vectors in a full pass of `passes.s`.
 pub(super) const PASS_VECTORS: usize = 8;
@@ -119,118 +112,7 @@ macro_rules! driver {
                     $asm_tier, "ctr big_endian=0"
             }
 
-            #[derive(Clone)]
-            #[repr(transparent)]
-            pub(crate) struct EncryptKey(pub(super) RoundKeys);
-
-            #[derive(Clone)]
-            pub(crate) struct Key {
-                pub(crate) forward: EncryptKey,
-                inverse: RoundKeys,
-            }
-
-            impl Init<AesEncryptKey> for tiers::aes::$tier {
-                type Key = EncryptKey;
-
-                #[inline]
-                fn init<'s>(
-                    self,
-                    _: SimdToken<'_>,
-                    slot: &'s mut MaybeUninit<EncryptKey>,
-                    key: AesKeyBytes<'_>,
-                ) -> &'s mut EncryptKey {
-                    // SAFETY: the tokens prove the features and the section, and the round keys
-                    // are the whole of `Self`.
-                    unsafe {
-                        RoundKeys::expand(slot.as_mut_ptr().cast(), key);
-                        slot.assume_init_mut()
-                    }
-                }
-            }
-
-            impl Init<AesKey> for tiers::aes::$tier {
-                type Key = Key;
-
-                #[inline]
-                fn init<'s>(
-                    self,
-                    _: SimdToken<'_>,
-                    slot: &'s mut MaybeUninit<Key>,
-                    key: AesKeyBytes<'_>,
-                ) -> &'s mut Key {
-                    let this = slot.as_mut_ptr();
-                    // SAFETY: the tokens prove the features and the section, and both fields are
-                    // written, the forward keys before they are read.
-                    unsafe {
-                        let forward = &raw mut (*this).forward.0;
-                        RoundKeys::expand(forward, key);
-                        invert(&raw mut (*this).inverse, forward);
-                        slot.assume_init_mut()
-                    }
-                }
-            }
-
-            impl AesEncryptDriver for EncryptKey {
-                #[inline]
-                fn ecb_encrypt(&self, _: SimdToken<'_>, text: InOut<'_>) {
-                    // SAFETY: the key proves the features, and the token the section.
-                    unsafe { ecb_encrypt(&self.0, text.src(), text.dst(), text.len()) }
-                }
-
-                #[inline]
-                fn cbc_encrypt(&self, _: SimdToken<'_>, iv: &mut Block, text: InOut<'_>) {
-                    // SAFETY: the key proves the features, and the token the section.
-                    unsafe { cbc_encrypt(&self.0, text.src(), text.dst(), text.len(), iv) }
-                }
-
-                #[inline]
-                fn cbc_mac(&self, _: SimdToken<'_>, mac: &mut Block, blocks: &[u8]) {
-                    let unused = core::ptr::null_mut();
-                    // SAFETY: as above, and the MAC does not touch its destination.
-                    unsafe { cbc_mac(&self.0, blocks.as_ptr(), unused, blocks.len(), mac) }
-                }
-
-                #[inline]
-                fn ctr_be32(&self, _: SimdToken<'_>, counter: &Block, text: InOut<'_>) {
-                    // SAFETY: the key proves the features, and the token the section.
-                    unsafe { ctr_be32(&self.0, text.src(), text.dst(), text.len(), counter) }
-                }
-
-                #[inline]
-                fn ctr_le32(&self, _: SimdToken<'_>, counter: &Block, mask: &Block, text: InOut<'_>) {
-                    // SAFETY: the key proves the features, and the token the section.
-                    unsafe { ctr_le32(&self.0, text.src(), text.dst(), text.len(), counter, mask) }
-                }
-
-                $(
-                    #[inline]
-                    fn ctr_le32_and_absorb(
-                        &self,
-                        simd: SimdToken<'_>,
-                        counter: &Block,
-                        mask: &Block,
-                        text: InOut<'_>,
-                        polyval: &PolyvalKey,
-                        hash: &mut Block,
-                    ) {
-                        $fused(self, simd, counter, mask, text, polyval, hash);
-                    }
-                )?
-            }
-
-            impl AesDriver for Key {
-                #[inline]
-                fn ecb_decrypt(&self, _: SimdToken<'_>, text: InOut<'_>) {
-                    // SAFETY: the key proves the features, and the token the section.
-                    unsafe { ecb_decrypt(&self.inverse, text.src(), text.dst(), text.len()) }
-                }
-
-                #[inline]
-                fn cbc_decrypt(&self, _: SimdToken<'_>, iv: &mut Block, text: InOut<'_>) {
-                    // SAFETY: the key proves the features, and the token the section.
-                    unsafe { cbc_decrypt(&self.inverse, text.src(), text.dst(), text.len(), iv) }
-                }
-            }
+            aes_driver!($tier $(, $fused)?);
         }
     };
 }

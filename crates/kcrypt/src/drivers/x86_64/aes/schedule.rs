@@ -1,41 +1,8 @@
 //! The AES key schedule, which every x86-64 tier shares.
 
-use core::mem::{MaybeUninit, offset_of};
+use core::mem::offset_of;
 
-use crate::drivers::asm::assembly;
-use crate::drivers::{AesKeyBytes, Block};
-
-/// The round keys of one direction.
-///
-/// Slot 0 is the whitening key and slot 14 the last round's, whatever the key size, so that each
-/// has a fixed address. Shorter keys skip rounds at the start: AES-192 leaves slots 1 and 2 unset,
-/// and AES-128 slots 1 to 4.
-#[derive(Clone)]
-#[repr(C, align(16))]
-pub(in crate::drivers::x86_64) struct RoundKeys {
-    slots: [MaybeUninit<Block>; 15],
-    /// 10, 12 or 14.
-    rounds: u32,
-}
-
-impl RoundKeys {
-    /// The offset of the number of rounds, a `u32`. The slots are at offset 0.
-    pub(in crate::drivers::x86_64) const ROUNDS: usize = {
-        assert!(offset_of!(Self, slots) == 0);
-        offset_of!(Self, rounds)
-    };
-
-    /// Writes the encryption keys to `keys`.
-    ///
-    /// # Safety
-    /// `keys` is valid for writes, the CPU has AES-NI and SSSE3, and a section is open.
-    #[inline]
-    pub(in crate::drivers::x86_64) unsafe fn expand(keys: *mut Self, key: AesKeyBytes<'_>) {
-        let bytes = key.bytes();
-        // SAFETY: an `AesKeyBytes` has one of the three lengths, and the caller vouches for the rest.
-        unsafe { expand(keys, bytes.as_ptr(), bytes.len()) }
-    }
-}
+use crate::drivers::asm::{RoundKeys, assembly};
 
 #[repr(C, align(16))]
 struct Constants {
@@ -75,7 +42,7 @@ macro_rules! schedule_function {
 schedule_function! {
     /// # Safety
     /// As for [`RoundKeys::expand`], and `material` has `len` bytes: 16, 24 or 32.
-    fn expand(keys: *mut RoundKeys, material: *const u8, len: usize) = "expand"
+    pub(in crate::drivers) fn expand(keys: *mut RoundKeys, material: *const u8, len: usize) = "expand"
 }
 
 schedule_function! {
@@ -84,6 +51,6 @@ schedule_function! {
     /// # Safety
     /// `inverse` is valid for writes and apart from `forward`, which is set. The CPU has AES-NI,
     /// and a section is open.
-    pub(in crate::drivers::x86_64) fn invert(inverse: *mut RoundKeys, forward: *const RoundKeys) =
+    pub(in crate::drivers) fn invert(inverse: *mut RoundKeys, forward: *const RoundKeys) =
         "invert"
 }

@@ -3,13 +3,12 @@
 
 use core::mem::offset_of;
 
-use super::super::aes::RoundKeys;
 use super::super::polyval::{FIELD, Field};
 use super::vaes_avx512::Key;
 use super::{CONSTANTS, Constants};
 use crate::budget::SimdToken;
 use crate::buffers::{Buffers, InOut};
-use crate::drivers::asm::assembly;
+use crate::drivers::asm::{RoundKeys, assembly};
 use crate::drivers::{BLOCK, Block, Direction, GcmState, Job};
 
 /// Longer texts keep the execution units about as busy on their own.

@@ -2,16 +2,11 @@
 
 use core::mem::{MaybeUninit, offset_of};
 
-use super::aes::RoundKeys;
 use super::each_tier;
 use super::polyval::{FIELD, Field, field_function};
-use crate::budget::SimdToken;
 use crate::buffers::{Buffers, InOut};
-use crate::drivers::asm::assembly;
-use crate::drivers::dispatch::Init;
-use crate::drivers::{
-    AesKeyBytes, Block, Direction, GcmDriver, GcmKey, GcmState, Job, OneShotDriver, tiers,
-};
+use crate::drivers::asm::{RoundKeys, assembly, gcm_driver};
+use crate::drivers::{Block, GcmState, Job};
 
 /// What the assembly reads. A vector's worth has a value for each lane.
 #[repr(C, align(64))]
@@ -169,77 +164,21 @@ macro_rules! driver {
                     $asm_tier, "absorb reversed=1", "../polyval/absorb.s"
             }
 
-            impl Init<GcmKey> for tiers::aes::$tier {
-                type Key = Key;
-
-                #[inline]
-                fn init<'s>(
-                    self,
-                    _: SimdToken<'_>,
-                    slot: &'s mut MaybeUninit<Key>,
-                    material: AesKeyBytes<'_>,
-                ) -> &'s mut Key {
-                    let key = slot.as_mut_ptr();
-                    // SAFETY: the tokens prove the CPU and the section. `expand` sets `aes`, and
-                    // `init` the other fields.
-                    unsafe {
-                        RoundKeys::expand(&raw mut (*key).aes, material);
-                        init(key);
-                        slot.assume_init_mut()
-                    }
-                }
-            }
-
-            impl OneShotDriver for Key {
-                #[inline]
-                fn one_shot(
-                    &self,
-                    _: SimdToken<'_>,
-                    direction: Direction,
-                    nonce: &[u8; 12],
-                    aad: &[u8],
-                    text: &mut InOut<'_>,
-                    tag: &mut Block,
-                ) {
-                    let run = match direction {
-                        Direction::Encrypt => seal,
-                        Direction::Decrypt => open,
-                    };
-                    // SAFETY: the key proves the CPU, and the token the section.
-                    unsafe { run(self, nonce, aad.as_ptr(), aad.len(), text, tag) }
-                }
-
-                $($($more)::+!();)?
-            }
-
-            impl GcmDriver for Key {
-                #[inline]
-                fn finish(
-                    &self,
-                    _: SimdToken<'_>,
-                    hash: &mut Block,
-                    first_counter: &Block,
-                    [aad_len, text_len]: [u64; 2],
-                    tag: &mut Block,
-                ) {
-                    // SAFETY: the key proves the CPU, and the token the section.
-                    unsafe { finish(self, hash, first_counter, aad_len, text_len, tag) }
-                }
-
-                #[inline]
-                fn absorb(&self, _: SimdToken<'_>, hash: &mut Block, data: &[u8]) {
-                    // SAFETY: the key proves the CPU, and the token the section.
-                    unsafe { absorb(self, hash, data.as_ptr(), data.len()) }
-                }
-
-                #[inline]
-                fn crypt(&self, _: SimdToken<'_>, direction: Direction, state: &mut GcmState, text: InOut<'_>) {
-                    // SAFETY: the key proves the CPU, and the token the section.
-                    unsafe {
-                        match direction {
-                            Direction::Encrypt => encrypt(self, state, &text),
-                            Direction::Decrypt => decrypt(self, state, &text),
-                        }
+            gcm_driver! {
+                $tier,
+                one_shot: { $($($more)::+!();)? },
+                steps: {
+                    #[inline]
+                    fn finish(
+                        &self,
+                        _: SimdToken<'_>,
+                        hash: &mut Block,
+                        first_counter: &Block,
+                        [aad_len, text_len]: [u64; 2],
+                        tag: &mut Block,
+                    ) {
+                        // SAFETY: the key proves the CPU, and the token the section.
+                        unsafe { finish(self, hash, first_counter, aad_len, text_len, tag) }
                     }
                 }
             }

@@ -3,10 +3,8 @@
 use core::mem::{MaybeUninit, offset_of};
 
 use super::each_tier;
-use crate::budget::SimdToken;
-use crate::drivers::asm::assembly;
-use crate::drivers::dispatch::Init;
-use crate::drivers::{Block, CompactPolyvalKey, PolyvalDriver, PolyvalKey, tiers};
+use crate::drivers::Block;
+use crate::drivers::asm::{assembly, polyval_driver};
 
 /// What `field.s` reads, in each lane of the widest vector.
 #[repr(C, align(64))]
@@ -44,19 +42,25 @@ pub(super) use field_function;
 /// Declares a tier's two keys: eight vectors of powers, and for a compact one eight powers.
 macro_rules! driver {
     ($tier:ident, $module:ident, 16, $asm_tier:expr) => {
-        key!($tier, $module, PolyvalKey, 8 * 16, 16, $asm_tier);
-        crate::drivers::polyval_is_compact!(tiers::aes::$tier);
+        key!(
+            $tier,
+            $module,
+            [PolyvalKey, CompactPolyvalKey],
+            8 * 16,
+            16,
+            $asm_tier
+        );
     };
     ($tier:ident, $module:ident, $length:literal, $asm_tier:expr) => {
         mod $module {
             use super::*;
 
-            key!($tier, full, PolyvalKey, 8 * $length, $length, $asm_tier);
+            key!($tier, full, [PolyvalKey], 8 * $length, $length, $asm_tier);
             // It lives on the stack, where wider alignment would cost more than a kernel has.
             key!(
                 $tier,
                 compact,
-                CompactPolyvalKey,
+                [CompactPolyvalKey],
                 (128 / $length) * $length,
                 16,
                 $asm_tier
@@ -66,7 +70,7 @@ macro_rules! driver {
 }
 
 macro_rules! key {
-    ($tier:ident, $module:ident, $primitive:ident, $vectors:tt * $length:literal, $align:literal, $asm_tier:expr) => {
+    ($tier:ident, $module:ident, $primitives:tt, $vectors:tt * $length:literal, $align:literal, $asm_tier:expr) => {
         mod $module {
             use super::*;
 
@@ -96,30 +100,8 @@ macro_rules! key {
                     $asm_tier, concat!("absorb reversed=0, vectors=", stringify!($vectors)), "absorb.s"
             }
 
-            impl Init<$primitive> for tiers::aes::$tier {
-                type Key = Key;
-
-                #[inline]
-                fn init<'s>(
-                    self,
-                    _: SimdToken<'_>,
-                    slot: &'s mut MaybeUninit<Key>,
-                    h: &Block,
-                ) -> &'s mut Key {
-                    // SAFETY: the tokens prove the CPU and the section. `init` sets `powers`.
-                    unsafe {
-                        init(slot.as_mut_ptr(), h);
-                        slot.assume_init_mut()
-                    }
-                }
-            }
-
-            impl PolyvalDriver for Key {
-                #[inline]
-                fn absorb(&self, _: SimdToken<'_>, hash: &mut Block, data: &[u8]) {
-                    // SAFETY: the key proves the CPU, and the token the section.
-                    unsafe { absorb(self, hash, data.as_ptr(), data.len()) }
-                }
+            polyval_driver! {
+                $tier, $primitives,
 
                 #[inline]
                 fn powers(&self) -> &[Block] {

@@ -7,11 +7,11 @@ use core::ptr::null_mut;
 
 use constants::{CONSTANTS, Constants};
 
-use super::aes::{PASS_VECTORS, RoundKeys, invert};
+use super::aes::PASS_VECTORS;
 use super::each_tier;
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
-use crate::drivers::asm::assembly;
+use crate::drivers::asm::{RoundKeys, assembly};
 use crate::drivers::dispatch::Init;
 use crate::drivers::{
     AesKeyBytes, BLOCK, Block, Direction, XtsDriver, XtsKey, sectors_one_by_one, tiers,
@@ -30,11 +30,10 @@ impl Schedules {
     /// # Safety
     /// `this` is valid for writes, the CPU has AES-NI and SSSE3, and a section is open.
     unsafe fn expand(this: *mut Self, [data, tweak]: [AesKeyBytes<'_>; 2]) {
-        // SAFETY: the caller vouches for each, and `encrypt` is written before it is read.
+        // SAFETY: the caller vouches for each.
         unsafe {
-            RoundKeys::expand(&raw mut (*this).encrypt, data);
+            RoundKeys::expand_both(&raw mut (*this).encrypt, &raw mut (*this).decrypt, data);
             RoundKeys::expand(&raw mut (*this).tweak, tweak);
-            invert(&raw mut (*this).decrypt, &raw const (*this).encrypt);
         }
     }
 

@@ -1,4 +1,13 @@
-//! How a `.s` file becomes a function.
+//! What the architectures share: how a `.s` file becomes a function, and the drivers around those
+//! functions that are the same everywhere.
+
+mod aes;
+mod gcm;
+mod polyval;
+
+pub(super) use aes::{RoundKeys, aes_driver};
+pub(super) use gcm::gcm_driver;
+pub(super) use polyval::polyval_driver;
 
 /// Declares a naked function whose body is one invocation of an assembler macro.
 ///

@@ -1,0 +1,186 @@
+//! AES round keys, and the driver of the block cipher and its loops.
+
+use core::mem::{MaybeUninit, offset_of};
+
+use crate::drivers::{AesKeyBytes, Block, schedule};
+
+/// The round keys of one direction.
+///
+/// Slot 0 is the whitening key and slot 14 the last round's, whatever the key size, so that each
+/// has a fixed address. Shorter keys skip rounds at the start: AES-192 leaves slots 1 and 2 unset,
+/// and AES-128 slots 1 to 4.
+#[derive(Clone)]
+#[repr(C, align(16))]
+pub(in crate::drivers) struct RoundKeys {
+    slots: [MaybeUninit<Block>; 15],
+    /// 10, 12 or 14.
+    rounds: u32,
+}
+
+impl RoundKeys {
+    /// The offset of the number of rounds, a `u32`. The slots are at offset 0.
+    pub(in crate::drivers) const ROUNDS: usize = {
+        assert!(offset_of!(Self, slots) == 0);
+        offset_of!(Self, rounds)
+    };
+
+    /// Writes the encryption keys to `keys`.
+    ///
+    /// # Safety
+    /// `keys` is valid for writes, the CPU has a tier of assembly, and a section is open.
+    #[inline]
+    pub(in crate::drivers) unsafe fn expand(keys: *mut Self, key: AesKeyBytes<'_>) {
+        let bytes = key.bytes();
+        // SAFETY: an `AesKeyBytes` has one of the three lengths, and the caller vouches for the rest.
+        unsafe { schedule::expand(keys, bytes.as_ptr(), bytes.len()) }
+    }
+
+    /// Writes the encryption keys to `forward`, and the decryption keys to `inverse`.
+    ///
+    /// # Safety
+    /// As for [`Self::expand`], for both, and they are apart.
+    #[inline]
+    pub(in crate::drivers) unsafe fn expand_both(
+        forward: *mut Self,
+        inverse: *mut Self,
+        key: AesKeyBytes<'_>,
+    ) {
+        // SAFETY: the caller's promise, and `forward` is set before it is read.
+        unsafe {
+            Self::expand(forward, key);
+            schedule::invert(inverse, forward);
+        }
+    }
+}
+
+/// Declares a tier's `EncryptKey` and `Key`, around functions that are named like the methods of
+/// their traits. Each takes round keys, a source, a destination, a length and the other arguments.
+/// `$fused` is the tier's own `ctr_le32_and_absorb`.
+macro_rules! aes_driver {
+    ($tier:ident $(, $fused:path)?) => {
+        #[derive(Clone)]
+        #[repr(transparent)]
+        pub(crate) struct EncryptKey(pub(in crate::drivers) RoundKeys);
+
+        #[derive(Clone)]
+        pub(crate) struct Key {
+            pub(crate) forward: EncryptKey,
+            inverse: RoundKeys,
+        }
+
+        const _: () = {
+            use core::mem::MaybeUninit;
+
+            use $crate::budget::SimdToken;
+            use $crate::buffers::InOut;
+            use $crate::drivers::dispatch::Init;
+            use $crate::drivers::tiers::aes::$tier;
+            use $crate::drivers::{
+                AesDriver, AesEncryptDriver, AesEncryptKey, AesKey, AesKeyBytes, Block,
+            };
+
+            impl Init<AesEncryptKey> for $tier {
+                type Key = EncryptKey;
+
+                #[inline]
+                fn init<'s>(
+                    self,
+                    _: SimdToken<'_>,
+                    slot: &'s mut MaybeUninit<EncryptKey>,
+                    key: AesKeyBytes<'_>,
+                ) -> &'s mut EncryptKey {
+                    // SAFETY: the tokens prove the features and the section, and the round keys
+                    // are the whole key.
+                    unsafe {
+                        RoundKeys::expand(slot.as_mut_ptr().cast(), key);
+                        slot.assume_init_mut()
+                    }
+                }
+            }
+
+            impl Init<AesKey> for $tier {
+                type Key = Key;
+
+                #[inline]
+                fn init<'s>(
+                    self,
+                    _: SimdToken<'_>,
+                    slot: &'s mut MaybeUninit<Key>,
+                    key: AesKeyBytes<'_>,
+                ) -> &'s mut Key {
+                    let this = slot.as_mut_ptr();
+                    // SAFETY: the tokens prove the features and the section, and both fields are set.
+                    unsafe {
+                        let forward = &raw mut (*this).forward.0;
+                        RoundKeys::expand_both(forward, &raw mut (*this).inverse, key);
+                        slot.assume_init_mut()
+                    }
+                }
+            }
+
+            impl AesEncryptDriver for EncryptKey {
+                #[inline]
+                fn ecb_encrypt(&self, _: SimdToken<'_>, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the token the section.
+                    unsafe { ecb_encrypt(&self.0, text.src(), text.dst(), text.len()) }
+                }
+
+                #[inline]
+                fn cbc_encrypt(&self, _: SimdToken<'_>, iv: &mut Block, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the token the section.
+                    unsafe { cbc_encrypt(&self.0, text.src(), text.dst(), text.len(), iv) }
+                }
+
+                #[inline]
+                fn cbc_mac(&self, _: SimdToken<'_>, mac: &mut Block, blocks: &[u8]) {
+                    let unused = core::ptr::null_mut();
+                    // SAFETY: as above, and the MAC does not touch its destination.
+                    unsafe { cbc_mac(&self.0, blocks.as_ptr(), unused, blocks.len(), mac) }
+                }
+
+                #[inline]
+                fn ctr_be32(&self, _: SimdToken<'_>, counter: &Block, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the token the section.
+                    unsafe { ctr_be32(&self.0, text.src(), text.dst(), text.len(), counter) }
+                }
+
+                #[inline]
+                fn ctr_le32(&self, _: SimdToken<'_>, counter: &Block, mask: &Block, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the token the section.
+                    unsafe { ctr_le32(&self.0, text.src(), text.dst(), text.len(), counter, mask) }
+                }
+
+                $(
+                    #[inline]
+                    fn ctr_le32_and_absorb(
+                        &self,
+                        simd: SimdToken<'_>,
+                        counter: &Block,
+                        mask: &Block,
+                        text: InOut<'_>,
+                        polyval: &$crate::drivers::PolyvalKey,
+                        hash: &mut Block,
+                    ) {
+                        $fused(self, simd, counter, mask, text, polyval, hash);
+                    }
+                )?
+            }
+
+            impl AesDriver for Key {
+                #[inline]
+                fn ecb_decrypt(&self, _: SimdToken<'_>, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the token the section.
+                    unsafe { ecb_decrypt(&self.inverse, text.src(), text.dst(), text.len()) }
+                }
+
+                #[inline]
+                fn cbc_decrypt(&self, _: SimdToken<'_>, iv: &mut Block, text: InOut<'_>) {
+                    // SAFETY: the key proves the features, and the token the section.
+                    unsafe { cbc_decrypt(&self.inverse, text.src(), text.dst(), text.len(), iv) }
+                }
+            }
+        };
+    };
+}
+
+pub(in crate::drivers) use aes_driver;
