@@ -3,6 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 pub use fastrand::Rng;
+use kcrypt::Buffers;
 
 /// `full`, or `short` when `KCRYPT_SWEEP=short`, which is for emulators.
 pub fn sweep<T>(short: T, full: T) -> T {
@@ -61,8 +62,8 @@ pub fn cuts(rng: &mut Rng, mut len: usize) -> Vec<usize> {
     cuts
 }
 
-const FENCE: u8 = 0xa5;
 const FENCE_LEN: usize = 64;
+static FENCES: [u8; FENCE_LEN + 64] = [0xa5; _];
 
 /// A buffer at a random alignment, between fences that are checked when it is dropped.
 #[derive(Debug)]
@@ -76,7 +77,7 @@ impl Fenced {
     pub fn new(rng: &mut Rng, bytes: &[u8]) -> Self {
         let start = FENCE_LEN + rng.usize(..64);
         Self {
-            storage: [&vec![FENCE; start], bytes, &[FENCE; FENCE_LEN]].concat(),
+            storage: [&FENCES[..start], bytes, &FENCES[..FENCE_LEN]].concat(),
             start,
         }
     }
@@ -104,10 +105,11 @@ impl DerefMut for Fenced {
 
 impl Drop for Fenced {
     fn drop(&mut self) {
-        let mut fences = self.storage[..self.start]
-            .iter()
-            .chain(&self.storage[self.start + self.len()..]);
-        let intact = fences.all(|&byte| byte == FENCE);
+        let (before, after) = (
+            &self.storage[..self.start],
+            &self.storage[self.start + self.len()..],
+        );
+        let intact = *before == FENCES[..self.start] && *after == FENCES[..FENCE_LEN];
         assert!(
             intact || std::thread::panicking(),
             "a write outside a buffer of {}",
@@ -184,9 +186,16 @@ impl Shape {
         self,
         rng: &mut Rng,
         input: &[u8],
-        call: impl FnOnce(kcrypt::Buffers<'_>) -> R,
+        call: impl FnOnce(Buffers<'_>) -> R,
     ) -> (R, Vec<u8>) {
-        use kcrypt::Buffers;
+        let (mut call, mut result) = (Some(call), None);
+        let output = self.run_erased(rng, input, &mut |text| {
+            result = call.take().map(|call| call(text))
+        });
+        (result.unwrap(), output)
+    }
+
+    fn run_erased(self, rng: &mut Rng, input: &[u8], call: &mut dyn FnMut(Buffers<'_>)) -> Vec<u8> {
         let flat = |rng: &mut Rng, bytes: &[u8]| Segments(vec![Fenced::new(rng, bytes)]);
         let blank = vec![0x3c; input.len()];
         let (src, mut dst) = match self {
@@ -197,13 +206,13 @@ impl Shape {
             Self::Gathered => (Segments::new(rng, input), Segments::new(rng, &blank)),
         };
         let (from, mut to) = (src.parts(), dst.parts_mut());
-        let result = call(match self {
+        call(match self {
             Self::InPlace => Buffers::in_place(to[0]),
             Self::Separate => Buffers::separate(from[0], to[0]).unwrap(),
             Self::Scattered => Buffers::scattered(&mut to),
             Self::GatheredToFlat | Self::Gathered => Buffers::gathered(&from, &mut to).unwrap(),
         });
         assert!(src.joined() == input, "{self:?} changed its source");
-        (result, dst.joined())
+        dst.joined()
     }
 }

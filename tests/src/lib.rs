@@ -1,6 +1,7 @@
 //! What the tests share: independent implementations, seeded inputs, and every driver's key.
 
 pub mod catalogue;
+pub mod erased;
 #[cfg(unix)]
 pub mod guarded;
 pub mod inputs;
@@ -17,17 +18,18 @@ use kcrypt::algorithms::Algorithm;
 use kcrypt::registry::Descriptor;
 
 /// `key` on every driver that runs on this CPU. Each is a clone, whose original has been wiped.
+#[inline(never)]
 #[must_use]
 pub fn on_every_driver<A: Algorithm>(key: &[u8]) -> Vec<Key<A>> {
-    let available = Key::<A>::drivers()
-        .iter()
-        .filter(|driver| driver.is_available());
-    let keys: Vec<Key<A>> = available
-        .clone()
-        .map(|driver| Key::with_driver(driver.name(), key).unwrap().clone())
-        .collect();
+    let mut keys = Vec::new();
+    for driver in Key::<A>::drivers() {
+        if driver.is_available() {
+            let key = Key::with_driver(driver.name(), key).unwrap().clone();
+            assert_eq!(key.driver(), driver);
+            keys.push(key);
+        }
+    }
     assert!(!keys.is_empty(), "no driver runs here");
-    assert!(keys.iter().map(Key::driver).eq(available));
     keys
 }
 
@@ -43,15 +45,18 @@ pub fn shortest_key_and_iv(entry: &Descriptor) -> (Vec<u8>, Vec<u8>) {
 /// Like `assert_eq!` on bytes, but names the first difference instead of printing megabytes.
 #[macro_export]
 macro_rules! assert_bytes {
-    ($got:expr, $expected:expr, $($context:tt)+) => {{
-        let (got, expected): (&[u8], &[u8]) = (&$got[..], &$expected[..]);
-        if got != expected {
-            let at = got.iter().zip(expected).take_while(|(a, b)| a == b).count();
-            let from_there = |bytes: &[u8]| bytes[at..].iter().take(16).copied().collect::<Vec<_>>();
-            panic!(
-                "{}: from byte {at} of {}, got {:02x?}, expected {:02x?}",
-                format_args!($($context)+), expected.len(), from_there(got), from_there(expected),
-            );
-        }
-    }};
+    ($got:expr, $expected:expr, $($context:tt)+) => {
+        $crate::compare_bytes(&$got[..], &$expected[..], format_args!($($context)+))
+    };
+}
+
+#[doc(hidden)]
+#[track_caller]
+pub fn compare_bytes(got: &[u8], expected: &[u8], context: std::fmt::Arguments<'_>) {
+    if got != expected {
+        let at = got.iter().zip(expected).take_while(|(a, b)| a == b).count();
+        let len = expected.len();
+        let [got, expected] = [got, expected].map(|bytes| &bytes[at..bytes.len().min(at + 16)]);
+        panic!("{context}: from byte {at} of {len}, got {got:02x?}, expected {expected:02x?}");
+    }
 }

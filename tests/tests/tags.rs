@@ -1,12 +1,13 @@
 //! Every bit of a tag counts, on every route that compares one.
 
 use aead::{AeadInOut, KeyInit};
-use kcrypt::algorithms::{self as a, AeadAlgorithm};
+use kcrypt::algorithms as a;
 use kcrypt::registry::{Kind, Registry};
-use kcrypt::{Buffers, Error, Key, Packet, aead_0_6};
+use kcrypt::{Buffers, Error, aead_0_6};
+use kcrypt_tests::erased::{Aead, AeadKey, BatchCall};
 use kcrypt_tests::inputs::sweep;
-use kcrypt_tests::reference::{self, AeadReference};
-use kcrypt_tests::{on_every_driver, shortest_key_and_iv};
+use kcrypt_tests::reference;
+use kcrypt_tests::{catalogue, on_every_driver, shortest_key_and_iv};
 
 const AAD: &[u8] = b"the ESP header..";
 /// For a driver that takes packets together, for one call, and for more than a slice.
@@ -45,8 +46,9 @@ fn in_halves<R>(text: &mut [u8], call: impl FnOnce(Buffers<'_>) -> R) -> R {
 }
 
 /// Opens `count` copies of a packet in one batch, whose verdicts must agree.
-fn in_batch<A: AeadAlgorithm>(
-    key: &Key<A>,
+fn in_batch(
+    key: &dyn AeadKey,
+    nonce: &[u8],
     count: usize,
     scattered: bool,
     text: &[u8],
@@ -58,18 +60,16 @@ fn in_batch<A: AeadAlgorithm>(
         .iter_mut()
         .map(|text| text.split_at_mut(cut).into())
         .collect();
-    let mut packets: Vec<_> = (lists.iter_mut().zip(&mut tags))
-        .map(|(list, tag)| Packet::new(A::Nonce::default(), AAD, Buffers::scattered(list), tag))
-        .collect();
-    let (whole, first) = (key.open_batch(&mut packets), packets[0].result());
-    assert!(packets.iter().all(|packet| packet.result() == first));
-    assert_eq!(whole, first.map_err(|_| Error::PacketsFailed { count }));
-    first
+    let packets = (lists.iter_mut().zip(&mut tags))
+        .map(|(list, tag)| (nonce, AAD, Buffers::scattered(list), tag));
+    let results = key.batch(BatchCall::Open, packets.collect());
+    assert_eq!(results, vec![results[0]; count]);
+    results[0]
 }
 
-fn typed<A: AeadReference>() {
-    let (material, nonce) = (vec![1; A::KEY_LENS[0]], &A::Nonce::default());
-    for key in on_every_driver::<A>(&material) {
+fn every_route(aead: Aead) {
+    let (material, nonce) = (vec![1; aead.key_lens[0]], &vec![0; aead.nonce_len]);
+    for key in (aead.on_every_driver)(&material) {
         let routes: [(&str, Open<'_>); _] = [
             ("open", &|text, tag| key.open(nonce, AAD, text, full(tag))),
             ("or wipe", &|text, tag| {
@@ -99,17 +99,24 @@ fn typed<A: AeadReference>() {
                 )
             }),
             ("alone in a batch", &|text, tag| {
-                in_batch(&key, 1, false, text, tag)
+                in_batch(&*key, nonce, 1, false, text, tag)
             }),
             ("in a group", &|text, tag| {
-                in_batch(&key, if text.len() < 64 { 9 } else { 2 }, false, text, tag)
+                in_batch(
+                    &*key,
+                    nonce,
+                    if text.len() < 64 { 9 } else { 2 },
+                    false,
+                    text,
+                    tag,
+                )
             }),
             ("in segments in a batch", &|text, tag| {
-                in_batch(&key, 1, true, text, tag)
+                in_batch(&*key, nonce, 1, true, text, tag)
             }),
         ];
         for &len in lens_for(key.driver()) {
-            let (ciphertext, tag) = A::expected(&material, nonce.as_ref(), AAD, &vec![2; len]);
+            let (ciphertext, tag) = (aead.expected)(&material, nonce, AAD, &vec![2; len]);
             for (route, open) in routes {
                 check(&format!("{key:?}, {route}"), &ciphertext, &tag, open);
             }
@@ -119,13 +126,8 @@ fn typed<A: AeadReference>() {
 
 #[test]
 fn typed_keys() {
-    typed::<a::Gcm>();
-    typed::<a::Esp<a::Gcm>>();
-    typed::<a::GcmSiv>();
-    typed::<a::Ccm>();
-    typed::<a::ChaChaPoly>();
-    typed::<a::Esp<a::ChaChaPoly>>();
-    typed::<a::XChaChaPoly>();
+    let aeads = catalogue::all().into_iter().filter_map(|it| it.aead);
+    aeads.for_each(every_route);
 }
 
 #[test]

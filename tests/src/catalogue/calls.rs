@@ -4,6 +4,7 @@ use kcrypt::algorithms::{self as a, AeadAlgorithm, Algorithm, StreamAlgorithm};
 use kcrypt::{Buffers, Crc32c, Driver, Error, Key, KeySlot, Packet};
 
 use super::{Action, BATCH, Call, Operands, Request, SHIFT, Slot};
+use crate::erased::{AeadKey, CipherKey, StreamKey, typed};
 use crate::reference::CipherReference;
 
 pub(super) type Outcome = Result<(), Error>;
@@ -49,6 +50,7 @@ impl Slot for Crc32c {
 }
 
 /// Gives `run` a text in the shape that `call` names.
+#[inline(never)]
 fn shaped(
     call: Call,
     src: &[u8],
@@ -71,17 +73,19 @@ fn shaped(
     }
 }
 
-pub(super) fn aead<A, const N: usize>(
+pub(super) fn aead<A: AeadAlgorithm>(
     key: &Key<A>,
     request: Request,
     messages: &mut [Operands<'_>],
-) -> Outcome
-where
-    A: AeadAlgorithm<Nonce = [u8; N]>,
-{
-    if request.call == Call::Batch {
-        return batch(key, request.action, messages);
+) -> Outcome {
+    match request.call {
+        Call::Batch => batch(key, request.action, messages),
+        _ => one_packet(key, request, messages),
     }
+}
+
+#[inline(never)]
+fn one_packet(key: &dyn AeadKey, request: Request, messages: &mut [Operands<'_>]) -> Outcome {
     let Operands {
         iv,
         aad,
@@ -89,13 +93,12 @@ where
         dst,
         tag,
     } = &mut messages[0];
-    let nonce = || <&[u8; N]>::try_from(*iv).unwrap();
     match (request.call, request.action) {
-        (Call::InPlace, Action::Encrypt) => **tag = key.seal(nonce(), aad, dst)?,
-        (Call::InPlace, _) => key.open(nonce(), aad, dst, tag)?,
-        (Call::Separate, Action::Encrypt) => **tag = key.seal_to(nonce(), aad, src, dst)?,
-        (Call::Separate, _) => key.open_to(nonce(), aad, src, dst, tag)?,
-        (Call::Shifted, _) => _ = key.open_shifted(nonce(), aad, dst, SHIFT, tag)?,
+        (Call::InPlace, Action::Encrypt) => **tag = key.seal(iv, aad, dst)?,
+        (Call::InPlace, _) => key.open(iv, aad, dst, tag)?,
+        (Call::Separate, Action::Encrypt) => **tag = key.seal_to(iv, aad, src, dst)?,
+        (Call::Separate, _) => key.open_to(iv, aad, src, dst, tag)?,
+        (Call::Shifted, _) => _ = key.open_shifted(iv, aad, dst, SHIFT, tag)?,
         (call, action) => {
             // Only with the AAD in one piece does a driver see the text's segments.
             let cut = if aad.len() % 8 == 0 { 0 } else { aad.len() / 2 };
@@ -110,19 +113,11 @@ where
     Ok(())
 }
 
-fn batch<A, const N: usize>(key: &Key<A>, action: Action, messages: &mut [Operands<'_>]) -> Outcome
-where
-    A: AeadAlgorithm<Nonce = [u8; N]>,
-{
+fn batch<A: AeadAlgorithm>(key: &Key<A>, action: Action, messages: &mut [Operands<'_>]) -> Outcome {
     let messages: &mut [_; BATCH] = messages.try_into().unwrap();
-    let mut packets = messages.each_mut().map(|it| {
-        Packet::new(
-            it.iv.try_into().unwrap(),
-            it.aad,
-            Buffers::in_place(it.dst),
-            it.tag,
-        )
-    });
+    let mut packets = messages
+        .each_mut()
+        .map(|it| Packet::new(typed::<A>(it.iv), it.aad, Buffers::in_place(it.dst), it.tag));
     let whole = match action {
         Action::Encrypt => key.seal_batch(&mut packets),
         _ => key.open_batch(&mut packets),
@@ -179,13 +174,17 @@ pub(super) fn polyval(
     key.update_padded(tag, dst)
 }
 
-pub(super) fn cipher<A>(key: &Key<A>, request: Request, messages: &mut [Operands<'_>]) -> Outcome
-where
-    A: CipherReference,
-    for<'a> &'a A::Iv: TryFrom<&'a [u8]>,
-{
+pub(super) fn cipher<A: CipherReference>(
+    key: &Key<A>,
+    request: Request,
+    messages: &mut [Operands<'_>],
+) -> Outcome {
+    one_text(key, request, messages)
+}
+
+#[inline(never)]
+fn one_text(key: &dyn CipherKey, request: Request, messages: &mut [Operands<'_>]) -> Outcome {
     let Operands { iv, src, dst, .. } = &mut messages[0];
-    let iv = <&A::Iv>::try_from(iv).ok().unwrap();
     match (request.call, request.action) {
         (Call::InPlace, Action::Encrypt) => key.encrypt(iv, dst),
         (Call::InPlace, _) => key.decrypt(iv, dst),
@@ -204,8 +203,7 @@ where
         return cipher(key, request, messages);
     }
     let Operands { iv, src, dst, .. } = &mut messages[0];
-    let mut keystream = key.keystream((*iv).try_into().unwrap());
-    shaped(Call::Pieces, src, dst, &mut |piece| keystream.apply(piece))
+    key.with_keystream(iv, &mut |apply| shaped(Call::Pieces, src, dst, apply))
 }
 
 /// The step between the numbers of two sectors.

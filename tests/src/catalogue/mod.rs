@@ -8,6 +8,8 @@ use std::alloc::Layout;
 use kcrypt::{Driver, Error};
 pub use subjects::all;
 
+use crate::erased::Aead;
+
 /// The packets in a batch: a group that a driver takes together, and one left over.
 pub const BATCH: usize = 5;
 /// How far [`Call::Shifted`] moves a text.
@@ -30,6 +32,8 @@ pub struct Subject {
     pub has_aad: bool,
     /// Whether a changed tag makes it refuse to decrypt.
     pub authenticates: bool,
+    /// The AEAD that it stands for, if it is one and has the usual nonce.
+    pub aead: Option<Aead>,
     /// The ways to call it.
     pub calls: &'static [Call],
     /// Fills in a message's ciphertext and tag under a key. It may first adjust the IV.

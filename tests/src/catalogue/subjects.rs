@@ -11,6 +11,7 @@ use kcrypt::{Crc32c, Key, KeySlot};
 use super::Call::{Batch, Digest, InPlace, Pieces, Segments, Separate, Shifted, ShortTag};
 use super::calls::{self, Typed};
 use super::{Message, Subject};
+use crate::erased::Aead;
 use crate::reference::{self, AeadReference, CipherReference};
 
 /// A subject that takes any text, with the fields that follow from its key's type.
@@ -45,6 +46,7 @@ macro_rules! aead {
             key_lens: <$mode as AeadReference>::KEY_LENS,
             iv_lens: &[size_of::<<$mode as a::AeadAlgorithm>::Nonce>()],
             has_aad: true,
+            aead: Some(Aead::of::<$mode>()),
             authenticates: true,
             calls: &[InPlace, Separate, Segments, Shifted, Batch $(, $more)*],
             complete: |key, it| {
@@ -63,7 +65,7 @@ macro_rules! cipher {
             takes: <$mode>::takes,
             calls: &[InPlace, Separate, Segments $(, $more)*],
             complete: |key, it| {
-                <$mode>::iv(&mut it.iv);
+                <$mode>::fit_iv(&mut it.iv);
                 it.ciphertext = <$mode>::expected(key, &it.iv, &it.plaintext);
             },
             ..keyed!($name, $mode, $run)
@@ -72,8 +74,6 @@ macro_rules! cipher {
 }
 
 /// Every algorithm, and again for each family of calls that has a reference of its own.
-// Inlined, it is compiled only into the tests that use it.
-#[inline]
 #[must_use]
 pub fn all() -> Vec<Subject> {
     let gcm = aead!("aes-gcm", a::Gcm, calls::gcm, Pieces, ShortTag);
@@ -82,6 +82,7 @@ pub fn all() -> Vec<Subject> {
         Subject {
             name: "aes-gcm-odd-nonce",
             iv_lens: &[1, 13, 16, 60, 128],
+            aead: None,
             calls: &[Segments, ShortTag],
             ..gcm
         },
@@ -141,6 +142,7 @@ fn crc32c() -> Subject {
         takes: |_| true,
         has_aad: false,
         authenticates: false,
+        aead: None,
         calls: &[Digest],
         complete: |_, it| digest(it, &TABLES.checksum(&it.plaintext).to_le_bytes()),
         layout: Layout::new::<Crc32c>(),

@@ -2,15 +2,18 @@ use chacha20::cipher::{KeyIvInit, StreamCipher, StreamCipherSeek};
 use kcrypt::algorithms as a;
 
 use super::aeads::{detach, seal};
-use super::{AeadReference, CipherReference};
+use super::{AeadReference, CipherReference, Sealed};
 
 impl CipherReference for a::ChaCha {
     const KEY_LENS: &[usize] = &[32];
 
-    fn iv(bytes: &mut [u8]) -> &[u8; 16] {
+    fn fit_iv(bytes: &mut [u8]) {
         // The counter must not wrap.
         bytes[3] &= 0xfe;
-        (&*bytes).try_into().unwrap()
+    }
+
+    fn typed_iv(bytes: &[u8]) -> &[u8; 16] {
+        bytes.try_into().unwrap()
     }
 
     fn expected(key: &[u8], iv: &[u8], plaintext: &[u8]) -> Vec<u8> {
@@ -28,7 +31,7 @@ impl CipherReference for a::ChaCha {
 impl AeadReference for a::ChaChaPoly {
     const KEY_LENS: &[usize] = &[32];
 
-    fn expected(key: &[u8], nonce: &[u8], aad: &[u8], plaintext: &[u8]) -> (Vec<u8>, [u8; 16]) {
+    fn expected(key: &[u8], nonce: &[u8], aad: &[u8], plaintext: &[u8]) -> Sealed {
         detach(seal::<chacha20poly1305::ChaCha20Poly1305>(
             key, nonce, aad, plaintext,
         ))
@@ -38,7 +41,7 @@ impl AeadReference for a::ChaChaPoly {
 impl AeadReference for a::Esp<a::ChaChaPoly> {
     const KEY_LENS: &[usize] = &[36];
 
-    fn expected(key: &[u8], iv: &[u8], aad: &[u8], plaintext: &[u8]) -> (Vec<u8>, [u8; 16]) {
+    fn expected(key: &[u8], iv: &[u8], aad: &[u8], plaintext: &[u8]) -> Sealed {
         let (key, salt) = key.split_at(32);
         a::ChaChaPoly::expected(key, &[salt, iv].concat(), aad, plaintext)
     }
@@ -47,7 +50,7 @@ impl AeadReference for a::Esp<a::ChaChaPoly> {
 impl AeadReference for a::XChaChaPoly {
     const KEY_LENS: &[usize] = &[32];
 
-    fn expected(key: &[u8], nonce: &[u8], aad: &[u8], plaintext: &[u8]) -> (Vec<u8>, [u8; 16]) {
+    fn expected(key: &[u8], nonce: &[u8], aad: &[u8], plaintext: &[u8]) -> Sealed {
         detach(seal::<chacha20poly1305::XChaCha20Poly1305>(
             key, nonce, aad, plaintext,
         ))

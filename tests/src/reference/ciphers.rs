@@ -1,8 +1,11 @@
-use aes::cipher::{Array, BlockCipherEncrypt, BlockModeEncrypt, KeyInit, KeyIvInit, StreamCipher};
+use aes::cipher::consts::U16;
+use aes::cipher::{Array, BlockModeEncrypt, InnerIvInit, StreamCipher, StreamCipherCoreWrapper};
+use ctr::{CtrCore, CtrFlavor, flavors};
 use kcrypt::algorithms as a;
 use polyval::universal_hash::UniversalHash;
 
-use super::{CipherReference, with_aes};
+use super::CipherReference;
+use super::any_aes::AnyAes;
 
 fn edited(text: &[u8], edit: impl FnOnce(&mut [u8])) -> Vec<u8> {
     let mut text = text.to_vec();
@@ -13,7 +16,7 @@ fn edited(text: &[u8], edit: impl FnOnce(&mut [u8])) -> Vec<u8> {
 fn ecb(key: &[u8], text: &[u8]) -> Vec<u8> {
     edited(text, |text| {
         let (blocks, _) = Array::slice_as_chunks_mut(text);
-        with_aes!(key.len(), Aes => Aes::new_from_slice(key).unwrap().encrypt_blocks(blocks));
+        AnyAes::new(key).encrypt(blocks);
     })
 }
 
@@ -29,6 +32,15 @@ pub fn polyval(key: &[u8; 16], parts: &[&[u8]]) -> [u8; 16] {
     let mut hash = polyval::Polyval::new(key.into());
     parts.iter().for_each(|part| hash.update_padded(part));
     hash.finalize().into()
+}
+
+fn on_aes<M: InnerIvInit<Inner = AnyAes>>(key: &[u8], iv: &[u8]) -> M {
+    M::inner_iv_slice_init(AnyAes::new(key), iv).unwrap()
+}
+
+fn ctr<F: CtrFlavor<U16>>(key: &[u8], iv: &[u8], text: &[u8]) -> Vec<u8> {
+    let mut stream = StreamCipherCoreWrapper::from_core(on_aes::<CtrCore<_, F>>(key, iv));
+    edited(text, |text| stream.apply_keystream(text))
 }
 
 fn xor(a: &[u8], b: &[u8]) -> Vec<u8> {
@@ -69,8 +81,8 @@ macro_rules! reference {
         impl CipherReference for $mode {
             $($item)*
 
-            fn iv(bytes: &mut [u8]) -> &Self::Iv {
-                (&*bytes).try_into().unwrap()
+            fn typed_iv(bytes: &[u8]) -> &Self::Iv {
+                bytes.try_into().unwrap()
             }
 
             fn expected($key: &[u8], $iv: &[u8], $text: &[u8]) -> Vec<u8> {
@@ -93,7 +105,7 @@ reference!(
     a::Cbc,
     |key, iv, text| edited(text, |text| {
         let (blocks, _) = Array::slice_as_chunks_mut(text);
-        with_aes!(key.len(), Aes => cbc::Encryptor::<Aes>::new_from_slices(key, iv).unwrap().encrypt_blocks(blocks));
+        on_aes::<cbc::Encryptor<_>>(key, iv).encrypt_blocks(blocks);
     }),
     fn takes(len: usize) -> bool {
         len.is_multiple_of(16)
@@ -107,7 +119,7 @@ reference!(
         16 => <a::Cbc as CipherReference>::expected(key, iv, text),
         _ => edited(text, |text| {
             use cts::Encrypt;
-            with_aes!(key.len(), Aes => cts::CbcCs3::<Aes>::new_from_slices(key, iv).unwrap().encrypt(text).unwrap());
+            on_aes::<cts::CbcCs3<_>>(key, iv).encrypt(text).unwrap();
         }),
     },
     fn takes(len: usize) -> bool {
@@ -115,13 +127,13 @@ reference!(
     }
 );
 
-reference!(a::Ctr, |key, iv, text| edited(text, |text| {
-    with_aes!(key.len(), Aes => ctr::Ctr128BE::<Aes>::new_from_slices(key, iv).unwrap().apply_keystream(text));
-}));
+reference!(a::Ctr, |key, iv, text| ctr::<flavors::Ctr128BE>(
+    key, iv, text
+));
 
-reference!(a::CtrLe, |key, iv, text| edited(text, |text| {
-    with_aes!(key.len(), Aes => ctr::Ctr128LE::<Aes>::new_from_slices(key, iv).unwrap().apply_keystream(text));
-}));
+reference!(a::CtrLe, |key, iv, text| ctr::<flavors::Ctr128LE>(
+    key, iv, text
+));
 
 reference!(a::Xctr, |key, iv, text| xctr(key, iv, text));
 
@@ -129,10 +141,8 @@ reference!(
     a::Xts,
     |key, tweak, text| edited(text, |text| {
         let (data_key, tweak_key) = key.split_at(key.len() / 2);
-        with_aes!(data_key.len(), Aes => {
-            let [data, tweaks] = [data_key, tweak_key].map(|key| Aes::new_from_slice(key).unwrap());
-            xts_mode::Xts128::new(data, tweaks).encrypt_sector(text, tweak.try_into().unwrap());
-        });
+        let [data, tweaks] = [data_key, tweak_key].map(AnyAes::new);
+        xts_mode::Xts128::new(data, tweaks).encrypt_sector(text, tweak.try_into().unwrap());
     }),
     const KEY_LENS: &[usize] = &[32, 48, 64];,
     fn takes(len: usize) -> bool {
@@ -147,7 +157,7 @@ impl CipherReference for a::Hctr2 {
         len >= 16
     }
 
-    fn iv(bytes: &mut [u8]) -> &[u8] {
+    fn typed_iv(bytes: &[u8]) -> &[u8] {
         bytes
     }
 

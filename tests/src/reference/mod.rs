@@ -2,6 +2,7 @@
 //! definition written out plainly.
 
 mod aeads;
+mod any_aes;
 mod chacha;
 mod ciphers;
 
@@ -9,13 +10,16 @@ pub use aeads::{ccm, gcm};
 pub use ciphers::{aes_block, polyval};
 use kcrypt::algorithms::{AeadAlgorithm, CipherAlgorithm};
 
+/// A ciphertext and its tag.
+pub type Sealed = (Vec<u8>, [u8; 16]);
+
 /// An AEAD's expected results.
 pub trait AeadReference: AeadAlgorithm {
     /// The lengths of its keys.
     const KEY_LENS: &[usize];
 
     /// The ciphertext and the tag.
-    fn expected(key: &[u8], nonce: &[u8], aad: &[u8], plaintext: &[u8]) -> (Vec<u8>, [u8; 16]);
+    fn expected(key: &[u8], nonce: &[u8], aad: &[u8], plaintext: &[u8]) -> Sealed;
 }
 
 /// A cipher's expected results.
@@ -32,30 +36,11 @@ pub trait CipherReference: CipherAlgorithm {
     }
 
     /// Turns random bytes of a length in `IV_LENS` into an IV that any tested text fits under.
-    fn iv(bytes: &mut [u8]) -> &Self::Iv;
+    fn fit_iv(_bytes: &mut [u8]) {}
+
+    /// Those bytes, as its calls take them.
+    fn typed_iv(bytes: &[u8]) -> &Self::Iv;
 
     /// The ciphertext.
     fn expected(key: &[u8], iv: &[u8], plaintext: &[u8]) -> Vec<u8>;
 }
-
-/// Evaluates `$body` with `$aes` as the AES type for a key of `$len` bytes.
-macro_rules! with_aes {
-    ($len:expr, $aes:ident => $body:expr) => {
-        match $len {
-            16 => {
-                type $aes = aes::Aes128;
-                $body
-            }
-            24 => {
-                type $aes = aes::Aes192;
-                $body
-            }
-            _ => {
-                type $aes = aes::Aes256;
-                $body
-            }
-        }
-    };
-}
-
-use with_aes;

@@ -1,25 +1,26 @@
 //! What every AEAD must do.
 
-use kcrypt::{Buffers, Error, Key, Packet};
+use std::fmt;
+
+use kcrypt::{Buffers, Error};
+use kcrypt_tests::assert_bytes;
+use kcrypt_tests::erased::{Aead, AeadKey, BatchCall, for_each_key_len};
 use kcrypt_tests::inputs::{self, Fenced, Rng, Segments, Shape, bytes, sweep};
-use kcrypt_tests::reference::AeadReference;
-use kcrypt_tests::{assert_bytes, on_every_driver};
 
 /// A random message, with the reference's results.
-pub struct Case<A: AeadReference> {
-    pub nonce: A::Nonce,
+pub struct Case {
+    pub nonce: Vec<u8>,
     pub aad: Fenced,
     pub plaintext: Vec<u8>,
     pub ciphertext: Vec<u8>,
     pub tag: [u8; 16],
 }
 
-impl<A: AeadReference> Case<A> {
-    pub fn new(rng: &mut Rng, key: &[u8], aad_len: usize, len: usize) -> Self {
-        let mut nonce = A::Nonce::default();
-        rng.fill(nonce.as_mut());
+impl Case {
+    pub fn new(aead: &Aead, rng: &mut Rng, key: &[u8], aad_len: usize, len: usize) -> Self {
+        let nonce = bytes(rng, aead.nonce_len);
         let (aad, plaintext) = (bytes(rng, aad_len), bytes(rng, len));
-        let (ciphertext, tag) = A::expected(key, nonce.as_ref(), &aad, &plaintext);
+        let (ciphertext, tag) = (aead.expected)(key, &nonce, &aad, &plaintext);
         Self {
             nonce,
             aad: Fenced::new(rng, &aad),
@@ -29,27 +30,24 @@ impl<A: AeadReference> Case<A> {
         }
     }
 
-    pub fn random(rng: &mut Rng, key: &[u8]) -> Self {
+    pub fn random(aead: &Aead, rng: &mut Rng, key: &[u8]) -> Self {
         let aad_len = if rng.u8(..4) == 0 {
             inputs::length(rng)
         } else {
             rng.usize(..34)
         };
         let len = inputs::length(rng);
-        Self::new(rng, key, aad_len, len)
+        Self::new(aead, rng, key, aad_len, len)
     }
 
-    pub fn label(&self, key: &Key<A>) -> String {
-        format!(
-            "{}, {} bytes, {} of AAD",
-            key.driver().name(),
-            self.plaintext.len(),
-            self.aad.len()
-        )
+    /// It is formatted only if a check fails.
+    pub fn label(&self, key: &dyn AeadKey) -> impl fmt::Display + use<> {
+        let (driver, len, aad_len) = (key.driver(), self.plaintext.len(), self.aad.len());
+        fmt::from_fn(move |f| write!(f, "{}, {len} bytes, {aad_len} of AAD", driver.name()))
     }
 
     /// Seals and opens, one in place and the other out of place.
-    pub fn check(&self, rng: &mut Rng, key: &Key<A>) {
+    pub fn check(&self, rng: &mut Rng, key: &dyn AeadKey) {
         let (Self { nonce, aad, .. }, label) = (self, self.label(key));
         let mut one = Fenced::new(rng, &self.plaintext);
         let mut other = Fenced::blank(rng, one.len());
@@ -79,40 +77,43 @@ impl<A: AeadReference> Case<A> {
 }
 
 /// Calls `test` with a random key of each length.
-pub fn for_each_key<A: AeadReference>(seed: u64, mut test: impl FnMut(&mut Rng, &[u8], &[Key<A>])) {
-    let rng = &mut Rng::with_seed(seed);
-    for &len in A::KEY_LENS {
-        let key = bytes(rng, len);
-        test(rng, &key, &on_every_driver(&key));
-    }
+pub fn for_each_key(
+    aead: &Aead,
+    seed: u64,
+    mut test: impl FnMut(&mut Rng, &[u8], &[&dyn AeadKey]),
+) {
+    for_each_key_len(seed, aead.key_lens, &mut |rng, key| {
+        let drivers = (aead.on_every_driver)(key);
+        test(rng, key, &Vec::from_iter(drivers.iter().map(Box::as_ref)));
+    });
 }
 
-pub fn every_length<A: AeadReference>() {
-    for_each_key::<A>(1, |rng, key, drivers| {
+pub fn every_length(aead: &Aead) {
+    for_each_key(aead, 1, |rng, key, drivers| {
         for len in inputs::every_length() {
             let aad_len = rng.usize(..34);
-            let case = Case::<A>::new(rng, key, aad_len, len);
-            drivers.iter().for_each(|driver| case.check(rng, driver));
+            let case = Case::new(aead, rng, key, aad_len, len);
+            drivers.iter().for_each(|&driver| case.check(rng, driver));
         }
     });
 }
 
-pub fn every_aad_length<A: AeadReference>() {
-    for_each_key::<A>(2, |rng, key, drivers| {
+pub fn every_aad_length(aead: &Aead) {
+    for_each_key(aead, 2, |rng, key, drivers| {
         for aad_len in (0..=sweep(140, 1100)).chain([16_383, 16_384, 16_385, 40_000]) {
             for len in [0, rng.usize(1..700)] {
-                let case = Case::<A>::new(rng, key, aad_len, len);
-                drivers.iter().for_each(|driver| case.check(rng, driver));
+                let case = Case::new(aead, rng, key, aad_len, len);
+                drivers.iter().for_each(|&driver| case.check(rng, driver));
             }
         }
     });
 }
 
-pub fn every_shape<A: AeadReference>() {
-    for_each_key::<A>(3, |rng, key, drivers| {
+pub fn every_shape(aead: &Aead) {
+    for_each_key(aead, 3, |rng, key, drivers| {
         for _ in 0..sweep(12, 150) {
-            let case = Case::<A>::random(rng, key);
-            for driver in drivers {
+            let case = Case::random(aead, rng, key);
+            for &driver in drivers {
                 check_buffers(rng, &case, driver);
                 check_one_buffer_forms(rng, &case, driver);
             }
@@ -120,7 +121,7 @@ pub fn every_shape<A: AeadReference>() {
     });
 }
 
-fn check_buffers<A: AeadReference>(rng: &mut Rng, case: &Case<A>, key: &Key<A>) {
+fn check_buffers(rng: &mut Rng, case: &Case, key: &dyn AeadKey) {
     for shape in Shape::ALL {
         let label = format!("{}, {shape:?}", case.label(key));
         let segments = Segments::new(rng, &case.aad);
@@ -142,12 +143,10 @@ fn check_buffers<A: AeadReference>(rng: &mut Rng, case: &Case<A>, key: &Key<A>) 
     }
 }
 
-fn check_one_buffer_forms<A: AeadReference>(rng: &mut Rng, case: &Case<A>, key: &Key<A>) {
+fn check_one_buffer_forms(rng: &mut Rng, case: &Case, key: &dyn AeadKey) {
     let (Case { nonce, aad, .. }, label) = (case, case.label(key));
     let mut framed = Fenced::new(rng, &[&case.plaintext[..], &[0; 16]].concat());
-    kcrypt::with_section(|section| key.within(&section).seal_appended(nonce, aad, &mut framed))
-        .unwrap()
-        .unwrap();
+    key.seal_appended_within(nonce, aad, &mut framed).unwrap();
     assert_bytes!(
         framed,
         [&case.ciphertext[..], &case.tag].concat(),
@@ -169,7 +168,7 @@ fn check_one_buffer_forms<A: AeadReference>(rng: &mut Rng, case: &Case<A>, key: 
         let mut framed = Fenced::new(rng, &[&vec![0; offset][..], &case.ciphertext].concat());
         let opened = key.open_shifted(nonce, aad, &mut framed, offset, &case.tag);
         assert_bytes!(
-            opened.expect(&label),
+            opened.unwrap_or_else(|error| panic!("{label}: {error}")),
             case.plaintext,
             "{label}, shifted by {offset}"
         );
@@ -177,10 +176,10 @@ fn check_one_buffer_forms<A: AeadReference>(rng: &mut Rng, case: &Case<A>, key: 
 }
 
 /// Flips one bit of the tag, the nonce, the AAD or the ciphertext.
-fn forge<A: AeadReference>(rng: &mut Rng, case: &mut Case<A>) {
+fn forge(rng: &mut Rng, case: &mut Case) {
     let mut parts = vec![
         &mut case.tag[..],
-        case.nonce.as_mut(),
+        &mut case.nonce,
         &mut case.aad,
         &mut case.ciphertext,
     ];
@@ -189,19 +188,19 @@ fn forge<A: AeadReference>(rng: &mut Rng, case: &mut Case<A>) {
     part[rng.usize(..part.len())] ^= 1 << rng.u8(..8);
 }
 
-pub fn forgeries<A: AeadReference>() {
-    for_each_key::<A>(4, |rng, key, drivers| {
+pub fn forgeries(aead: &Aead) {
+    for_each_key(aead, 4, |rng, key, drivers| {
         for _ in 0..sweep(6, 60) {
-            let mut case = Case::<A>::random(rng, key);
+            let mut case = Case::random(aead, rng, key);
             forge(rng, &mut case);
             drivers
                 .iter()
-                .for_each(|driver| check_forgery(rng, &case, driver));
+                .for_each(|&driver| check_forgery(rng, &case, driver));
         }
     });
 }
 
-fn check_forgery<A: AeadReference>(rng: &mut Rng, case: &Case<A>, key: &Key<A>) {
+fn check_forgery(rng: &mut Rng, case: &Case, key: &dyn AeadKey) {
     let (
         Case {
             nonce,
@@ -258,24 +257,17 @@ fn check_forgery<A: AeadReference>(rng: &mut Rng, case: &Case<A>, key: &Key<A>) 
     assert_bytes!(framed[..zeros.len()], zeros, "{label}, shifted");
 }
 
-type Batch<'k, A> = &'k dyn Fn(
-    &mut [Packet<'_, <A as kcrypt::algorithms::AeadAlgorithm>::Nonce>],
-) -> Result<(), Error>;
-
 /// A packet's result, text and tag.
 type Outcome = (Result<(), Error>, Vec<u8>, [u8; 16]);
 
-/// Runs one batch over the `input` of each case, most of them flat and some not.
-fn run_batch<A: AeadReference>(
-    rng: &mut Rng,
-    cases: &[Case<A>],
-    input: impl Fn(&Case<A>) -> (&[u8], [u8; 16]),
-    batch: Batch<'_, A>,
-) -> Vec<Outcome> {
+/// Runs one batch over the cases, most of them flat and some not.
+fn run_batch(rng: &mut Rng, cases: &[Case], key: &dyn AeadKey, call: BatchCall) -> Vec<Outcome> {
     let (mut texts, mut tags): (Vec<_>, Vec<_>) = cases
         .iter()
-        .map(input)
-        .map(|(text, tag)| (Fenced::new(rng, text), tag))
+        .map(|case| match call {
+            BatchCall::Seal => (Fenced::new(rng, &case.plaintext), [0; 16]),
+            _ => (Fenced::new(rng, &case.ciphertext), case.tag),
+        })
         .unzip();
     let mut lists: Vec<[&mut [u8]; 2]> = (texts.iter_mut())
         .map(|text| {
@@ -287,43 +279,28 @@ fn run_batch<A: AeadReference>(
             text.split_at_mut(cut).into()
         })
         .collect();
-    let mut packets: Vec<_> = (cases.iter().zip(&mut lists).zip(&mut tags))
-        .map(|((case, list), tag)| {
-            Packet::new(case.nonce, &case.aad, Buffers::scattered(list), tag)
-        })
-        .collect();
-    assert!(
-        packets
-            .iter()
-            .all(|packet| packet.result() == Err(Error::NotRun))
-    );
-    let whole = batch(&mut packets);
-    let results: Vec<_> = packets.iter().map(Packet::result).collect();
-    match results.iter().filter(|result| result.is_err()).count() {
-        0 => assert_eq!(whole, Ok(())),
-        count => assert_eq!(whole, Err(Error::PacketsFailed { count })),
-    }
+    let packets = (cases.iter().zip(&mut lists).zip(&mut tags))
+        .map(|((case, list), tag)| (&*case.nonce, &*case.aad, Buffers::scattered(list), tag));
+    let results = key.batch(call, packets.collect());
     (results.into_iter().zip(&texts).zip(tags))
         .map(|((result, text), tag)| (result, text.to_vec(), tag))
         .collect()
 }
 
-pub fn batches<A: AeadReference>() {
-    for_each_key::<A>(5, |rng, key, drivers| {
+pub fn batches(aead: &Aead) {
+    for_each_key(aead, 5, |rng, key, drivers| {
         for round in 0..sweep(8, 48) {
             // Drivers may treat runs of short or equal packets differently from mixed ones.
             let same_len = rng.usize(..200);
             let mut cases: Vec<_> = (0..rng.usize(..40))
                 .map(|_| match (round % 4, rng.usize(..20), rng.usize(..140)) {
-                    (0, _, _) => Case::<A>::new(rng, key, 13, same_len),
-                    (1, aad_len, len) => Case::new(rng, key, aad_len, len),
-                    _ => Case::random(rng, key),
+                    (0, _, _) => Case::new(aead, rng, key, 13, same_len),
+                    (1, aad_len, len) => Case::new(aead, rng, key, aad_len, len),
+                    _ => Case::random(aead, rng, key),
                 })
                 .collect();
-            for driver in drivers {
-                let sealed = run_batch(rng, &cases, |case| (&case.plaintext, [0; 16]), &|batch| {
-                    driver.seal_batch(batch)
-                });
+            for &driver in drivers {
+                let sealed = run_batch(rng, &cases, driver, BatchCall::Seal);
                 for (case, (result, text, tag)) in cases.iter().zip(sealed) {
                     assert_bytes!(text, case.ciphertext, "{}", case.label(driver));
                     assert_eq!((result, tag), (Ok(()), case.tag), "{}", case.label(driver));
@@ -337,25 +314,19 @@ pub fn batches<A: AeadReference>() {
                 .for_each(|(case, _)| forge(rng, case));
             drivers
                 .iter()
-                .for_each(|driver| check_open_batch(rng, &cases, &forged, driver));
+                .for_each(|&driver| check_open_batch(rng, &cases, &forged, driver));
         }
     });
 }
 
-fn check_open_batch<A: AeadReference>(
-    rng: &mut Rng,
-    cases: &[Case<A>],
-    forged: &[bool],
-    key: &Key<A>,
-) {
+fn check_open_batch(rng: &mut Rng, cases: &[Case], forged: &[bool], key: &dyn AeadKey) {
     let wipes = rng.bool();
-    let opened = run_batch(rng, cases, |case| (&case.ciphertext, case.tag), &|batch| {
-        if wipes {
-            key.open_batch_or_wipe(batch)
-        } else {
-            key.open_batch(batch)
-        }
-    });
+    let call = if wipes {
+        BatchCall::OpenOrWipe
+    } else {
+        BatchCall::Open
+    };
+    let opened = run_batch(rng, cases, key, call);
     for ((case, forged), (result, text, tag)) in cases.iter().zip(forged).zip(opened) {
         let (verdict, left) = match (forged, wipes) {
             (false, _) => (Ok(()), case.plaintext.clone()),
@@ -367,23 +338,23 @@ fn check_open_batch<A: AeadReference>(
     }
 }
 
-pub fn bad_input<A: AeadReference>() {
+pub fn bad_input(aead: &Aead) {
     let rng = &mut Rng::with_seed(6);
     let (old, new) = (
-        bytes(rng, A::KEY_LENS[A::KEY_LENS.len() - 1]),
-        bytes(rng, A::KEY_LENS[0]),
+        bytes(rng, aead.key_lens[aead.key_lens.len() - 1]),
+        bytes(rng, aead.key_lens[0]),
     );
-    for mut key in on_every_driver::<A>(&old) {
-        for len in (0..70).filter(|len| !A::KEY_LENS.contains(len)) {
+    for mut key in (aead.on_every_driver)(&old) {
+        for len in (0..70).filter(|len| !aead.key_lens.contains(len)) {
             assert!(
                 matches!(key.rekey(&vec![1; len]), Err(Error::KeyLength { got, .. }) if got == len)
             );
         }
-        Case::<A>::new(rng, &old, 5, 100).check(rng, &key);
+        Case::new(aead, rng, &old, 5, 100).check(rng, &*key);
         key.rekey(&new).unwrap();
-        Case::<A>::new(rng, &new, 5, 100).check(rng, &key);
+        Case::new(aead, rng, &new, 5, 100).check(rng, &*key);
 
-        let (nonce, mut buffer) = (A::Nonce::default(), [7; 15]);
+        let (nonce, mut buffer) = (vec![0; aead.nonce_len], [7; 15]);
         let too_short = |needed| Error::BufferTooShort { got: 15, needed };
         assert_eq!(
             key.seal_appended(&nonce, b"", &mut buffer),
@@ -407,7 +378,7 @@ pub fn bad_input<A: AeadReference>() {
         );
         for len in [0, 1, 3, 5, 17] {
             let opened = key.open_hazardous_lengths(
-                nonce.as_ref(),
+                &nonce,
                 &[],
                 Buffers::in_place(&mut buffer),
                 &vec![0; len],

@@ -3,6 +3,7 @@
 use kcrypt::algorithms::Ccm;
 use kcrypt::{AesCcm, Buffers, Error, Packet};
 use kcrypt_tests::assert_bytes;
+use kcrypt_tests::erased::Aead;
 use kcrypt_tests::inputs::bytes;
 use kcrypt_tests::reference::ccm;
 
@@ -10,7 +11,7 @@ use crate::aead::for_each_key;
 
 #[test]
 fn aad_lengths_where_the_encoding_changes() {
-    for_each_key::<Ccm>(51, |rng, key, drivers| {
+    for_each_key(&Aead::of::<Ccm>(), 51, |rng, key, drivers| {
         let sizes = [
             (7, 4, 0, 50),
             (10, 10, 0xfeff, 50),

@@ -4,6 +4,7 @@ use hex_literal::hex;
 use kcrypt::algorithms::{ChaCha, ChaChaPoly, Esp};
 use kcrypt::registry::{Kind, Registry};
 use kcrypt::{Buffers, ChaCha20, Error};
+use kcrypt_tests::erased::{Aead, Cipher};
 use kcrypt_tests::inputs::{Rng, bytes, sweep};
 use kcrypt_tests::reference::{AeadReference, CipherReference};
 use kcrypt_tests::{assert_bytes, on_every_driver};
@@ -11,18 +12,21 @@ use num_bigint::BigUint;
 
 use crate::cipher::{check, for_each_key};
 
+const CHACHA: &Cipher = &Cipher::of::<ChaCha>();
+const CHACHA_POLY: &Aead = &Aead::of::<ChaChaPoly>();
+
 fn iv_at(counter: u32, nonce: &[u8]) -> [u8; 16] {
     [&counter.to_le_bytes(), nonce].concat().try_into().unwrap()
 }
 
 #[test]
 fn counter_carries_at_each_position_in_a_pass() {
-    for_each_key::<ChaCha>(71, |rng, key, drivers| {
+    for_each_key(CHACHA, 71, |rng, key, drivers| {
         for bits in [8, 16, 24, 31] {
             for blocks_before in (1..=60).step_by(sweep(7, 1)).chain([255, 256]) {
                 let iv = iv_at((1 << bits) - blocks_before, &bytes(rng, 12));
                 let len = 64 * blocks_before as usize + rng.usize(1..700);
-                check(rng, key, drivers, &iv, len);
+                check(CHACHA, rng, key, drivers, &iv, len);
             }
         }
     });
@@ -30,24 +34,24 @@ fn counter_carries_at_each_position_in_a_pass() {
 
 #[test]
 fn counter_runs_to_its_last_block_and_no_further() {
-    for_each_key::<ChaCha>(72, |rng, key, drivers| {
+    for_each_key(CHACHA, 72, |rng, key, drivers| {
         for blocks in (1..=60).step_by(sweep(7, 1)).chain([256, 257]) {
-            let (iv, room) = (
+            let (iv, left) = (
                 iv_at(u32::wrapping_neg(blocks), &bytes(rng, 12)),
                 64 * blocks as usize,
             );
             // The first of these, with one block left, is QUIC's mask for an all-ones sample.
-            for len in [room - 59, room] {
-                check(rng, key, drivers, &iv, len);
+            for len in [left - 59, left] {
+                check(CHACHA, rng, key, drivers, &iv, len);
             }
             for driver in drivers {
-                let mut text = vec![0; room + 1];
+                let mut text = vec![0; left + 1];
                 let refusal = Error::CounterExhausted {
-                    got: room as u64 + 1,
-                    room: room as u64,
+                    got: left as u64 + 1,
+                    room: left as u64,
                 };
                 assert_eq!(driver.encrypt(&iv, &mut text), Err(refusal));
-                assert_bytes!(text, vec![0; room + 1], "{driver:?}");
+                assert_bytes!(text, vec![0; left + 1], "{driver:?}");
             }
         }
     });
@@ -55,9 +59,9 @@ fn counter_runs_to_its_last_block_and_no_further() {
 
 #[test]
 fn counter_limit_holds_across_pieces() {
-    for_each_key::<ChaCha>(73, |rng, key, drivers| {
+    for_each_key(CHACHA, 73, |rng, key, _| {
         let iv = iv_at(u32::MAX - 1, &bytes(rng, 12));
-        for driver in drivers {
+        for driver in on_every_driver::<ChaCha>(key) {
             let (mut keystream, mut text) = (driver.keystream(&iv), [0; 129]);
             let mut apply = |range| keystream.apply(Buffers::in_place(&mut text[range]));
             let refusal = Err(Error::CounterExhausted {
@@ -83,7 +87,7 @@ fn hash_takes_all_ones_and_all_zeros() {
             let (key, nonce, filled) = (bytes(rng, 32), [rng.u8(..); 12], vec![fill; len]);
             let plaintext = ChaCha::expected(&key, &iv_at(1, &nonce), &filled);
             let (_, tag) = ChaChaPoly::expected(&key, &nonce, &filled, &plaintext);
-            for driver in on_every_driver::<ChaChaPoly>(&key) {
+            for driver in (CHACHA_POLY.on_every_driver)(&key) {
                 let mut text = plaintext.clone();
                 assert_eq!(
                     driver.seal(&nonce, &filled, &mut text),
@@ -142,7 +146,7 @@ fn hash_is_reduced_on_both_sides_of_the_modulus() {
                 hash.into(),
                 "the AAD misses"
             );
-            for driver in on_every_driver::<ChaChaPoly>(&key) {
+            for driver in (CHACHA_POLY.on_every_driver)(&key) {
                 assert_eq!(
                     driver.seal(&nonce, &aad, &mut []),
                     Ok(tag),
@@ -162,7 +166,7 @@ fn hash_carries_into_its_top_word() {
     ciphertext[496..].copy_from_slice(&hex!("f89175119ec42a1e4c65af2ac99c2f6c"));
     let plaintext = ChaCha::expected(&key, &iv_at(1, &nonce), &ciphertext);
     let (_, tag) = ChaChaPoly::expected(&key, &nonce, &[], &plaintext);
-    for driver in on_every_driver::<ChaChaPoly>(&key) {
+    for driver in (CHACHA_POLY.on_every_driver)(&key) {
         let mut text = plaintext.clone();
         assert_eq!(driver.seal(&nonce, &[], &mut text), Ok(tag), "{driver:?}");
         let opened = driver.open(&nonce, &[], &mut text, &tag);

@@ -1,45 +1,44 @@
 //! What every length-preserving cipher must do.
 
+use kcrypt::Error;
 use kcrypt::algorithms::StreamAlgorithm;
-use kcrypt::{Error, Key};
+use kcrypt_tests::assert_bytes;
+use kcrypt_tests::erased::{Cipher, CipherKey, Keys, StreamKey, boxed, for_each_key_len};
 use kcrypt_tests::inputs::{self, Fenced, Rng, Shape, bytes, sweep};
 use kcrypt_tests::reference::CipherReference;
-use kcrypt_tests::{assert_bytes, on_every_driver};
 
 /// Calls `test` with a random key of each length.
-pub fn for_each_key<A: CipherReference>(
+pub fn for_each_key(
+    cipher: &Cipher,
     seed: u64,
-    mut test: impl FnMut(&mut Rng, &[u8], &[Key<A>]),
+    mut test: impl FnMut(&mut Rng, &[u8], &[Box<dyn CipherKey>]),
 ) {
-    let rng = &mut Rng::with_seed(seed);
-    for &len in A::KEY_LENS {
-        let key = bytes(rng, len);
-        test(rng, &key, &on_every_driver(&key));
-    }
+    for_each_key_len(seed, cipher.key_lens, &mut |rng, key| {
+        test(rng, key, &(cipher.on_every_driver)(key))
+    });
 }
 
-fn iv_bytes<A: CipherReference>(rng: &mut Rng) -> Vec<u8> {
-    let len = A::IV_LENS[rng.usize(..A::IV_LENS.len())];
-    bytes(rng, len)
+fn random_iv(cipher: &Cipher, rng: &mut Rng) -> Vec<u8> {
+    let len = cipher.iv_lens[rng.usize(..cipher.iv_lens.len())];
+    let mut iv = bytes(rng, len);
+    (cipher.fit_iv)(&mut iv);
+    iv
 }
 
 /// Encrypts and decrypts `len` random bytes, one in place and the other out of place.
-pub fn check<A: CipherReference>(
+pub fn check(
+    cipher: &Cipher,
     rng: &mut Rng,
     key: &[u8],
-    drivers: &[Key<A>],
-    iv: &A::Iv,
+    drivers: &[Box<dyn CipherKey>],
+    iv: &[u8],
     len: usize,
 ) {
     let plaintext = bytes(rng, len);
-    let ciphertext = A::expected(key, iv.as_ref(), &plaintext);
+    let ciphertext = (cipher.expected)(key, iv, &plaintext);
     for driver in drivers {
-        let label = format_args!(
-            "{}, key of {}, IV {:02x?}",
-            driver.driver().name(),
-            key.len(),
-            iv.as_ref()
-        );
+        let name = driver.driver().name();
+        let label = format_args!("{name}, key of {}, IV {iv:02x?}", key.len());
         let (mut one, mut other) = (Fenced::new(rng, &plaintext), Fenced::blank(rng, len));
         if rng.bool() {
             driver.encrypt(iv, &mut one).unwrap();
@@ -54,31 +53,30 @@ pub fn check<A: CipherReference>(
     }
 }
 
-pub fn every_length<A: CipherReference>() {
-    for_each_key::<A>(11, |rng, key, drivers| {
+pub fn every_length(cipher: &Cipher) {
+    for_each_key(cipher, 11, |rng, key, drivers| {
         for len in inputs::every_length()
             .into_iter()
-            .filter(|&len| A::takes(len))
+            .filter(|&len| (cipher.takes)(len))
         {
-            let mut iv = iv_bytes::<A>(rng);
-            check(rng, key, drivers, A::iv(&mut iv), len);
+            let iv = &random_iv(cipher, rng);
+            check(cipher, rng, key, drivers, iv, len);
         }
     });
 }
 
-pub fn every_shape<A: CipherReference>() {
-    for_each_key::<A>(12, |rng, key, drivers| {
+pub fn every_shape(cipher: &Cipher) {
+    for_each_key(cipher, 12, |rng, key, drivers| {
         let whole_blocks = (0..=sweep(10, 40)).map(|blocks| 16 * blocks);
         let random: Vec<_> = (0..sweep(12, 150)).map(|_| inputs::length(rng)).collect();
         for len in whole_blocks.chain(17..=33).chain(random) {
-            let len = if A::takes(len) {
+            let len = if (cipher.takes)(len) {
                 len
             } else {
                 len.next_multiple_of(16).max(16)
             };
-            let (plaintext, mut iv) = (bytes(rng, len), iv_bytes::<A>(rng));
-            let iv = A::iv(&mut iv);
-            let ciphertext = A::expected(key, iv.as_ref(), &plaintext);
+            let (plaintext, iv) = (bytes(rng, len), &random_iv(cipher, rng));
+            let ciphertext = (cipher.expected)(key, iv, &plaintext);
             for (driver, shape) in drivers
                 .iter()
                 .flat_map(|driver| Shape::ALL.map(|shape| (driver, shape)))
@@ -89,10 +87,7 @@ pub fn every_shape<A: CipherReference>() {
                 });
                 assert_bytes!(encrypted, ciphertext, "{name}, {shape:?}");
                 let (_, decrypted) = shape.run(rng, &ciphertext, |text| {
-                    kcrypt::with_section(|section| {
-                        driver.within(&section).decrypt_buffers(iv, text).unwrap()
-                    })
-                    .unwrap();
+                    driver.decrypt_buffers_within(iv, text).unwrap()
                 });
                 assert_bytes!(decrypted, plaintext, "{name}, {shape:?}, decrypted");
             }
@@ -100,16 +95,15 @@ pub fn every_shape<A: CipherReference>() {
     });
 }
 
-pub fn bad_input<A: CipherReference>() {
+pub fn bad_input(cipher: &Cipher) {
     let rng = &mut Rng::with_seed(13);
-    let (key, mut iv) = (bytes(rng, A::KEY_LENS[0]), iv_bytes::<A>(rng));
-    let iv = A::iv(&mut iv);
-    for mut driver in on_every_driver::<A>(&key) {
-        for len in (0..70).filter(|len| !A::KEY_LENS.contains(len)) {
+    let (key, iv) = (bytes(rng, cipher.key_lens[0]), &random_iv(cipher, rng));
+    for mut driver in (cipher.on_every_driver)(&key) {
+        for len in (0..70).filter(|len| !cipher.key_lens.contains(len)) {
             let refused = driver.rekey(&bytes(rng, len));
             assert!(matches!(refused, Err(Error::KeyLength { got, .. }) if got == len));
         }
-        for len in (0..70).filter(|&len| !A::takes(len)) {
+        for len in (0..70).filter(|&len| !(cipher.takes)(len)) {
             let mut buffer = vec![7; len];
             for refused in [
                 driver.encrypt(iv, &mut buffer),
@@ -124,7 +118,7 @@ pub fn bad_input<A: CipherReference>() {
             output: 16,
         };
         assert_eq!(driver.encrypt_to(iv, &[0; 32], &mut [0; 16]), Err(mismatch));
-        check(rng, &key, &[driver], iv, 64);
+        check(cipher, rng, &key, &[driver], iv, 64);
     }
 }
 
@@ -139,21 +133,35 @@ pub fn pieces(rng: &mut Rng, round: usize, len: usize) -> Vec<usize> {
     }
 }
 
-pub fn in_pieces<A: CipherReference + StreamAlgorithm>() {
-    for_each_key::<A>(14, |rng, key, drivers| {
+/// A cipher that has a keystream.
+pub struct Stream(Cipher, fn(&[u8]) -> Keys<dyn StreamKey>);
+
+impl Stream {
+    pub fn of<A: CipherReference + StreamAlgorithm>() -> Self {
+        Self(Cipher::of::<A>(), |key| {
+            boxed::<A, dyn StreamKey>(key, |key| Box::new(key))
+        })
+    }
+}
+
+pub fn in_pieces(Stream(cipher, on_every_driver): &Stream) {
+    for_each_key_len(14, cipher.key_lens, &mut |rng, key| {
+        let drivers = on_every_driver(key);
         for round in 0..sweep(12, 120) {
             let len = inputs::length(rng);
-            let (plaintext, mut iv) = (bytes(rng, len), iv_bytes::<A>(rng));
-            let iv = A::iv(&mut iv);
-            let ciphertext = A::expected(key, iv, &plaintext);
-            for driver in drivers {
-                let (mut stream, mut rest, mut output) =
-                    (driver.keystream(iv), &plaintext[..], Vec::new());
-                for piece in pieces(rng, round, len) {
-                    let (piece, shape) =
-                        (rest.split_off(..piece).unwrap(), Shape::ALL[rng.usize(..5)]);
-                    output.extend(shape.run(rng, piece, |text| stream.apply(text).unwrap()).1);
-                }
+            let (plaintext, iv) = (bytes(rng, len), &random_iv(cipher, rng));
+            let ciphertext = (cipher.expected)(key, iv, &plaintext);
+            for driver in &drivers {
+                let (mut rest, mut output) = (&plaintext[..], Vec::new());
+                let applied = driver.with_keystream(iv, &mut |apply| {
+                    for piece in pieces(rng, round, len) {
+                        let (piece, shape) =
+                            (rest.split_off(..piece).unwrap(), Shape::ALL[rng.usize(..5)]);
+                        output.extend(shape.run(rng, piece, |text| apply(text).unwrap()).1);
+                    }
+                    Ok(())
+                });
+                applied.unwrap();
                 assert_bytes!(
                     output,
                     ciphertext,

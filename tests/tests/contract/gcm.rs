@@ -2,12 +2,15 @@
 
 use kcrypt::algorithms::{Gcm, Gmac};
 use kcrypt::{AesGcm, Buffers, Error};
+use kcrypt_tests::erased::{Aead, AeadKey};
 use kcrypt_tests::inputs::{self, Rng, Shape, bytes, sweep};
 use kcrypt_tests::reference::{aes_block, gcm};
 use kcrypt_tests::{assert_bytes, on_every_driver};
 
 use crate::aead::{Case, for_each_key};
 use crate::cipher::pieces;
+
+pub const GCM: &Aead = &Aead::of::<Gcm>();
 
 #[test]
 fn every_length_against_aad_near_each_boundary() {
@@ -20,7 +23,7 @@ fn every_length_against_aad_near_each_boundary() {
     let drivers = on_every_driver::<Gcm>(&key);
     for aad_len in aad_lens {
         for len in (0..=2100).step_by(sweep(97, 1)) {
-            let case = Case::<Gcm>::new(rng, &key, aad_len, len);
+            let case = Case::new(GCM, rng, &key, aad_len, len);
             drivers.iter().for_each(|driver| case.check(rng, driver));
         }
     }
@@ -29,7 +32,7 @@ fn every_length_against_aad_near_each_boundary() {
 fn check_lengths(
     rng: &mut Rng,
     key: &[u8],
-    drivers: &[AesGcm],
+    drivers: &[&dyn AeadKey],
     nonce: &[u8],
     len: usize,
     tag_len: usize,
@@ -63,7 +66,7 @@ fn check_lengths(
 
 #[test]
 fn odd_nonces_and_short_tags() {
-    for_each_key::<Gcm>(42, |rng, key, drivers| {
+    for_each_key(GCM, 42, |rng, key, drivers| {
         for nonce_len in [1, 12, 13, 16, 60, 128] {
             for tag_len in [4, 8, 12, 13, 14, 15, 16] {
                 let (nonce, len) = (bytes(rng, nonce_len), inputs::length(rng));
@@ -92,7 +95,7 @@ fn invert(x: u128) -> u128 {
 
 #[test]
 fn the_counter_wraps_in_32_bits_without_carrying() {
-    for_each_key::<Gcm>(43, |rng, key, drivers| {
+    for_each_key(GCM, 43, |rng, key, drivers| {
         let inverse = invert(u128::from_be_bytes(aes_block(key, [0; 16])));
         for blocks_before in (0..70).step_by(sweep(9, 1)) {
             // A 16-byte nonce hashes to J0 = (nonce * H + 128) * H, so any J0 can be had.
@@ -111,13 +114,15 @@ fn the_counter_wraps_in_32_bits_without_carrying() {
 
 #[test]
 fn in_pieces() {
-    for_each_key::<Gcm>(44, |rng, key, drivers| {
+    for_each_key(GCM, 44, |rng, key, _| {
+        let drivers = &on_every_driver::<Gcm>(key);
         for round in 0..sweep(12, 120) {
-            let case = Case::<Gcm>::random(rng, key);
+            let case = Case::random(GCM, rng, key);
+            let nonce = case.nonce[..].try_into().unwrap();
             for driver in drivers {
                 let (mut sealer, mut opener) = (
-                    driver.begin_seal(&case.nonce),
-                    driver.begin_open_unverified(&case.nonce),
+                    driver.begin_seal(nonce),
+                    driver.begin_open_unverified(nonce),
                 );
                 let mut aad = &case.aad[..];
                 for len in pieces(rng, round, aad.len()) {
@@ -176,13 +181,14 @@ fn pieces_out_of_order_are_refused() {
 
 #[test]
 fn gmac_is_gcm_without_a_text() {
-    for_each_key::<Gcm>(45, |rng, key, _| {
+    for_each_key(GCM, 45, |rng, key, _| {
         let drivers = on_every_driver::<Gmac>(key);
         for _ in 0..sweep(12, 120) {
             let len = inputs::length(rng);
             let Case {
                 nonce, aad, tag, ..
-            } = Case::<Gcm>::new(rng, key, len, 0);
+            } = Case::new(GCM, rng, key, len, 0);
+            let nonce = nonce.try_into().unwrap();
             for gmac in &drivers {
                 assert_eq!(
                     gmac.authenticate(&nonce, &aad),

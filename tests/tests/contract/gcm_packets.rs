@@ -1,41 +1,45 @@
 //! The shapes that a GCM driver may have code of its own for: runs of short packets, and segments.
 
-use kcrypt::algorithms::Gcm;
-use kcrypt::{AesGcm, Buffers, Packet};
+use kcrypt::Buffers;
 use kcrypt_tests::assert_bytes;
+use kcrypt_tests::erased::{AeadKey, BatchCall};
 use kcrypt_tests::inputs::{Fenced, Rng, sweep};
 
 use crate::aead::{Case, for_each_key};
+use crate::gcm::GCM;
 
-fn packets<'a>(
-    cases: &'a [Case<Gcm>],
+/// Every packet must succeed.
+fn run<'a>(
+    key: &dyn AeadKey,
+    call: BatchCall,
+    cases: &'a [Case],
     texts: impl Iterator<Item = Buffers<'a>>,
     tags: &'a mut [[u8; 16]],
-) -> Vec<Packet<'a, [u8; 12]>> {
-    (cases.iter().zip(texts).zip(tags))
-        .map(|((case, text), tag)| Packet::new(case.nonce, &case.aad, text, tag))
-        .collect()
+) {
+    let packets = (cases.iter().zip(texts).zip(tags))
+        .map(|((case, text), tag)| (&*case.nonce, &*case.aad, text, tag));
+    assert_eq!(
+        key.batch(call, packets.collect()),
+        vec![Ok(()); cases.len()]
+    );
 }
 
 /// Seals out of place, and opens in place.
-fn check_batch(rng: &mut Rng, key: &AesGcm, cases: &[Case<Gcm>]) {
+fn check_batch(rng: &mut Rng, key: &dyn AeadKey, cases: &[Case]) {
     let mut texts: Vec<_> = (cases.iter())
         .map(|case| Fenced::blank(rng, case.plaintext.len()))
         .collect();
     let mut tags = vec![[0; 16]; cases.len()];
     let apart = (cases.iter().zip(&mut texts))
         .map(|(case, text)| Buffers::separate(&case.plaintext, text).unwrap());
-    key.seal_batch(&mut packets(cases, apart, &mut tags))
-        .unwrap();
+    run(key, BatchCall::Seal, cases, apart, &mut tags);
     for ((case, text), tag) in cases.iter().zip(&texts).zip(&tags) {
         assert_bytes!(text, case.ciphertext, "{}", case.label(key));
         assert_eq!(*tag, case.tag, "{}", case.label(key));
     }
 
     let in_place = texts.iter_mut().map(|text| Buffers::in_place(text));
-    let mut batch = packets(cases, in_place, &mut tags);
-    key.open_batch(&mut batch).unwrap();
-    assert!(batch.iter().all(|packet| packet.result().is_ok()));
+    run(key, BatchCall::Open, cases, in_place, &mut tags);
     for (case, text) in cases.iter().zip(&texts) {
         assert_bytes!(text, case.plaintext, "{}", case.label(key));
     }
@@ -43,7 +47,7 @@ fn check_batch(rng: &mut Rng, key: &AesGcm, cases: &[Case<Gcm>]) {
 
 #[test]
 fn every_short_length_at_every_place_in_a_batch() {
-    for_each_key::<Gcm>(42, |rng, key, drivers| {
+    for_each_key(GCM, 42, |rng, key, drivers| {
         for len in 0..=65 {
             for place in 0..4 {
                 let mut case = |at| {
@@ -52,10 +56,10 @@ fn every_short_length_at_every_place_in_a_batch() {
                     } else {
                         (rng.usize(..=16), rng.usize(1..=64))
                     };
-                    Case::new(rng, key, aad_len, len)
+                    Case::new(GCM, rng, key, aad_len, len)
                 };
                 let cases = [0, 1, 2, 3].map(&mut case);
-                for driver in drivers {
+                for &driver in drivers {
                     check_batch(rng, driver, &cases);
                 }
             }
@@ -65,12 +69,12 @@ fn every_short_length_at_every_place_in_a_batch() {
 
 #[test]
 fn a_cut_at_every_byte() {
-    for_each_key::<Gcm>(43, |rng, key, drivers| {
+    for_each_key(GCM, 43, |rng, key, drivers| {
         // Two groups of the widest driver, and a tail that ends in a partial block.
-        let case = Case::<Gcm>::new(rng, key, 13, 1024 + 200);
+        let case = Case::new(GCM, rng, key, 13, 1024 + 200);
         let (nonce, aad, len) = (&case.nonce, &[&*case.aad], case.plaintext.len());
         for cut in (0..=len).step_by(sweep(23, 1)) {
-            for driver in drivers {
+            for &driver in drivers {
                 let label = format!("{}, cut at {cut}", case.label(driver));
                 let (head, rest) = case.plaintext.split_at(cut);
                 let (mut head, mut rest) = (Fenced::new(rng, head), Fenced::new(rng, rest));
@@ -97,11 +101,11 @@ fn a_cut_at_every_byte() {
 /// A driver takes a packet's segments in one call only if they are few.
 #[test]
 fn every_number_of_segments() {
-    for_each_key::<Gcm>(44, |rng, key, drivers| {
-        let case = Case::<Gcm>::new(rng, key, 13, 200);
+    for_each_key(GCM, 44, |rng, key, drivers| {
+        let case = Case::new(GCM, rng, key, 13, 200);
         for (driver, cuts) in drivers
             .iter()
-            .flat_map(|it| (0..70).map(move |cuts| (it, cuts)))
+            .flat_map(|&it| (0..70).map(move |cuts| (it, cuts)))
         {
             let mut text = case.plaintext.clone();
             let (head, rest) = text.split_at_mut(cuts);

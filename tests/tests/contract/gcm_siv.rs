@@ -2,7 +2,8 @@
 
 use hex_literal::hex;
 use kcrypt::algorithms::GcmSiv;
-use kcrypt_tests::{assert_bytes, on_every_driver};
+use kcrypt_tests::assert_bytes;
+use kcrypt_tests::erased::Aead;
 
 /// RFC 8452, appendix C.3: a plaintext, and its ciphertext and tag under a zero key and nonce.
 const WRAPS: [(&[u8], &[u8]); 2] = [
@@ -20,7 +21,7 @@ const WRAPS: [(&[u8], &[u8]); 2] = [
 
 #[test]
 fn the_rfcs_counter_wrap_cases() {
-    for key in on_every_driver::<GcmSiv>(&[0; 32]) {
+    for key in (Aead::of::<GcmSiv>().on_every_driver)(&[0; 32]) {
         for (plaintext, sealed) in WRAPS {
             let mut buffer = [plaintext, &[0; 16]].concat();
             key.seal_appended(&[0; 12], b"", &mut buffer).unwrap();

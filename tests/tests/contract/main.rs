@@ -15,18 +15,19 @@ mod unwinding;
 mod xts;
 
 use kcrypt::algorithms as a;
+use kcrypt_tests::erased::{Aead, Cipher};
 
-/// Makes a module of tests for each algorithm from the generic ones in `$suite`.
+/// Makes a module of tests for each algorithm from the functions in `$suite`.
 macro_rules! contract {
-    ($suite:ident $tests:tt for $($name:ident: $mode:ty),+ $(,)?) => {
-        $(contract!(@one $suite $tests $name $mode);)+
+    ($suite:ident $tests:tt for $($name:ident: $algorithm:expr),+ $(,)?) => {
+        $(contract!(@one $suite $tests $name $algorithm);)+
     };
-    (@one $suite:ident [$($test:ident),+] $name:ident $mode:ty) => {
+    (@one $suite:ident [$($test:ident),+] $name:ident $algorithm:expr) => {
         mod $name {
             use super::*;
             $(#[test]
             fn $test() {
-                $suite::$test::<$mode>();
+                $suite::$test(&$algorithm);
             })+
         }
     };
@@ -34,32 +35,32 @@ macro_rules! contract {
 
 contract! {
     aead [every_length, every_aad_length, every_shape, forgeries, batches, bad_input] for
-    aes_gcm: a::Gcm,
-    aes_gcm_esp: a::Esp<a::Gcm>,
-    aes_gcm_siv: a::GcmSiv,
-    aes_ccm: a::Ccm,
-    chacha20_poly1305: a::ChaChaPoly,
-    chacha20_poly1305_esp: a::Esp<a::ChaChaPoly>,
-    xchacha20_poly1305: a::XChaChaPoly,
+    aes_gcm: Aead::of::<a::Gcm>(),
+    aes_gcm_esp: Aead::of::<a::Esp<a::Gcm>>(),
+    aes_gcm_siv: Aead::of::<a::GcmSiv>(),
+    aes_ccm: Aead::of::<a::Ccm>(),
+    chacha20_poly1305: Aead::of::<a::ChaChaPoly>(),
+    chacha20_poly1305_esp: Aead::of::<a::Esp<a::ChaChaPoly>>(),
+    xchacha20_poly1305: Aead::of::<a::XChaChaPoly>(),
 }
 
 contract! {
     cipher [every_length, every_shape, bad_input] for
-    aes_xts: a::Xts,
-    aes_hctr2: a::Hctr2,
-    aes_ctr: a::Ctr,
-    aes_ctr_le: a::CtrLe,
-    aes_xctr: a::Xctr,
-    aes_cbc: a::Cbc,
-    aes_cbc_cts: a::CbcCts,
-    aes_ecb: a::Ecb,
-    chacha20: a::ChaCha,
+    aes_xts: Cipher::of::<a::Xts>(),
+    aes_hctr2: Cipher::of::<a::Hctr2>(),
+    aes_ctr: Cipher::of::<a::Ctr>(),
+    aes_ctr_le: Cipher::of::<a::CtrLe>(),
+    aes_xctr: Cipher::of::<a::Xctr>(),
+    aes_cbc: Cipher::of::<a::Cbc>(),
+    aes_cbc_cts: Cipher::of::<a::CbcCts>(),
+    aes_ecb: Cipher::of::<a::Ecb>(),
+    chacha20: Cipher::of::<a::ChaCha>(),
 }
 
 contract! {
     cipher [in_pieces] for
-    aes_ctr_stream: a::Ctr,
-    aes_ctr_le_stream: a::CtrLe,
-    aes_xctr_stream: a::Xctr,
-    chacha20_stream: a::ChaCha,
+    aes_ctr_stream: cipher::Stream::of::<a::Ctr>(),
+    aes_ctr_le_stream: cipher::Stream::of::<a::CtrLe>(),
+    aes_xctr_stream: cipher::Stream::of::<a::Xctr>(),
+    chacha20_stream: cipher::Stream::of::<a::ChaCha>(),
 }

@@ -2,11 +2,14 @@
 
 use kcrypt::algorithms::Xts;
 use kcrypt::{AesXts, AesXtsAllowingEqualHalves, Buffers, Error};
-use kcrypt_tests::assert_bytes;
+use kcrypt_tests::erased::Cipher;
 use kcrypt_tests::inputs::{Rng, Shape, bytes, sweep};
 use kcrypt_tests::reference::CipherReference;
+use kcrypt_tests::{assert_bytes, on_every_driver};
 
 use crate::cipher::{check, for_each_key};
+
+const XTS: &Cipher = &Cipher::of::<Xts>();
 
 fn expected(key: &[u8], first: u64, stride: u64, sector_len: usize, plaintext: &[u8]) -> Vec<u8> {
     let sectors = plaintext
@@ -24,7 +27,8 @@ fn expected(key: &[u8], first: u64, stride: u64, sector_len: usize, plaintext: &
 
 #[test]
 fn sectors_match_single_data_units() {
-    for_each_key::<Xts>(31, |rng, key, drivers| {
+    for_each_key(XTS, 31, |rng, key, _| {
+        let drivers = on_every_driver::<Xts>(key);
         let odd = [
             16, 17, 31, 32, 48, 80, 272, 520, 528, 1040, 4112, 16_384, 16_400, 20_001,
         ];
@@ -84,10 +88,10 @@ fn plain_sector_calls_count_by_one() {
 
 #[test]
 fn stealing_under_many_tweaks() {
-    for_each_key::<Xts>(33, |rng, key, drivers| {
+    for_each_key(XTS, 33, |rng, key, drivers| {
         for len in (17..=31).cycle().take(sweep(45, 900)) {
             let tweak = rng.u128(..).to_le_bytes();
-            check(rng, key, drivers, &tweak, len);
+            check(XTS, rng, key, drivers, &tweak, len);
         }
     });
 }

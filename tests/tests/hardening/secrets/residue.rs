@@ -3,6 +3,7 @@
 //! Each call runs twice, with the same lengths and IVs but other keys and texts. Whatever then
 //! differs on the dead stack, and is not the message's public part, is a secret that was left.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
 
 use kcrypt::Driver;
@@ -17,6 +18,8 @@ use crate::{each_path, report};
 
 /// This many secret bytes in a block's length are a buffer, and not a register that was spilled.
 const MOST_OF_A_BLOCK: usize = 13;
+
+type Pieces = HashSet<[u8; 8]>;
 
 /// What a run left behind.
 struct Leavings<'p> {
@@ -38,8 +41,7 @@ impl Observer for Leavings<'_> {
 }
 
 /// Eight-byte pieces of what anyone may see. The right tag of a forged message is not among them.
-fn public_pieces(case: &Case, step: Step) -> HashSet<[u8; 8]> {
-    let rejects = matches!(step, Step::Run(request) if request.action == Action::Reject);
+fn public_pieces(case: &Case, rejects: bool) -> Pieces {
     let mut pieces = HashSet::new();
     for message in &case.messages {
         let mut parts = vec![&message.aad[..], &message.ciphertext];
@@ -58,27 +60,36 @@ fn public_pieces(case: &Case, step: Step) -> HashSet<[u8; 8]> {
 }
 
 /// The depth of the first block of `stack` that differs from `other` and is not public.
-fn secret_block(
+fn secret_block<'p>(
     stack: &[u8],
     other: &[u8],
-    public: impl FnOnce() -> HashSet<[u8; 8]>,
+    public: impl FnOnce() -> &'p Pieces,
 ) -> Option<usize> {
     let len = stack.len().min(other.len());
     let (stack, other) = (&stack[stack.len() - len..], &other[other.len() - len..]);
-    let mut secret: Vec<_> = stack.iter().zip(other).map(|(a, b)| a != b).collect();
-    let find = |secret: &[bool]| {
-        let is_secret = |block: &[bool]| block.iter().filter(|&&it| it).count() >= MOST_OF_A_BLOCK;
-        secret
-            .windows(16)
-            .step_by(4)
-            .position(is_secret)
-            .map(|at| len - 4 * at)
+    // Blocks start at every fourth byte, so each word's differing bytes are counted once.
+    let words = stack
+        .as_chunks::<4>()
+        .0
+        .iter()
+        .zip(other.as_chunks::<4>().0);
+    let differing = |(&a, &b)| {
+        let bits = u32::from_le_bytes(a) ^ u32::from_le_bytes(b);
+        (((bits & 0x7f7f_7f7f) + 0x7f7f_7f7f) | bits) & 0x8080_8080
+    };
+    let mut secret: Vec<_> = words.map(differing).collect();
+    let find = |secret: &[u32]| {
+        let count = |&[a, b, c, d]: &[u32; 4]| (a | b >> 1 | c >> 2 | d >> 3).count_ones() as usize;
+        let mut blocks = secret.array_windows();
+        let at = blocks.position(|block| count(block) >= MOST_OF_A_BLOCK)?;
+        Some(len - 4 * at)
     };
     find(&secret)?;
     let public = public();
     for (at, window) in stack.array_windows().enumerate() {
-        if public.contains(window) {
-            secret[at..at + 8].fill(false);
+        let has_secret = secret[at / 4] | secret[at / 4 + 1] | secret[(at + 7) / 4] != 0;
+        if has_secret && public.contains(window) {
+            (at..at + 8).for_each(|byte| secret[byte / 4] &= !(0xff << (8 * (byte % 4))));
         }
     }
     find(&secret)
@@ -99,6 +110,7 @@ fn no_secret_buffer_outlives_a_call_or_a_drop() {
                 let [mut public, mut secret] = [len as u64, !secret].map(Rng::with_seed);
                 Case::random(subject, len, aad_len, &mut public, &mut secret)
             });
+            let public = [const { OnceCell::new() }; 2];
             for driver in subject
                 .available()
                 .filter(|it| wipes_its_stack(&subject, it))
@@ -118,9 +130,13 @@ fn no_secret_buffer_outlives_a_call_or_a_drop() {
                     driver.name()
                 );
                 for ((position, stack), (_, other)) in stacks.iter().zip(&other_stacks) {
-                    if let Some(depth) =
-                        secret_block(stack, other, || public_pieces(&cases[0], position.step))
-                    {
+                    let rejects =
+                        matches!(position.step, Step::Run(it) if it.action == Action::Reject);
+                    let public = || {
+                        public[usize::from(rejects)]
+                            .get_or_init(|| public_pieces(&cases[0], rejects))
+                    };
+                    if let Some(depth) = secret_block(stack, other, public) {
                         let place = (subject.name, format!("{:?}", position.step));
                         left.entry(place)
                             .or_insert(format!("\nat depth {depth}: {position}"));
@@ -139,12 +155,25 @@ fn no_secret_buffer_outlives_a_call_or_a_drop() {
 }
 
 #[test]
+fn a_buffer_is_thirteen_bytes_that_differ_in_any_bit() {
+    let nothing = Pieces::new();
+    for (len, depth) in [(12, None), (13, Some(40))] {
+        for bit in 0..8 {
+            let mut stack = [0; 64];
+            stack[25..][..len].fill(1 << bit);
+            assert_eq!(secret_block(&stack, &[0; 64], || &nothing), depth);
+        }
+    }
+}
+
+#[test]
 fn a_planted_buffer_is_found_unless_it_is_public() {
     let mut probe = Probe::new();
     let [stack, other] = [[1u8; 16], [2; 16]].map(|secret| {
         probe.run(&mut || _ = std::hint::black_box(&mut { secret }));
         probe.dead_stack().to_vec()
     });
-    assert!(secret_block(&stack, &other, HashSet::new).is_some());
-    assert_eq!(secret_block(&stack, &other, || [[1; 8]].into()), None);
+    let (nothing, ones) = (Pieces::new(), Pieces::from([[1; 8]]));
+    assert!(secret_block(&stack, &other, || &nothing).is_some());
+    assert_eq!(secret_block(&stack, &other, || &ones), None);
 }
