@@ -5,13 +5,13 @@
 
 use kcrypt_tests::catalogue;
 use kcrypt_tests::guarded::Side;
+use kcrypt_tests::harness::{Case, Harness};
 use kcrypt_tests::inputs::Rng;
-use kcrypt_tests::rig::{Case, Rig};
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
 use libfuzzer_sys::fuzz_target;
 
 thread_local! {
-    static RIG: std::cell::RefCell<Rig> = Default::default();
+    static HARNESS: std::cell::RefCell<Harness> = Default::default();
 }
 
 fuzz_target!(|data: &[u8]| {
@@ -19,13 +19,13 @@ fuzz_target!(|data: &[u8]| {
 });
 
 fn check(mut input: Unstructured<'_>) -> Result<()> {
-    let subject = *input.choose(&catalogue::all())?;
+    let algorithm = *input.choose(&catalogue::all())?;
     let longest = *input.choose(&[80, 80, 300, 300, 1100, 1100, 4400, 17_000])?;
     let len = input.int_in_range(0..=longest)?;
     let aad_len = input.int_in_range(0..=longest / 4)?;
     let side = *input.choose(&[Side::Start, Side::End])?;
     let mut rng = Rng::with_seed(input.arbitrary::<u16>()?.into());
-    let mut case = Case::random(subject, len, aad_len, &mut rng.fork(), &mut rng);
+    let mut case = Case::random(algorithm, len, aad_len, &mut rng.fork(), &mut rng);
 
     // Random bytes never make a counter wrap or a sum carry, so the fuzzer writes over them.
     let first = &mut case.messages[0];
@@ -42,14 +42,14 @@ fn check(mut input: Unstructured<'_>) -> Result<()> {
             .for_each(|(byte, new)| *byte = *new);
     }
     let (data_key, tweak_key) = case.key.split_at(case.key.len() / 2);
-    if subject.name.starts_with("aes-xts") && data_key == tweak_key {
+    if algorithm.name.starts_with("aes-xts") && data_key == tweak_key {
         case.key[0] ^= 1;
     }
     for message in &mut case.messages {
-        (subject.complete)(&case.key, message);
+        (algorithm.complete)(&case.key, message);
     }
-    for driver in subject.available() {
-        RIG.with_borrow_mut(|rig| rig.run(&case, driver, side, &mut ()));
+    for driver in algorithm.available() {
+        HARNESS.with_borrow_mut(|harness| harness.run(&case, driver, side, &mut ()));
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ pub enum Side {
     End,
 }
 
-/// Room for one buffer at a time.
+/// Memory for one buffer at a time.
 #[derive(Debug)]
 pub struct Guarded {
     start: *mut u8,

@@ -4,10 +4,10 @@ pub mod catalogue;
 pub mod erased;
 #[cfg(unix)]
 pub mod guarded;
+#[cfg(unix)]
+pub mod harness;
 pub mod inputs;
 pub mod reference;
-#[cfg(unix)]
-pub mod rig;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

@@ -155,9 +155,9 @@ fn a_key_fits_the_storage_that_its_descriptor_states() {
     let layout = descriptor.key_layout();
     let mut storage = vec![MaybeUninit::uninit(); layout.size() + layout.align()];
     let aligned = storage.as_ptr().align_offset(layout.align());
-    let room = &mut storage[aligned..][..layout.size()];
+    let exact = &mut storage[aligned..][..layout.size()];
     let refused = descriptor
-        .aead_in(&mut room[..layout.size() - 1], &[1; 16])
+        .aead_in(&mut exact[..layout.size() - 1], &[1; 16])
         .unwrap_err();
     assert_eq!(
         refused,
@@ -169,7 +169,7 @@ fn a_key_fits_the_storage_that_its_descriptor_states() {
 
     let mut tag = [0; 16];
     descriptor
-        .aead_in(room, &[1; 16])
+        .aead_in(exact, &[1; 16])
         .unwrap()
         .seal(&[2; 12], &[], Buffers::in_place(&mut []), &mut tag)
         .unwrap();
@@ -309,7 +309,7 @@ fn ccm_reads_its_nonce_length_from_the_iv() {
     }
 }
 
-/// The standard library's detection is the independent witness.
+/// The standard library's detection is the independent reference.
 #[cfg(target_arch = "x86_64")]
 #[test]
 fn every_tier_that_this_cpu_has_is_available() {

@@ -31,7 +31,7 @@ type Text = [u8; 48];
 
 /// Instructions left until the interrupt.
 static COUNTDOWN: AtomicUsize = AtomicUsize::new(0);
-/// The test's own evidence that a section is open, which owes nothing to core.
+/// The test's own evidence that a section is open, independent of core.
 static MARKED: AtomicBool = AtomicBool::new(false);
 
 extern "C" fn on_step(_: i32, _: *mut libc::siginfo_t, context: *mut libc::ucontext_t) {

@@ -1,6 +1,6 @@
 //! How each kind of key carries a [`Request`] out.
 
-use kcrypt::algorithms::{self as a, AeadAlgorithm, Algorithm, StreamAlgorithm};
+use kcrypt::algorithms::{self as a, AeadAlgorithm, StreamAlgorithm};
 use kcrypt::{Buffers, Crc32c, Driver, Error, Key, KeySlot, Packet};
 
 use super::{Action, BATCH, Call, Operands, Request, SHIFT, Slot};
@@ -14,7 +14,7 @@ pub(super) struct Typed<A> {
     pub(super) run: fn(&Key<A>, Request, &mut [Operands<'_>]) -> Outcome,
 }
 
-impl<A: Algorithm> Slot for Typed<A> {
+impl<A: a::Algorithm> Slot for Typed<A> {
     fn init(&mut self, driver: &Driver, key: &[u8]) {
         self.slot.init_with_driver(driver.name(), key).unwrap();
     }

@@ -1,12 +1,12 @@
 //! Every algorithm and every way to call it, behind one interface, so that a check is written once.
 
 mod calls;
-mod subjects;
+mod list;
 
 use std::alloc::Layout;
 
 use kcrypt::{Driver, Error};
-pub use subjects::all;
+pub use list::all;
 
 use crate::erased::Aead;
 
@@ -17,8 +17,8 @@ pub const SHIFT: usize = 5;
 
 /// An algorithm, with its independent implementation.
 #[derive(Clone, Copy, Debug)]
-pub struct Subject {
-    /// Its own name. Some subjects share an algorithm.
+pub struct Algorithm {
+    /// Its name in the sample. One key type may have several, for different families of calls.
     pub name: &'static str,
     /// Its drivers, whether or not they run here.
     pub drivers: &'static [Driver],
@@ -44,7 +44,7 @@ pub struct Subject {
     pub place: unsafe fn(*mut u8) -> *mut dyn Slot,
 }
 
-impl Subject {
+impl Algorithm {
     /// The drivers that run on this CPU.
     pub fn available(&self) -> impl Iterator<Item = &'static Driver> + use<> {
         self.drivers.iter().filter(|driver| driver.is_available())

@@ -1,7 +1,7 @@
 use chacha20::cipher::{KeyIvInit, StreamCipher, StreamCipherSeek};
 use kcrypt::algorithms as a;
 
-use super::aeads::{detach, seal};
+use super::aes_aeads::{detach, seal};
 use super::{AeadReference, CipherReference, Sealed};
 
 impl CipherReference for a::ChaCha {

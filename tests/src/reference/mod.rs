@@ -1,13 +1,13 @@
 //! Independent implementations: RustCrypto's modes, `xts-mode`, and where no crate has a mode, its
 //! definition written out plainly.
 
-mod aeads;
+mod aes_aeads;
+mod aes_ciphers;
 mod any_aes;
 mod chacha;
-mod ciphers;
 
-pub use aeads::{ccm, gcm};
-pub use ciphers::{aes_block, polyval};
+pub use aes_aeads::{ccm, gcm};
+pub use aes_ciphers::{aes_block, polyval};
 use kcrypt::algorithms::{AeadAlgorithm, CipherAlgorithm};
 
 /// A ciphertext and its tag.

@@ -6,8 +6,8 @@
 #![cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 #![allow(unsafe_code)]
 
+#[cfg(target_arch = "x86_64")]
+mod every_instruction;
 mod functions;
 mod sampled;
-#[cfg(target_arch = "x86_64")]
-mod stepped;
 mod unwinder;

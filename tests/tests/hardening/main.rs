@@ -16,22 +16,22 @@ mod secrets;
 mod timing;
 
 use kcrypt::Driver;
-use kcrypt_tests::catalogue::Subject;
+use kcrypt_tests::catalogue::Algorithm;
+use kcrypt_tests::harness::Case;
 use kcrypt_tests::inputs::{Rng, sweep};
-use kcrypt_tests::rig::Case;
 
 /// The drivers in assembly that run on this CPU.
-fn assembly_drivers(subject: &Subject) -> impl Iterator<Item = &'static Driver> + use<> {
-    subject
+fn assembly_drivers(algorithm: &Algorithm) -> impl Iterator<Item = &'static Driver> + use<> {
+    algorithm
         .available()
         .filter(|driver| !driver.name().ends_with("generic"))
 }
 
 /// A case that the same lengths always give again.
-fn case(subject: Subject, len: usize, aad_len: usize) -> Case {
+fn case(algorithm: Algorithm, len: usize, aad_len: usize) -> Case {
     let mut public = Rng::with_seed((len << 16 ^ aad_len) as u64);
     let mut secret = public.fork();
-    Case::random(subject, len, aad_len, &mut public, &mut secret)
+    Case::random(algorithm, len, aad_len, &mut public, &mut secret)
 }
 
 /// Lengths of text and AAD that between them take each way out of each driver.

@@ -6,8 +6,8 @@ use std::os::fd::AsRawFd;
 
 use kcrypt_tests::catalogue;
 use kcrypt_tests::guarded::{Guarded, Side};
+use kcrypt_tests::harness::{Harness, Observer, Position};
 use kcrypt_tests::inputs::sweep;
-use kcrypt_tests::rig::{Observer, Position, Rig};
 
 use crate::{assembly_drivers, case, report};
 
@@ -15,10 +15,10 @@ thread_local! {
     static RUNNING: Cell<Option<Position>> = const { Cell::new(None) };
 }
 
-/// Counts the steps, and leaves word of each for [`name_the_fault`].
-struct Witness(u64);
+/// Counts the steps, and records each for [`name_the_fault`].
+struct Recorder(u64);
 
-impl Observer for Witness {
+impl Observer for Recorder {
     fn observe(&mut self, position: Position, step: &mut dyn FnMut()) {
         RUNNING.set(Some(position));
         step();
@@ -62,22 +62,22 @@ fn every_operand_can_lie_against_an_unmapped_page() {
             name_the_fault as *const () as libc::sighandler_t,
         )
     };
-    let (mut rig, mut witness) = (Rig::default(), Witness(0));
-    for subject in catalogue::all() {
+    let (mut harness, mut recorder) = (Harness::default(), Recorder(0));
+    for algorithm in catalogue::all() {
         let short = [0, 13, 8, 16, 1, 12, 33].into_iter().cycle();
         let texts = lengths()
-            .filter(|&len| (subject.takes)(len))
+            .filter(|&len| (algorithm.takes)(len))
             .zip(short.clone());
-        let aads = short.zip(lengths()).filter(|_| subject.has_aad);
+        let aads = short.zip(lengths()).filter(|_| algorithm.has_aad);
         for (len, aad_len) in texts.chain(aads) {
-            let case = case(subject, len, aad_len);
-            for driver in assembly_drivers(&subject) {
-                rig.run(&case, driver, Side::Start, &mut witness);
-                rig.run(&case, driver, Side::End, &mut witness);
+            let case = case(algorithm, len, aad_len);
+            for driver in assembly_drivers(&algorithm) {
+                harness.run(&case, driver, Side::Start, &mut recorder);
+                harness.run(&case, driver, Side::End, &mut recorder);
             }
         }
     }
-    report(format_args!("{} calls against guard pages", witness.0));
+    report(format_args!("{} calls against guard pages", recorder.0));
 }
 
 #[test]
@@ -86,9 +86,9 @@ fn one_byte_beyond_a_buffer_is_out_of_reach() {
     // SAFETY: the kernel checks the address, and reports a fault as an error.
     let readable =
         |byte: *const u8| unsafe { libc::write(writer.as_raw_fd(), byte.cast(), 1) == 1 };
-    let mut room = Guarded::default();
-    let first = room.against(Side::Start, 33).as_ptr();
+    let mut guarded = Guarded::default();
+    let first = guarded.against(Side::Start, 33).as_ptr();
     assert!(readable(first) && !readable(first.wrapping_sub(1)));
-    let end = room.against(Side::End, 33).as_ptr_range().end;
+    let end = guarded.against(Side::End, 33).as_ptr_range().end;
     assert!(readable(end.wrapping_sub(1)) && !readable(end));
 }

@@ -7,7 +7,7 @@ use std::arch::asm;
 
 use kcrypt_tests::catalogue;
 use kcrypt_tests::guarded::Side;
-use kcrypt_tests::rig::{Observer, Position, Rig};
+use kcrypt_tests::harness::{Harness, Observer, Position};
 
 use crate::probe::{CANARY, Probe};
 use crate::{assembly_drivers, case, each_path, report};
@@ -58,15 +58,15 @@ impl Observer for Canaries {
 
 #[test]
 fn every_call_keeps_the_calling_convention() {
-    let (mut rig, mut canaries, mut cases) = (Rig::default(), Canaries::new(), 0);
-    for subject in catalogue::all() {
+    let (mut harness, mut canaries, mut cases) = (Harness::default(), Canaries::new(), 0);
+    for algorithm in catalogue::all() {
         for (len, aad_len) in each_path() {
-            let case = case(subject, len, aad_len);
-            for driver in assembly_drivers(&subject) {
+            let case = case(algorithm, len, aad_len);
+            for driver in assembly_drivers(&algorithm) {
                 // A task switch may set XINUSE. A real fault shows every time.
                 let clean = (0..5).any(|_| {
                     canaries.faults.clear();
-                    rig.run(&case, driver, Side::End, &mut canaries);
+                    harness.run(&case, driver, Side::End, &mut canaries);
                     canaries.faults.is_empty()
                 });
                 assert!(clean, "{:#?}", canaries.faults);

@@ -6,7 +6,7 @@ use kcrypt::Buffers;
 use kcrypt::registry::{Kind, Registry};
 use kcrypt_tests::catalogue::{self, BATCH, Message};
 use kcrypt_tests::guarded::Side;
-use kcrypt_tests::rig::{Case, Rig};
+use kcrypt_tests::harness::{Case, Harness};
 
 const SAMPLE: &str = include_str!("sample.txt");
 
@@ -36,18 +36,18 @@ fn entry(name: &str) -> (Vec<u8>, Message) {
 
 #[test]
 fn every_driver_opens_the_sample() {
-    let mut rig = Rig::default();
-    for subject in catalogue::all() {
-        let (key, message) = entry(subject.name);
-        assert!(message.plaintext.len() >= 96, "{}", subject.name);
+    let mut harness = Harness::default();
+    for algorithm in catalogue::all() {
+        let (key, message) = entry(algorithm.name);
+        assert!(message.plaintext.len() >= 96, "{}", algorithm.name);
         let case = Case {
-            subject,
+            algorithm,
             key,
             messages: vec![message; BATCH],
         };
-        subject
+        algorithm
             .available()
-            .for_each(|driver| rig.run(&case, driver, Side::End, &mut ()));
+            .for_each(|driver| harness.run(&case, driver, Side::End, &mut ()));
     }
 }
 
@@ -83,8 +83,8 @@ fn every_driver_verifies_the_sample_of_ipsec_gmac() {
 
 #[test]
 fn the_catalogue_has_every_registered_algorithm() {
-    let subjects = catalogue::all();
-    let known: BTreeSet<_> = subjects
+    let algorithms = catalogue::all();
+    let known: BTreeSet<_> = algorithms
         .iter()
         .map(|it| it.drivers[0].algorithm())
         .chain([ESP_GMAC])

@@ -11,9 +11,9 @@ use std::mem::MaybeUninit;
 use kcrypt::algorithms::Gcm;
 use kcrypt::registry::{Descriptor, DriverKey, Hash, Kind, Registry, Sizes};
 use kcrypt::{Driver, Error, KeySlot, Lengths};
-use kcrypt_tests::catalogue::{self, Subject};
+use kcrypt_tests::catalogue::{self, Algorithm};
 use kcrypt_tests::guarded::{Guarded, Side};
-use kcrypt_tests::rig::{Observer, Position, Rig, Step};
+use kcrypt_tests::harness::{Harness, Observer, Position, Step};
 use needles::{CHACHA_KEY, HASH_KEY, INVERSE_ROUND_KEY, Needles, ROUND_KEY};
 
 use crate::probe::Probe;
@@ -73,7 +73,7 @@ impl Observer for Search {
             return assert!(held.is_empty(), "{position} leaves {held:?}");
         }
         // A live key must show each kind of secret, or the search is for the wrong bytes.
-        let kinds: &[_] = match position.subject {
+        let kinds: &[_] = match position.algorithm {
             "crc32c" => &[],
             "polyval" => &[HASH_KEY],
             "aes-gcm" | "aes-gmac" => &[ROUND_KEY, HASH_KEY],
@@ -91,19 +91,19 @@ impl Observer for Search {
 
 #[test]
 fn no_key_outlives_a_call_or_a_drop() {
-    let mut rig = Rig::default();
+    let mut harness = Harness::default();
     let mut search = Search {
         probe: Probe::new(),
         needles: Needles::default(),
         left: BTreeMap::new(),
         searches: 0,
     };
-    for subject in catalogue::all() {
+    for algorithm in catalogue::all() {
         for (len, aad_len) in each_path() {
-            let case = case(subject, len, aad_len);
+            let case = case(algorithm, len, aad_len);
             search.needles = Needles::of(&case);
-            for driver in assembly_drivers(&subject) {
-                rig.run(&case, driver, Side::End, &mut search);
+            for driver in assembly_drivers(&algorithm) {
+                harness.run(&case, driver, Side::End, &mut search);
             }
         }
     }
@@ -124,11 +124,11 @@ fn the_registry_sets_keys_up_in_place_and_wipes_them() {
     let (mut probe, registry) = (Probe::new(), Registry::builtin());
     let mut storage = vec![MaybeUninit::new(0); 8192];
     let memory = &raw const storage[..] as *const [u8];
-    for subject in catalogue::all().into_iter().filter(|it| it.key_lens != [0]) {
-        let case = case(subject, 0, 0);
+    for algorithm in catalogue::all().into_iter().filter(|it| it.key_lens != [0]) {
+        let case = case(algorithm, 0, 0);
         let (key, needles) = (&case.key, Needles::of(&case));
         // GMAC is registered only in its IPsec form, which shares its set-up.
-        let drivers = assembly_drivers(&subject).filter(|it| it.algorithm() != "gmac(aes)");
+        let drivers = assembly_drivers(&algorithm).filter(|it| it.algorithm() != "gmac(aes)");
         for name in drivers.map(|driver| driver.name()) {
             let entry = registry
                 .iter()
@@ -152,10 +152,10 @@ fn the_registry_sets_keys_up_in_place_and_wipes_them() {
 /// A shorter key fills less of its place, so only a wipe removes all of a longer one.
 #[test]
 fn a_key_that_is_replaced_or_cleared_is_wiped() {
-    let mut case = case(subject("aes-gcm"), 0, 0);
+    let mut case = case(algorithm("aes-gcm"), 0, 0);
     case.key = (1..=32).collect();
     let (needles, mut probe) = (Needles::of(&case), Probe::new());
-    for driver in assembly_drivers(&case.subject) {
+    for driver in assembly_drivers(&case.algorithm) {
         let replacements: [fn(&mut KeySlot<Gcm>); _] = [
             |slot| slot.get_mut().unwrap().rekey(&[0; 16]).unwrap(),
             |slot| _ = slot.init(&[0; 16]).unwrap(),
@@ -163,8 +163,8 @@ fn a_key_that_is_replaced_or_cleared_is_wiped() {
         ];
         for replace in replacements {
             // Fresh memory and the probe's stack, or the slot's gaps would get this test's needles.
-            let mut room = Guarded::default();
-            let memory: *mut [u8] = room.against(Side::End, size_of::<KeySlot<Gcm>>());
+            let mut guarded = Guarded::default();
+            let memory: *mut [u8] = guarded.against(Side::End, size_of::<KeySlot<Gcm>>());
             let place = memory.cast::<MaybeUninit<KeySlot<Gcm>>>();
             // SAFETY: the memory is unused, and a multiple of the alignment away from a page's end.
             probe.run(&mut || _ = unsafe { &mut *place }.write(KeySlot::new()));
@@ -220,7 +220,7 @@ fn end<T>(handle: T, keep: bool) {
     }
 }
 
-fn subject(name: &str) -> Subject {
+fn algorithm(name: &str) -> Algorithm {
     catalogue::all()
         .into_iter()
         .find(|it| it.name == name)
@@ -229,7 +229,7 @@ fn subject(name: &str) -> Subject {
 
 #[test]
 fn planted_leaks_are_found() {
-    let (mut probe, case) = (Probe::new(), case(subject("aes-ctr"), 0, 0));
+    let (mut probe, case) = (Probe::new(), case(algorithm("aes-ctr"), 0, 0));
     let (needles, key) = (Needles::of(&case), case.key.first_chunk::<16>().unwrap());
     let copied = left_by(&mut probe, &needles, &mut || {
         let copy = *key;

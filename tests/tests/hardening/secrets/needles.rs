@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use kcrypt::algorithms::ChaCha;
+use kcrypt_tests::harness::Case;
 use kcrypt_tests::reference::{CipherReference, aes_block, polyval};
-use kcrypt_tests::rig::Case;
 
 type Block = [u8; 16];
 
@@ -20,7 +20,7 @@ pub struct Needles(HashMap<[u8; 8], &'static str>);
 
 impl Needles {
     pub fn of(case: &Case) -> Self {
-        let (name, mut needles) = (case.subject.name, Self::default());
+        let (name, mut needles) = (case.algorithm.name, Self::default());
         let (key, salt) = case
             .key
             .split_at(case.key.len() - if name.ends_with("-esp") { 4 } else { 0 });

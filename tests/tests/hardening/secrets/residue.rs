@@ -7,10 +7,10 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
 
 use kcrypt::Driver;
-use kcrypt_tests::catalogue::{self, Action, Subject};
+use kcrypt_tests::catalogue::{self, Action, Algorithm};
 use kcrypt_tests::guarded::Side;
+use kcrypt_tests::harness::{Case, Harness, Observer, Position, Step, forged};
 use kcrypt_tests::inputs::Rng;
-use kcrypt_tests::rig::{Case, Observer, Position, Rig, Step, forged};
 
 use super::contents;
 use crate::probe::Probe;
@@ -22,13 +22,13 @@ const MOST_OF_A_BLOCK: usize = 13;
 type Pieces = HashSet<[u8; 8]>;
 
 /// What a run left behind.
-struct Leavings<'p> {
+struct Residue<'p> {
     probe: &'p mut Probe,
     stacks: Vec<(Position, Vec<u8>)>,
     dropped_key: Vec<u8>,
 }
 
-impl Observer for Leavings<'_> {
+impl Observer for Residue<'_> {
     fn observe(&mut self, position: Position, step: &mut dyn FnMut()) {
         self.probe.run(step);
         self.stacks
@@ -53,7 +53,7 @@ fn public_pieces(case: &Case, rejects: bool) -> Pieces {
         };
         counter[15] |= 0x80;
         // GCM-SIV counts from the tag that it is given.
-        parts.extend((case.subject.name == "aes-gcm-siv").then_some(&counter[..]));
+        parts.extend((case.algorithm.name == "aes-gcm-siv").then_some(&counter[..]));
         pieces.extend(parts.iter().flat_map(|part| part.array_windows()));
     }
     pieces
@@ -96,33 +96,33 @@ fn secret_block<'p>(
 }
 
 /// The generic AES driver is other crates' compiled code, and wipes nothing but its key.
-fn wipes_its_stack(subject: &Subject, driver: &Driver) -> bool {
-    !driver.name().ends_with("generic") || subject.name.contains("chacha")
+fn wipes_its_stack(algorithm: &Algorithm, driver: &Driver) -> bool {
+    !driver.name().ends_with("generic") || algorithm.name.contains("chacha")
 }
 
 #[test]
 fn no_secret_buffer_outlives_a_call_or_a_drop() {
-    let (mut rig, mut probe) = (Rig::default(), Probe::new());
+    let (mut harness, mut probe) = (Harness::default(), Probe::new());
     let (mut left, mut comparisons) = (BTreeMap::new(), 0);
-    for subject in catalogue::all().into_iter().filter(|it| it.key_lens != [0]) {
+    for algorithm in catalogue::all().into_iter().filter(|it| it.key_lens != [0]) {
         for (len, aad_len) in each_path() {
             let cases = [1, 2].map(|secret| {
                 let [mut public, mut secret] = [len as u64, !secret].map(Rng::with_seed);
-                Case::random(subject, len, aad_len, &mut public, &mut secret)
+                Case::random(algorithm, len, aad_len, &mut public, &mut secret)
             });
             let public = [const { OnceCell::new() }; 2];
-            for driver in subject
+            for driver in algorithm
                 .available()
-                .filter(|it| wipes_its_stack(&subject, it))
+                .filter(|it| wipes_its_stack(&algorithm, it))
             {
                 let [(stacks, key), (other_stacks, other_key)] = cases.each_ref().map(|case| {
-                    let mut leavings = Leavings {
+                    let mut residue = Residue {
                         probe: &mut probe,
                         stacks: vec![],
                         dropped_key: vec![],
                     };
-                    rig.run(case, driver, Side::End, &mut leavings);
-                    (leavings.stacks, leavings.dropped_key)
+                    harness.run(case, driver, Side::End, &mut residue);
+                    (residue.stacks, residue.dropped_key)
                 });
                 assert!(
                     key == other_key,
@@ -137,7 +137,7 @@ fn no_secret_buffer_outlives_a_call_or_a_drop() {
                             .get_or_init(|| public_pieces(&cases[0], rejects))
                     };
                     if let Some(depth) = secret_block(stack, other, public) {
-                        let place = (subject.name, format!("{:?}", position.step));
+                        let place = (algorithm.name, format!("{:?}", position.step));
                         left.entry(place)
                             .or_insert(format!("\nat depth {depth}: {position}"));
                     }

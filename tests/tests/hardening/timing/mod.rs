@@ -8,27 +8,31 @@ mod trace;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use kcrypt_tests::catalogue::{self, Subject};
+use kcrypt_tests::catalogue::{self, Algorithm};
 use kcrypt_tests::inputs::{Rng, length};
 
-/// Gives `check` each subject with each of the `fixed` lengths of text and AAD, and then with
+/// Gives `check` each algorithm with each of the `fixed` lengths of text and AAD, and then with
 /// random ones until `KCRYPT_SECONDS` have passed. The last argument is a seed.
-fn for_budget(fixed: &[(usize, usize)], mut check: impl FnMut(Subject, usize, usize, u64)) {
+fn for_budget(fixed: &[(usize, usize)], mut check: impl FnMut(Algorithm, usize, usize, u64)) {
     let seconds = std::env::var("KCRYPT_SECONDS").map_or(0, |text| text.parse().unwrap());
     let end = Instant::now() + Duration::from_secs(seconds);
-    let (subjects, mut rng) = (catalogue::all(), Rng::with_seed(1));
+    let (algorithms, mut rng) = (catalogue::all(), Rng::with_seed(1));
     for &(len, aad_len) in fixed {
-        subjects
+        algorithms
             .iter()
-            .for_each(|&subject| check(subject, len, aad_len, rng.u64(..)));
+            .for_each(|&algorithm| check(algorithm, len, aad_len, rng.u64(..)));
     }
-    for &subject in subjects.iter().cycle().take_while(|_| Instant::now() < end) {
+    for &algorithm in algorithms
+        .iter()
+        .cycle()
+        .take_while(|_| Instant::now() < end)
+    {
         let aad_len = if rng.u8(..4) == 0 {
             length(&mut rng)
         } else {
             rng.usize(..33)
         };
-        check(subject, length(&mut rng), aad_len, rng.u64(..));
+        check(algorithm, length(&mut rng), aad_len, rng.u64(..));
     }
 }
 

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use std::process::Command;
 
 use kcrypt_tests::guarded::Side;
+use kcrypt_tests::harness::{Case, Harness, Observer, Position};
 use kcrypt_tests::inputs::Rng;
-use kcrypt_tests::rig::{Case, Observer, Position, Rig};
 
 use super::{branch_on, for_budget, index_by};
 use crate::report;
@@ -80,7 +80,7 @@ fn valgrind_sees_no_use_of_a_secret() {
         return assert!(status.expect("valgrind is needed").success());
     }
 
-    let (mut rig, mut taint) = (Rig::default(), Taint::default());
+    let (mut harness, mut taint) = (Harness::default(), Taint::default());
     let mut secret = [0; 16];
     taint.secret(&mut secret);
     assert!(leaks(&mut || branch_on(&secret)) && leaks(&mut || index_by(&secret)));
@@ -100,11 +100,11 @@ fn valgrind_sees_no_use_of_a_secret() {
         (300, 300),
         (1100, 12),
     ];
-    for_budget(&fixed, |subject, len, aad_len, seed| {
+    for_budget(&fixed, |algorithm, len, aad_len, seed| {
         let [mut public, mut secret] = [seed, !seed].map(Rng::with_seed);
-        let case = Case::random(subject, len, aad_len, &mut public, &mut secret);
-        for driver in subject.available() {
-            rig.run(&case, driver, Side::End, &mut taint);
+        let case = Case::random(algorithm, len, aad_len, &mut public, &mut secret);
+        for driver in algorithm.available() {
+            harness.run(&case, driver, Side::End, &mut taint);
         }
     });
     report(format_args!(

@@ -9,8 +9,8 @@ use std::hint::black_box;
 
 use iced_x86::{Decoder, DecoderOptions, Instruction, Mnemonic, OpKind, Register};
 use kcrypt_tests::guarded::Side;
+use kcrypt_tests::harness::{Case, Harness, Observer, Position};
 use kcrypt_tests::inputs::Rng;
-use kcrypt_tests::rig::{Case, Observer, Position, Rig};
 
 use super::stepper::{self, State};
 use super::symbols::{function_at, place};
@@ -20,7 +20,7 @@ use crate::{assembly_drivers, report};
 /// An instruction's address, the stack pointer, and the registers that form its memory address.
 type Event = [u64; 5];
 
-/// Reaches every wide loop, and is a multiple of each subject's number of calls, so picks the first.
+/// Reaches every wide loop, and is a multiple of each algorithm's number of calls, so picks the first.
 const WIDE: usize = 1260;
 
 #[derive(Default)]
@@ -153,27 +153,27 @@ fn difference(first: &[Event], second: &[Event]) -> Option<String> {
 
 #[test]
 fn different_secrets_give_the_same_trace() {
-    let (mut rig, mut tracer) = (Rig::default(), Tracer::default());
+    let (mut harness, mut tracer) = (Harness::default(), Tracer::default());
     let (mut pairs, mut drivers) = (0, BTreeSet::new());
     for_budget(
         &[(45, 13), (WIDE, 300)],
-        |mut subject, len, aad_len, seed| {
+        |mut algorithm, len, aad_len, seed| {
             // A step takes microseconds. So all but short texts get one kind of call, and long ones,
             // which only repeat the main loop, are cut.
             let (len, aad_len) = (len % 2400, aad_len % 600);
             if len > 45 {
-                subject.calls = &subject.calls[len % subject.calls.len()..][..1];
+                algorithm.calls = &algorithm.calls[len % algorithm.calls.len()..][..1];
             }
             let cases = [1, 2].map(|secret| {
                 let [mut public, mut secret] = [seed, seed ^ secret].map(Rng::with_seed);
-                Case::random(subject, len, aad_len, &mut public, &mut secret)
+                Case::random(algorithm, len, aad_len, &mut public, &mut secret)
             });
-            for driver in assembly_drivers(&subject) {
+            for driver in assembly_drivers(&algorithm) {
                 // What is done only once, such as finding the CPU's features, must not be traced.
-                rig.run(&cases[0], driver, Side::End, &mut ());
+                harness.run(&cases[0], driver, Side::End, &mut ());
                 // One call, which the compiler cannot unroll, gives both runs the same frame.
                 for case in black_box(&cases[..]) {
-                    rig.run(case, driver, Side::End, &mut tracer);
+                    harness.run(case, driver, Side::End, &mut tracer);
                 }
                 let (first, second) = tracer.traces.split_at(tracer.traces.len() / 2);
                 for ((position, first), (_, second)) in first.iter().zip(second) {

@@ -6,8 +6,8 @@ mod stepper;
 use kcrypt_core::fpu::{self, Policy};
 use kcrypt_tests::catalogue::{self, Action, Call, Request};
 use kcrypt_tests::guarded::Side;
+use kcrypt_tests::harness::{Case, Harness, Observer, Position, Step};
 use kcrypt_tests::inputs::Rng;
-use kcrypt_tests::rig::{Case, Observer, Position, Rig, Step};
 
 use crate::{functions, unwinder};
 
@@ -118,15 +118,15 @@ const REQUESTS: &[(&str, usize, &[Call])] = &[
 
 #[test]
 fn every_function_unwinds_to_its_caller_from_each_instruction_run() {
-    let (mut rig, mut walker) = (Rig::default(), Walker::new());
-    let (subjects, mut rng) = (catalogue::all(), Rng::with_seed(1));
+    let (mut harness, mut walker) = (Harness::default(), Walker::new());
+    let (algorithms, mut rng) = (catalogue::all(), Rng::with_seed(1));
     for &(name, len, calls) in REQUESTS {
-        let subject = *subjects.iter().find(|it| it.name == name).unwrap();
+        let algorithm = *algorithms.iter().find(|it| it.name == name).unwrap();
         // GCM's driver walks segments only if the AAD is whole. The others need it cut.
         let aad_len = if name == "aes-gcm" { 8 } else { 13 };
-        let case = Case::random(subject, len, aad_len, &mut rng.fork(), &mut rng);
-        for driver in subject.available().filter(|it| !it.requires().is_empty()) {
-            rig.run(
+        let case = Case::random(algorithm, len, aad_len, &mut rng.fork(), &mut rng);
+        for driver in algorithm.available().filter(|it| !it.requires().is_empty()) {
+            harness.run(
                 &case,
                 driver,
                 Side::Start,
@@ -146,7 +146,7 @@ fn every_function_unwinds_to_its_caller_from_each_instruction_run() {
         let found = entered.iter().any(|function| function.name.contains(name));
         assert!(found, "{name} was not stepped");
     }
-    let mut drivers = subjects.iter().flat_map(|subject| subject.drivers);
+    let mut drivers = algorithms.iter().flat_map(|algorithm| algorithm.drivers);
     let every_driver_ran = drivers.all(|driver| driver.is_available());
     let missed: Vec<_> = missed.iter().map(|function| &function.name).collect();
     assert!(

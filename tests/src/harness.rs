@@ -1,4 +1,4 @@
-//! Runs a subject with every operand against a guard page, and checks each result.
+//! Runs an algorithm with every operand against a guard page, and checks each result.
 
 // The key lives in guarded memory, and is dropped there.
 #![allow(unsafe_code)]
@@ -8,34 +8,34 @@ use std::fmt;
 use kcrypt::{Driver, Error};
 
 use crate::assert_bytes;
-use crate::catalogue::{Action, BATCH, Call, Message, Operands, Request, SHIFT, Subject};
+use crate::catalogue::{Action, Algorithm, BATCH, Call, Message, Operands, Request, SHIFT};
 use crate::guarded::{Guarded, Side};
 use crate::inputs::{Rng, bytes};
 
-/// A key and its messages: one, or enough for a batch if the subject has batches.
+/// A key and its messages: one, or enough for a batch if the algorithm has batches.
 #[derive(Clone, Debug)]
 #[expect(missing_docs)]
 pub struct Case {
-    pub subject: Subject,
+    pub algorithm: Algorithm,
     pub key: Vec<u8>,
     pub messages: Vec<Message>,
 }
 
 impl Case {
-    /// A case whose first text is the shortest that the subject takes from `len` bytes on.
+    /// A case whose first text is the shortest that the algorithm takes from `len` bytes on.
     ///
     /// `public` picks the other lengths and the IVs, and `secret` the key, the AAD and the texts.
     pub fn random(
-        subject: Subject,
+        algorithm: Algorithm,
         len: usize,
         aad_len: usize,
         public: &mut Rng,
         secret: &mut Rng,
     ) -> Self {
-        let len = (len..).find(|&len| (subject.takes)(len)).unwrap();
-        let key = bytes(secret, *public.choice(subject.key_lens).unwrap());
-        let (iv_len, alike) = (*public.choice(subject.iv_lens).unwrap(), public.bool());
-        let count = if subject.calls.contains(&Call::Batch) {
+        let len = (len..).find(|&len| (algorithm.takes)(len)).unwrap();
+        let key = bytes(secret, *public.choice(algorithm.key_lens).unwrap());
+        let (iv_len, alike) = (*public.choice(algorithm.iv_lens).unwrap(), public.bool());
+        let count = if algorithm.calls.contains(&Call::Batch) {
             BATCH
         } else {
             1
@@ -48,25 +48,25 @@ impl Case {
                     public.usize(..=len)
                 }
             };
-            let (len, aad_len) = (vary(len), vary(if subject.has_aad { aad_len } else { 0 }));
+            let (len, aad_len) = (vary(len), vary(if algorithm.has_aad { aad_len } else { 0 }));
             let mut message = Message {
                 iv: bytes(public, iv_len),
                 aad: bytes(secret, aad_len),
                 plaintext: bytes(secret, len),
                 ..Message::default()
             };
-            (subject.complete)(&key, &mut message);
+            (algorithm.complete)(&key, &mut message);
             message
         });
         Self {
-            subject,
+            algorithm,
             messages: messages.collect(),
             key,
         }
     }
 }
 
-/// One thing that the rig does with a key.
+/// One thing that the harness does with a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
     /// Setting it up in an empty slot.
@@ -79,11 +79,11 @@ pub enum Step {
     Drop,
 }
 
-/// Where the rig has got to, for messages.
+/// Where the harness has got to, for messages.
 #[derive(Clone, Copy, Debug)]
 #[expect(missing_docs)]
 pub struct Position {
-    pub subject: &'static str,
+    pub algorithm: &'static str,
     pub driver: &'static Driver,
     pub step: Step,
     pub side: Side,
@@ -94,7 +94,7 @@ pub struct Position {
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self {
-            subject,
+            algorithm,
             step,
             side,
             lengths: [key, aad, text],
@@ -103,7 +103,7 @@ impl fmt::Display for Position {
         let driver = self.driver.name();
         write!(
             f,
-            "{subject} on {driver}, {step:?}, key {key}, AAD {aad}, text {text}, guard at {side:?}"
+            "{algorithm} on {driver}, {step:?}, key {key}, AAD {aad}, text {text}, guard at {side:?}"
         )
     }
 }
@@ -116,7 +116,7 @@ pub trait Observer {
     /// Sees each secret operand before a step.
     fn secret(&mut self, _bytes: &mut [u8]) {}
 
-    /// Sees each result of a step, before the rig reads it.
+    /// Sees each result of a step, before the harness reads it.
     fn public(&mut self, _bytes: &mut [u8]) {}
 
     /// Sees the key's memory after set-up and after drop. It may have uninitialised gaps.
@@ -132,13 +132,13 @@ impl Observer for () {
 
 /// Guarded memory for every operand. The same lengths always get the same addresses.
 #[derive(Debug, Default)]
-pub struct Rig {
+pub struct Harness {
     key_bytes: Guarded,
     slot: Guarded,
     messages: [[Guarded; 5]; BATCH],
 }
 
-impl Rig {
+impl Harness {
     /// Sets the case's key up on `driver`, makes every request, and drops the key.
     pub fn run(
         &mut self,
@@ -147,10 +147,10 @@ impl Rig {
         side: Side,
         observer: &mut dyn Observer,
     ) {
-        let (subject, first) = (case.subject, &case.messages[0]);
+        let (algorithm, first) = (case.algorithm, &case.messages[0]);
         let lengths = [case.key.len(), first.aad.len(), first.plaintext.len()];
         let at = |step| Position {
-            subject: subject.name,
+            algorithm: algorithm.name,
             driver,
             step,
             side,
@@ -159,15 +159,15 @@ impl Rig {
 
         let key = self.key_bytes.copy(side, &case.key);
         observer.secret(key);
-        let memory: *mut [u8] = self.slot.against(side, subject.layout.size());
+        let memory: *mut [u8] = self.slot.against(side, algorithm.layout.size());
         // SAFETY: the memory is unused, and a multiple of its alignment away from a page boundary.
-        let slot = unsafe { &mut *(subject.place)(memory.cast()) };
+        let slot = unsafe { &mut *(algorithm.place)(memory.cast()) };
         observer.observe(at(Step::Init), &mut || slot.init(driver, key));
         observer.observe(at(Step::Rekey), &mut || slot.rekey(driver, key));
         let slot = &raw mut *slot;
         observer.key_memory(at(Step::Rekey), memory);
 
-        for request in subject.requests() {
+        for request in algorithm.requests() {
             let position = at(Step::Run(request));
             let count = if request.call == Call::Batch {
                 BATCH
@@ -175,11 +175,11 @@ impl Rig {
                 1
             };
             let messages = &case.messages[..count];
-            let mut rooms = self.messages.iter_mut();
+            let mut regions = self.messages.iter_mut();
             let mut operands: [_; BATCH] = std::array::from_fn(|index| {
                 let nothing = Message::default();
                 let message = messages.get(index).unwrap_or(&nothing);
-                lay_out(rooms.next().unwrap(), side, request, message, observer)
+                lay_out(regions.next().unwrap(), side, request, message, observer)
             });
             let mut outcome = Err(Error::NotRun);
             observer.observe(position, &mut || {

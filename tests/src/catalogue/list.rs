@@ -1,4 +1,4 @@
-//! The list of subjects.
+//! The list of algorithms.
 
 // A slot is written to memory that its user has placed.
 #![allow(unsafe_code)]
@@ -10,14 +10,14 @@ use kcrypt::{Crc32c, Key, KeySlot};
 
 use super::Call::{Batch, Digest, InPlace, Pieces, Segments, Separate, Shifted, ShortTag};
 use super::calls::{self, Typed};
-use super::{Message, Subject};
+use super::{Algorithm, Message};
 use crate::erased::Aead;
 use crate::reference::{self, AeadReference, CipherReference};
 
-/// A subject that takes any text, with the fields that follow from its key's type.
+/// An algorithm that takes any text, with the fields that follow from its key's type.
 macro_rules! keyed {
     ($name:literal, $mode:ty, $run:expr) => {
-        Subject {
+        Algorithm {
             name: $name,
             drivers: Key::<$mode>::drivers(),
             layout: Layout::new::<Typed<$mode>>(),
@@ -42,7 +42,7 @@ macro_rules! aead {
         aead!($name, $mode, calls::aead)
     };
     ($name:literal, $mode:ty, $run:expr $(, $more:expr)*) => {
-        Subject {
+        Algorithm {
             key_lens: <$mode as AeadReference>::KEY_LENS,
             iv_lens: &[size_of::<<$mode as a::AeadAlgorithm>::Nonce>()],
             has_aad: true,
@@ -59,7 +59,7 @@ macro_rules! aead {
 
 macro_rules! cipher {
     ($name:literal, $mode:ty, $run:expr $(, $more:expr)*) => {
-        Subject {
+        Algorithm {
             key_lens: <$mode as CipherReference>::KEY_LENS,
             iv_lens: <$mode>::IV_LENS,
             takes: <$mode>::takes,
@@ -75,11 +75,11 @@ macro_rules! cipher {
 
 /// Every algorithm, and again for each family of calls that has a reference of its own.
 #[must_use]
-pub fn all() -> Vec<Subject> {
+pub fn all() -> Vec<Algorithm> {
     let gcm = aead!("aes-gcm", a::Gcm, calls::gcm, Pieces, ShortTag);
     vec![
         gcm,
-        Subject {
+        Algorithm {
             name: "aes-gcm-odd-nonce",
             iv_lens: &[1, 13, 16, 60, 128],
             aead: None,
@@ -93,7 +93,7 @@ pub fn all() -> Vec<Subject> {
         aead!("chacha20-poly1305-esp", a::Esp<a::ChaChaPoly>),
         aead!("xchacha20-poly1305", a::XChaChaPoly),
         cipher!("aes-xts", a::Xts, calls::cipher),
-        Subject {
+        Algorithm {
             iv_lens: &[8],
             complete: complete_sectors,
             ..cipher!("aes-xts-sectors", a::Xts, calls::sectors)
@@ -106,11 +106,11 @@ pub fn all() -> Vec<Subject> {
         cipher!("aes-cbc", a::Cbc, calls::cipher),
         cipher!("aes-cbc-cts", a::CbcCts, calls::cipher),
         cipher!("aes-ecb", a::Ecb, calls::cipher),
-        Subject {
+        Algorithm {
             calls: &[InPlace],
             ..cipher!("aes-single-blocks", a::Ecb, calls::block)
         },
-        Subject {
+        Algorithm {
             key_lens: gcm.key_lens,
             iv_lens: gcm.iv_lens,
             authenticates: true,
@@ -118,7 +118,7 @@ pub fn all() -> Vec<Subject> {
             complete: |key, it| digest(it, &reference::gcm(key, &it.iv, &it.plaintext, &[]).1),
             ..keyed!("aes-gmac", a::Gmac, calls::gmac)
         },
-        Subject {
+        Algorithm {
             key_lens: &[16],
             complete: |key, it| {
                 digest(
@@ -132,9 +132,9 @@ pub fn all() -> Vec<Subject> {
     ]
 }
 
-fn crc32c() -> Subject {
+fn crc32c() -> Algorithm {
     static TABLES: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
-    Subject {
+    Algorithm {
         name: "crc32c",
         drivers: Crc32c::drivers(),
         key_lens: &[0],
