@@ -192,13 +192,18 @@ pub fn boxed<A: Algorithm, K: ?Sized>(key: &[u8], erase: fn(Key<A>) -> Box<K>) -
     keys
 }
 
+/// [`AeadReference::expected`].
+pub type Seal = fn(&[u8], &[u8], &[u8], &[u8]) -> Sealed;
+
+/// [`CipherReference::expected`].
+pub type Encrypt = fn(&[u8], &[u8], &[u8]) -> Vec<u8>;
+
 /// An [`AeadReference`] as a value.
 #[derive(Clone, Copy, Debug)]
 pub struct Aead {
     pub key_lens: &'static [usize],
     pub nonce_len: usize,
-    #[expect(clippy::type_complexity)]
-    pub expected: fn(&[u8], &[u8], &[u8], &[u8]) -> Sealed,
+    pub expected: Seal,
     pub on_every_driver: fn(&[u8]) -> Keys<dyn AeadKey>,
 }
 
@@ -222,7 +227,7 @@ pub struct Cipher {
     pub iv_lens: &'static [usize],
     pub takes: fn(usize) -> bool,
     pub fit_iv: fn(&mut [u8]),
-    pub expected: fn(&[u8], &[u8], &[u8]) -> Vec<u8>,
+    pub expected: Encrypt,
     pub on_every_driver: fn(&[u8]) -> Keys<dyn CipherKey>,
 }
 
