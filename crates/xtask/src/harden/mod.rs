@@ -33,7 +33,7 @@ enum Check {
     Release,
     /// That search at opt-level z, as firmware is built
     Smallest,
-    /// That search at opt-levels s and 2, and at z and 3 with fat LTO
+    /// That search at opt-levels s, 1 and 2, and at z and 3 with fat LTO
     Profiles,
     /// That a build for Miri has no assembly
     Miri,
@@ -110,6 +110,7 @@ impl Check {
             Self::Profiles => {
                 return [
                     secrets_test("opt-level-s", "s", false),
+                    secrets_test("opt-level-1", "1", false),
                     secrets_test("opt-level-2", "2", false),
                     secrets_test("opt-level-z-lto", "z", true),
                     secrets_test("opt-level-3-lto", "3", true),
