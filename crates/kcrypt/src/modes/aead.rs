@@ -139,19 +139,13 @@ pub(crate) trait BaseAead: Mode {
         &self,
         budget: &mut Budget<'_>,
         header: &Header<'_>,
-        text: &mut Buffers<'_>,
+        text: Buffers<'_>,
         tag: &mut Block,
     );
 
     /// Turns what opening left in place back into the ciphertext. No mode's keystream depends on
     /// the AAD, except through the tag.
-    fn undo_open(
-        &self,
-        budget: &mut Budget<'_>,
-        nonce: &[u8],
-        received: &[u8],
-        text: &mut Buffers<'_>,
-    ) {
+    fn undo_open(&self, budget: &mut Budget<'_>, nonce: &[u8], received: &[u8], text: Buffers<'_>) {
         let aad = &Input::new(&[]);
         let header = &Header::sealing(nonce, aad, received.len());
         self.crypt(budget, header, text, &mut Secret::zeroed());

@@ -123,7 +123,7 @@ impl BaseAead for Ccm {
         &self,
         budget: &mut Budget<'_>,
         header: &Header<'_>,
-        text: &mut Buffers<'_>,
+        mut text: Buffers<'_>,
         tag: &mut Block,
     ) {
         let (nonce, direction) = (nonce_block(header.nonce), header.direction());
@@ -133,12 +133,12 @@ impl BaseAead for Ccm {
         }
         self.make_tag(budget, header, nonce, text.source(), tag);
         if direction == Direction::Encrypt {
-            self.apply_keystream(budget, nonce, text.reborrow());
+            self.apply_keystream(budget, nonce, text);
         }
     }
 
-    fn undo_open(&self, budget: &mut Budget<'_>, nonce: &[u8], _: &[u8], text: &mut Buffers<'_>) {
-        self.apply_keystream(budget, nonce_block(nonce), text.reborrow());
+    fn undo_open(&self, budget: &mut Budget<'_>, nonce: &[u8], _: &[u8], text: Buffers<'_>) {
+        self.apply_keystream(budget, nonce_block(nonce), text);
     }
 }
 

@@ -157,25 +157,19 @@ impl BaseAead for GcmSiv {
         &self,
         budget: &mut Budget<'_>,
         header: &Header<'_>,
-        text: &mut Buffers<'_>,
+        mut text: Buffers<'_>,
         tag: &mut Block,
     ) {
         if header.aad.len().saturating_add(text.len()) > SHORT && Budget::has_spare_stack() {
-            self.crypt_with::<PolyvalKey>(budget, header, text, tag);
+            self.crypt_with::<PolyvalKey>(budget, header, &mut text, tag);
         } else {
-            self.crypt_with::<CompactPolyvalKey>(budget, header, text, tag);
+            self.crypt_with::<CompactPolyvalKey>(budget, header, &mut text, tag);
         }
     }
 
-    fn undo_open(
-        &self,
-        budget: &mut Budget<'_>,
-        nonce: &[u8],
-        received: &[u8],
-        text: &mut Buffers<'_>,
-    ) {
+    fn undo_open(&self, budget: &mut Budget<'_>, nonce: &[u8], received: &[u8], text: Buffers<'_>) {
         let mut aes = AesEncryptKey::UNSET;
         self.derive(budget, nonce, &mut aes, |_, _, _| ());
-        apply_keystream(&aes, budget, sized(received), text.reborrow());
+        apply_keystream(&aes, budget, sized(received), text);
     }
 }

@@ -251,7 +251,7 @@ fn crypt(
         Route::Scattered { aad, work } => {
             driver(base).scattered(budget.spend(work), direction, sized(nonce), aad, text, tag);
         }
-        Route::Steps => base.crypt(budget, header, text, tag),
+        Route::Steps => base.crypt(budget, header, text.reborrow(), tag),
     }
 }
 
@@ -307,7 +307,7 @@ pub(super) fn reject(
     after_bad_tag: AfterBadTag,
 ) {
     if after_bad_tag == AfterBadTag::Restore && text.is_in_place() {
-        base.undo_open(budget, nonce, tag, text);
+        base.undo_open(budget, nonce, tag, text.reborrow());
     } else {
         text.reborrow().wipe(budget);
     }

@@ -19,7 +19,7 @@ const GROUP: usize = LANES as usize * CHACHA_BLOCK;
 
 /// The first three rows of the input, and the constants of the assembly.
 #[derive(Clone)]
-#[repr(C)]
+#[repr(C, align(16))]
 pub(crate) struct Key {
     sigma: Block,
     key: [u8; 32],

@@ -13,6 +13,7 @@ use crate::drivers::{
 use crate::secret::{copy_key, wiping_stack};
 
 #[derive(Clone)]
+#[repr(align(8))]
 pub(crate) struct Key([u8; 32]);
 
 impl Init<ChaChaKey> for Generic {

@@ -27,7 +27,7 @@ impl BaseAead for Gmac {
         &self,
         budget: &mut Budget<'_>,
         header: &Header<'_>,
-        text: &mut Buffers<'_>,
+        text: Buffers<'_>,
         tag: &mut Block,
     ) {
         let gcm = &self.0.0;
@@ -48,8 +48,7 @@ impl BaseAead for Gmac {
             tag,
         );
         if !text.is_in_place() {
-            text.reborrow()
-                .walk::<1>(budget, |_, piece| _ = piece.into_slice());
+            text.walk::<1>(budget, |_, piece| _ = piece.into_slice());
         }
     }
 }

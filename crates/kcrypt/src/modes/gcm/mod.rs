@@ -75,7 +75,7 @@ impl BaseAead for Gcm {
         &self,
         budget: &mut Budget<'_>,
         header: &Header<'_>,
-        text: &mut Buffers<'_>,
+        text: Buffers<'_>,
         tag: &mut Block,
     ) {
         let lengths = [header.aad.len() as u64, text.len() as u64];
@@ -83,7 +83,7 @@ impl BaseAead for Gcm {
         self.first_counter(budget, header.nonce, &mut first_counter);
         let mut state = GcmState::start(&first_counter);
         self.absorb(budget, &mut state.hash, *header.aad);
-        self.crypt_text(budget, header.direction(), &mut state, text.reborrow());
+        self.crypt_text(budget, header.direction(), &mut state, text);
         self.0.finish(
             budget.spend(0),
             &mut state.hash,
