@@ -73,7 +73,7 @@ macro_rules! driver {
             }
 
             #[derive(Clone)]
-            #[repr(C, align(32))]
+            #[repr(C, align(16))]
             pub(crate) struct Key([u8; 32]);
 
             impl Init<ChaChaKey> for tiers::chacha::$tier {
