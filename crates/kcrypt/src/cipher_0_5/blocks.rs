@@ -35,7 +35,7 @@ impl Backend<'_> {
         let request = self.key.request();
         let text = Buffers::from_flat(buffers::InOut::from_inout(blocks));
         or_panic(match self.iv {
-            None => request.crypt(direction, &[], text).map(drop),
+            None => request.crypt(direction, &[], text, drop),
             Some(iv) => request.run(|ecb, budget| {
                 let mut next = iv.get();
                 cbc_chain(&ecb.0, budget, direction, &mut next, text);

@@ -93,8 +93,13 @@ macro_rules! key_enum {
             $family, $crate::drivers::dispatch::key_enum, [$name $family $k $material]
         }
     };
-    ([$name:ident $family:ident $k:lifetime $material:ty] $($tier:ident: $($row:tt),+;)*) => {
+    (
+        [$name:ident $family:ident $k:lifetime $material:ty]
+        $($tier:ident: $tier_name:tt, $priority:tt, $features:tt, $assembly:tt;)*
+    ) => {
+        /// The tags are far apart, so that a `match` is a few comparisons and not a jump table.
         #[derive(Clone)]
+        #[repr(u32)]
         #[allow(clippy::large_enum_variant, reason = "nothing may be allocated")]
         pub(crate) enum $name {
             $($tier(
@@ -102,8 +107,8 @@ macro_rules! key_enum {
                     <$crate::drivers::tiers::$family::$tier as $crate::drivers::dispatch::Init<Self>>::Key,
                 >,
                 $crate::drivers::tiers::$family::$tier,
-            ),)*
-            Unset,
+            ) = $priority,)*
+            Unset = 0,
         }
 
         impl $crate::drivers::Primitive for $name {

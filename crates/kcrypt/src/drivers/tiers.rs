@@ -71,8 +71,9 @@ macro_rules! family {
             )*
 
             #[derive(Clone, Copy)]
+            #[repr(u32)]
             pub(crate) enum Tier {
-                $($tier($tier),)*
+                $($tier($tier) = $priority,)*
             }
 
             impl super::Family for Tier {

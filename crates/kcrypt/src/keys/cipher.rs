@@ -54,7 +54,7 @@ on_key_and_within! {
         /// As [`encrypt`](Self::encrypt).
         #[inline(always)]
         pub fn encrypt_buffers(&self, iv: &A::Iv, text: Buffers<'_>) -> Result<(), Error> {
-            self.request().crypt(Direction::Encrypt, iv.as_ref(), text).map(drop)
+            self.request().crypt(Direction::Encrypt, iv.as_ref(), text, drop)
         }
 
         /// Decrypts a text in any shape.
@@ -63,7 +63,7 @@ on_key_and_within! {
         /// As [`encrypt`](Self::encrypt).
         #[inline(always)]
         pub fn decrypt_buffers(&self, iv: &A::Iv, text: Buffers<'_>) -> Result<(), Error> {
-            self.request().crypt(Direction::Decrypt, iv.as_ref(), text).map(drop)
+            self.request().crypt(Direction::Decrypt, iv.as_ref(), text, drop)
         }
     }
 }

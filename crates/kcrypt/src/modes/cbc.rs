@@ -19,7 +19,7 @@ pub struct CbcCts(AesKey);
 
 mode!(CbcCts.0: AesKey, "cts(cbc(aes))", "cts-cbc-aes");
 
-#[inline]
+#[inline(always)]
 pub(crate) fn cbc_chain(
     aes: &AesKey,
     budget: &mut Budget<'_>,
@@ -40,7 +40,7 @@ impl CipherAlgorithm for Cbc {
 impl CipherMode for Cbc {
     const TEXT_LENGTHS: &'static Lengths = &Lengths::multiple_of(BLOCK as u64);
 
-    #[inline]
+    #[inline(always)]
     fn crypt(
         &self,
         budget: &mut Budget<'_>,

@@ -30,7 +30,7 @@ impl CipherMode for Ecb {
     const IV_LENGTHS: &'static Lengths = &Lengths::NONE;
     const TEXT_LENGTHS: &'static Lengths = &Lengths::multiple_of(BLOCK as u64);
 
-    #[inline]
+    #[inline(always)]
     fn crypt(
         &self,
         budget: &mut Budget<'_>,

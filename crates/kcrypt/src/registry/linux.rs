@@ -48,7 +48,7 @@ impl<A: CipherMode> Registered<A> {
     #[inline(always)]
     fn crypt(&self, direction: Direction, iv: &mut [u8], text: Buffers<'_>) -> Result<(), Error> {
         Error::check_nonce(iv.len(), A::IV_LENGTHS)?;
-        if let Some(next) = self.0.request().crypt(direction, iv, text)? {
+        if let Some(next) = self.0.request().crypt(direction, iv, text, |next| next)? {
             iv.copy_from_slice(&next);
         }
         Ok(())

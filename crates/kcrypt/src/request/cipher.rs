@@ -9,26 +9,32 @@ use crate::drivers::{Block, Direction};
 use crate::modes::{CipherMode, StreamAlgorithm, StreamState};
 
 impl<A: CipherMode> Request<'_, A> {
-    /// Returns what [`CipherMode::crypt`] does.
+    /// Returns what `keep` makes of the next IV. It runs inside the section, so that an IV which
+    /// nobody wants is not copied out of it.
     #[inline(always)]
-    pub(crate) fn crypt(
+    pub(crate) fn crypt<R>(
         self,
         direction: Direction,
         iv: &[u8],
         mut text: Buffers<'_>,
-    ) -> Result<Option<Block>, Error> {
+        keep: impl FnOnce(Option<Block>) -> R,
+    ) -> Result<R, Error> {
         A::check(iv, text.len() as u64)?;
         if let Some(text) = text.one_slice() {
             // Made again inside the section, where the inlined mode sees that there is no walk and
             // keeps three words in registers.
             return self.run(
                 #[inline(always)]
-                move |mode, budget| mode.crypt(budget, direction, iv, Buffers::from_flat(text)),
+                move |mode, budget| {
+                    keep(mode.crypt(budget, direction, iv, Buffers::from_flat(text)))
+                },
             );
         }
         // Copies, so that only this path puts them in memory.
         cold_path();
-        Self { ..self }.crypt_in_pieces(direction, iv, &mut text.reborrow())
+        Self { ..self }
+            .crypt_in_pieces(direction, iv, &mut text.reborrow())
+            .map(keep)
     }
 
     #[inline(never)]
