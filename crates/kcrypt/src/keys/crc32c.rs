@@ -122,15 +122,20 @@ impl Crc32c {
 /// Runs data that is long enough for vector registers if the section is cheap enough.
 fn update_long(tier: Tier, held: Option<&Section<'_>>, state: u32, data: &[u8]) -> u32 {
     if (held.is_some() || data.len() >= tier.break_even(fpu::entry_cost()))
-        && let Ok(state) = Budget::enter(DRIVERS[tier.index()].requires(), held, #[inline(always)] |budget| {
-            let (mut state, mut rest) = (state, data);
-            while !rest.is_empty() {
-                let slice;
-                (slice, rest) = rest.split_at(rest.len().min(SLICE));
-                state = tier.update_wide(budget.spend(slice.len()), state, slice);
-            }
-            state
-        })
+        && let Ok(state) = Budget::enter(
+            DRIVERS[tier.index()].requires(),
+            held,
+            #[inline(always)]
+            |budget| {
+                let (mut state, mut rest) = (state, data);
+                while !rest.is_empty() {
+                    let slice;
+                    (slice, rest) = rest.split_at(rest.len().min(SLICE));
+                    state = tier.update_wide(budget.spend(slice.len()), state, slice);
+                }
+                state
+            },
+        )
     {
         return state;
     }

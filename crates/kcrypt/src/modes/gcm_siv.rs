@@ -9,6 +9,7 @@ use crate::drivers::{
     PolyvalDriver, PolyvalKey, Primitive, add_le32, drivers_of,
 };
 use crate::secret::{Secret, copy_word};
+use crate::target::inline_unless_bare_metal;
 use crate::{Driver, Error, Lengths};
 
 /// The algorithm of [`AesGcmSiv`](crate::AesGcmSiv).
@@ -70,32 +71,32 @@ impl GcmSiv {
         }
     }
 
-    /// Never inlined, so that its scratch is off the stack while the text is worked on.
-    #[inline(never)]
-    fn derive(
-        &self,
-        budget: &mut Budget<'_>,
-        nonce: &[u8],
-        aes: &mut AesEncryptKey,
-        set_hash_key: impl FnOnce(SimdToken<'_>, aes::Tier, &Block),
-    ) {
-        let (tier, simd) = (self.key_generator.tier(), budget.spend(6 * BLOCK));
-        let counter = (widened(sized(nonce)) << 32).to_le_bytes();
-        let mut blocks = Secret::<{ 6 * BLOCK }>::zeroed();
-        let keystream = InOut::block(&[0; 6 * BLOCK], &mut blocks);
-        self.key_generator
-            .ctr_le32(simd, &counter, &[0; BLOCK], keystream);
-        // Each block gives its first half.
-        let (halves, _) = blocks.as_chunks_mut::<8>();
-        for i in 1..6 {
-            let (front, back) = halves.split_at_mut(2 * i);
-            copy_word(&mut front[i], &back[0]);
+    inline_unless_bare_metal!(
+        fn derive(
+            &self,
+            budget: &mut Budget<'_>,
+            nonce: &[u8],
+            aes: &mut AesEncryptKey,
+            set_hash_key: impl FnOnce(SimdToken<'_>, aes::Tier, &Block),
+        ) {
+            let (tier, simd) = (self.key_generator.tier(), budget.spend(6 * BLOCK));
+            let counter = (widened(sized(nonce)) << 32).to_le_bytes();
+            let mut blocks = Secret::<{ 6 * BLOCK }>::zeroed();
+            let keystream = InOut::block(&[0; 6 * BLOCK], &mut blocks);
+            self.key_generator
+                .ctr_le32(simd, &counter, &[0; BLOCK], keystream);
+            // Each block gives its first half.
+            let (halves, _) = blocks.as_chunks_mut::<8>();
+            for i in 1..6 {
+                let (front, back) = halves.split_at_mut(2 * i);
+                copy_word(&mut front[i], &back[0]);
+            }
+            let (hash_key, aes_key) = blocks.split_at(BLOCK);
+            let aes_key = AesKeyBytes::new(&aes_key[..self.key_len]).expect("16 or 32 bytes");
+            set_hash_key(simd, tier, sized(hash_key));
+            aes.set(simd, tier, aes_key);
         }
-        let (hash_key, aes_key) = blocks.split_at(BLOCK);
-        let aes_key = AesKeyBytes::new(&aes_key[..self.key_len]).expect("16 or 32 bytes");
-        set_hash_key(simd, tier, sized(hash_key));
-        aes.set(simd, tier, aes_key);
-    }
+    );
 }
 
 /// A nonce as a little-endian number, read in the pieces that callers write it in.
@@ -118,10 +119,16 @@ fn make_tag(
 ) {
     let mut hash = Secret::<BLOCK>::zeroed();
     let bit_lengths = (plaintext.len() as u128) << 67 | (header.aad.len() as u128) << 3;
-    header
-        .aad
-        .walk_blocks(budget, |simd, aad| polyval.absorb(simd, &mut hash, aad));
-    plaintext.walk_blocks(budget, |simd, text| polyval.absorb(simd, &mut hash, text));
+    header.aad.walk_blocks(
+        budget,
+        #[inline(always)]
+        |simd, aad| polyval.absorb(simd, &mut hash, aad),
+    );
+    plaintext.walk_blocks(
+        budget,
+        #[inline(always)]
+        |simd, text| polyval.absorb(simd, &mut hash, text),
+    );
     let simd = budget.spend(2 * BLOCK);
     polyval.absorb(simd, &mut hash, &bit_lengths.to_le_bytes());
 
@@ -134,11 +141,15 @@ fn make_tag(
 #[inline(always)]
 fn apply_keystream(aes: &AesEncryptKey, budget: &mut Budget<'_>, tag: &Block, text: Buffers<'_>) {
     let mut counter = (u128::from_le_bytes(*tag) | 1 << 127).to_le_bytes();
-    text.walk_blocks(budget, |simd, text| {
-        let blocks = text.len() / BLOCK;
-        aes.ctr_le32(simd, &counter, &[0; BLOCK], text);
-        counter = add_le32(&counter, blocks as u32);
-    });
+    text.walk_blocks(
+        budget,
+        #[inline(always)]
+        |simd, text| {
+            let blocks = text.len() / BLOCK;
+            aes.ctr_le32(simd, &counter, &[0; BLOCK], text);
+            counter = add_le32(&counter, blocks as u32);
+        },
+    );
 }
 
 impl AeadAlgorithm for GcmSiv {

@@ -119,10 +119,15 @@ impl Hctr2 {
         let iv = before;
         *iv = xor(&xor(iv, &self.iv_mask), after);
         let polyval = &self.polyval;
-        Counter::xctr(iv).each_run(budget, bulk, #[inline(always)] |simd, mut counter, run| {
-            let counter = counter.count().to_le_bytes();
-            aes.ctr_le32_and_absorb(simd, &counter, iv, run, polyval, output_hash);
-        });
+        Counter::xctr(iv).each_run(
+            budget,
+            bulk,
+            #[inline(always)]
+            |simd, mut counter, run| {
+                let counter = counter.count().to_le_bytes();
+                aes.ctr_le32_and_absorb(simd, &counter, iv, run, polyval, output_hash);
+            },
+        );
         *after = xor(&xor(after, padding_hash), output_hash);
         text.store(budget, after);
     }

@@ -119,7 +119,10 @@ impl<A: AeadMode> Request<'_, A> {
         tag: &mut [u8],
     ) -> Result<(), Error> {
         header.check::<A>(text.len())?;
-        self.run(move |mode, budget| seal_checked(mode, budget, header, text, tag))
+        self.run(
+            #[inline(always)]
+            move |mode, budget| seal_checked(mode, budget, header, text, tag),
+        )
     }
 
     #[inline(never)]
@@ -130,9 +133,10 @@ impl<A: AeadMode> Request<'_, A> {
         after_bad_tag: AfterBadTag,
     ) -> Result<(), Error> {
         header.check::<A>(text.len())?;
-        verdict(
-            self.run(move |mode, budget| open_checked(mode, budget, header, text, after_bad_tag))?,
-        )
+        verdict(self.run(
+            #[inline(always)]
+            move |mode, budget| open_checked(mode, budget, header, text, after_bad_tag),
+        )?)
     }
 }
 
