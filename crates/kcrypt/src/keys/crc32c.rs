@@ -109,7 +109,7 @@ impl Crc32c {
         DRIVERS
     }
 
-    #[inline]
+    #[inline(always)]
     fn update_in(&mut self, held: Option<&Section<'_>>, data: &[u8]) {
         self.state = if data.len() >= self.tier.break_even(EntryCost::Free) {
             update_long(self.tier, held, self.state, data)

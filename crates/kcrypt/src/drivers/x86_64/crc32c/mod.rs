@@ -120,7 +120,6 @@ macro_rules! folding {
                 }
             }
 
-            #[inline]
             fn update_wide(&self, _: SimdToken<'_>, mut state: u32, data: &[u8]) -> u32 {
                 let (head, rest) = data.split_at(head_len(data, $unit));
                 let (units, tail) = rest.split_at(rest.len() - rest.len() % $unit);
