@@ -31,9 +31,9 @@ impl GenericPolyval {
             let copy = &mut copy[..group.len().next_multiple_of(BLOCK)];
             copy[..group.len()].copy_from_slice(group);
             copy[group.len()..].fill(0);
-            for block in copy.as_chunks_mut().0 {
-                *block = order(xor(block, &core::mem::take(&mut carried)));
-            }
+            let (blocks, _) = copy.as_chunks_mut();
+            blocks[0] = xor(&blocks[0], &core::mem::take(&mut carried));
+            blocks.iter_mut().for_each(|block| *block = order(*block));
             state.update_padded(copy);
         }
         *hash = order(state.finalize().into());
