@@ -93,6 +93,7 @@ impl Buffers<'_> {
     }
 
     /// XORs a text of at most 64 bytes with the start of `keystream`.
+    #[inline]
     pub(crate) fn xor_with(mut self, budget: &mut Budget<'_>, keystream: &[u8]) {
         self.edit::<64, _>(budget, |_, text| {
             text.iter_mut()
@@ -138,6 +139,7 @@ impl Buffers<'_> {
     }
 
     /// Zeroes the destination.
+    #[inline]
     pub(crate) fn wipe(mut self, budget: &mut Budget<'_>) {
         self.output()
             .walk::<1>(budget, |_, piece| secret::wipe(piece.into_slice()));

@@ -60,6 +60,7 @@ on_stream_and_within! {
         /// # Errors
         /// [`Error::AadAfterText`], [`Error::Finished`], [`Error::AadLength`] and
         /// [`Error::SimdUnusable`].
+        #[inline]
         pub fn aad(aad: &[u8]) -> Result<(), Error> {
             sealer.0.aad(held, aad)
         }
@@ -68,6 +69,7 @@ on_stream_and_within! {
         ///
         /// # Errors
         /// [`Error::Finished`], [`Error::TextLength`] and [`Error::SimdUnusable`].
+        #[inline]
         pub fn update(text: Buffers<'_>) -> Result<(), Error> {
             sealer.0.update(held, text)
         }
@@ -76,6 +78,7 @@ on_stream_and_within! {
         ///
         /// # Errors
         /// [`Error::Finished`] and [`Error::SimdUnusable`].
+        #[inline]
         pub fn finish() -> Result<[u8; 16], Error> {
             let mut tag = [0; BLOCK];
             sealer.0.finish(held, &mut tag).map(|()| tag)
@@ -89,6 +92,7 @@ on_stream_and_within! {
         ///
         /// # Errors
         /// As [`GcmSealer::aad`].
+        #[inline]
         pub fn aad(aad: &[u8]) -> Result<(), Error> {
             opener.0.aad(held, aad)
         }
@@ -97,6 +101,7 @@ on_stream_and_within! {
         ///
         /// # Errors
         /// As [`GcmSealer::update`].
+        #[inline]
         pub fn update_unverified(text: Buffers<'_>) -> Result<(), Error> {
             opener.0.update(held, text)
         }
@@ -106,6 +111,7 @@ on_stream_and_within! {
         /// # Errors
         /// [`Error::BadTag`], after which the caller must discard all output; [`Error::Finished`]
         /// and [`Error::SimdUnusable`].
+        #[inline]
         pub fn verify(tag: &[u8; 16]) -> Result<(), Error> {
             let mut computed = Secret::<BLOCK>::zeroed();
             opener.0.finish(held, &mut computed)?;
@@ -127,18 +133,21 @@ impl<'k> Message<'k> {
         }
     }
 
+    #[inline]
     fn aad(&mut self, held: Option<&Section<'_>>, aad: &[u8]) -> Result<(), Error> {
         self.state.check_aad(aad.len())?;
         let request = self.key.request_in(held);
         request.run(|gcm, budget| self.state.aad(gcm, budget, aad))
     }
 
+    #[inline]
     fn update(&mut self, held: Option<&Section<'_>>, text: Buffers<'_>) -> Result<(), Error> {
         self.state.check_text(text.len())?;
         let request = self.key.request_in(held);
         request.run(|gcm, budget| self.state.update(gcm, budget, text))
     }
 
+    #[inline]
     fn finish(&mut self, held: Option<&Section<'_>>, tag: &mut Block) -> Result<(), Error> {
         self.state.check_unfinished()?;
         let request = self.key.request_in(held);
@@ -152,6 +161,7 @@ on_key_and_within! {
         ///
         /// # Errors
         /// [`Error::SimdUnusable`].
+        #[inline]
         pub fn authenticate(&self, nonce: &[u8; 12], data: &[u8]) -> Result<[u8; 16], Error> {
             self.request().of_part(|gmac| &gmac.0).seal_detached(nonce, data, InOut::in_place(&mut []))
         }
@@ -160,6 +170,7 @@ on_key_and_within! {
         ///
         /// # Errors
         /// [`Error::BadTag`] and [`Error::SimdUnusable`].
+        #[inline]
         pub fn verify(&self, nonce: &[u8; 12], data: &[u8], tag: &[u8; 16]) -> Result<(), Error> {
             let gcm = self.request().of_part(|gmac| &gmac.0);
             gcm.open_flat(nonce, data, InOut::in_place(&mut []), tag, AfterBadTag::Wipe)

@@ -12,6 +12,7 @@ on_key_and_within! {
         ///
         /// # Errors
         /// [`Error::SimdUnusable`].
+        #[inline]
         pub fn hash(&self, data: &[u8]) -> Result<[u8; 16], Error> {
             let mut hash = [0; BLOCK];
             self.update_padded(&mut hash, data).map(|()| hash)
@@ -21,6 +22,7 @@ on_key_and_within! {
         ///
         /// # Errors
         /// [`Error::SimdUnusable`].
+        #[inline]
         pub fn update_padded(&self, hash: &mut [u8; 16], data: &[u8]) -> Result<(), Error> {
             self.request().run(|polyval, budget| polyval.absorb(budget, hash, Input::new(data)))
         }

@@ -62,6 +62,7 @@ impl CipherMode for CbcCts {
     const TEXT_LENGTHS: &'static Lengths = &Lengths::between(BLOCK as u64, u64::MAX);
 
     /// CS3: CBC of the zero-padded text, with the last two blocks swapped and the padding cut off.
+    #[inline]
     fn crypt(
         &self,
         budget: &mut Budget<'_>,
@@ -105,6 +106,7 @@ fn store_last(ends: &mut [u8], last: u128, padding: usize) {
     }
 }
 
+#[inline]
 fn encrypt_ends(aes: &AesKey, simd: SimdToken<'_>, iv: &mut Block, ends: InOut<'_>) {
     let ends = ends.into_slice();
     let mut blocks = Secret::<{ 2 * BLOCK }>::zeroed();
@@ -116,6 +118,7 @@ fn encrypt_ends(aes: &AesKey, simd: SimdToken<'_>, iv: &mut Block, ends: InOut<'
     ends[..BLOCK].copy_from_slice(&blocks[BLOCK..]);
 }
 
+#[inline]
 fn decrypt_ends(aes: &AesKey, simd: SimdToken<'_>, iv: &mut Block, ends: InOut<'_>) {
     let ends = ends.into_slice();
     let mut block = Secret::<BLOCK>::zeroed();

@@ -119,6 +119,7 @@ impl BaseAead for Ccm {
         Error::check_text(text_len, &TEXT_LENGTHS[nonce_len - 7])
     }
 
+    #[inline]
     fn crypt(
         &self,
         budget: &mut Budget<'_>,
@@ -137,6 +138,7 @@ impl BaseAead for Ccm {
         }
     }
 
+    #[inline]
     fn undo_open(&self, budget: &mut Budget<'_>, nonce: &[u8], _: &[u8], text: Buffers<'_>) {
         self.apply_keystream(budget, nonce_block(nonce), text);
     }

@@ -152,6 +152,7 @@ macro_rules! counter_mode {
         }
 
         impl StreamMode for $mode {
+            #[inline]
             fn apply_at(
                 &self,
                 budget: &mut Budget<'_>,

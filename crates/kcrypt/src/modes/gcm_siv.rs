@@ -35,6 +35,7 @@ impl Mode for GcmSiv {
         key_len: 0,
     };
 
+    #[inline]
     fn set_key(&mut self, simd: SimdToken<'_>, tier: Self::Tier, key: &[u8]) -> Result<(), Error> {
         self.key_generator.set(simd, tier, AesKeyBytes::new(key)?);
         self.key_len = key.len();
@@ -178,6 +179,7 @@ impl BaseAead for GcmSiv {
         }
     }
 
+    #[inline]
     fn undo_open(&self, budget: &mut Budget<'_>, nonce: &[u8], received: &[u8], text: Buffers<'_>) {
         let mut aes = AesEncryptKey::UNSET;
         self.derive(budget, nonce, &mut aes, |_, _, _| ());

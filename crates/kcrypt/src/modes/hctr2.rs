@@ -34,6 +34,7 @@ impl Mode for Hctr2 {
         iv_mask: Secret::zeroed(),
     };
 
+    #[inline]
     fn set_key(&mut self, simd: SimdToken<'_>, tier: Self::Tier, key: &[u8]) -> Result<(), Error> {
         self.aes.set(simd, tier, AesKeyBytes::new(key)?);
         let aes = &self.aes;

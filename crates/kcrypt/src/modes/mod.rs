@@ -2,6 +2,8 @@
 //!
 //! A mode checks lengths, walks the buffers, and asks [`Budget`] before each driver call, which is
 //! what slices long requests. It never opens a section itself.
+//!
+//! Even long methods are `#[inline]`, so that only a program that uses a mode compiles it.
 
 // The private supertraits are the seal, and keep the modes' methods out of the API.
 #![expect(private_bounds)]

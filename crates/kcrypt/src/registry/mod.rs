@@ -107,6 +107,7 @@ impl Registry {
     ///
     /// # Errors
     /// The same.
+    #[inline]
     pub fn find_filtered(
         &self,
         kind: Kind,

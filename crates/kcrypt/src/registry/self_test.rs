@@ -18,6 +18,7 @@ impl Descriptor {
     /// # Errors
     /// [`Error::SelfTestFailed`]; [`Error::NoKnownAnswer`] for an algorithm that kcrypt does not
     /// have, and those of setting up a key in 2 KiB.
+    #[inline]
     pub fn self_test(&'static self) -> Result<(), Error> {
         // Linux marks the names of internal drivers with two underscores.
         let algorithm = self.driver().algorithm().trim_start_matches("__");
@@ -31,6 +32,7 @@ impl Descriptor {
         }
     }
 
+    #[inline]
     fn gives(&'static self, known: &KnownAnswer) -> Result<bool, Error> {
         let storage = &mut [MaybeUninit::uninit(); STORAGE];
         let (key, iv, aad) = (pattern::<64>(1), pattern::<32>(2), pattern::<20>(3));

@@ -39,6 +39,7 @@ impl CipherMode for ChaCha {
     }
 
     /// As in Linux, the IV is left as it was.
+    #[inline]
     fn crypt(
         &self,
         budget: &mut Budget<'_>,

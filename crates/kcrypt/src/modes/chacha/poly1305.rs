@@ -28,6 +28,7 @@ impl BaseAead for ChaChaPoly {
         ..Limits::USUAL
     };
 
+    #[inline]
     fn crypt(
         &self,
         budget: &mut Budget<'_>,
@@ -48,6 +49,7 @@ impl BaseAead for ChaChaPoly {
         poly.finish(lengths, tag);
     }
 
+    #[inline]
     fn undo_open(&self, budget: &mut Budget<'_>, nonce: &[u8], _: &[u8], text: Buffers<'_>) {
         let iv = chacha_iv(1, sized(nonce));
         each_piece(budget, iv, text, |simd, iv, piece| {

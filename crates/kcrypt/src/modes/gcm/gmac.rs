@@ -23,6 +23,7 @@ impl BaseAead for Gmac {
         Error::check_aad(aad_len.saturating_add(text_len), Gcm::LIMITS.aad)
     }
 
+    #[inline]
     fn crypt(
         &self,
         budget: &mut Budget<'_>,

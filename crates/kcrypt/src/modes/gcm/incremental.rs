@@ -59,12 +59,14 @@ impl GcmMessage {
         Error::check_text(self.text_len.saturating_add(len as u64), Gcm::LIMITS.text)
     }
 
+    #[inline]
     pub(crate) fn aad(&mut self, gcm: &Gcm, budget: &mut Budget<'_>, aad: &[u8]) {
         self.finished = true;
         self.hash(gcm, budget, Input::new(aad));
         (self.aad_len, self.finished) = (self.aad_len + aad.len() as u64, false);
     }
 
+    #[inline]
     pub(crate) fn update(&mut self, gcm: &Gcm, budget: &mut Budget<'_>, mut text: Buffers<'_>) {
         self.finished = true;
         let text_len = self.text_len + text.len() as u64;
@@ -83,6 +85,7 @@ impl GcmMessage {
         (self.text_len, self.finished) = (text_len, false);
     }
 
+    #[inline]
     pub(crate) fn finish(&mut self, gcm: &Gcm, budget: &mut Budget<'_>, tag: &mut Block) {
         self.finished = true;
         self.pad_hash(gcm, budget);
@@ -91,6 +94,7 @@ impl GcmMessage {
             .finish(budget.spend(0), hash, &self.first_counter, lengths, tag);
     }
 
+    #[inline]
     fn hash(&mut self, gcm: &Gcm, budget: &mut Budget<'_>, data: Input<'_>) {
         let hash = &mut self.state.hash;
         self.pending.feed(budget, data, |simd, blocks| {
@@ -98,12 +102,14 @@ impl GcmMessage {
         });
     }
 
+    #[inline]
     fn pad_hash(&mut self, gcm: &Gcm, budget: &mut Budget<'_>) {
         let hash = &mut self.state.hash;
         self.pending
             .flush(budget, |simd, block| gcm.0.absorb(simd, hash, block));
     }
 
+    #[inline]
     fn next_keystream(&mut self, gcm: &Gcm, budget: &mut Budget<'_>) {
         let keystream = InOut::block(&[0; BLOCK], &mut self.keystream);
         let mut unhashed = GcmState::at(&self.state.counter);
@@ -117,6 +123,7 @@ impl GcmMessage {
     }
 
     /// Runs bytes that lie in the unfinished block, of which `used` are already done.
+    #[inline]
     fn crypt_within_block(
         &mut self,
         gcm: &Gcm,

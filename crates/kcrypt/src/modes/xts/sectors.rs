@@ -61,6 +61,7 @@ impl Sectors {
         }
     }
 
+    #[inline]
     fn crypt_in_runs(
         self,
         xts: &XtsKey,
