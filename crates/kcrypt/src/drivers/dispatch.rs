@@ -34,7 +34,7 @@ pub(crate) trait Init<P: Primitive> {
     ) -> &'s mut Self::Key;
 }
 
-/// A driver's key, which is set up where it lies, and wiped on drop.
+/// A driver's key, which is set up where it lies. Its enum wipes it.
 pub(crate) struct InPlace<K>(MaybeUninit<K>);
 
 impl<K> InPlace<K> {
@@ -70,16 +70,6 @@ impl<K: Clone> Clone for InPlace<K> {
     }
 }
 
-impl<K> Drop for InPlace<K> {
-    #[inline]
-    fn drop(&mut self) {
-        // SAFETY: these are the bytes of `self`, which has no invalid values.
-        crate::secret::wipe_uninit(unsafe {
-            core::slice::from_raw_parts_mut(self.0.as_mut_ptr().cast(), size_of::<K>())
-        });
-    }
-}
-
 #[cold]
 #[inline(never)]
 pub(super) fn unset() -> ! {
@@ -109,6 +99,20 @@ macro_rules! key_enum {
                 $crate::drivers::tiers::$family::$tier,
             ) = $priority,)*
             Unset = 0,
+        }
+
+        /// Wipes more than the variant: a move also copies what the stack held beyond that.
+        impl Drop for $name {
+            #[inline]
+            fn drop(&mut self) {
+                if !matches!(self, Self::Unset) {
+                    let start = core::ptr::from_mut(self).cast();
+                    // SAFETY: these are the bytes of `self`, and zeros are `Unset`.
+                    $crate::secret::wipe_uninit(unsafe {
+                        core::slice::from_raw_parts_mut(start, size_of::<Self>())
+                    });
+                }
+            }
         }
 
         impl $crate::drivers::Primitive for $name {
@@ -201,3 +205,32 @@ macro_rules! match_tier {
 pub(super) use dispatched;
 pub(super) use key_enum;
 pub(super) use match_tier;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::budget::Budget;
+    use crate::drivers::tiers::aes::Tier;
+    use crate::drivers::{AesKeyBytes, Driver, GcmKey, drivers_of};
+
+    #[test]
+    fn a_drop_wipes_the_bytes_beyond_the_variant() {
+        const DRIVERS: &[Driver] = drivers_of!("gcm(aes)", "gcm-aes", Tier);
+        for driver in DRIVERS.iter().filter(|driver| driver.is_available()) {
+            let (tier, mut place) = (Tier::detect(driver).unwrap(), MaybeUninit::uninit());
+            let key = place.write(GcmKey::UNSET);
+            Budget::enter(driver.requires(), None, |budget| {
+                key.set(budget.spend(0), tier, AesKeyBytes::new(&[7; 32]).unwrap());
+            })
+            .unwrap();
+            let start = place.as_mut_ptr().cast::<u8>();
+            // SAFETY: the key is only dropped, which reads no more than its tag and writes it all.
+            let bytes = unsafe {
+                start.add(size_of::<GcmKey>() - 1).write(0xff);
+                start.cast::<GcmKey>().drop_in_place();
+                core::slice::from_raw_parts(start, size_of::<GcmKey>())
+            };
+            assert!(bytes.iter().all(|&byte| byte == 0), "{}", driver.name());
+        }
+    }
+}

@@ -8,7 +8,6 @@
 .set {L}STATE, %r11                     // the hash's address
 // The sum takes the registers of ROUND_KEY and FINAL, which only `passes` uses.
 {M}name_field_registers low=8, middle=9, t=10, high=11, a=16, b=17, u=18
-{M}secret {L}FREE, 15                   // not in use
 
 .set {L}BIG_ENDIAN, 0
 .set {L}REVERSED, 0

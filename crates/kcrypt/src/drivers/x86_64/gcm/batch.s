@@ -22,7 +22,6 @@
 {M}secret {L}AADS, 5
 {M}secret {L}AAD_POWERS, 6
 {M}secret {L}LENGTHS, 7
-{M}secret {L}FREE, 15                   // not in use
 
 // Names message p's own sum.
 .macro {M}name_sum p, low, middle, high

@@ -36,7 +36,6 @@
     .if {L}VL == 32
         {M}public {L}MODULUS, 11        // 0x87 and 0x86 in each lane
         {M}secret {L}REDUCTIONS, 14
-        {M}secret {L}FREE, 15           // not in use
     .else
         {M}public {L}CARRIES, 11        // what the top bit of each half adds to the other
         {M}secret {L}RUNNING, 14        // the next mask
