@@ -133,8 +133,9 @@ fn make_tag(
     let simd = budget.spend(2 * BLOCK);
     polyval.absorb(simd, &mut hash, &bit_lengths.to_le_bytes());
 
-    let masked = u128::from_le_bytes(*hash) ^ widened(sized(header.nonce));
-    *hash = (masked & (u128::MAX >> 1)).to_le_bytes();
+    // The nonce first: across a call the hash would be kept in registers that callees push.
+    let (nonce, block) = (widened(sized(header.nonce)), &mut *hash);
+    *block = ((u128::from_le_bytes(*block) ^ nonce) & (u128::MAX >> 1)).to_le_bytes();
     aes.ecb_encrypt(simd, InOut::block(&hash, tag));
 }
 
