@@ -17,14 +17,13 @@ pub fn cpu() -> String {
     }
 }
 
-/// Whether this is the core that the target ratios were set on.
-pub fn is_zen3() -> bool {
-    identity()
-        .is_some_and(|(brand, family, model)| amd_core(&brand, family, model) == Some("Zen 3"))
+pub fn is_amd() -> bool {
+    identity().is_some_and(|(brand, ..)| brand.starts_with("AMD"))
 }
 
 fn amd_core(brand: &str, family: u32, model: u32) -> Option<&'static str> {
     match (brand.starts_with("AMD"), family, model) {
+        (true, 0x17, 0x30..) => Some("Zen 2"),
         (true, 0x19, 0x00..=0x0f | 0x20..=0x5f) => Some("Zen 3"),
         (true, 0x19, _) => Some("Zen 4"),
         (true, 0x1a, 0x00..=0x4f | 0x60..=0x7f) => Some("Zen 5"),

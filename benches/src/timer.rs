@@ -105,7 +105,8 @@ pub fn run_all(mut groups: Vec<Group<'_>>, rounds: usize) -> Vec<Vec<f64>> {
     groups.into_iter().map(quartiles).collect()
 }
 
-fn lower_quartile(mut samples: Vec<f64>) -> f64 {
+/// The figure that stands for many timings: most noise only adds.
+pub fn lower_quartile(mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
     samples[samples.len() / 4]
 }

@@ -1,142 +1,115 @@
-//! What this CPU's execution ports allow, from loops of the instructions that no driver can avoid.
-#![allow(unsafe_code)]
+//! kcrypt's share of what the CPU's execution ports allow.
 
-use std::arch::{asm, is_x86_feature_detected as detected};
 use std::hint::black_box;
 
-use anyhow::Result;
-use kcrypt::{AesCbc, AesCtr, AesGcm, AesXts, Polyval};
-use kcrypt_bench::data::{self, AAD, IV, NONCE};
-use kcrypt_bench::table::{Table, figure, percent};
-use kcrypt_bench::timer::{self, Case, Group, case, on_text};
+use kcrypt::algorithms::PolyvalHash;
+use kcrypt_bench::data;
+use kcrypt_bench::machine;
+use kcrypt_bench::table::{Table, figure, percent, verdict};
+use kcrypt_bench::timer::{self, Case, Group, on_text};
 
 use crate::Setting;
+use crate::peers::cipher::Direction::{Decrypt, Encrypt};
+use crate::ports::{LEN, chain, crc_steps, independent};
+use crate::work::AeadKind::{Gcm128, Gcm256};
+use crate::work::Job::{Open, Seal};
+use crate::work::Work;
 
-const LEN: usize = 16384;
-
-/// Runs the lines `$body` `$count` times.
-macro_rules! repeat {
-    ($count:expr, $($body:expr),+ $(; $($operand:tt)+)?) => {
-        asm!(
-            "vzeroall", ".p2align 6", "2:", $($body,)+ "dec rcx", "jnz 2b", "vzeroupper",
-            $($($operand)+,)? inout("rcx") $count => _, clobber_abi("sysv64"), options(nomem, nostack),
-        )
-    };
-}
-
-/// For each vector of the text: `AES` rounds and `CLMUL` multiplications, none of which reads
-/// another's result.
-fn ports<const AES: usize, const CLMUL: usize>(zmm: bool) -> Case<'static> {
-    macro_rules! at_width {
-        ($mm:literal, $bytes:literal) => {
-            repeat!(
-                LEN / $bytes / 4,
-                ".rept 4",
-                // The multiplications are spread among the rounds.
-                ".rept {clmul}",
-                concat!("vpclmulqdq ", $mm, "2, ", $mm, "0, ", $mm, "1, 0"),
-                ".rept {between}",
-                concat!("vaesenc ", $mm, "3, ", $mm, "0, ", $mm, "1"),
-                ".endr",
-                ".endr",
-                ".rept {aes} - {clmul} * {between}",
-                concat!("vaesenc ", $mm, "3, ", $mm, "0, ", $mm, "1"),
-                ".endr",
-                ".endr";
-                aes = const AES, clmul = const CLMUL, between = const AES / if CLMUL > 0 { CLMUL } else { 1 }
-            )
-        };
-    }
-    // SAFETY: `run` has checked the CPU's features, and only declared registers are written.
-    case(move || unsafe {
-        match zmm {
-            true => at_width!("zmm", 64),
-            false => at_width!("ymm", 32),
+/// The loop that bounds `work`, where one alone does.
+pub fn of(work: Work, setting: &Setting) -> Option<Case<'static>> {
+    let width = setting.tier_in_use().width;
+    match work {
+        Work::Aead(Gcm128, Seal | Open) => independent::<10, 3>(width),
+        Work::Aead(Gcm256, Seal | Open) => independent::<14, 3>(width),
+        Work::Xts(_) | Work::XtsSectors | Work::Ctr | Work::Cbc(Decrypt) => {
+            independent::<14, 0>(width)
         }
-    })
-}
-
-/// For each block, 14 rounds that each wait for the one before.
-fn chain() -> Case<'static> {
-    // SAFETY: as in `ports`.
-    case(|| unsafe { repeat!(LEN / 16, ".rept 14", "vaesenc xmm0, xmm0, xmm1", ".endr") })
-}
-
-/// A CRC step for each 8 bytes, none of which waits for another.
-fn crc_steps() -> Case<'static> {
-    // SAFETY: as in `ports`; every CPU with AVX2 has CRC32.
-    case(|| unsafe {
-        repeat!(
-            LEN / 8 / 16,
-            ".rept 16",
-            "xor eax, eax",
-            "crc32 rax, rdx",
-            ".endr"
-        )
-    })
-}
-
-pub fn run(setting: &Setting) -> Result<String> {
-    if !(detected!("avx2") && detected!("vaes") && detected!("vpclmulqdq")) {
-        return Ok("The ceilings are measured only on CPUs with VAES and VPCLMULQDQ.".into());
+        Work::Cbc(Encrypt) => chain(),
+        _ => None,
     }
-    let zmm = detected!("avx512f");
-    let key = &data::key(0, 64);
-    let gcm = |len| -> Result<_> {
-        let gcm = AesGcm::new(&key[..len])?;
-        Ok(on_text(LEN, move |text| {
-            _ = black_box(gcm.seal(&NONCE, AAD, text).unwrap())
-        }))
+}
+
+struct Row {
+    label: String,
+    instructions: &'static str,
+    target: Option<f64>,
+    /// kcrypt, and then loops that use separate units, so that their speeds add up.
+    cases: Vec<Option<Case<'static>>>,
+}
+
+pub fn run(setting: &Setting) -> Option<Table> {
+    let width = setting.tier_in_use().width;
+    let kcrypt = |work: Work| Some(work.kcrypt(LEN, setting)?.into_case(LEN));
+    let row = |work: Work, instructions, target| Row {
+        label: work.label(),
+        instructions,
+        target,
+        cases: vec![kcrypt(work), of(work, setting)],
     };
-    let xts = |len| -> Result<_> {
-        let xts = AesXts::new(&key[..len])?;
-        Ok(on_text(LEN, move |text| xts.encrypt(&IV, text).unwrap()))
-    };
-    let ctr = |len| -> Result<_> {
-        let ctr = AesCtr::new(&key[..len])?;
-        Ok(on_text(LEN, move |text| ctr.encrypt(&IV, text).unwrap()))
-    };
-    let (cbc, polyval) = (&AesCbc::new(&key[..32])?, &Polyval::new(&key[..16])?);
-    #[rustfmt::skip]
+    let polyval = setting.constructor::<PolyvalHash>().map(|new| {
+        let key = new(&data::key(0, 16));
+        on_text(LEN, move |text| _ = black_box(key.hash(text).unwrap()))
+    });
+    let gcm_target = if machine::is_amd() { 0.85 } else { 0.97 };
+    let mut crc = row(Work::Crc32c, "CRC32", Some(0.75));
+    crc.cases[1] = crc_steps();
+    if width > 16 {
+        crc.instructions = "2 CLMUL, and CRC32 beside them";
+        crc.cases.push(independent::<0, 2>(width));
+    }
     let rows = [
-        ("AES-128-GCM seal", "10 VAESENC, 3 VPCLMULQDQ", vec![ports::<10, 3>(zmm)], gcm(16)?),
-        ("AES-256-GCM seal", "14 VAESENC, 3 VPCLMULQDQ", vec![ports::<14, 3>(zmm)], gcm(32)?),
-        ("AES-128-XTS", "10 VAESENC", vec![ports::<10, 0>(zmm)], xts(32)?),
-        ("AES-256-XTS", "14 VAESENC", vec![ports::<14, 0>(zmm)], xts(64)?),
-        ("AES-128-CTR", "10 VAESENC", vec![ports::<10, 0>(zmm)], ctr(16)?),
-        ("AES-256-CTR", "14 VAESENC", vec![ports::<14, 0>(zmm)], ctr(32)?),
-        ("AES-256-CBC decrypt", "14 VAESENC", vec![ports::<14, 0>(zmm)], on_text(LEN, |text| cbc.decrypt(&IV, text).unwrap())),
-        ("AES-256-CBC encrypt", "14 AESENC a block, chained", vec![chain()], on_text(LEN, |text| cbc.encrypt(&IV, text).unwrap())),
-        ("POLYVAL", "3 VPCLMULQDQ", vec![ports::<0, 3>(zmm)], on_text(LEN, |text| _ = black_box(polyval.hash(text).unwrap()))),
-        ("CRC32C", "2 VPCLMULQDQ, and CRC32 beside them", vec![ports::<0, 2>(zmm), crc_steps()], on_text(LEN, |text| _ = black_box(kcrypt::crc32c(text)))),
+        row(
+            Work::Aead(Gcm256, Seal),
+            "14 AESENC, 3 CLMUL",
+            Some(gcm_target),
+        ),
+        row(Work::Aead(Gcm128, Seal), "10 AESENC, 3 CLMUL", None),
+        row(Work::Xts(Encrypt), "14 AESENC", None),
+        row(Work::Ctr, "14 AESENC", None),
+        row(Work::Cbc(Decrypt), "14 AESENC", None),
+        row(Work::Cbc(Encrypt), "14 AESENC a block, chained", None),
+        Row {
+            label: "POLYVAL".into(),
+            instructions: "3 CLMUL",
+            target: Some(0.75),
+            cases: vec![polyval, independent::<0, 3>(width)],
+        },
+        crc,
     ];
-    let (labels, groups): (Vec<_>, _) = rows
+    let (rows, groups): (Vec<_>, Vec<_>) = rows
         .into_iter()
-        .filter(|(label, ..)| setting.selects(label))
-        .map(|(label, mix, loops, kcrypt)| {
-            (
-                (label, mix),
-                Group::of([kcrypt].into_iter().chain(loops).collect()),
-            )
+        .filter(|row| setting.selects(&format!("{} {LEN} ceiling", row.label)))
+        .filter_map(|mut row| {
+            let cases = row.cases.drain(..).collect::<Option<_>>()?;
+            Some((row, Group::of(cases)))
         })
         .unzip();
 
-    let vector = format!("For each {} vector", if zmm { "zmm" } else { "ymm" });
-    let mut table = Table::new(["16 KiB, GB/s", &vector, "Ceiling", "kcrypt", "Share"]);
-    for ((label, mix), times) in labels
-        .into_iter()
-        .zip(timer::run_all(groups, setting.rounds))
-    {
+    let vector = format!("For each {width} bytes");
+    let mut table = Table::new([
+        "16 KiB, GB/s",
+        &vector,
+        "Ceiling",
+        "kcrypt",
+        "Share",
+        "Target",
+        "Verdict",
+    ]);
+    for (row, times) in rows.iter().zip(timer::run_all(groups, setting.rounds)) {
         let speed = |time: &f64| LEN as f64 / time;
-        // Separate loops use separate units, so their speeds add up.
         let (kcrypt, ceiling) = (speed(&times[0]), times[1..].iter().map(speed).sum());
+        let share = kcrypt / ceiling;
         table.row([
-            label.into(),
-            mix.into(),
+            row.label.clone(),
+            row.instructions.into(),
             figure(ceiling),
             figure(kcrypt),
-            percent(kcrypt / ceiling),
+            percent(share),
+            row.target.map(percent).unwrap_or_default(),
+            row.target
+                .map(|target| verdict(share >= target))
+                .unwrap_or_default(),
         ]);
     }
-    Ok(table.to_string())
+    (!rows.is_empty()).then_some(table)
 }

@@ -5,9 +5,12 @@ use std::hint::black_box;
 use anyhow::{Result, ensure};
 use kcrypt_bench::data::Text;
 use kcrypt_bench::table::figure;
-use kcrypt_bench::timer::{self, Group, SAMPLE};
+use kcrypt_bench::timer::{self, Case, Group, SAMPLE};
 
 use crate::peers::aead::Tag;
+
+/// The name under which [`Times`] has a comparison's ceiling.
+pub const CEILING: &str = "ceiling";
 
 type Repeat = Box<dyn FnMut(&mut [u8], u64) -> Tag>;
 
@@ -30,6 +33,19 @@ impl Candidate {
         });
         Self { name, repeat }
     }
+
+    /// Does the work so many times, and returns the last tag.
+    #[inline]
+    pub fn repeat(&mut self, text: &mut [u8], repetitions: u64) -> Tag {
+        (self.repeat)(text, repetitions)
+    }
+
+    /// The work on a text of its own.
+    #[cfg(target_arch = "x86_64")]
+    pub fn into_case(mut self, len: usize) -> Case<'static> {
+        let mut text = Text::new(len);
+        Box::new(move |repetitions| _ = self.repeat(&mut text, repetitions))
+    }
 }
 
 pub struct Comparison {
@@ -39,6 +55,10 @@ pub struct Comparison {
     pub text_len: usize,
     /// The packets, sectors or keys in one repetition.
     pub items: usize,
+    /// Whether other code runs before each call.
+    pub cold: bool,
+    /// A loop that no library can beat, and how much of it one repetition is worth.
+    pub ceiling: Option<(Case<'static>, f64)>,
 }
 
 /// Checks that each comparison's candidates agree, and then gives their nanoseconds for an item.
@@ -46,35 +66,53 @@ pub fn run_all(comparisons: &mut [Comparison], rounds: usize) -> Result<Vec<Time
     comparisons
         .iter_mut()
         .try_for_each(Comparison::check_agreement)?;
-    let times = timer::run_all(
-        comparisons.iter_mut().map(Comparison::group).collect(),
-        rounds,
-    );
-    let named = comparisons.iter().zip(times).map(|(comparison, times)| {
+    let hot = comparisons.iter_mut().filter(|one| !one.cold);
+    let mut hot = timer::run_all(hot.map(Comparison::group).collect(), rounds).into_iter();
+    let named = comparisons.iter_mut().map(|comparison| {
+        let mut times = match comparison.cold {
+            #[cfg(target_arch = "x86_64")]
+            true => crate::cold::time(comparison, rounds.div_ceil(3)),
+            _ => hot.next().expect("a group for each"),
+        };
+        if let Some((_, share)) = comparison.ceiling {
+            times[comparison.candidates.len()] *= share;
+        }
         let names = comparison.candidates.iter().map(|candidate| candidate.name);
         let times = times.iter().map(|time| time / comparison.items as f64);
-        Times(names.zip(times).collect())
+        Times(names.chain([CEILING]).zip(times).collect())
     });
     Ok(named.collect())
 }
 
 impl Comparison {
+    pub fn new(label: String, candidates: Vec<Candidate>, text_len: usize) -> Self {
+        Self {
+            label,
+            candidates,
+            text_len,
+            items: 1,
+            cold: false,
+            ceiling: None,
+        }
+    }
+
     fn group(&mut self) -> Group<'_> {
         let mut text = Text::new(self.text_len);
-        Group::new(
-            self.candidates.len(),
-            SAMPLE,
-            move |candidate, repetitions| {
-                (self.candidates[candidate].repeat)(&mut text, repetitions);
-            },
-        )
+        let cases = self.candidates.len() + usize::from(self.ceiling.is_some());
+        Group::new(cases, SAMPLE, move |case, repetitions| {
+            if let Some(candidate) = self.candidates.get_mut(case) {
+                candidate.repeat(&mut text, repetitions);
+            } else if let Some((ceiling, _)) = &mut self.ceiling {
+                ceiling(repetitions);
+            }
+        })
     }
 
     /// Three repetitions also show that a reused context starts each message afresh.
     fn check_agreement(&mut self) -> Result<()> {
         let mut outputs = self.candidates.iter_mut().map(|candidate| {
             let mut text = Text::new(self.text_len);
-            let tag = (candidate.repeat)(&mut text, 3);
+            let tag = candidate.repeat(&mut text, 3);
             (candidate.name, (text.to_vec(), tag))
         });
         if let Some((first, expected)) = outputs.next() {
@@ -128,15 +166,13 @@ mod tests {
                 [tag; 16]
             })
         };
-        let comparison = |byte, tag| Comparison {
-            label: "work".into(),
-            candidates: vec![
+        let comparison = |byte, tag| {
+            let candidates = vec![
                 candidate("one", 0, 0),
                 candidate("two", 0, 0),
                 candidate("three", byte, tag),
-            ],
-            text_len: 64,
-            items: 1,
+            ];
+            Comparison::new("work".into(), candidates, 64)
         };
         assert!(comparison(0, 0).check_agreement().is_ok());
         for wrong in [comparison(1, 0), comparison(0, 1)] {

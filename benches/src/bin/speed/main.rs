@@ -3,25 +3,36 @@
 mod bounds;
 #[cfg(target_arch = "x86_64")]
 mod ceilings;
+#[cfg(target_arch = "x86_64")]
+mod cold;
 mod comparison;
 mod large;
 mod peers;
+#[cfg(target_arch = "x86_64")]
+mod ports;
 mod records;
 mod setting;
 mod sizes;
+mod surroundings;
 mod sweep;
 mod targets;
+mod tier;
 mod tiers;
 mod work;
 
 use std::env;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
 use kcrypt_bench::machine;
 use kcrypt_bench::report::Report;
-use setting::{AESNI_ONLY, Options, Setting};
+use kcrypt_bench::table::Table;
+use setting::{Options, Setting};
+use tier::Tier;
+
+/// OpenSSL and aws-lc both read this variable, and only as they load.
+const HIDDEN_FEATURES: &str = "OPENSSL_ia32cap";
 
 /// Times kcrypt beside its peers, after checking that their outputs agree.
 ///
@@ -36,14 +47,20 @@ struct Args {
     #[arg(long, value_delimiter = ',')]
     suite: Vec<Suite>,
     /// Put the tables and charts into the docs
-    #[arg(long, conflicts_with_all = ["words", "tier", "aesni_peers"])]
+    #[arg(long, conflicts_with_all = ["words", "tier"])]
     write_docs: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Suite {
-    /// Every target, beside every peer
+    /// Every target for one message, beside every peer
+    #[value(alias = "ceilings")]
     Targets,
+    /// The same for each lower tier, with the peers held to its instructions
+    #[value(alias = "aesni")]
+    LowerTiers,
+    /// Batches, many keys, key set-up and checksums
+    OtherWork,
     /// Speed against size, from 16 bytes to 1 MiB
     Sizes,
     /// TLS records through rustls, on each provider
@@ -56,78 +73,106 @@ enum Suite {
     Large,
     /// Each tier that this CPU runs
     Tiers,
-    /// The `aesni` tier beside peers that are held to AES-NI
-    #[cfg(target_arch = "x86_64")]
-    Aesni,
-    /// The share of what the CPU's ports allow
-    #[cfg(target_arch = "x86_64")]
-    Ceilings,
 }
 
 fn main() -> Result<()> {
     let args = Args::parse();
     let setting = &Setting::new(&args.options)?;
-    if args.options.aesni_peers && !setting.aesni_peers {
-        let status = with_aesni_peers()?.args(env::args_os().skip(1)).status()?;
-        ensure!(status.success(), "the run on AES-NI failed");
+    if let Some(hidden) = setting.tier.and_then(|tier| tier.hidden)
+        && env::var(HIDDEN_FEATURES).as_deref() != Ok(hidden)
+    {
+        let mut again = Command::new(env::current_exe()?);
+        again
+            .env(HIDDEN_FEATURES, hidden)
+            .args(env::args_os().skip(1));
+        ensure!(
+            again.status()?.success(),
+            "the run with the peers held failed"
+        );
         return Ok(());
     }
-    let narrowed = !setting.words.is_empty() || setting.tier.is_some() || setting.aesni_peers;
+    let narrowed = !setting.words.is_empty() || setting.tier.is_some();
     let suites = match &args.suite[..] {
-        [] if narrowed => &[Suite::Targets],
+        [] if narrowed => &[Suite::Targets, Suite::OtherWork],
         [] => Suite::value_variants(),
         chosen => chosen,
     };
     let report = &Report::new("performance.md", args.write_docs);
     report.section("machine", describe(setting))?;
+    let mut found = false;
     for suite in suites {
         let results = match suite {
-            Suite::Targets => targets::run(setting)?,
+            Suite::Targets => one_message(setting)?,
+            Suite::LowerTiers => lower_tiers(&args.options)?,
+            Suite::OtherWork => joined([targets::run(targets::other_work(), setting)?]),
             Suite::Sizes => sizes::run(setting, report)?.to_string(),
             Suite::Rustls => records::run(setting)?.to_string(),
             Suite::Bounds => bounds::run(setting)?,
             Suite::Sweep => sweep::run(setting, report)?.to_string(),
             Suite::Large => large::run(setting)?.to_string(),
             Suite::Tiers => tiers::run(setting)?,
-            #[cfg(target_arch = "x86_64")]
-            Suite::Aesni => aesni(&args.options)?,
-            #[cfg(target_arch = "x86_64")]
-            Suite::Ceilings => ceilings::run(setting)?,
         };
-        let name = suite.to_possible_value().expect("no suite is hidden");
-        report.section(name.get_name(), results)?;
+        if !results.is_empty() || args.write_docs {
+            found = true;
+            let name = suite.to_possible_value().expect("no suite is hidden");
+            report.section(name.get_name(), results)?;
+        }
     }
+    ensure!(
+        found || !args.suite.is_empty(),
+        "no row has those words and a driver of that tier on this CPU; `kcrypt list` names the drivers"
+    );
     Ok(())
 }
 
 fn describe(setting: &Setting) -> String {
     let driver = setting.driver(kcrypt::AesGcm::drivers()).unwrap_or("none");
+    let ipsec_mb = setting
+        .ipsec_mb
+        .map(|library| format!("ipsec-mb {}, ", library.version));
     format!(
-        "CPU: {}. kcrypt's GCM driver: `{driver}`.\nPeers: OpenSSL {}, {}.",
+        "CPU: {}. kcrypt's GCM driver: `{driver}`.\nPeers: {}OpenSSL {}, {}.",
         machine::cpu(),
+        ipsec_mb.unwrap_or_default(),
         setting.openssl.version,
         peers::versions(),
     )
 }
 
-/// This program again, since the peers read their variable only as they load.
-fn with_aesni_peers() -> Result<Command> {
-    let mut command = Command::new(env::current_exe()?);
-    command.envs([AESNI_ONLY]);
-    Ok(command)
+fn joined(tables: impl IntoIterator<Item = Option<Table>>) -> String {
+    let tables = tables.into_iter().flatten().map(|table| table.to_string());
+    tables.collect::<Vec<_>>().join("\n")
 }
 
-#[cfg(target_arch = "x86_64")]
-fn aesni(options: &Options) -> Result<String> {
-    let mut child = with_aesni_peers()?;
-    child.args(["--tier=aesni", "--rounds", &options.rounds.to_string()]);
-    if let Some(library) = &options.openssl {
-        child.arg("--openssl").arg(library);
+fn one_message(setting: &Setting) -> Result<String> {
+    Ok(joined([
+        targets::run(targets::one_message(setting), setting)?,
+        surroundings::run(setting),
+        #[cfg(target_arch = "x86_64")]
+        ceilings::run(setting),
+    ]))
+}
+
+/// Each in a process of its own, for the sake of [`HIDDEN_FEATURES`].
+fn lower_tiers(options: &Options) -> Result<String> {
+    let mut sections = Vec::new();
+    for tier in Tier::lower() {
+        let mut child = Command::new(env::current_exe()?);
+        child.args(["--suite=targets", "--tier", tier.name]);
+        child.args(["--rounds", &options.rounds.to_string()]);
+        if let Some(library) = &options.openssl {
+            child.arg("--openssl").arg(library);
+        }
+        let output = child.args(&options.words).output()?;
+        ensure!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        let printed = String::from_utf8(output.stdout).context("the tables")?;
+        if let Some((_, tables)) = printed.split_once("## targets\n\n") {
+            sections.push(format!("### `{}`\n\n{tables}", tier.name));
+        }
     }
-    let output = child.args(&options.words).output()?;
-    let printed = String::from_utf8(output.stdout)?;
-    match printed.split_once("## targets\n\n") {
-        Some((_, table)) => Ok(table.into()),
-        None => anyhow::bail!("{}", String::from_utf8_lossy(&output.stderr)),
-    }
+    Ok(sections.join("\n"))
 }

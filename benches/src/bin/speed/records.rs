@@ -46,12 +46,8 @@ pub fn run(setting: &Setting) -> Result<Table> {
                 let candidates = providers
                     .iter()
                     .map(|(name, provider)| candidate(name, provider, suite, receiving, len));
-                comparisons.push(Comparison {
-                    label,
-                    candidates: candidates.collect::<Result<_>>()?,
-                    text_len: len,
-                    items: 1,
-                });
+                let candidates = candidates.collect::<Result<_>>()?;
+                comparisons.push(Comparison::new(label, candidates, len));
             }
         }
     }
@@ -73,7 +69,7 @@ pub fn run(setting: &Setting) -> Result<Table> {
             .filter_map(|name| times.of(name));
         let mut cells = vec![comparison.label, comparison.text_len.to_string()];
         cells.extend(speeds.map(|time| figure(comparison.text_len as f64 / time)));
-        cells.extend([ratio(lead), verdict(lead > 1.0)]);
+        cells.extend([ratio(lead), verdict(lead >= crate::targets::LEAD)]);
         table.row(cells);
     }
     Ok(table)

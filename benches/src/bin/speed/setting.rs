@@ -1,6 +1,5 @@
 //! The options, and what they mean for each library.
 
-use std::env;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -8,21 +7,20 @@ use kcrypt::algorithms::Algorithm;
 use kcrypt::{Driver, Key};
 
 use crate::peers::evp::OpenSsl;
-use crate::peers::{AWS_LC, KCRYPT, OPENSSL};
-
-/// OpenSSL and aws-lc both read this variable as they load. The value hides AVX-512, VAES and
-/// VPCLMULQDQ from them.
-pub const AESNI_ONLY: (&str, &str) = ("OPENSSL_ia32cap", "~0x0:~0x600c0230000");
+use crate::peers::ipsec_mb::{Architecture, IpsecMb};
+use crate::peers::{AWS_LC, CRC32C, IPSEC_MB, KCRYPT, OPENSSL, RING};
+use crate::tier::{self, Tier};
 
 #[derive(clap::Args)]
 pub struct Options {
     /// Time only the rows that have all these words, such as `gcm seal 1420`; a comma means "or"
     pub words: Vec<String>,
-    /// Force kcrypt's drivers whose names end in this, such as `aesni` or `vaes-avx2`
-    #[arg(long)]
-    pub tier: Option<String>,
-    /// Hold aws-lc and OpenSSL to AES-NI and AVX2, and leave out the peers that cannot be held
-    #[arg(long)]
+    /// Force kcrypt's drivers of this tier, such as `aesni` or `vaes-avx2`, and hold the peers to
+    /// its instructions
+    #[arg(long, value_parser = Tier::named)]
+    pub tier: Option<&'static Tier>,
+    /// A tier holds the peers by itself
+    #[arg(long, hide = true)]
     pub aesni_peers: bool,
     /// How often each library is timed in a row of a table
     #[arg(long, default_value_t = 300, value_parser = clap::value_parser!(u16).range(1..))]
@@ -35,21 +33,33 @@ pub struct Options {
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
     pub words: &'a [String],
-    pub tier: Option<&'a str>,
-    pub aesni_peers: bool,
+    pub tier: Option<&'static Tier>,
     pub rounds: usize,
     pub openssl: &'static OpenSsl,
+    /// It exists only for x86-64 Linux.
+    pub ipsec_mb: Option<&'static IpsecMb>,
 }
 
 impl<'a> Setting<'a> {
     pub fn new(options: &'a Options) -> Result<Self> {
+        let architecture = options
+            .tier
+            .map_or(Architecture::BEST, |tier| tier.ipsec_mb);
+        let has_ipsec_mb = cfg!(all(target_arch = "x86_64", target_os = "linux"));
         Ok(Self {
             words: &options.words,
-            tier: options.tier.as_deref(),
-            aesni_peers: env::var(AESNI_ONLY.0).is_ok_and(|value| value == AESNI_ONLY.1),
+            tier: options.tier,
             rounds: options.rounds.into(),
             openssl: OpenSsl::load(options.openssl.as_deref())?,
+            ipsec_mb: has_ipsec_mb
+                .then(|| IpsecMb::load(architecture))
+                .transpose()?,
         })
+    }
+
+    /// The forced tier, or else this CPU's own.
+    pub fn tier_in_use(&self) -> &'static Tier {
+        self.tier.unwrap_or_else(Tier::of_this_cpu)
     }
 
     /// Whether `label` has every word of the filter. A number must be a whole word.
@@ -62,19 +72,19 @@ impl<'a> Setting<'a> {
         self.words.iter().all(|choices| choices.split(',').any(has))
     }
 
+    /// Whether `library` keeps to the instructions of the tier.
     pub fn admits(&self, library: &str) -> bool {
-        !self.aesni_peers || [KCRYPT, AWS_LC, OPENSSL].contains(&library)
+        self.tier.is_none_or(|tier| {
+            tier.hidden.is_none()
+                || tier.is_chosen() == Some(true)
+                || [KCRYPT, IPSEC_MB, AWS_LC, OPENSSL, CRC32C].contains(&library)
+                || library == RING && tier.suits_ring
+        })
     }
 
     /// The best of `drivers` that runs here and is in the chosen tier.
     pub fn driver(&self, drivers: &'static [Driver]) -> Option<&'static str> {
-        let in_tier = |driver: &Driver| self.tier.is_none_or(|tier| driver.name().ends_with(tier));
-        let usable = drivers
-            .iter()
-            .filter(|driver| driver.is_available() && in_tier(driver));
-        usable
-            .max_by_key(|driver| driver.priority())
-            .map(Driver::name)
+        tier::best(drivers, self.tier)
     }
 
     /// Sets kcrypt's keys up as a user would, or else in the chosen tier if `A` has it.

@@ -63,7 +63,7 @@ pub fn run(setting: &Setting, report: &Report) -> Result<Table> {
             least.1.to_string(),
             ratio(most.0),
             most.1.to_string(),
-            verdict(least.0 > 1.0),
+            verdict(least.0 >= 1.0),
         ]);
     }
     Ok(table)

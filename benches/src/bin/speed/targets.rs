@@ -1,134 +1,193 @@
-//! The table of targets: kcrypt beside every peer.
+//! The tables of targets: kcrypt beside every peer.
 
-use anyhow::{Result, ensure};
-use kcrypt_bench::machine;
-use kcrypt_bench::table::{Table, ratio, verdict};
+use anyhow::Result;
+use kcrypt_bench::table::{Table, percent, ratio, verdict};
 
 use crate::Setting;
-use crate::comparison::{self, Times};
+use crate::comparison::{self, CEILING, Times};
 use crate::peers::cipher::Direction::{Decrypt, Encrypt};
-use crate::peers::{self, AWS_LC, CRC32C, KCRYPT, OPENSSL, RING};
+use crate::peers::{self, IPSEC_MB, KCRYPT};
 use crate::work::AeadKind::{ChaChaPoly, Gcm128, Gcm256, GcmSiv256};
 use crate::work::Job::{Batch, Imix, ManyKeys, NewAndDrop, Open, Rekey, Seal};
 use crate::work::Work;
 
-/// The work, its bytes (0 if it has no one length), and the speed-up that is wanted on Zen 3 over
-/// the fastest of the yardsticks.
+/// The least speed-up that is more than a tie.
+pub const LEAD: f64 = 1.03;
+/// A row that is level with its peer and this near the ceiling can gain no more.
+const LEVEL: f64 = 0.99;
+const AT_THE_CEILING: f64 = 0.97;
+const MIB: usize = 1 << 20;
+
+/// The work, its bytes (0 if it has no one length), and the speed-up that is wanted.
 #[derive(Clone, Copy)]
-struct Row {
+pub struct Row {
     work: Work,
     len: usize,
-    yardsticks: [&'static str; 2],
+    cold: bool,
     target: f64,
 }
 
 impl Row {
     fn label(&self) -> String {
-        format!("{} {}", self.work.label(), self.len)
+        self.work.label() + if self.cold { ", cold" } else { "" }
     }
 
-    fn bytes(&self) -> String {
-        if self.len > 0 {
-            self.len.to_string()
-        } else {
-            String::new()
+    /// Cold GCM is set against ipsec-mb alone, which stands in for Linux's assembly.
+    fn peers(&self, times: &Times) -> Vec<&'static str> {
+        let is_gcm = matches!(self.work, Work::Aead(Gcm256, _));
+        match self.cold && is_gcm && times.of(IPSEC_MB).is_some() {
+            true => vec![IPSEC_MB],
+            false => peers::all().into(),
+        }
+    }
+
+    fn verdict(&self, lead: f64, share: Option<f64>) -> String {
+        match lead < self.target && lead >= LEVEL && share >= Some(AT_THE_CEILING) {
+            true => "at the ceiling".into(),
+            false => verdict(lead >= self.target),
         }
     }
 }
 
-/// The rows that the filter lets through.
-fn rows(setting: &Setting) -> Vec<Row> {
-    let (ring, aws_lc, evp) = ([RING; 2], [AWS_LC; 2], [AWS_LC, OPENSSL]);
-    let xts = [(16, 2.5), (512, 1.8), (4096, 1.85)];
-    #[rustfmt::skip]
-    let groups: &[(_, _, &[_])] = &[
-        (Work::Aead(Gcm256, Seal), ring,
-            &[(64, 2.6), (256, 2.15), (576, 1.7), (1420, 1.5), (4096, 1.19), (16384, 1.1)]),
-        (Work::Aead(Gcm256, Open), ring, &[(64, 3.1), (1420, 1.43), (16384, 1.09)]),
-        (Work::Aead(Gcm128, Seal), ring, &[(64, 3.0), (1420, 1.58), (16384, 1.15)]),
-        (Work::Aead(Gcm256, Batch), ring, &[(64, 4.0), (1420, 1.58)]),
-        (Work::Aead(Gcm256, Imix), ring, &[(0, 1.8)]),
-        (Work::Aead(Gcm256, ManyKeys), ring, &[(1420, 1.2)]),
-        (Work::Aead(Gcm256, Rekey), ring, &[(0, 1.5)]),
-        (Work::Aead(Gcm256, NewAndDrop), ring, &[(0, 1.5)]),
-        (Work::Xts(Encrypt), evp, &xts),
-        (Work::Xts(Decrypt), evp, &xts),
-        (Work::XtsSectors, aws_lc, &[(512, 2.2)]),
-        (Work::Ctr, aws_lc, &[(4096, 2.0)]),
-        (Work::Cbc(Decrypt), [peers::rustcrypto(); 2], &[(4096, 1.4)]),
-        (Work::Cbc(Encrypt), aws_lc, &[(4096, 1.03)]),
-        (Work::Aead(GcmSiv256, Seal), aws_lc, &[(1420, 1.6), (4096, 1.9)]),
-        (Work::Aead(ChaChaPoly, Seal), ring, &[(64, 1.05), (1420, 1.05), (16384, 1.05)]),
-        (Work::Crc32c, [CRC32C; 2], &[(4096, 1.4), (65536, 1.4)]),
-    ];
-    let rows = groups.iter().flat_map(|&(work, yardsticks, targets)| {
+fn rows(groups: &[(Work, &[(usize, f64)])], cold: bool) -> Vec<Row> {
+    let rows = groups.iter().flat_map(|&(work, targets)| {
         targets.iter().map(move |&(len, target)| Row {
             work,
             len,
-            yardsticks,
+            cold,
             target,
         })
     });
-    rows.filter(|row| setting.selects(&row.label())).collect()
+    rows.collect()
 }
 
-pub fn run(setting: &Setting) -> Result<String> {
-    let with_comparison = |row: Row| Some((row, row.work.comparison(row.len, setting)?));
-    let (rows, mut comparisons): (Vec<_>, Vec<_>) = rows(setting)
+/// The rows for one message at a time.
+pub fn one_message(setting: &Setting) -> Vec<Row> {
+    let on_zmm = |zmm, narrower| {
+        if setting.tier_in_use().width == 64 {
+            zmm
+        } else {
+            narrower
+        }
+    };
+    let gcm = |bulk| {
+        [
+            (64, on_zmm(1.6, 1.3)),
+            (256, 1.15),
+            (576, 1.15),
+            (1420, 1.06),
+            (4096, bulk),
+            (16384, bulk),
+        ]
+    };
+    let (gcm_256, gcm_128) = (&gcm(1.04), &gcm(on_zmm(1.1, 1.04)));
+    let chacha = &[(64, 1.3), (576, 1.05), (1420, 1.05), (16384, 1.03)];
+    let sectors = &[(512, 1.03), (4096, 1.03)];
+    let siv = &[16, 32, 64, 256, 1420, 4096, 16384].map(|len| (len, 1.0));
+    let hot = &[
+        (Work::Aead(Gcm256, Seal), &gcm_256[..]),
+        (Work::Aead(Gcm256, Seal), &[(MIB, 1.0)]),
+        (Work::Aead(Gcm256, Open), gcm_256),
+        (Work::Aead(Gcm128, Seal), gcm_128),
+        (Work::Aead(Gcm128, Open), gcm_128),
+        (Work::Aead(ChaChaPoly, Seal), chacha),
+        (Work::Aead(ChaChaPoly, Seal), &[(MIB, 1.0)]),
+        (Work::Aead(ChaChaPoly, Open), chacha),
+        (Work::Xts(Encrypt), sectors),
+        (Work::Xts(Decrypt), sectors),
+        (Work::Ctr, sectors),
+        (Work::Cbc(Decrypt), sectors),
+        (Work::Aead(GcmSiv256, Seal), siv),
+    ];
+    let cold = &[
+        (Work::Aead(Gcm256, Seal), &[(64, 1.5), (1420, 1.15)][..]),
+        (Work::Xts(Encrypt), &[(512, 1.05), (1420, 1.05)]),
+        (Work::Aead(ChaChaPoly, Seal), &[(512, 1.05), (1420, 1.05)]),
+    ];
+    let mut all = rows(hot, false);
+    if cfg!(target_arch = "x86_64") {
+        all.extend(rows(cold, true));
+    }
+    all
+}
+
+/// The rows that have only to lead.
+pub fn other_work() -> Vec<Row> {
+    let groups = &[
+        (Work::Aead(Gcm256, Batch), &[(64, LEAD), (1420, LEAD)][..]),
+        (Work::Aead(Gcm256, Imix), &[(0, LEAD)]),
+        (Work::Aead(Gcm256, ManyKeys), &[(1420, LEAD)]),
+        (Work::Aead(Gcm256, Rekey), &[(0, LEAD)]),
+        (Work::Aead(Gcm256, NewAndDrop), &[(0, LEAD)]),
+        (Work::Xts(Encrypt), &[(16, LEAD)]),
+        (Work::Xts(Decrypt), &[(16, LEAD)]),
+        (Work::XtsSectors, &[(512, LEAD)]),
+        (Work::Cbc(Encrypt), &[(4096, LEAD)]),
+        (Work::Crc32c, &[(4096, LEAD), (65536, LEAD)]),
+    ];
+    rows(groups, false)
+}
+
+/// Times the rows that the filter lets through and that the tier has a driver for, if any.
+pub fn run(rows: Vec<Row>, setting: &Setting) -> Result<Option<Table>> {
+    let with_comparison = |row: Row| {
+        let mut comparison = row.work.comparison(row.len, setting)?;
+        comparison.cold = row.cold;
+        #[cfg(target_arch = "x86_64")]
+        if row.len >= 512 && !row.cold {
+            let share = (row.len * comparison.items) as f64 / crate::ports::LEN as f64;
+            comparison.ceiling = crate::ceilings::of(row.work, setting).map(|case| (case, share));
+        }
+        Some((row, comparison))
+    };
+    let (rows, mut comparisons): (Vec<_>, Vec<_>) = rows
         .into_iter()
+        .filter(|row| setting.selects(&format!("{} {}", row.label(), row.len)))
         .filter_map(with_comparison)
         .unzip();
     let times = comparison::run_all(&mut comparisons, setting.rounds)?;
-    let results: Vec<_> = rows.into_iter().zip(times).collect();
-    ensure!(
-        !results.is_empty(),
-        "no row has those words and a driver of that tier on this CPU; `kcrypt list` names the drivers"
-    );
-    Ok(tabulate(&results, setting))
+    Ok((!rows.is_empty()).then(|| tabulate(&rows, &times)))
 }
 
-fn tabulate(results: &[(Row, Times)], setting: &Setting) -> String {
-    // The targets suppose that everyone runs at their best.
-    let with_targets = !setting.aesni_peers;
-    let by_target = with_targets && machine::is_zen3();
-    let ran = |name: &&str| results.iter().any(|(_, times)| times.of(name).is_some());
+fn tabulate(rows: &[Row], times: &[Times]) -> Table {
+    let ran = |name: &&str| times.iter().any(|times| times.of(name).is_some());
     let names: Vec<_> = [KCRYPT]
         .into_iter()
         .chain(peers::all())
         .filter(ran)
         .collect();
-
-    let mut heading = vec!["Work, ns", "Bytes"];
-    heading.extend(&names);
-    if with_targets {
-        heading.extend(["Over yardstick", "Zen 3 target"]);
-    }
-    heading.extend(["Over fastest", "Verdict"]);
-    let mut table = Table::new(heading);
-    let mut met = 0;
-    for (row, times) in results {
-        let over_yardstick = times.lead_over(&row.yardsticks);
-        let over_fastest = times.lead_over(&peers::all());
-        let is_met = match by_target {
-            true => over_yardstick >= Some(row.target),
-            false => over_fastest > Some(1.0),
-        };
-        met += usize::from(is_met);
-
-        let mut cells = vec![row.work.label(), row.bytes()];
+    let results = ["Of ceiling", "Speed-up", "Target", "Verdict"];
+    let mut table = Table::new([&["Work, ns", "Bytes"], &names[..], &results].concat());
+    for (row, times) in rows.iter().zip(times) {
+        let lead = times
+            .lead_over(&row.peers(times))
+            .expect("a row has a peer");
+        let share = times.lead_over(&[CEILING]);
+        let bytes = (row.len > 0).then(|| row.len.to_string());
+        let mut cells = vec![row.label(), bytes.unwrap_or_default()];
         cells.extend(times.cells(&names));
-        if with_targets {
-            cells.extend([
-                over_yardstick.map(ratio).unwrap_or_default(),
-                ratio(row.target),
-            ]);
-        }
-        cells.extend([over_fastest.map(ratio).unwrap_or_default(), verdict(is_met)]);
+        cells.extend([
+            share.map(percent).unwrap_or_default(),
+            ratio(lead),
+            ratio(row.target),
+            row.verdict(lead, share),
+        ]);
         table.row(cells);
     }
-    let rule = match by_target {
-        true => "reach the Zen 3 target",
-        false => "are ahead of the fastest peer",
-    };
-    format!("{table}\n{met} of {} rows {rule}.", results.len())
+    table
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lead_short_of_the_target_is_missed_unless_it_is_at_the_ceiling() {
+        let row = rows(&[(Work::Ctr, &[(4096, 1.03)])], false)[0];
+        assert_eq!(row.verdict(1.03, None), "met");
+        assert_eq!(row.verdict(1.02, None), "MISSED");
+        assert_eq!(row.verdict(1.02, Some(0.96)), "MISSED");
+        assert_eq!(row.verdict(1.0, Some(0.98)), "at the ceiling");
+        assert_eq!(row.verdict(0.98, Some(0.98)), "MISSED");
+    }
 }

@@ -7,24 +7,10 @@ use kcrypt_bench::table::Table;
 use crate::Setting;
 use crate::comparison::{self, Candidate, Comparison};
 use crate::peers::cipher::Direction::{Decrypt, Encrypt};
+use crate::tier::Tier;
 use crate::work::AeadKind::{ChaChaPoly, Gcm256, GcmSiv256};
 use crate::work::Job::Seal;
 use crate::work::Work;
-
-/// A column, and how its drivers' names end.
-const TIERS: &[(&str, &[&str])] = if cfg!(target_arch = "x86_64") {
-    &[
-        ("generic", &["generic"]),
-        ("aesni, ssse3, sse42", &["aesni", "ssse3", "sse42"]),
-        ("avx2", &["avx2"]),
-        ("avx512", &["avx512"]),
-    ]
-} else {
-    &[
-        ("generic", &["generic"]),
-        ("ce, neon", &["-ce", "neon", "crc"]),
-    ]
-};
 
 const ROWS: &[(Work, usize)] = &[
     (Work::Aead(Gcm256, Seal), 64),
@@ -44,18 +30,13 @@ const ROWS: &[(Work, usize)] = &[
 pub fn run(setting: &Setting) -> Result<String> {
     let selected = |&&(work, len): &&(Work, _)| setting.selects(&format!("{} {len}", work.label()));
     let rows: Vec<_> = ROWS.iter().filter(selected).collect();
-    let comparisons = rows.iter().map(|&&(work, len)| Comparison {
-        label: work.label(),
-        candidates: TIERS
-            .iter()
-            .filter_map(|&tier| candidate(work, len, tier, setting))
-            .collect(),
-        text_len: len,
-        items: 1,
+    let comparisons = rows.iter().map(|&&(work, len)| {
+        let candidates = Tier::all().filter_map(|tier| candidate(work, len, tier, setting));
+        Comparison::new(work.label(), candidates.collect(), len)
     });
     let times = comparison::run_all(&mut comparisons.collect::<Vec<_>>(), setting.rounds)?;
 
-    let names: Vec<_> = TIERS.iter().map(|&(name, _)| name).collect();
+    let names: Vec<_> = Tier::all().rev().map(|tier| tier.name).collect();
     let mut table = Table::new([&["Work, ns", "Bytes"], &names[..]].concat());
     for ((work, len), times) in rows.into_iter().zip(times) {
         table.row([vec![work.label(), len.to_string()], times.cells(&names)].concat());
@@ -69,22 +50,12 @@ pub fn run(setting: &Setting) -> Result<String> {
     ))
 }
 
-fn candidate(
-    work: Work,
-    len: usize,
-    (name, endings): (&'static str, &[&'static str]),
-    setting: &Setting,
-) -> Option<Candidate> {
-    let in_tier = |&ending| {
-        work.comparison(
-            len,
-            &Setting {
-                tier: Some(ending),
-                ..*setting
-            },
-        )
+fn candidate(work: Work, len: usize, tier: &'static Tier, setting: &Setting) -> Option<Candidate> {
+    let forced = Setting {
+        tier: Some(tier),
+        ..*setting
     };
-    let mut kcrypt = endings.iter().find_map(in_tier)?.candidates.remove(0);
-    kcrypt.name = name;
+    let mut kcrypt = work.kcrypt(len, &forced)?;
+    kcrypt.name = tier.name;
     Some(kcrypt)
 }

@@ -9,7 +9,7 @@ use crate::Setting;
 use crate::comparison::{Candidate, Comparison};
 use crate::peers::aead::{Aead, BATCH, Nonce, RustCrypto, Tag};
 use crate::peers::cipher::{self, Cipher, Direction};
-use crate::peers::{AWS_LC, CRC32C, GRAVIOLA, KCRYPT, OPENSSL, RING, evp, rustcrypto};
+use crate::peers::{AWS_LC, CRC32C, GRAVIOLA, IPSEC_MB, KCRYPT, OPENSSL, RING, evp, rustcrypto};
 
 const SECTORS: usize = 64;
 const KEYS: usize = 10_000;
@@ -82,12 +82,16 @@ impl Work {
             Self::Crc32c => crc32c(setting),
         }?;
         candidates.retain(|candidate| setting.admits(candidate.name));
+        let label = format!("{} at {len} bytes", self.label());
         Some(Comparison {
-            label: format!("{} at {len} bytes", self.label()),
-            candidates,
-            text_len,
             items,
+            ..Comparison::new(label, candidates, text_len)
         })
+    }
+
+    /// kcrypt's way of doing it, likewise.
+    pub fn kcrypt(self, len: usize, setting: &Setting) -> Option<Candidate> {
+        Some(self.comparison(len, setting)?.candidates.swap_remove(0))
     }
 }
 
@@ -184,6 +188,13 @@ impl Message {
             self.candidate(OPENSSL, move |key| {
                 algorithm.context(key, Direction::Encrypt)
             })
+        }));
+        candidates.extend(setting.ipsec_mb.and_then(|library| match self.kind {
+            AeadKind::Gcm128 | AeadKind::Gcm256 => {
+                Some(self.candidate(IPSEC_MB, |key| library.gcm(key)))
+            }
+            AeadKind::ChaChaPoly => Some(self.candidate(IPSEC_MB, |key| library.chacha_poly(key))),
+            AeadKind::GcmSiv256 => None,
         }));
         Some(candidates)
     }
@@ -347,7 +358,7 @@ fn xts_sectors(len: usize, setting: &Setting) -> Option<Vec<Candidate>> {
 
 fn ctr(setting: &Setting) -> Option<Vec<Candidate>> {
     let (key, direction) = (&data::key(0, 32), Direction::Encrypt);
-    Some(vec![
+    let mut candidates = vec![
         kcrypt_cipher::<algorithms::Ctr>(key, direction, setting)?,
         single(AWS_LC, cipher::aws_lc_ctr(key)),
         single(
@@ -355,12 +366,18 @@ fn ctr(setting: &Setting) -> Option<Vec<Candidate>> {
             openssl_cipher(c"AES-256-CTR", key, direction, setting),
         ),
         single(rustcrypto(), cipher::rustcrypto_ctr(key)),
-    ])
+    ];
+    candidates.extend(
+        setting
+            .ipsec_mb
+            .map(|library| single(IPSEC_MB, library.ctr(key))),
+    );
+    Some(candidates)
 }
 
 fn cbc(direction: Direction, setting: &Setting) -> Option<Vec<Candidate>> {
     let key = &data::key(0, 32);
-    Some(vec![
+    let mut candidates = vec![
         kcrypt_cipher::<algorithms::Cbc>(key, direction, setting)?,
         match direction {
             Direction::Encrypt => single(AWS_LC, cipher::aws_lc_cbc_encrypt(key)),
@@ -371,7 +388,13 @@ fn cbc(direction: Direction, setting: &Setting) -> Option<Vec<Candidate>> {
             openssl_cipher(c"AES-256-CBC", key, direction, setting),
         ),
         single(rustcrypto(), cipher::rustcrypto_cbc(key, direction)),
-    ])
+    ];
+    candidates.extend(
+        setting
+            .ipsec_mb
+            .map(|library| single(IPSEC_MB, library.cbc(key, direction))),
+    );
+    Some(candidates)
 }
 
 fn crc32c(setting: &Setting) -> Option<Vec<Candidate>> {

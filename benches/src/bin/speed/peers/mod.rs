@@ -3,8 +3,10 @@
 pub mod aead;
 pub mod cipher;
 pub mod evp;
+pub mod ipsec_mb;
 
 pub const KCRYPT: &str = "kcrypt";
+pub const IPSEC_MB: &str = "ipsec-mb";
 pub const RING: &str = "ring";
 pub const AWS_LC: &str = "aws-lc";
 pub const OPENSSL: &str = "OpenSSL";
@@ -20,8 +22,16 @@ pub fn rustcrypto() -> &'static str {
 }
 
 /// The peers, in the order of a table's columns.
-pub fn all() -> [&'static str; 6] {
-    [RING, AWS_LC, OPENSSL, GRAVIOLA, rustcrypto(), CRC32C]
+pub fn all() -> [&'static str; 7] {
+    [
+        IPSEC_MB,
+        RING,
+        AWS_LC,
+        OPENSSL,
+        GRAVIOLA,
+        rustcrypto(),
+        CRC32C,
+    ]
 }
 
 /// The versions of the crates, from the lock file of this build.
