@@ -45,7 +45,9 @@ fn runs_everything(options: &[String]) -> bool {
 
 /// Built with no flags, since the workspace's would hold RustCrypto to software AES.
 fn speed<'a>(here: &'a Shell, options: &[String]) -> Result<Cmd<'a>> {
-    if cfg!(all(target_arch = "x86_64", target_os = "linux")) && packages::have_program("dpkg-query") {
+    if cfg!(all(target_arch = "x86_64", target_os = "linux"))
+        && packages::have_program("dpkg-query")
+    {
         packages::ensure_packages(&["libipsec-mb1"])?;
     }
     let mut speed = here.cmd(build("speed", "peers", &[], "target")?);

@@ -181,7 +181,7 @@ macro_rules! dispatched {
         $(#[$doc:meta])* fn $name:ident(&self $(, $argument:ident: $type:ty)* $(,)?) $(-> $result:ty)?;
         $($rest:tt)*
     ) => {
-        #[inline]
+        #[inline(always)]
         fn $name(&self, $($argument: $type),*) $(-> $result)? {
             $crate::drivers::tiers::with_tiers! {
                 $family, $crate::drivers::dispatch::match_tier, [self $field $name ($($argument),*)]

@@ -1,7 +1,7 @@
 //! The driver of GCM.
 
 /// Makes `Key`, whose round keys are its field `aes`, a tier's driver. It calls the functions `init`,
-/// `seal`, `open`, `absorb`, `encrypt` and `decrypt`, and takes any more methods of the two traits.
+/// `message`, `absorb` and `step`, and takes any more methods of the two traits.
 macro_rules! gcm_driver {
     ($tier:ident, one_shot: { $($one_shot:tt)* }, steps: { $($steps:tt)* }) => {
         const _: () = {
@@ -47,12 +47,8 @@ macro_rules! gcm_driver {
                     text: &mut InOut<'_>,
                     tag: &mut Block,
                 ) {
-                    let run = match direction {
-                        Direction::Encrypt => seal,
-                        Direction::Decrypt => open,
-                    };
                     // SAFETY: the key proves the CPU, and the token the section.
-                    unsafe { run(self, nonce, aad.as_ptr(), aad.len(), text, tag) }
+                    unsafe { message(self, direction, nonce, aad, text, tag) }
                 }
 
                 $($one_shot)*
@@ -70,12 +66,7 @@ macro_rules! gcm_driver {
                 #[inline]
                 fn crypt(&self, _: SimdToken<'_>, direction: Direction, state: &mut GcmState, text: InOut<'_>) {
                     // SAFETY: the key proves the CPU, and the token the section.
-                    unsafe {
-                        match direction {
-                            Direction::Encrypt => encrypt(self, state, &text),
-                            Direction::Decrypt => decrypt(self, state, &text),
-                        }
-                    }
+                    unsafe { step(self, direction, state, &text) }
                 }
             }
         };

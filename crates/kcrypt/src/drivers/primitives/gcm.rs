@@ -47,13 +47,15 @@ dispatched!(
     }
 );
 
-/// A message in progress. Both fields are in the byte order of SP 800-38D.
+/// A message in progress. Both blocks are in the byte order of SP 800-38D.
 #[repr(C)]
 pub(crate) struct GcmState {
     /// The next counter block. Its last four bytes count, big-endian, and wrap without carrying.
     /// It is secret when the nonce is not 12 bytes long.
     pub(crate) counter: Block,
     pub(crate) hash: Block,
+    /// Whether the nonce has 12 bytes, so that a driver may branch on the count.
+    count_is_public: bool,
 }
 
 impl GcmState {
@@ -67,8 +69,12 @@ impl GcmState {
 
     /// The state before the AAD of the message whose J0 is `first_counter`.
     #[inline]
-    pub(crate) fn start(first_counter: &Block) -> Self {
-        Self::at(&super::add_be32(first_counter, 1))
+    pub(crate) fn start(first_counter: &Block, nonce_len: usize) -> Self {
+        Self {
+            counter: super::add_be32(first_counter, 1),
+            hash: [0; BLOCK],
+            count_is_public: nonce_len == 12,
+        }
     }
 
     #[inline]
@@ -76,7 +82,16 @@ impl GcmState {
         Self {
             counter: *counter,
             hash: [0; BLOCK],
+            count_is_public: false,
         }
+    }
+
+    /// The next block's count, unless that is secret.
+    #[inline]
+    #[allow(dead_code, reason = "not every architecture's drivers ask")]
+    pub(crate) fn public_count(&self) -> Option<u32> {
+        let count = || u128::from_be_bytes(self.counter) as u32;
+        self.count_is_public.then(count)
     }
 }
 

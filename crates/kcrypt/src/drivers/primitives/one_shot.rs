@@ -9,7 +9,8 @@ dispatched!(
     [aes(GcmKey), chacha(ChaChaKey)],
     pub(crate) trait OneShotDriver {
         /// Encrypts or decrypts `text`, and writes the tag that goes with it. The text is a reference,
-        /// so that each tier is handed the caller's own and not a copy.
+        /// so that each tier is handed the caller's own and not a copy. With the AAD it has at most
+        /// [`SLICE`](crate::budget::SLICE) bytes.
         fn one_shot(
             &self,
             simd: SimdToken<'_>,

@@ -17,6 +17,8 @@ macro_rules! assembly_tiers {
             [vaes_avx512, 64, "encoding=evex, ternary=1, masks=1"];
         VaesAvx2: "vaes-avx2", 600, [AES PCLMULQDQ SSSE3 SSE4_1 AVX AVX2 VAES VPCLMULQDQ],
             [vaes_avx2, 32, "encoding=vex"];
+        AesniAvx: "aesni-avx", 500, [AES PCLMULQDQ SSSE3 SSE4_1 AVX],
+            [aesni_avx, 16, "encoding=vex"];
         Aesni: "aesni", 400, [AES PCLMULQDQ SSSE3 SSE4_1],
             [aesni, 16, "encoding=sse"];
         $($others)*

@@ -1,6 +1,10 @@
 // Loads and stores of less than a vector, which touch no byte outside their buffer.
 //
 // With HAS_MASKS they are masked. Otherwise they go through %rax, in pieces.
+//
+// A masked access whose unused bytes lie in an absent page does not fault, but takes hundreds of
+// cycles. So one that starts in a page's last 64 bytes is aimed to end with its data instead, and
+// the bytes are rotated into place.
 
 // Makes the mask of a vector's first `len` bytes.
 //   Takes:    `len`: a 64-bit register, up to 255; 64 or more sets every bit
@@ -10,6 +14,82 @@
     mov $-1, \scratch
     bzhi \len, \scratch, \scratch
     kmovq \scratch, \k
+.endm
+
+// Sets the zero flag if the address in `base` is in a page's last 64 bytes.
+//   Clobbers: %rax
+.macro {M}test_page_end base
+    lea 64(\base), %eax
+    test $0xfc0, %eax
+.endm
+
+// Rotates a named zmm register down by `count` bytes, modulo 64: by whole words, and then the rest.
+//   Clobbers: the named registers `t` and `u`, %rax
+.macro {M}rotate_bytes count, x, t, u
+    movabs $0x0706050403020100, %rax
+    vmovq %rax, \t\()_X
+    vpmovzxbq \t\()_X, \t
+    vpbroadcastq \count, \u
+    vpsrlq $3, \u, \u
+    vpaddq \u, \t, \t
+    vpermq \x, \t, \x
+    valignq $1, \x, \x, \t
+    lea (,\count,8), %eax
+    and $63, %eax
+    vmovd %eax, \u\()_X
+    vpsrlq \u\()_X, \x, \x
+    // Up by 64 - n, as 1 and then 63 - n: Bochs 2.7 takes a count of 64 for 0.
+    xor $63, %eax
+    vmovd %eax, \u\()_X
+    vpaddq \t, \t, \t
+    vpsllq \u\()_X, \t, \t
+    vporq \t, \x, \x
+.endm
+
+// Makes the mask of a zmm register's last `len` bytes, 1 to 64.
+//   Gives:    %k3, and `len` negated
+//   Clobbers: %rax
+.macro {M}end_mask len
+    neg \len
+    mov $-1, %rax
+    shlx \len, %rax, %rax
+    kmovq %rax, %k3
+.endm
+
+// Loads the first bytes of a zmm register.
+//   Takes:    `len` bytes at `base`, 1 to 64, and their mask in %k1
+//   Gives:    `out`, padded with zeros
+//   Clobbers: the named registers `t` and `u`, %rax, %k3
+.macro {M}load_masked base, len, out, t, u
+    {M}test_page_end \base
+    jnz {L}mid_page\@
+    {M}end_mask \len
+    mov \base, %rax
+    sub \len, %rax
+    vmovdqu8 -64(%rax), \out{{%k3}}{{z}}
+    {M}rotate_bytes \len, \out, \t, \u
+    neg \len
+    jmp {L}loaded\@
+{L}mid_page\@:
+    vmovdqu8 (\base), \out{{%k1}}{{z}}
+{L}loaded\@:
+.endm
+
+// Stores them.
+//   Takes:    `len`, 1 to 64, and its mask in %k1
+//   Gives:    that many bytes of `vector` at `base`
+//   Clobbers: `vector`, the named registers `t` and `u`, %rax, %k3
+.macro {M}store_masked vector, base, len, t, u
+    {M}test_page_end \base
+    jnz {L}mid_page\@
+    {M}rotate_bytes \len, \vector, \t, \u
+    {M}end_mask \len
+    neg \len
+    vmovdqu8 \vector, -64(\base,\len){{%k3}}
+    jmp {L}stored\@
+{L}mid_page\@:
+    vmovdqu8 \vector, (\base){{%k1}}
+{L}stored\@:
 .endm
 
 // Loads part of a block, as two loads that overlap in the middle.

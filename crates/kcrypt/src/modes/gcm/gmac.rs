@@ -33,7 +33,7 @@ impl BaseAead for Gmac {
     ) {
         let gcm = &self.0.0;
         let first_counter = GcmState::first_counter(sized(header.nonce));
-        let mut state = GcmState::start(&first_counter);
+        let mut state = GcmState::start(&first_counter, header.nonce.len());
         let mut absorb =
             |simd: SimdToken<'_>, blocks: &[u8]| gcm.absorb(simd, &mut state.hash, blocks);
         let mut pending = Pending::new();

@@ -29,7 +29,7 @@ impl GcmMessage {
         Self {
             direction,
             first_counter,
-            state: GcmState::start(&first_counter),
+            state: GcmState::start(&first_counter, nonce.len()),
             pending: Pending::new(),
             keystream: Secret::zeroed(),
             aad_len: 0,

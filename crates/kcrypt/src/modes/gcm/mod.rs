@@ -81,7 +81,7 @@ impl BaseAead for Gcm {
         let lengths = [header.aad.len() as u64, text.len() as u64];
         let mut first_counter = Secret::<BLOCK>::zeroed();
         self.first_counter(budget, header.nonce, &mut first_counter);
-        let mut state = GcmState::start(&first_counter);
+        let mut state = GcmState::start(&first_counter, header.nonce.len());
         self.absorb(budget, &mut state.hash, *header.aad);
         self.crypt_text(budget, header.direction(), &mut state, text);
         self.0.finish(

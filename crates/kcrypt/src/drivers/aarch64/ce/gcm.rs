@@ -6,7 +6,7 @@ use super::polyval::{POWERS, Table};
 use crate::buffers::InOut;
 use crate::drivers::aarch64::functions;
 use crate::drivers::asm::{RoundKeys, gcm_driver};
-use crate::drivers::{BLOCK, Block, GcmState};
+use crate::drivers::{BLOCK, Block, Direction, GcmState};
 
 #[derive(Clone)]
 #[repr(C)]
@@ -45,6 +45,37 @@ functions! {
     operands = [powers = const POWERS, table = const offset_of!(Key, table)];
     unsafe fn absorb(key: &Key, hash: &mut Block, data: *const u8, len: usize)
         = "absorb_into ghash, {table}";
+}
+
+/// # Safety
+/// The CPU has the tier, and a section is open.
+#[inline]
+unsafe fn message(
+    key: &Key,
+    direction: Direction,
+    nonce: &[u8; 12],
+    aad: &[u8],
+    text: &InOut<'_>,
+    tag: &mut Block,
+) {
+    let run = match direction {
+        Direction::Encrypt => seal,
+        Direction::Decrypt => open,
+    };
+    // SAFETY: the caller's promise, and the AAD is a slice.
+    unsafe { run(key, nonce, aad.as_ptr(), aad.len(), text, tag) }
+}
+
+/// # Safety
+/// As for [`message`].
+#[inline]
+unsafe fn step(key: &Key, direction: Direction, state: &mut GcmState, text: &InOut<'_>) {
+    let run = match direction {
+        Direction::Encrypt => encrypt,
+        Direction::Decrypt => decrypt,
+    };
+    // SAFETY: the caller's promise.
+    unsafe { run(key, state, text) }
 }
 
 gcm_driver!(Ce, one_shot: {}, steps: {});

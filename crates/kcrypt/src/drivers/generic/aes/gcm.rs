@@ -65,7 +65,7 @@ impl OneShotDriver for GenericGcm {
     ) {
         let first_counter = GcmState::first_counter(nonce);
         let lengths = [aad.len() as u64, text.len() as u64];
-        let mut state = GcmState::start(&first_counter);
+        let mut state = GcmState::start(&first_counter, nonce.len());
         self.absorb(simd, &mut state.hash, aad);
         self.crypt(simd, direction, &mut state, text.reborrow());
         self.finish(simd, &mut state.hash, &first_counter, lengths, tag);

@@ -37,7 +37,7 @@
 // partial. That suits HCTR2, which takes one block off a sector.
 //   Takes:    LEN bytes at SRC
 //   Gives:    HASH, of the whole text
-//   Clobbers: LEN, POWERS, %rax, %k1, V0 to V7, A, B, T, U
+//   Clobbers: SRC, DST, LEN, POWERS, %rax, %k1, %k3, V0 to V7, A, B, T, U
 .macro {M}final_pass
     sub $(7*{L}VL), {L}LEN
     {M}byte_mask {L}LEN, %k1, %rax
@@ -49,9 +49,12 @@
         {M}mode_output \i, \i*{L}VL({L}SRC), {L}V\i
         {M}move {L}V\i, \i*{L}VL({L}DST)
     .endr
-    vmovdqu8 7*{L}VL({L}SRC), {L}A{{%k1}}{{z}}
+    add $(7*{L}VL), {L}SRC
+    add $(7*{L}VL), {L}DST
+    {M}load_masked {L}SRC, {L}LEN, {L}A, {L}T, {L}U
     {M}mode_output 7, {L}A, {L}V7
-    vmovdqu8 {L}V7, 7*{L}VL({L}DST){{%k1}}
+    {M}move {L}V7, {L}A
+    {M}store_masked {L}A, {L}DST, {L}LEN, {L}T, {L}U
     vmovdqu8 {L}V7, {L}V7{{%k1}}{{z}}
 
     // Fewer blocks line up with the end of the table.

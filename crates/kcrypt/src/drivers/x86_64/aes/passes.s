@@ -173,7 +173,7 @@
 // stalls on any recent store to the bytes that it leaves out.
 //   Takes:    LEN bytes at SRC + FINAL_AT: fewer than VL, and a multiple of `unit`
 //   Gives:    FINAL
-//   Clobbers: with a unit of 1: %rax, and %k1 or else %r8, %r10 and TEMP
+//   Clobbers: with a unit of 1: %rax, %r8, %r10, %k1, %k3, TEMP, ROUND_KEY
 .macro {M}load_short_final unit
     .if \unit == 16
         {M}move ({L}SRC,{L}FINAL_AT), {L}FINAL_X
@@ -191,7 +191,8 @@
         jmp {L}loaded\@
 {L}partial\@:
         {M}byte_mask {L}LEN, %k1, %rax
-        vmovdqu8 ({L}SRC,{L}FINAL_AT), {L}FINAL{{%k1}}{{z}}
+        lea ({L}SRC,{L}FINAL_AT), %r10
+        {M}load_masked %r10, {L}LEN, {L}FINAL, {L}TEMP, {L}ROUND_KEY
     .else
         lea ({L}SRC,{L}FINAL_AT), %r10
         mov {L}LEN, %r8
@@ -217,7 +218,7 @@
 // Stores it.
 //   Takes:    FINAL; LEN, and any mask, as the load left them
 //   Gives:    LEN bytes at DST + FINAL_AT
-//   Clobbers: with a unit of 1 and no masks: FINAL, %rax, %r10
+//   Clobbers: with a unit of 1: FINAL, %rax, %r10, %k3, TEMP, ROUND_KEY
 .macro {M}store_short_final unit
     .if \unit == 16
         .if {L}VL == 64
@@ -236,7 +237,8 @@
         {M}store_short_final 16
         jmp {L}stored\@
 {L}partial\@:
-        vmovdqu8 {L}FINAL, ({L}DST,{L}FINAL_AT){{%k1}}
+        lea ({L}DST,{L}FINAL_AT), %r10
+        {M}store_masked {L}FINAL, %r10, {L}LEN, {L}TEMP, {L}ROUND_KEY
     .else
         lea ({L}DST,{L}FINAL_AT), %r10
         .if {L}VL == 32
@@ -258,7 +260,7 @@
 //   Takes:    LEN: a non-zero multiple of `unit`, which is 1 or 16; the outer keys; optional macros
 //             to run around the full passes, if there are any
 //   Gives:    SRC and DST at the last pass, which had FINAL_AT + LEN bytes
-//   Clobbers: V0 to V7, ROUND_KEY, FINAL, TEMP; with a unit of 1 also %rax, %r8, %r10, %k1
+//   Clobbers: V0 to V7, ROUND_KEY, FINAL, TEMP; with a unit of 1 also %rax, %r8, %r10, %k1, %k3
 .macro {M}passes unit, before_full, after_full
     cmp ${L}PASS, {L}LEN
     jbe {L}last_pass\@

@@ -5,7 +5,7 @@ use core::mem::offset_of;
 
 use super::super::polyval::{FIELD, Field};
 use super::vaes_avx512::Key;
-use super::{CONSTANTS, Constants};
+use super::{CONSTANTS, Constants, Form};
 use crate::budget::SimdToken;
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::asm::{RoundKeys, assembly};
@@ -13,6 +13,8 @@ use crate::drivers::{BLOCK, Block, Direction, GcmState, Job};
 
 /// Longer texts keep the execution units about as busy on their own.
 pub(super) const LONGEST_BATCHED: usize = 64;
+
+const PAGE: usize = 4096;
 
 /// The big-endian end of each lane's counter block.
 #[repr(C, align(64))]
@@ -45,7 +47,7 @@ macro_rules! four_function {
             unsafe fn $name(key: &Key, jobs: &mut [Job<'_>; 4]);
             tier = "width=64, encoding=evex, ternary=1, masks=1",
             body = $body,
-            files = ["../partial.s", "../polyval/field.s", "../polyval/absorb.s", "batch.s"],
+            files = ["../partial.s", "../polyval/field.s", "batch.s"],
             field = sym FIELD,
             reverse = const offset_of!(Field, reverse),
             modulus = const offset_of!(Field, modulus),
@@ -73,7 +75,13 @@ four_function!(open_four = "batch encrypt=0");
 
 #[inline]
 fn fits(job: &Job<'_>) -> bool {
-    (1..=LONGEST_BATCHED).contains(&job.text.len()) && job.aad.len() <= BLOCK
+    let (text, aad) = (&job.text, job.aad);
+    // The batch's masked accesses would be slow at an absent page: see `partial.s`.
+    let to_page_end = |start: *const u8| !start.addr() % PAGE;
+    let least = to_page_end(text.src()).min(to_page_end(text.dst()));
+    (1..=LONGEST_BATCHED).contains(&text.len())
+        && aad.len() <= BLOCK
+        && least.min(to_page_end(aad.as_ptr())) >= LONGEST_BATCHED - 1
 }
 
 pub(super) fn batch(key: &Key, simd: SimdToken<'_>, direction: Direction, jobs: &mut [Job<'_>]) {
@@ -96,22 +104,14 @@ pub(super) fn batch(key: &Key, simd: SimdToken<'_>, direction: Direction, jobs: 
     }
 }
 
-macro_rules! segments_function {
-    ($name:ident = $body:literal) => {
-        gcm_function! {
-            fn $name(
-                key: &Key, nonce: &[u8; 12], aad: *const u8, aad_len: usize,
-                text: &Buffers<'_>, tag: &mut Block,
-            ) = "width=64, encoding=evex, ternary=1, masks=1", $body;
-            text = Buffers, files = ["segments.s"],
-            run = const Buffers::RUN,
-            next_segment = const Buffers::NEXT_SEGMENT,
-        }
-    };
+gcm_function! {
+    fn crypt_segments(
+        key: &Key, nonce: &[u8; 12], aad: *const u8, form: Form, text: &Buffers<'_>, tag: &mut Block,
+    ) = "width=64, encoding=evex, ternary=1, masks=1", "crypt segments=1";
+    text = Buffers, files = ["segments.s"],
+    run = const Buffers::RUN,
+    next_segment = const Buffers::NEXT_SEGMENT,
 }
-
-segments_function!(seal_segments = "message encrypt=1, segments=1");
-segments_function!(open_segments = "message encrypt=0, segments=1");
 
 #[inline]
 pub(super) fn scattered(
@@ -123,12 +123,9 @@ pub(super) fn scattered(
     text: &mut Buffers<'_>,
     tag: &mut Block,
 ) {
-    let function = match direction {
-        Direction::Encrypt => seal_segments,
-        Direction::Decrypt => open_segments,
-    };
+    let form = Form::message(direction, aad, text.len());
     // SAFETY: the key proves the CPU, and the token the section. The segments hold `len` bytes.
-    unsafe { function(key, nonce, aad.as_ptr(), aad.len(), text, tag) }
+    unsafe { crypt_segments(key, nonce, aad.as_ptr(), form, text, tag) }
 }
 
 macro_rules! one_shot_methods {

@@ -1,4 +1,4 @@
-// Four short GCM messages at once. It builds on field.s and absorb.s.
+// Four short GCM messages at once. It builds on field.s.
 //
 // Each text is one vector, with a sum of its own. What a message needs only a block for (its tag
 // mask, AAD, lengths and reduction) is done once for all, message p in lane p.
@@ -17,6 +17,7 @@
 .set {L}AAD_LEN, %rdx
 .set {L}TAG, %r9                        // when all the texts are done
 
+{M}name_field_registers
 {M}name_states 0123                     // each message's key stream
 {M}secret {L}TAG_MASKS, 4
 {M}secret {L}AADS, 5
@@ -94,7 +95,8 @@
     mov {L}JOB+{src}({L}JOBS), {L}SRC
     mov {L}JOB+{dst}({L}JOBS), {L}DST
     mov {L}JOB+{len}({L}JOBS), {L}LEN
-    {M}load_last {L}SRC, {L}LEN
+    {M}byte_mask {L}LEN, %k1, %rax
+    vmovdqu8 ({L}SRC), {L}A{{%k1}}{{z}}
     vpxord {L}A, {L}V\p, {L}V\p
     vmovdqu8 {L}V\p, ({L}DST){{%k1}}
     .if {L}ENCRYPT

@@ -6,8 +6,7 @@
 // Derives the hash's tables from the round keys, which are set.
 .macro {M}gcm_init
     {M}broadcast {aes}({L}KEY), {L}V7
-    {M}rounds 7
-    {M}round aesenclast, 14, 7
+    {M}encrypt_v7
     // H is that block reversed, times x: shifted up a bit, plus the modulus if a bit fell out.
     {M}reverse {L}V7, {L}V7
     {M}insn pshufd, $(0xd3), {L}V7, {L}T // the top word of each half, where its carry lands

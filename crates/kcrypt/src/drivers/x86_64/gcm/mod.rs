@@ -4,46 +4,76 @@ use core::mem::{MaybeUninit, offset_of};
 
 use super::each_tier;
 use super::polyval::{FIELD, Field, field_function};
+use crate::budget::SLICE;
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::asm::{RoundKeys, assembly, gcm_driver};
-use crate::drivers::{Block, GcmState, Job};
+use crate::drivers::{Block, Direction, GcmState, Job};
 
 /// What the assembly reads. A vector's worth has a value for each lane.
 #[repr(C, align(64))]
 struct Constants {
     big_endian_one: [u128; 4],
-    sixteen_from_two: [[u32; 4]; 4],
-    sixteen_from_zero: [[u32; 4]; 4],
     /// What multiplying by x adds: the modulus for bit 127, and bit 64 for bit 63.
     carries: [u128; 4],
     /// A window on this keeps the first bytes of a vector.
     ones_then_zeros: [[u8; 32]; 2],
-    /// How far a vector of one or two counter blocks moves on.
-    steps: [[u128; 2]; 2],
-    big_endian_from_two: [u128; 2],
-    lane_numbers: [u128; 2],
-    sixteen: u32,
+    /// What turns the count 1 into each of a group's, for groups of 8, 16 and 32 blocks in turn.
+    counts: [u128; 8 + 16 + 32],
+    /// Each lane's number, and the number of lanes.
+    lane_numbers: [u128; 5],
 }
 
 static CONSTANTS: Constants = Constants {
     big_endian_one: [1 << 24; 4],
-    // A word for each of four vectors, in the lane that it is bound for.
-    sixteen_from_two: [
-        [2, 6, 10, 14],
-        [3, 7, 11, 15],
-        [4, 8, 12, 16],
-        [5, 9, 13, 17],
-    ],
-    sixteen_from_zero: [[0, 4, 8, 12], [1, 5, 9, 13], [2, 6, 10, 14], [3, 7, 11, 15]],
     carries: [0xc2 << 120 | 1 << 64 | 1; 4],
     ones_then_zeros: [[0xff; 32], [0; 32]],
-    steps: [[1; 2], [2; 2]],
-    big_endian_from_two: [2 << 24, 3 << 24],
-    lane_numbers: [0, 1],
-    sixteen: 16,
+    counts: {
+        let (mut counts, mut index) = ([0; _], 0);
+        while index < counts.len() {
+            let group = 1 << (index + 8).ilog2();
+            counts[index] = ((((index + 8 + 2) % group) ^ 1) as u128) << 120;
+            index += 1;
+        }
+        counts
+    },
+    lane_numbers: [0, 1, 2, 3, 4],
 };
 
 const _: () = assert!(offset_of!(GcmState, counter) == 0);
+
+/// What a call of `crypt` is to do, in the one register that is left for it. `gcm.s` has the layout.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Form(u64);
+
+impl Form {
+    const DECRYPT: u64 = 1;
+    const STEP: u64 = 2;
+    const ANY_COUNT: u64 = 4;
+    /// The AAD's and the text's lengths in bits must each fit half a word.
+    const LONGEST: usize = (1 << 29) - 1;
+
+    #[inline]
+    fn message(direction: Direction, aad: &[u8], text_len: usize) -> Self {
+        const { assert!(SLICE <= Self::LONGEST) };
+        debug_assert!(aad.len() + text_len <= SLICE);
+        Self((aad.len() as u64) << 35 | Self::direction(direction))
+    }
+
+    #[inline]
+    fn step(direction: Direction, state: &GcmState, group_blocks: u32) -> Self {
+        let starts_group = state
+            .public_count()
+            .is_some_and(|count| count % group_blocks == 2);
+        let any_count = u64::from(!starts_group) * Self::ANY_COUNT;
+        Self(Self::STEP | any_count | Self::direction(direction))
+    }
+
+    #[inline]
+    fn direction(direction: Direction) -> u64 {
+        u64::from(direction == Direction::Decrypt) * Self::DECRYPT
+    }
+}
 
 macro_rules! gcm_function {
     (fn $name:ident $arguments:tt = $asm_tier:expr, $body:literal $(in $files:tt)?) => {
@@ -58,7 +88,8 @@ macro_rules! gcm_function {
             fn $name $arguments = $asm_tier, $body;
             text = $text,
             only = [
-                "../partial.s", "../polyval/absorb.s", "counter.s", "groups.s", "tail.s", "gcm.s"
+                "../partial.s", "../polyval/pairs.s", "../polyval/absorb.s",
+                "counter.s", "groups.s", "tail.s", "gcm.s"
                 $(, $file)?
             ],
             $($($operands)*)?
@@ -80,20 +111,19 @@ macro_rules! gcm_function {
             modulus = const offset_of!(Field, modulus),
             gcm = sym CONSTANTS,
             big_endian_one = const offset_of!(Constants, big_endian_one),
-            sixteen_from_two = const offset_of!(Constants, sixteen_from_two),
-            sixteen_from_zero = const offset_of!(Constants, sixteen_from_zero),
             carries = const offset_of!(Constants, carries),
             ones_then_zeros = const offset_of!(Constants, ones_then_zeros),
-            steps = const offset_of!(Constants, steps),
-            big_endian_from_two = const offset_of!(Constants, big_endian_from_two),
+            counts = const offset_of!(Constants, counts),
             lane_numbers = const offset_of!(Constants, lane_numbers),
-            sixteen = const offset_of!(Constants, sixteen),
             aes = const offset_of!(Key, aes),
             rounds = const RoundKeys::ROUNDS,
             powers = const offset_of!(Key, powers),
             key_size = const size_of::<Key>(),
             xored_halves = const offset_of!(Key, xored_halves),
             hash = const offset_of!(GcmState, hash),
+            decrypt = const Form::DECRYPT,
+            step = const Form::STEP,
+            any_count = const Form::ANY_COUNT,
             src = const $text::SRC,
             dst = const $text::DST,
             len = const $text::LEN,
@@ -134,22 +164,10 @@ macro_rules! driver {
                 fn init(key: *mut Key) = $asm_tier, "gcm_init" in ["../polyval/powers.s", "key.s"]
             }
             gcm_function! {
-                fn seal(
-                    key: &Key, nonce: &[u8; 12], aad: *const u8, aad_len: usize,
-                    text: &InOut<'_>, tag: &mut Block,
-                ) = $asm_tier, "message encrypt=1"
-            }
-            gcm_function! {
-                fn open(
-                    key: &Key, nonce: &[u8; 12], aad: *const u8, aad_len: usize,
-                    text: &InOut<'_>, tag: &mut Block,
-                ) = $asm_tier, "message encrypt=0"
-            }
-            gcm_function! {
-                fn encrypt(key: &Key, state: &mut GcmState, text: &InOut<'_>) = $asm_tier, "step encrypt=1"
-            }
-            gcm_function! {
-                fn decrypt(key: &Key, state: &mut GcmState, text: &InOut<'_>) = $asm_tier, "step encrypt=0"
+                fn crypt(
+                    key: &Key, start: *const u8, aad: *const u8, form: Form,
+                    text: &InOut<'_>, out: *mut u8,
+                ) = $asm_tier, "crypt"
             }
             gcm_function! {
                 fn finish(
@@ -162,6 +180,31 @@ macro_rules! driver {
                 /// `data` has `len` bytes, the CPU has the tier, and a section is open.
                 fn absorb(key: &Key, hash: &mut Block, data: *const u8, len: usize) =
                     $asm_tier, "absorb reversed=1", "../polyval/absorb.s"
+            }
+
+            /// # Safety
+            /// The CPU has the tier, and a section is open.
+            #[inline]
+            unsafe fn message(
+                key: &Key,
+                direction: Direction,
+                nonce: &[u8; 12],
+                aad: &[u8],
+                text: &InOut<'_>,
+                tag: &mut Block,
+            ) {
+                let form = Form::message(direction, aad, text.len());
+                // SAFETY: the caller's promise, and the form has no more than the AAD's length.
+                unsafe { crypt(key, nonce.as_ptr(), aad.as_ptr(), form, text, tag.as_mut_ptr()) }
+            }
+
+            /// # Safety
+            /// As for [`message`].
+            #[inline]
+            unsafe fn step(key: &Key, direction: Direction, state: &mut GcmState, text: &InOut<'_>) {
+                let (unused, form) = (core::ptr::null(), Form::step(direction, state, 8 * $length / 16));
+                // SAFETY: the caller's promise, and a step reads neither nonce nor AAD.
+                unsafe { crypt(key, unused, unused, form, text, core::ptr::from_mut(state).cast()) }
             }
 
             gcm_driver! {

@@ -1,7 +1,7 @@
 // GCM's AES rounds, on some of V0 to V7. It builds on field.s.
 //
-// `states` has a digit for each register that takes part, and always ends in 7. With `with_mask`
-// TAG_MASK takes part too, as one block. `held` says that `hold_keys` is in force.
+// `states` has a digit for each register that takes part. With `with_mask` TAG_MASK takes part too,
+// as one block.
 
 .set {L}REVERSED, 1
 .set {L}GROUP, 8*{L}VL
@@ -33,55 +33,50 @@
     .endr
 .endm
 
-// One round, with the key in `slot`.
+// One round, with the key at `offset(index)` in the round keys.
 //   Clobbers: ROUND_KEY
-.macro {M}round insn, slot, states, with_mask=0, held=0
-    .if \held && \slot >= 4
-        {M}op_each \insn, {L}KEY\slot, \states
-        .exitm
-    .endif
-    {M}broadcast {aes}+16*\slot({L}KEY), {L}ROUND_KEY
-    .ifnb \states
-        {M}op_each \insn, {L}ROUND_KEY, \states
-    .endif
+.macro {M}round insn, offset, states, with_mask=0, index="{L}KEY"
+    {M}broadcast {aes}+\offset(\index), {L}ROUND_KEY
+    {M}op_each \insn, {L}ROUND_KEY, \states
     .if \with_mask
         {M}op \insn, {L}ROUND_KEY_X, {L}TAG_MASK_X, {L}TAG_MASK_X
     .endif
 .endm
 
-// Stands in where there is no work between the rounds.
-.macro {M}nothing ignored:vararg
+// All rounds but the last, in a loop. Its branch does not wait for them, so it costs little.
+//   Clobbers: %rax, ROUND_KEY
+.macro {M}rounds states, with_mask=0
+    imul $-16, {aes}+{rounds}({L}KEY), %eax
+    cltq
+    add $32, %rax                       // the first round's slot, from slot 13
+{L}two_rounds\@:
+    {M}round aesenc, 16*13, \states, \with_mask, "{L}KEY,%rax"
+    {M}round aesenc, 16*14, \states, \with_mask, "{L}KEY,%rax"
+    add $32, %rax
+    jnz {L}two_rounds\@
+    {M}round aesenc, 16*13, \states, \with_mask
 .endm
 
-// All rounds but the last.
-//   Takes:    `between`: `hash_step`, or nothing. It leaves the flags alone
+// The same without a loop, for so few blocks that it would show.
 //   Clobbers: ROUND_KEY
-.macro {M}rounds states, with_mask=0, held=0, between={M}nothing
+.macro {M}unrolled_rounds states, with_mask
     cmpl $12, {aes}+{rounds}({L}KEY)
-    \between low, 0
-    jbe {L}at_most_192\@
-    {M}round aesenc, 1, \states, \with_mask, \held
-    {M}round aesenc, 2, \states, \with_mask, \held
-{L}at_most_192\@:
-    \between high, 0
-    jb {L}any_size\@
-    {M}round aesenc, 3, \states, \with_mask, \held
-    {M}round aesenc, 4, \states, \with_mask, \held
-{L}any_size\@:
-    \between low, 1
-    {M}round aesenc, 5, \states, \with_mask, \held
-    \between high, 1
-    {M}round aesenc, 6, \states, \with_mask, \held
-    \between low, 2
-    {M}round aesenc, 7, \states, \with_mask, \held
-    {M}round aesenc, 8, \states, \with_mask, \held
-    \between high, 2
-    {M}round aesenc, 9, \states, \with_mask, \held
-    \between low, 3
-    {M}round aesenc, 10, \states, \with_mask, \held
-    {M}round aesenc, 11, \states, \with_mask, \held
-    \between high, 3
-    {M}round aesenc, 12, \states, \with_mask, \held
-    \between reduce
-    {M}round aesenc, 13, \states, \with_mask, \held
+    jb {L}aes128\@
+    je {L}aes192\@
+    .irp slot, 1,2,3,4,5,6,7,8,9,10,11,12,13
+        .if \slot == 3
+{L}aes192\@:
+        .elseif \slot == 5
+{L}aes128\@:
+        .endif
+        {M}round aesenc, 16*\slot, \states, \with_mask
+    .endr
+.endm
+
+// Encrypts V7.
+//   Takes:    it with the whitening key added
+//   Clobbers: %rax, ROUND_KEY
+.macro {M}encrypt_v7
+    {M}rounds 7
+    {M}round aesenclast, 16*14, 7
 .endm

@@ -60,19 +60,56 @@
 {L}stored\@:
 .endm
 
-// Runs the text's partial last vector.
-//   Takes:    LEN: 1 to VL - 1; its key stream in V7
+// Runs the text's final vector.
+//   Takes:    LEN: 1 to VL; its key stream in V7
 //   Gives:    its ciphertext in A, padded with zeros
-//   Clobbers: as `scatter`
-.macro {M}last_in_segments
+//   Clobbers: V7, and what `scatter` does
+.macro {M}final_in_segments
     mov {L}LEN, {L}WANTED
     {M}call_pieces gather
     {M}xor {L}A, {L}V7, {L}T
     {M}call_pieces scatter
-    .if {L}ENCRYPT
-        {M}byte_mask {L}LEN, %k1, %rax
-        vmovdqu8 {L}T, {L}A{{%k1}}{{z}}
-    .endif
+    {M}if_flag {decrypt}, {L}hashed_as_read\@
+    {M}byte_mask {L}LEN, %k1, %rax
+    vmovdqu8 {L}T, {L}A{{%k1}}{{z}}
+{L}hashed_as_read\@:
+.endm
+
+// Copies a group of ciphertext to the stack, for the hash to read before it is decrypted.
+//   Clobbers: as `gather`
+.macro {M}gather_ahead
+    {M}unless_flag {decrypt}, {L}done\@
+    mov $-{L}GROUP, {L}HASHED
+{L}vector\@:
+    {M}gather
+    vmovdqa64 {L}A, {L}GROUP(%rsp,{L}HASHED)
+    add ${L}VL, {L}HASHED
+    jnz {L}vector\@
+    mov %rsp, {L}HASHED
+{L}done\@:
+.endm
+
+// A group's last round, and its stores.
+//   Gives:    its ciphertext on the stack; SRC, DST and their runs past it
+//   Clobbers: V0 to V7, A, and what `scatter` does
+.macro {M}end_group_in_segments
+    {M}if_flag {decrypt}, {L}from_the_stack\@
+    .irpc i, 01234567
+        {M}gather
+        {M}xor {L}A, {L}KEY14, {L}T
+        vaesenclast {L}T, {L}V\i, {L}V\i
+        {M}move {L}V\i, \i*{L}VL(%rsp)
+    .endr
+    jmp {L}store\@
+{L}from_the_stack\@:
+    .irpc i, 01234567
+        {M}xor \i*{L}VL(%rsp), {L}KEY14, {L}T
+        vaesenclast {L}T, {L}V\i, {L}V\i
+    .endr
+{L}store\@:
+    .irpc i, 01234567
+        {M}scatter {L}V\i
+    .endr
 .endm
 
 // Calls a subroutine: `gather` loads WANTED bytes into A, padded with zeros, and `scatter` stores

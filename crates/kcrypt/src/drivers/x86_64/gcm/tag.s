@@ -12,8 +12,7 @@
 .macro {M}tag
     {M}load_halves %rdx, {L}V7_X
     {M}op pxor, {aes}({L}KEY), {L}V7_X, {L}V7_X
-    {M}rounds 7
-    {M}round aesenclast, 14, 7
+    {M}encrypt_v7
     {M}load_halves %rsi, {L}HASH_X
     {M}reverse {L}HASH, {L}HASH
     {M}insn movq, %r8, {L}A_X

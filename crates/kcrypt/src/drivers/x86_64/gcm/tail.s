@@ -1,135 +1,204 @@
 // The last one to eight vectors of a GCM text. gcm.s has the method and the register map.
 //
-// The key stream is one pass of just the tail's size, which always ends in V7. Each size then jumps
-// into one run of code that applies and hashes it, with the pointers moved back to suit.
+// The key stream is one pass of just the tail's size. The final vector's, which may be partial,
+// ends up in V7, and the others' from V0 on.
 
-// Starts the tail's sum with HASH and, in a whole message, the lengths.
-//   Takes:    `unmultiplied`: HASH is short of its last multiplication, so it takes one more H
+// The vectors of a 64-byte text, the commonest short one. Its pass lies on the straight path.
+.set {L}STRAIGHT, 64 / {L}VL
+
+// Starts the tail's sum with HASH and the lengths, which in a step are zero.
+//   Takes:    POWERS: the key's address, less 16 if the lengths count as a block;
+//             HASHED: AAD_ONLY or zero
 //   Gives:    the sum; POWERS at the power for the tail's first block
-//   Clobbers: A, B, T, U
-.macro {M}start_sum unmultiplied
-    mov {L}LEN, {L}POWERS
-    neg {L}POWERS
-    and $-16, {L}POWERS
-    lea {powers}+{L}GROUP-16*{L}WHOLE({L}KEY,{L}POWERS), {L}POWERS
-    {M}insn movdqa, -16*\unmultiplied({L}POWERS), {L}B_X
-    .if {L}WHOLE
-        {M}insn movq, {L}TEXT_LEN, {L}A_X
-        {M}op_imm pinsrq, 1, {L}AAD_LEN, {L}A_X, {L}A_X
-        {M}op psllq, $3, {L}A_X, {L}A_X
-    .endif
-    .if {L}WHOLE && {L}VL > 16
+//   Clobbers: A, B, T, U, %rax
+.macro {M}start_sum
+    mov {L}LEN, %rax
+    neg %rax
+    and $-16, %rax
+    lea {powers}+{L}GROUP({L}POWERS,%rax), {L}POWERS
+    {M}insn movdqa, ({L}POWERS,{L}HASHED), {L}B_X
+    mov {L}FORM, %rax
+    and $-8, %rax
+    {M}insn movq, %rax, {L}A_X
+    {M}insn pmovzxdq, {L}A_X, {L}A_X
+    .if {L}VL > 16
         vinserti128 $1, {L}A_X, {L}HASH_Y, {L}HASH_Y
         vinserti128 $1, {powers}+{L}GROUP-16({L}KEY), {L}B_Y, {L}B_Y
     .endif
     {M}product {L}B, {L}HASH, 1
-    .if {L}WHOLE && {L}VL == 16
+    .if {L}VL == 16
         {M}insn movdqa, {powers}+{L}GROUP-16({L}KEY), {L}B
         {M}product {L}A, {L}B
     .endif
 .endm
 
-// Makes the tail's key stream.
-//   Takes:    `states` and `between`: as for `rounds`
-//   Gives:    the `states`, if any, and a whole message's TAG_MASK
-//   Clobbers: COUNTER, T, U
-.macro {M}tail_stream states, between
-    {M}counter_blocks \states, {L}WHOLE
-    {M}rounds \states, {L}WHOLE, 0, \between
-    {M}round aesenclast, 14, \states, {L}WHOLE
-.endm
-
-// Makes the key stream for a tail of `count` vectors, and jumps to the label `left` + `count`.
-//   Takes:    `between`: hash the last group meanwhile, and start the sum afterwards
-//   Gives:    LEN: the bytes in the last vector; SRC, DST and POWERS as if there were eight
-.macro {M}tail_of count, states, left, between
-    .ifb \between
-        {M}prefetch 48, {L}POWERS, (\count*{L}VL-1)/64
-    .endif
-    {M}tail_stream \states, \between
-    .ifnb \between
-        {M}start_sum 0
-    .endif
-    .if \count < 8 && !{L}SEGMENTS
-        sub $(8-\count)*{L}VL, {L}SRC
-        sub $(8-\count)*{L}VL, {L}DST
-    .endif
-    .if \count < 8
-        sub $(8-\count)*{L}VL, {L}POWERS
-    .endif
-    .if \count > 1
-        sub $(\count-1)*{L}VL, {L}LEN
-    .endif
-    jmp \left\count
-.endm
-
-// `tail_of` for `odd` vectors in `states`, or else for `even`, with register `extra` too.
-.macro {M}either_tail odd, even, extra, states, left, between
-    cmp $\odd*{L}VL, {L}LEN
-    ja {L}even\@
-    {M}tail_of \odd, \states, \left, \between
-{L}even\@:
-    {M}tail_of \even, \extra\states, \left, \between
-.endm
-
-// `tail_of` for the size that LEN calls for, found by a binary search.
-.macro {M}choose_tail left, between
-    cmp $4*{L}VL, {L}LEN
-    ja {L}from_5\@
-    cmp $2*{L}VL, {L}LEN
-    ja {L}from_3\@
-    {M}either_tail 1, 2, 6, 7, \left, \between
-{L}from_3\@:
-    {M}either_tail 3, 4, 4, 567, \left, \between
-{L}from_5\@:
-    cmp $6*{L}VL, {L}LEN
-    ja {L}from_7\@
-    {M}either_tail 5, 6, 2, 34567, \left, \between
-{L}from_7\@:
-    {M}either_tail 7, 8, 0, 1234567, \left, \between
-.endm
-
-// Runs whole vector `i` of the tail, and adds its ciphertext to the sum.
-//   Takes:    its key stream in `stream`
-//   Clobbers: `stream`, A, B, T, U
-.macro {M}tail_vector i, stream
-    .if {L}SEGMENTS
-        {M}gather
+// Encrypts the tail's counter blocks and TAG_MASK, at the label `ends` + `final`.
+//   Takes:    `others`: the digits below `final`
+//   Clobbers: %rax, ROUND_KEY
+.macro {M}tail_pass ends, final, others
+\ends\final:
+    .if \final == 0 || \final+1 == {L}STRAIGHT
+        {M}unrolled_rounds \others\final, 1
     .else
-        {M}move \i*{L}VL({L}SRC), {L}A
+        {M}rounds \others\final, 1
     .endif
-    {M}xor {L}A, \stream, \stream
-    {M}store_vector \i, \stream
-    .if {L}ENCRYPT
-        {M}reverse \stream, {L}A
-    .else
-        {M}reverse {L}A, {L}A
+    {M}round aesenclast, 16*14, \others\final, 1
+    .if \final != 7
+        {M}move {L}V\final, {L}V7
     .endif
-    {M}move \i*{L}VL({L}POWERS), {L}B
-    {M}product {L}A, {L}B
 .endm
 
-// Runs a flat text's partial last vector.
-//   Takes:    LEN: 1 to VL - 1; its key stream in V7
+// Invokes `step ends, final, others, argument` for each size of tail.
+.macro {M}each_tail step, ends, argument
+    \step \ends, 7, 0123456, \argument
+    \step \ends, 6, 012345, \argument
+    \step \ends, 5, 01234, \argument
+    \step \ends, 4, 0123, \argument
+    \step \ends, 3, 012, \argument
+    \step \ends, 2, 01, \argument
+    \step \ends, 1, 0, \argument
+    \step \ends, 0, , \argument
+.endm
+
+// `tail_pass`, if it is the one on the straight path.
+.macro {M}straight_pass ends, final, others, unused
+    .if \final+1 == {L}STRAIGHT
+        {M}tail_pass \ends, \final, \others
+    .endif
+.endm
+
+// `tail_pass` and a jump to `done`, if it is not.
+.macro {M}other_pass ends, final, others, done
+    .if \final+1 != {L}STRAIGHT
+        {M}tail_pass \ends, \final, \others
+        jmp \done
+    .endif
+.endm
+
+// Jumps to the pass that ends with vector `i`, if the tail does.
+.macro {M}if_final i, ends
+    .if \i < 7
+        cmp $(\i+1)*{L}VL, {L}LEN
+        jbe \ends\i
+    .endif
+.endm
+
+// Makes the key stream of a tail of STRAIGHT vectors. Any other leaves for `longer`, or its pass.
+//   Takes:    the counter in B and COUNT; TAG_MASK
+//   Gives:    the key stream and TAG_MASK
+//   Clobbers: B, COUNT, ROUND_KEY, %rax
+.macro {M}straight_stream ends, longer
+    .irpc i, 0123
+        .if \i+1 < {L}STRAIGHT
+            {M}counter_block \i, {L}B
+            {M}if_final \i, \ends
+        .elseif \i+1 == {L}STRAIGHT
+            {M}counter_block \i, {L}B
+        .endif
+    .endr
+    cmp $64, {L}LEN
+    ja \longer
+    {M}each_tail {M}straight_pass, \ends
+.endm
+
+// Goes on from `longer`, and has the other passes, which jump to `done`.
+.macro {M}other_streams ends, done
+    .irpc i, 1234567
+        .if \i >= {L}STRAIGHT
+            .if \i*{L}VL % 64 == 0
+                prefetcht0 {powers}+{L}GROUP-64-\i*{L}VL({L}KEY)
+            .endif
+            {M}counter_block \i, {L}B
+            {M}if_final \i, \ends
+        .endif
+    .endr
+    {M}each_tail {M}other_pass, \ends, \done
+.endm
+
+// Runs the vectors before the final one in one direction, and adds their ciphertext to the sum.
+//   Takes:    `done`: where it goes on, unless there are seven
+.macro {M}whole_vectors_as decrypt, done
+    .irpc i, 0123456
+        .if \i > 0
+            cmp $(\i+1)*{L}VL, {L}LEN
+            jbe \done
+        .endif
+        .if {L}SEGMENTS
+            {M}gather
+        .else
+            {M}move \i*{L}VL({L}SRC), {L}A
+        .endif
+        {M}xor {L}A, {L}V\i, {L}V\i
+        .if {L}SEGMENTS
+            {M}scatter {L}V\i
+        .else
+            {M}move {L}V\i, \i*{L}VL({L}DST)
+        .endif
+        {M}move \i*{L}VL({L}POWERS), {L}B
+        .if \decrypt
+            {M}reverse {L}A, {L}A
+            {M}product {L}A, {L}B
+        .else
+            {M}reverse {L}V\i, {L}V\i
+            {M}product {L}V\i, {L}B
+        .endif
+    .endr
+.endm
+
+// The same in either. Each has its own code, so that decryption's hash does not wait for AES.
+//   Takes:    LEN: more than VL
+//   Gives:    SRC, DST, POWERS and LEN at the final vector
+//   Clobbers: V0 to V6, A, B, T, U, %rax
+.macro {M}whole_vectors
+    {M}if_flag {decrypt}, {L}decrypt\@
+    {M}whole_vectors_as 0, {L}done\@
+    jmp {L}done\@
+{L}decrypt\@:
+    {M}whole_vectors_as 1, {L}done\@
+{L}done\@:
+    lea -1({L}LEN), %rax
+    and $-{L}VL, %rax
+    .if !{L}SEGMENTS
+        add %rax, {L}SRC
+        add %rax, {L}DST
+    .endif
+    add %rax, {L}POWERS
+    sub %rax, {L}LEN
+.endm
+
+// Runs a flat text's final vector, if it is whole.
+//   Takes:    its key stream in V7
+//   Gives:    its ciphertext in A
+//   Clobbers: V7
+.macro {M}whole_final
+    {M}move ({L}SRC), {L}A
+    {M}xor {L}A, {L}V7, {L}V7
+    {M}move {L}V7, ({L}DST)
+    {M}if_flag {decrypt}, {L}hashed_as_read\@
+    {M}move {L}V7, {L}A
+{L}hashed_as_read\@:
+.endm
+
+// The same if it is partial.
+//   Takes:    LEN: 1 to VL - 1
 //   Gives:    its ciphertext in A, padded with zeros
-//   Clobbers: SRC, DST, POWERS, %rax, %k1, V7, T
-.macro {M}partial_vector
-    add $(7*{L}VL), {L}SRC
-    add $(7*{L}VL), {L}DST
+//   Clobbers: DST, POWERS, %rax, %k1, %k3, V7, T, U
+.macro {M}partial_final
     {M}load_last {L}SRC, {L}LEN
     {M}xor {L}A, {L}V7, {L}V7
+    {M}if_flag {decrypt}, {L}hashed_as_read\@
     .if {L}HAS_MASKS
-        vmovdqu8 {L}V7, ({L}DST){{%k1}}
-        .if {L}ENCRYPT
-            vmovdqu8 {L}V7, {L}A{{%k1}}{{z}}
-        .endif
+        vmovdqu8 {L}V7, {L}A{{%k1}}{{z}}
     .else
-        .if {L}ENCRYPT
-            lea {gcm}+{ones_then_zeros}+32(%rip), %rax
-            sub {L}LEN, %rax
-            {M}move (%rax), {L}A
-            {M}and {L}V7, {L}A, {L}A
-        .endif
+        lea {gcm}+{ones_then_zeros}+32(%rip), %rax
+        sub {L}LEN, %rax
+        {M}move (%rax), {L}A
+        {M}and {L}V7, {L}A, {L}A
+    .endif
+{L}hashed_as_read\@:
+    .if {L}HAS_MASKS
+        {M}store_masked {L}V7, {L}DST, {L}LEN, {L}T, {L}U
+    .else
         mov {L}LEN, %rcx
         .if {L}VL == 32
             cmp $(16), %ecx

@@ -1,4 +1,4 @@
-// Hashing any number of bytes. It builds on field.s and partial.s.
+// Hashing any number of bytes. It builds on field.s, pairs.s and partial.s.
 //
 // Whole groups are unrolled. What is left takes a compact loop, which GCM uses for its AAD too.
 
@@ -8,11 +8,11 @@
 // Loads the last vector of some data.
 //   Takes:    `len` bytes at `base`, 1 to VL of them
 //   Gives:    A, padded with zeros; with HAS_MASKS, the bytes' mask in %k1
-//   Clobbers: %rax; without masks also %rcx and T
+//   Clobbers: %rax, T, U; %k3 with masks, and else %rcx
 .macro {M}load_last base, len
     .if {L}HAS_MASKS
         {M}byte_mask \len, %k1, %rax
-        vmovdqu8 (\base), {L}A{{%k1}}{{z}}
+        {M}load_masked \base, \len, {L}A, {L}T, {L}U
     .else
         mov \len, %rcx
         and $15, %ecx
@@ -44,7 +44,7 @@
 // Continues HASH, in the compact form.
 //   Takes:    `len` bytes at `data`, at least one, which are padded with zeros
 //   Gives:    HASH; `data` and `len` at their last vector
-//   Clobbers: `offset`, %rax, %rcx, %k1, CARRIED, the sum, A, B, T, U
+//   Clobbers: `offset`, %rax, %rcx, %k1, %k3, CARRIED, the sum, A, B, T, U
 .macro {M}hash_bytes data, len, offset
 {L}group\@:
     // `offset` counts up to the end of the table.
@@ -86,6 +86,7 @@
     .set {L}STATE, %rsi
     .set {L}DATA, %rdx
     .set {L}LEN, %r8
+    {M}name_halves 1, 2, 3, 4
     mov %rcx, {L}LEN
     test {L}LEN, {L}LEN
     jz {L}return\@
@@ -97,18 +98,15 @@
     .endif
     cmp ${L}GROUP, {L}LEN
     jb {L}rest\@
+    {M}hold_halves
 {L}group\@:
-    // The first vector goes last, so that the others need not wait for the previous reduction.
+    // The first pair goes last, so that the others need not wait for the previous reduction.
     {M}move {L}HASH, {L}CARRIED
-    .irp i, 7,6,5,4,3,2,1,0
-        .if \i < \vectors
-            {M}move \i*{L}VL({L}DATA), {L}A
-            {M}move {powers}+\i*{L}VL({L}KEY), {L}B
-            {M}orient {L}A, {L}A
-            .if \i == 0
-                {M}xor {L}CARRIED, {L}A, {L}A
-            .endif
-            {M}product {L}A, {L}B, (\i==\vectors-1)
+    .irpc pair, 3210
+        .if 2*\pair < \vectors
+            {M}pair_low \pair, {L}DATA, (2*\pair+2==\vectors), {L}CARRIED
+            {M}pair_high \pair, (2*\pair+2==\vectors)
+            {M}pair_middle \pair, (2*\pair+2==\vectors)
         .endif
     .endr
     {M}reduce
@@ -116,6 +114,7 @@
     sub ${L}GROUP, {L}LEN
     cmp ${L}GROUP, {L}LEN
     jae {L}group\@
+    {M}wipe {L}HELD_KEYS
     test {L}LEN, {L}LEN
     jz {L}hashed\@
 {L}rest\@:

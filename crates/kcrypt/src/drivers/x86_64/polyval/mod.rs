@@ -28,7 +28,7 @@ macro_rules! field_function {
             unsafe fn $name $arguments;
             tier = $asm_tier,
             body = $body,
-            files = ["../partial.s", "../polyval/field.s", $file],
+            files = ["../partial.s", "../polyval/field.s", "../polyval/pairs.s", $file],
             field = sym FIELD,
             reverse = const offset_of!(Field, reverse),
             modulus = const offset_of!(Field, modulus),
