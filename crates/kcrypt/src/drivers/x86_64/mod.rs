@@ -26,6 +26,9 @@ macro_rules! assembly_tiers {
     (chacha, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
         Avx512: "avx512", 800, [SSSE3 AVX AVX2 BMI2 AVX512F AVX512BW AVX512VL AVX512IFMA],
             [avx512, 64, "encoding=evex, ternary=1, masks=1, ifma=1"];
+        // AVX512VL implies AVX512F, whose name would demote this tier where zmm slows the clock.
+        Avx512Vl: "avx512vl", 700, [SSSE3 AVX AVX2 BMI2 AVX512VL],
+            [avx512vl, 32, "encoding=evex, ternary=1"];
         Avx2: "avx2", 600, [SSSE3 AVX AVX2 BMI2],
             [avx2, 32, "encoding=vex"];
         Ssse3: "ssse3", 400, [SSSE3],

@@ -49,24 +49,22 @@
     {M}secret {L}ROW_D\set, \d
 .endm
 
-// A pass runs as many sets side by side as the registers hold. A width of 32 runs four in sixteen
-// registers, so it SPILLS: its last C lives in 32 aligned bytes at the bottom of the frame, and is
-// worked on in the register that is otherwise SPARE0.
-.set {L}SPILLS, {L}VL == 32
+// A pass runs as many sets side by side as the registers hold. Four in sixteen registers SPILLS:
+// the last C lives in the slot at the bottom of the frame, and is worked on in the register that is
+// otherwise SPARE0. A second slot follows.
+.set {L}SPILLS, {L}REGISTERS == 16
 {M}chacha_name_set 0, 0, 1, 2, 3
 {M}chacha_name_set 1, 4, 5, 6, 7
 {M}chacha_name_set 2, 8, 9, 10, 11
-.if {L}VL == 16
-    .set {L}sets, 3
-    {M}secret {L}SPARE0, 12
-    {M}secret {L}SPARE1, 13
-    {M}secret {L}SPARE2, 14
-    {M}secret {L}SPARE3, 15
-.elseif {L}VL == 32
+.if {L}VL < 64
     .set {L}sets, 4
-    {M}chacha_name_set 3, 12, 13, 14, 15
+    .if {L}SPILLS
+        {M}chacha_name_set 3, 12, 13, 14, 15
+    .else
+        {M}chacha_name_set 3, 12, 13, 16, 15
+    .endif
     {M}secret {L}SPARE0, 14
-    {M}secret {L}SPARE1, 15
+    {M}secret {L}SPARE1, 0              // once its keystream has been used
 .else
     .set {L}sets, 7
     {M}chacha_name_set 3, 12, 13, 14, 15

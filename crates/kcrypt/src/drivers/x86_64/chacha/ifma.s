@@ -202,7 +202,7 @@
 
 // Continues the scalar hash.
 //   Takes:    COUNT bytes at UNHASHED, at least 128, which are padded with zeros to whole blocks
-//   Clobbers: both of those, the scratch, zmm16 to zmm31, %k1, %k2
+//   Clobbers: both of those, the scratch, zmm16 to zmm31, %k1, %k3
 .macro {M}ifma_absorb
     vpbroadcastq {constants}+{mask_44}(%rip), {L}MASK44
     {M}ifma_make_powers
@@ -243,17 +243,22 @@
 
     // lanes = lanes r^8 + (up to eight blocks), in the lanes that get one.
 {L}eight\@:
-    mov     $-1, %rax
-    xor     %edx, %edx
-    mov     {L}COUNT, {L}TMP0
-    sub     $(64), {L}TMP0
-    cmovb   %rdx, {L}TMP0
-    bzhi    {L}COUNT, %rax, %rdx
-    bzhi    {L}TMP0, %rax, %rax
-    kmovq   %rdx, %k1
-    kmovq   %rax, %k2
-    vmovdqu8 ({L}UNHASHED), {L}LOW2{{%k1}}{{z}}
-    vmovdqu8 64({L}UNHASHED), {L}HIGH0{{%k2}}{{z}}
+    cmp     $(64), {L}COUNT
+    jbe     {L}one_vector\@
+    vmovdqu64 ({L}UNHASHED), {L}LOW2
+    lea     64({L}UNHASHED), %rdx
+    lea     -64({L}COUNT), {L}TMP0
+    mov     $(64), %eax
+    cmp     %rax, {L}TMP0
+    cmova   %rax, {L}TMP0
+    {M}byte_mask {L}TMP0, %k1, %rax
+    {M}load_masked %rdx, {L}TMP0, {L}HIGH0, {L}HIGH1, {L}HIGH2
+    jmp     {L}loaded\@
+{L}one_vector\@:
+    {M}byte_mask {L}COUNT, %k1, %rax
+    {M}load_masked {L}UNHASHED, {L}COUNT, {L}LOW2, {L}HIGH1, {L}HIGH2
+    {M}zero {L}HIGH0
+{L}loaded\@:
     {M}ifma_unpack {L}HIGH0, {L}LOW0, {L}LOW1, {L}LOW2
     lea     15({L}COUNT), %rax
     shr     $(4), %rax

@@ -19,7 +19,7 @@ macro_rules! functions {
             unsafe fn $name $arguments;
             tier = $asm_tier,
             body = $body,
-            files = ["frame.s", "poly1305.s", $file],
+            files = ["../partial.s", "frame.s", "poly1305.s", $file],
             keystream = sym keystream,
             absorb = sym absorb,
             poly_r = const offset_of!(Poly1305, r),

@@ -69,14 +69,11 @@
 
 // Removes the bits from 2^130 up from the hash.
 //   Gives:    five times them in TMP0
-//   Clobbers: %rax
 .macro {M}poly_split_excess
     mov     {L}HASH2, {L}TMP0
-    mov     {L}HASH2, %rax
     shr     $(2), {L}TMP0
-    and     $-4, %rax
     and     $(3), {L}HASH2
-    add     %rax, {L}TMP0
+    lea     ({L}TMP0,{L}TMP0,4), {L}TMP0
 .endm
 
 // Adds three words to the hash.
@@ -87,7 +84,7 @@
 .endm
 
 // Brings HASH2 down to at most 4.
-//   Clobbers: TMP0, %rax
+//   Clobbers: TMP0
 .macro {M}poly_reduce
     {M}poly_split_excess
     {M}poly_add {L}TMP0, $(0), $(0)
@@ -183,7 +180,7 @@
 // The subroutine `absorb`.
 //   Takes:    COUNT bytes at UNHASHED, which are padded with zeros to whole blocks
 //   Gives:    the hash
-//   Clobbers: both of those, the scratch; with IFMA also zmm16 to zmm31, %k1, %k2
+//   Clobbers: both of those, the scratch; with IFMA also zmm16 to zmm31, %k1, %k3
 .macro {M}poly_absorb
     .if {L}HAS_IFMA
         cmp     ${L}ifma_break_even, {L}COUNT

@@ -3,19 +3,15 @@
 // One set alone is a chain of twelve dependent operations a round, so several cost little more than
 // one. A pass therefore runs just the sets that its bytes need, all at once.
 //
+// The first four sets of a pass that has so many are transposed: set s then has column s of all
+// their blocks. Diagonals are a matter of naming other registers, which saves a fifth of the work.
+//
 // frame.s has the register map. `sets` is how many run.
 
-// Brings a set's C into its register, if it is the one that lives in the frame.
-.macro {M}rounds_reload_c set
-    .if {L}SPILLS && \set == 3
-        vmovdqa 8(%rsp), {L}ROW_C3
-    .endif
-.endm
-
-// Puts it back.
+// Puts a set's C back, if it is the one that lives in the frame.
 .macro {M}rounds_spill_c set
     .if {L}SPILLS && \set == 3
-        vmovdqa {L}ROW_C3, 8(%rsp)
+        {M}insn movdqa, {L}ROW_C3, 8(%rsp)
     .endif
 .endm
 
@@ -41,26 +37,49 @@
     .endif
 .endm
 
+// Half a quarter round, on the registers of sets `a`, `b`, `c` and `d`.
+//   Takes:    `a_order` and `c_order`, if any: shuffles that turn the rows, so that diagonals become
+//             columns or the reverse. B is ready last and needed first, so it stays put
+//   Clobbers: SPARE0
+.macro {M}rounds_step a, b, c, d, d_bits, b_bits, a_order=0, c_order=0
+    {M}rounds_mix {L}ROW_B\b, {L}ROW_A\a, {L}ROW_D\d
+    {M}rounds_rotate \d_bits, {L}ROW_D\d
+    .ifc \c, 3
+        .set {L}FROM_SLOT, {L}SPILLS
+    .else
+        .set {L}FROM_SLOT, 0
+    .endif
+    .if {L}FROM_SLOT
+        {M}op paddd, 8(%rsp), {L}ROW_D\d, {L}ROW_C3
+        {M}xor {L}ROW_C3, {L}ROW_B\b, {L}ROW_B\b
+        {M}rounds_spill_c 3
+    .else
+        {M}rounds_mix {L}ROW_D\d, {L}ROW_C\c, {L}ROW_B\b
+    .endif
+    .if \a_order
+        {M}insn pshufd, $\a_order, {L}ROW_A\a, {L}ROW_A\a
+        {M}insn pshufd, $0x4e, {L}ROW_D\d, {L}ROW_D\d
+        {M}insn pshufd, $\c_order, {L}ROW_C\c, {L}ROW_C\c
+    .endif
+    {M}rounds_rotate \b_bits, {L}ROW_B\b
+.endm
+
 // Half a round on each set in turn. That order keeps the sets out of step, so that they do not all
 // want the shift units at once.
-//   Takes:    `a_order` and `c_order`, in a second half: shuffles that turn the rows, so that
-//             diagonals become columns or the reverse. B is ready last and needed first, so it
-//             stays put and the other three turn
+//   Takes:    `diagonal`: which round; the rest as for `rounds_step`
 //   Clobbers: SPARE0
-.macro {M}rounds_half sets, d_bits, b_bits, a_order=0, c_order=0
+.macro {M}rounds_half sets, diagonal, d_bits, b_bits, a_order=0, c_order=0
+    .if \sets >= 4 && \diagonal
+        {M}rounds_step 0, 1, 2, 3, \d_bits, \b_bits
+        {M}rounds_step 1, 2, 3, 0, \d_bits, \b_bits
+        {M}rounds_step 2, 3, 0, 1, \d_bits, \b_bits
+        {M}rounds_step 3, 0, 1, 2, \d_bits, \b_bits
+    .endif
     .irp set, 0, 1, 2, 3, 4, 5, 6
-        .if \set < \sets
-            {M}rounds_mix {L}ROW_B\set, {L}ROW_A\set, {L}ROW_D\set
-            {M}rounds_rotate \d_bits, {L}ROW_D\set
-            {M}rounds_reload_c \set
-            {M}rounds_mix {L}ROW_D\set, {L}ROW_C\set, {L}ROW_B\set
-            .if \a_order
-                {M}insn pshufd, $\a_order, {L}ROW_A\set, {L}ROW_A\set
-                {M}insn pshufd, $0x4e, {L}ROW_D\set, {L}ROW_D\set
-                {M}insn pshufd, $\c_order, {L}ROW_C\set, {L}ROW_C\set
-            .endif
-            {M}rounds_spill_c \set
-            {M}rounds_rotate \b_bits, {L}ROW_B\set
+        .if \set < \sets && (\set >= 4 || \sets < 4)
+            {M}rounds_step \set, \set, \set, \set, \d_bits, \b_bits, \a_order, \c_order
+        .elseif \set < \sets && !\diagonal
+            {M}rounds_step \set, \set, \set, \set, \d_bits, \b_bits
         .endif
     .endr
 .endm
@@ -86,45 +105,86 @@
     mov     $10, {L}ROUNDS_LEFT
     .p2align 4
 {L}double_round\@:
-    {M}rounds_half \sets, 16, 12
+    {M}rounds_half \sets, 0, 16, 12
     {M}rounds_hash_slot {L}FUSED
-    {M}rounds_half \sets, 8, 7, 0x93, 0x39
+    {M}rounds_half \sets, 0, 8, 7, 0x93, 0x39
     {M}rounds_hash_slot {L}MORE_SLOTS
-    {M}rounds_half \sets, 16, 12
+    {M}rounds_half \sets, 1, 16, 12
     {M}rounds_hash_slot {L}FUSED
-    {M}rounds_half \sets, 8, 7, 0x39, 0x93
+    {M}rounds_half \sets, 1, 8, 7, 0x39, 0x93
     dec     {L}ROUNDS_LEFT
     jnz     {L}double_round\@
     {M}rounds_hash_slot {L}MORE_SLOTS
 .endm
 
-// Invokes `op SPARE0, register` for one row of each set.
+// If CHUNK needs only half of the one set, runs its twenty rounds and jumps to `done`. Each step
+// waits for the one before, and a narrower one is done sooner.
+//   Clobbers: ROUNDS_LEFT
+.macro {M}rounds_twenty_narrow done
+    cmp     ${L}set_bytes/2, {L}CHUNK
+    ja      {L}whole_set\@
+    mov     $10, {L}ROUNDS_LEFT
+{L}double_round\@:
+    {M}rounds_step 0_Y, 0_Y, 0_Y, 0_Y, 16, 12
+    {M}rounds_step 0_Y, 0_Y, 0_Y, 0_Y, 8, 7, 0x93, 0x39
+    {M}rounds_step 0_Y, 0_Y, 0_Y, 0_Y, 16, 12
+    {M}rounds_step 0_Y, 0_Y, 0_Y, 0_Y, 8, 7, 0x39, 0x93
+    dec     {L}ROUNDS_LEFT
+    jnz     {L}double_round\@
+    jmp     \done
+{L}whole_set\@:
+.endm
+
+// Invokes `op sets, set, register` for one row of each set.
 .macro {M}rounds_each sets, op, row
     .irp set, 0, 1, 2, 3, 4, 5, 6
         .if \set < \sets
-            \op {L}SPARE0, \row\set
+            \op \sets, \set, \row\set
         .endif
     .endr
 .endm
 
-// Invokes `op input, register` for rows A, B and D of each set.
-//   Takes:    `advance`: move iv past these blocks
-//   Gives:    the input of row C in SPARE0
-//   Clobbers: %rax
-.macro {M}rounds_with_input sets, op, advance
+// The `op` that starts a register from the input row in SPARE0.
+.macro {M}rounds_start sets, set, register
+    .if \sets >= 4 && \set < 4
+        {M}insn pshufd, $0x55*\set, {L}SPARE0, \register
+    .else
+        {M}move {L}SPARE0, \register
+    .endif
+.endm
+
+// The `op` that adds that row after the rounds.
+.macro {M}rounds_feed_forward sets, set, register
+    {M}op paddd, {L}SPARE0, \register, \register
+.endm
+
+// The same two for row D, whose counter then moves on to the next set's.
+.macro {M}rounds_start_d sets, set, register
+    {M}move {L}SPARE0, \register
+    {M}rounds_next_set
+.endm
+
+.macro {M}rounds_feed_forward_d sets, set, register
+    {M}op paddd, {L}SPARE0, \register, \register
+    {M}rounds_next_set
+.endm
+
+.macro {M}rounds_next_set
+    {M}op paddd, {constants}+{set_steps}+64*({L}VL/32)(%rip), {L}SPARE0, {L}SPARE0
+.endm
+
+// Loads the input of the first set's row D into SPARE0.
+.macro {M}rounds_load_d
     {M}broadcast {L}iv(%rbp), {L}SPARE0
     .if {L}VL > 16
         vpaddd  {constants}+{lane_numbers}(%rip), {L}SPARE0, {L}SPARE0
     .endif
-    .irp set, 0, 1, 2, 3, 4, 5, 6
-        .if \set < \sets
-            \op {L}SPARE0, {L}ROW_D\set
-            {M}op paddd, {constants}+{set_steps}+64*({L}VL/32)(%rip), {L}SPARE0, {L}SPARE0
-        .endif
-    .endr
-    .if \advance
-        {M}move {L}SPARE0_X, {L}iv(%rbp)
-    .endif
+.endm
+
+// Invokes `op` for rows A and B of each set.
+//   Gives:    the input of row C in SPARE0
+//   Clobbers: %rax
+.macro {M}rounds_with_key sets, op
     mov     {L}key(%rbp), %rax
     {M}broadcast {constants}+{sigma}(%rip), {L}SPARE0
     {M}rounds_each \sets, \op, {L}ROW_A
@@ -133,9 +193,36 @@
     {M}broadcast 16(%rax), {L}SPARE0
 .endm
 
-// The `op` that adds the input after the rounds.
-.macro {M}rounds_feed_forward src, dst
-    {M}op paddd, \src, \dst, \dst
+// Transposes the words of one `row` of the first four sets, lane by lane.
+//   Clobbers: `spare`
+.macro {M}rounds_transpose_words row, spare={L}SPARE0
+    {M}op punpckhdq, \row\()1, \row\()0, \spare
+    {M}op punpckldq, \row\()1, \row\()0, \row\()0
+    {M}op punpckldq, \row\()3, \row\()2, \row\()1
+    {M}op punpckhdq, \row\()3, \row\()2, \row\()2
+    {M}op punpckhqdq, \row\()2, \spare, \row\()3
+    {M}op punpcklqdq, \row\()2, \spare, \spare
+    {M}move \spare, \row\()2
+    {M}op punpckhqdq, \row\()1, \row\()0, \spare
+    {M}op punpcklqdq, \row\()1, \row\()0, \row\()0
+    {M}move \spare, \row\()1
+.endm
+
+// Turns the first four sets back into rows.
+//   Clobbers: SPARE0, and the frame's second slot
+.macro {M}rounds_to_rows
+    {M}rounds_transpose_words {L}ROW_A
+    {M}rounds_transpose_words {L}ROW_B
+    {M}rounds_transpose_words {L}ROW_D
+    .if {L}SPILLS
+        {M}insn movdqa, {L}ROW_A0, 8+{L}VL(%rsp)
+        {M}insn movdqa, 8(%rsp), {L}ROW_C3
+        {M}rounds_transpose_words {L}ROW_C, {L}ROW_A0
+        {M}rounds_spill_c 3
+        {M}insn movdqa, 8+{L}VL(%rsp), {L}ROW_A0
+    .else
+        {M}rounds_transpose_words {L}ROW_C
+    .endif
 .endm
 
 // At a width of 64, reorders a set's lanes so that A, B, C and D are consecutive blocks.
@@ -157,14 +244,29 @@
         cmp     $\sets*{L}set_bytes, {L}CHUNK
         ja      {L}needs_more\@
     .endif
-    {M}rounds_with_input \sets, {M}move, advance=0
-    {M}rounds_each \sets, {M}move, {L}ROW_C
+    {M}rounds_load_d
+    {M}rounds_each \sets, {M}rounds_start_d, {L}ROW_D
+    .if \sets >= 4
+        {M}rounds_transpose_words {L}ROW_D
+    .endif
+    {M}rounds_with_key \sets, {M}rounds_start
+    {M}rounds_each \sets, {M}rounds_start, {L}ROW_C
     {M}rounds_spill_c (\sets-1)
+    .if {L}VL == 64 && \sets == 1
+        {M}rounds_twenty_narrow {L}rounds_done\@
+    .endif
     {M}rounds_twenty \sets
-    {M}rounds_with_input \sets, {M}rounds_feed_forward, advance=1
+{L}rounds_done\@:
+    .if \sets >= 4
+        {M}rounds_to_rows
+    .endif
+    {M}rounds_load_d
+    {M}rounds_each \sets, {M}rounds_feed_forward_d, {L}ROW_D
+    {M}move {L}SPARE0_X, {L}iv(%rbp)
+    {M}rounds_with_key \sets, {M}rounds_feed_forward
     .if {L}SPILLS && \sets == 4
         {M}rounds_each 3, {M}rounds_feed_forward, {L}ROW_C
-        {M}rounds_feed_forward 8(%rsp), {L}ROW_C3
+        {M}op paddd, 8(%rsp), {L}ROW_C3, {L}ROW_C3
         {M}rounds_spill_c 3
     .else
         {M}rounds_each \sets, {M}rounds_feed_forward, {L}ROW_C

@@ -34,20 +34,36 @@
     cmovb   %rax, {L}CHUNK
 .endm
 
+// At a width of 32, joins `lane` of `low` and of `high` in SPARE0.
+.macro {M}text_join_lanes lane, low, high
+    .ifnc \low, {L}ROW_C3
+        vperm2i128 $0x20+0x11*\lane, \high, \low, {L}SPARE0
+    .else
+        .if {L}SPILLS
+            vperm2i128 $0x02+0x11*\lane, (%rsp), \high, {L}SPARE0
+        .else
+            vshufi32x4 $3*\lane, \high, \low, {L}SPARE0
+        .endif
+    .endif
+.endm
+
 // XORs the vector at `offset` of the keystream into the text, or jumps to `partial` with it in
 // SPARE0 if CHUNK ends before it does.
 //   Takes:    the vector in `whole`, or at a width of 32 in `lane` of `low` and of `high`
 //   Clobbers: SPARE0, SPARE1
 .macro {M}text_apply_vector offset, whole, lane, low, high, skip, partial
     .if \offset >= \skip
-        .if {L}VL != 32
-            {M}move \whole, {L}SPARE0
+        .ifc \whole, {L}ROW_C3
+            .set {L}FROM_SLOT, {L}SPILLS
         .else
-            .ifc \low, {L}ROW_C3
-                vperm2i128 $0x02+0x11*\lane, (%rsp), \high, {L}SPARE0
-            .else
-                vperm2i128 $0x20+0x11*\lane, \high, \low, {L}SPARE0
-            .endif
+            .set {L}FROM_SLOT, 0
+        .endif
+        .if {L}VL == 32
+            {M}text_join_lanes \lane, \low, \high
+        .elseif {L}FROM_SLOT
+            {M}move (%rsp), {L}SPARE0
+        .else
+            {M}move \whole, {L}SPARE0
         .endif
         cmp     $\offset+{L}VL, {L}CHUNK
         jb      \partial
@@ -76,19 +92,20 @@
 {L}no_piece\@:
 .endm
 
-// XORs the first CHUNK % VL bytes of SPARE0 into the text. The masked form relies on a shift's
-// count being taken modulo 64.
+// XORs the first CHUNK % VL bytes of SPARE0 into the text.
 //   Takes:    the text's offset in %rdx
-//   Clobbers: %rax, %rcx, %rdx, %k1, SPARE0, SPARE1
+//   Clobbers: %rax, %rcx, %rdx, %k1, %k3, the spare registers
 .macro {M}text_apply_partial
     .if {L}HAS_MASKS && {L}VL == 64
-        mov     $-1, %rax
-        shlx    {L}CHUNK, %rax, %rax
-        not     %rax
-        kmovq   %rax, %k1
-        vmovdqu8 ({L}SRC,%rdx), {L}SPARE1{{%k1}}{{z}}
+        mov     {L}CHUNK, %rcx
+        sub     %rdx, %rcx
+        {M}byte_mask %rcx, %k1, %rax
+        add     {L}SRC, %rdx
+        {M}load_masked %rdx, %rcx, {L}SPARE1, {L}SPARE2, {L}SPARE3
         vpxord  {L}SPARE1, {L}SPARE0, {L}SPARE0
-        vmovdqu8 {L}SPARE0, ({L}DST,%rdx){{%k1}}
+        sub     {L}SRC, %rdx
+        add     {L}DST, %rdx
+        {M}store_masked {L}SPARE0, %rdx, %rcx, {L}SPARE2, {L}SPARE3
     .else
         .if {L}VL == 32
             test    $(16), {L}CHUNK
@@ -237,7 +254,7 @@
     {M}text_enter
     mov     {L}LEN, {L}text_len(%rbp)
     {M}text_choose_chunk 64, {L}first_sets*{L}set_bytes
-    .if \open & ({L}VL / 32)
+    .if \open && {L}FUSED
         // Nothing can be hashed during this pass, so it takes the odd sets and leaves full passes.
         lea     64-1({L}LEN), %rax
         and     ${L}pass_bytes-1, %rax
