@@ -6,7 +6,7 @@ use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::tiers::aes;
 use crate::drivers::{
     AesEncryptDriver, AesEncryptKey, AesKeyBytes, BLOCK, Block, CompactPolyvalKey, Direction,
-    PolyvalDriver, PolyvalKey, Primitive, add_le32, drivers_of,
+    PolyvalDriver, PolyvalKey, PolyvalOnceDriver, Primitive, add_le32, drivers_of,
 };
 use crate::secret::{Secret, copy_word};
 use crate::target::inline_unless_bare_metal;
@@ -22,8 +22,12 @@ pub struct GcmSiv {
 
 opaque_debug!(GcmSiv);
 
+/// The key stream that a message's keys are taken from.
+const DERIVED: usize = 6 * BLOCK;
 /// The longest message, with its AAD, that would not repay the set-up of a full hash key.
 const SHORT: usize = 400;
+/// The longest that would not repay any power of it.
+const TINY: usize = 192;
 
 impl Mode for GcmSiv {
     type Tier = aes::Tier;
@@ -56,7 +60,7 @@ impl GcmSiv {
     ) where
         P: PolyvalDriver + for<'k> Primitive<Tier = aes::Tier, Material<'k> = &'k Block>,
     {
-        let mut aes = AesEncryptKey::UNSET;
+        let mut aes = AesEncryptKey::Unset;
         let mut polyval = P::UNSET;
         self.derive(budget, header.nonce, &mut aes, |simd, tier, hash_key| {
             polyval.set(simd, tier, hash_key)
@@ -72,6 +76,62 @@ impl GcmSiv {
         }
     }
 
+    /// The same for a tiny message in one piece, whose time goes on each step waiting for the last.
+    #[inline(never)]
+    fn crypt_tiny(
+        &self,
+        budget: &mut Budget<'_>,
+        header: &Header<'_>,
+        aad: &[u8],
+        text: &mut InOut<'_>,
+        tag: &mut Block,
+    ) {
+        let mut keys = Secret::zeroed();
+        let mut aes = AesEncryptKey::Unset;
+        let mut hash = Secret::copy_of(&bit_lengths(aad.len(), text.len()));
+        let simd = budget.spend(aad.len() + text.len() + DERIVED);
+        let tier = self.key_generator.tier();
+        let (hash_key, aes_key) = self.derive_bytes(simd, header.nonce, &mut keys);
+        aes.set(simd, tier, aes_key);
+        if let Operation::Open { received } = header.operation {
+            aes.ctr_le32(
+                simd,
+                &first_counter(sized(received)),
+                &[0; BLOCK],
+                text.reborrow(),
+            );
+            tier.hash_once(simd, tier, hash_key, [aad, text.output()], &mut hash);
+            encrypt_hash(&aes, simd, header.nonce, &mut hash, tag);
+        } else {
+            tier.hash_once(simd, tier, hash_key, [aad, text.source()], &mut hash);
+            encrypt_hash(&aes, simd, header.nonce, &mut hash, tag);
+            aes.ctr_le32(simd, &first_counter(tag), &[0; BLOCK], text.reborrow());
+        }
+    }
+
+    /// A message's hash key and AES key, which lie in `blocks`.
+    #[inline(always)]
+    fn derive_bytes<'k>(
+        &self,
+        simd: SimdToken<'_>,
+        nonce: &[u8],
+        blocks: &'k mut Secret<DERIVED>,
+    ) -> (&'k Block, AesKeyBytes<'k>) {
+        let counter = (widened(sized(nonce)) << 32).to_le_bytes();
+        let keystream = InOut::block(&[0; DERIVED], blocks);
+        self.key_generator
+            .ctr_le32(simd, &counter, &[0; BLOCK], keystream);
+        // Each block gives its first half.
+        let (halves, _) = blocks.as_chunks_mut::<8>();
+        for i in 1..6 {
+            let (front, back) = halves.split_at_mut(2 * i);
+            copy_word(&mut front[i], &back[0]);
+        }
+        let (hash_key, aes_key) = blocks.split_at(BLOCK);
+        let aes_key = AesKeyBytes::new(&aes_key[..self.key_len]).expect("16 or 32 bytes");
+        (sized(hash_key), aes_key)
+    }
+
     inline_unless_bare_metal!(
         fn derive(
             &self,
@@ -80,21 +140,10 @@ impl GcmSiv {
             aes: &mut AesEncryptKey,
             set_hash_key: impl FnOnce(SimdToken<'_>, aes::Tier, &Block),
         ) {
-            let (tier, simd) = (self.key_generator.tier(), budget.spend(6 * BLOCK));
-            let counter = (widened(sized(nonce)) << 32).to_le_bytes();
-            let mut blocks = Secret::<{ 6 * BLOCK }>::zeroed();
-            let keystream = InOut::block(&[0; 6 * BLOCK], &mut blocks);
-            self.key_generator
-                .ctr_le32(simd, &counter, &[0; BLOCK], keystream);
-            // Each block gives its first half.
-            let (halves, _) = blocks.as_chunks_mut::<8>();
-            for i in 1..6 {
-                let (front, back) = halves.split_at_mut(2 * i);
-                copy_word(&mut front[i], &back[0]);
-            }
-            let (hash_key, aes_key) = blocks.split_at(BLOCK);
-            let aes_key = AesKeyBytes::new(&aes_key[..self.key_len]).expect("16 or 32 bytes");
-            set_hash_key(simd, tier, sized(hash_key));
+            let (tier, simd) = (self.key_generator.tier(), budget.spend(DERIVED));
+            let mut blocks = Secret::zeroed();
+            let (hash_key, aes_key) = self.derive_bytes(simd, nonce, &mut blocks);
+            set_hash_key(simd, tier, hash_key);
             aes.set(simd, tier, aes_key);
         }
     );
@@ -119,7 +168,7 @@ fn make_tag(
     tag: &mut Block,
 ) {
     let mut hash = Secret::<BLOCK>::zeroed();
-    let bit_lengths = (plaintext.len() as u128) << 67 | (header.aad.len() as u128) << 3;
+    let lengths = bit_lengths(header.aad.len(), plaintext.len());
     header.aad.walk_blocks(
         budget,
         #[inline(always)]
@@ -131,18 +180,38 @@ fn make_tag(
         |simd, text| polyval.absorb(simd, &mut hash, text),
     );
     let simd = budget.spend(2 * BLOCK);
-    polyval.absorb(simd, &mut hash, &bit_lengths.to_le_bytes());
+    polyval.absorb(simd, &mut hash, &lengths);
+    encrypt_hash(aes, simd, header.nonce, &mut hash, tag);
+}
 
+#[inline(always)]
+fn bit_lengths(aad_len: usize, text_len: usize) -> Block {
+    ((text_len as u128) << 67 | (aad_len as u128) << 3).to_le_bytes()
+}
+
+#[inline(always)]
+fn encrypt_hash(
+    aes: &AesEncryptKey,
+    simd: SimdToken<'_>,
+    nonce: &[u8],
+    hash: &mut Block,
+    tag: &mut Block,
+) {
     // The nonce first: across a call the hash would be kept in registers that callees push.
-    let (nonce, block) = (widened(sized(header.nonce)), &mut *hash);
-    *block = ((u128::from_le_bytes(*block) ^ nonce) & (u128::MAX >> 1)).to_le_bytes();
-    aes.ecb_encrypt(simd, InOut::block(&hash, tag));
+    let nonce = widened(sized(nonce));
+    *hash = ((u128::from_le_bytes(*hash) ^ nonce) & (u128::MAX >> 1)).to_le_bytes();
+    aes.ecb_encrypt(simd, InOut::block(hash, tag));
+}
+
+#[inline(always)]
+fn first_counter(tag: &Block) -> Block {
+    (u128::from_le_bytes(*tag) | 1 << 127).to_le_bytes()
 }
 
 /// The counter is 32 bits wide and wraps, as the RFC says.
 #[inline(always)]
 fn apply_keystream(aes: &AesEncryptKey, budget: &mut Budget<'_>, tag: &Block, text: Buffers<'_>) {
-    let mut counter = (u128::from_le_bytes(*tag) | 1 << 127).to_le_bytes();
+    let mut counter = first_counter(tag);
     text.walk_blocks(
         budget,
         #[inline(always)]
@@ -173,7 +242,13 @@ impl BaseAead for GcmSiv {
         mut text: Buffers<'_>,
         tag: &mut Block,
     ) {
-        if header.aad.len().saturating_add(text.len()) > SHORT && Budget::has_spare_stack() {
+        let len = header.aad.len().saturating_add(text.len());
+        if len <= TINY
+            && let Some(aad) = header.aad.flat()
+            && let Some(mut text) = text.flat()
+        {
+            self.crypt_tiny(budget, header, aad, &mut text, tag);
+        } else if len > SHORT && Budget::has_spare_stack() {
             self.crypt_with::<PolyvalKey>(budget, header, &mut text, tag);
         } else {
             self.crypt_with::<CompactPolyvalKey>(budget, header, &mut text, tag);
@@ -182,7 +257,7 @@ impl BaseAead for GcmSiv {
 
     #[inline]
     fn undo_open(&self, budget: &mut Budget<'_>, nonce: &[u8], received: &[u8], text: Buffers<'_>) {
-        let mut aes = AesEncryptKey::UNSET;
+        let mut aes = AesEncryptKey::Unset;
         self.derive(budget, nonce, &mut aes, |_, _, _| ());
         apply_keystream(&aes, budget, sized(received), text);
     }

@@ -2,7 +2,8 @@
 
 use super::Block;
 use crate::budget::SimdToken;
-use crate::drivers::dispatch::{dispatched, key_enum};
+use crate::drivers::dispatch::{Primitive, dispatched, key_enum};
+use crate::drivers::tiers::aes::Tier;
 
 key_enum!(PolyvalKey, aes, for<'k> &'k Block);
 // Few powers of the key: quicker to set up and to wipe, and slower on a long text.
@@ -20,6 +21,30 @@ dispatched!(
         #[allow(dead_code, reason = "only some architectures have such a driver")]
         fn powers(&self) -> &[Block] {
             &[]
+        }
+    }
+);
+
+dispatched!(
+    [aes(Tier)],
+    /// A hash of a few blocks under a key that is used once. A tier is its own driver.
+    pub(crate) trait PolyvalOnceDriver {
+        /// Hashes the `parts`, each padded with zeros, and then `block`, which the hash replaces.
+        /// `tier` is this one.
+        fn hash_once(
+            &self,
+            simd: SimdToken<'_>,
+            tier: Tier,
+            key: &Block,
+            parts: [&[u8]; 2],
+            block: &mut Block,
+        ) {
+            let mut polyval = CompactPolyvalKey::UNSET;
+            polyval.set(simd, tier, key);
+            let last = core::mem::take(block);
+            for part in [parts[0], parts[1], &last] {
+                polyval.absorb(simd, block, part);
+            }
         }
     }
 );

@@ -2,9 +2,10 @@
 
 use core::mem::MaybeUninit;
 
-use crate::drivers::Block;
 use crate::drivers::aarch64::functions;
 use crate::drivers::asm::polyval_driver;
+use crate::drivers::tiers::aes::Ce;
+use crate::drivers::{Block, PolyvalOnceDriver};
 
 /// Eight for the main loop, and one more so that GCM's lengths can join the longest tail.
 pub(super) const POWERS: usize = 9;
@@ -27,3 +28,5 @@ functions! {
 }
 
 polyval_driver!(Ce, [PolyvalKey, CompactPolyvalKey],);
+
+impl PolyvalOnceDriver for Ce {}

@@ -11,7 +11,8 @@ use crate::budget::SimdToken;
 use crate::drivers::dispatch::Init;
 use crate::drivers::tiers::aes::Generic;
 use crate::drivers::{
-    AesEncryptKey, AesKey, CompactPolyvalKey, GcmKey, PolyvalKey, Primitive, XtsKey,
+    AesEncryptKey, AesKey, CompactPolyvalKey, GcmKey, PolyvalKey, PolyvalOnceDriver, Primitive,
+    XtsKey,
 };
 
 /// Names each primitive's key type, which has a `new`.
@@ -31,6 +32,8 @@ macro_rules! keys {
         }
     )+};
 }
+
+impl PolyvalOnceDriver for Generic {}
 
 keys! {
     AesEncryptKey: cipher::EncryptKey,

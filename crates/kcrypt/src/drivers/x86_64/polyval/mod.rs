@@ -3,8 +3,10 @@
 use core::mem::{MaybeUninit, offset_of};
 
 use super::each_tier;
-use crate::drivers::Block;
+use crate::budget::SimdToken;
 use crate::drivers::asm::{assembly, polyval_driver};
+use crate::drivers::tiers::aes;
+use crate::drivers::{Block, PolyvalOnceDriver};
 
 /// What `field.s` reads, in each lane of the widest vector.
 #[repr(C, align(64))]
@@ -38,6 +40,44 @@ macro_rules! field_function {
     };
 }
 pub(super) use field_function;
+
+/// Declares `hash_once` in an encoding, for the tiers listed.
+macro_rules! once {
+    ($name:ident = $asm_tier:literal for $($tier:ident),+) => {
+        assembly! {
+            /// # Safety
+            /// Each part has its length, the CPU has one of the tiers, and a section is open.
+            unsafe fn $name(
+                key: &Block, first: *const u8, first_len: usize, second: *const u8,
+                second_len: usize, block: &mut Block,
+            );
+            tier = $asm_tier,
+            body = "hash_once",
+            files = ["../partial.s", "field.s", "once.s"],
+            field = sym FIELD,
+            reverse = const offset_of!(Field, reverse),
+            modulus = const offset_of!(Field, modulus),
+        }
+
+        $(impl PolyvalOnceDriver for aes::$tier {
+            #[inline]
+            fn hash_once(
+                &self,
+                _: SimdToken<'_>,
+                _: aes::Tier,
+                key: &Block,
+                [first, second]: [&[u8]; 2],
+                block: &mut Block,
+            ) {
+                // SAFETY: the tier proves the CPU, the token the section, and the parts are slices.
+                unsafe { $name(key, first.as_ptr(), first.len(), second.as_ptr(), second.len(), block) }
+            }
+        })+
+    };
+}
+
+once!(hash_once_vex = "width=16, encoding=vex" for VaesAvx512, VaesAvx2, AesniAvx);
+once!(hash_once_sse = "width=16, encoding=sse" for Aesni);
 
 /// Declares a tier's two keys: eight vectors of powers, and for a compact one eight powers.
 macro_rules! driver {
