@@ -108,6 +108,10 @@ impl Cpuid {
             (Features::AVX512VL, avx512 && bit(leaf7b, 31)),
             (Features::AVX512IFMA, avx512 && bit(leaf7b, 21)),
             (Features::PREFER_YMM, avx512 && self.slows_down_for_zmm()),
+            (
+                Features::PREFER_FOLDING,
+                avx512 && bit(leaf7c, 10) && self.has_one_crc32_unit(),
+            ),
         ])
     }
 
@@ -126,6 +130,15 @@ impl Cpuid {
     pub(crate) fn restores_x87_pointers(&self) -> bool {
         const XSAVE_ER_PTR: u32 = 2;
         &self.vendor == b"GenuineIntel" || bit(self.leaf8000_0008_ebx, XSAVE_ER_PTR)
+    }
+
+    /// Intel's cores and Zen 4 start one `crc32` a cycle, and Zen 5 three.
+    fn has_one_crc32_unit(&self) -> bool {
+        let family = (self.leaf1_eax >> 8 & 0xf) + (self.leaf1_eax >> 20 & 0xff);
+        matches!(
+            (&self.vendor, family),
+            (b"GenuineIntel", _) | (b"AuthenticAMD", 0x19)
+        )
     }
 
     fn slows_down_for_zmm(&self) -> bool {

@@ -64,6 +64,8 @@ features! {
     CRC32 = "crc32";
     /// Not an ability but a hint: this CPU lowers its clock for 512-bit vectors.
     PREFER_YMM = "prefer-ymm";
+    /// A hint too: this CPU folds a CRC in 512-bit vectors at least twice as fast as `crc32` runs.
+    PREFER_FOLDING = "prefer-folding";
 }
 
 impl Features {

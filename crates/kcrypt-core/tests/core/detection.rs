@@ -70,6 +70,22 @@ fn only_intel_cpus_that_slow_down_prefer_ymm() {
     }
 }
 
+#[test]
+fn cpus_with_one_crc32_unit_prefer_folding() {
+    for (vendor, signature, expected) in [
+        (b"GenuineIntel", 0x08_06f8, true),  // Sapphire Rapids
+        (b"AuthenticAMD", 0xa1_0f11, true),  // Zen 4
+        (b"AuthenticAMD", 0xb0_0f21, false), // Zen 5
+    ] {
+        let found = features(|cpuid| (cpuid.vendor, cpuid.leaf1_eax) = (*vendor, signature));
+        assert_eq!(
+            found.contains(Features::PREFER_FOLDING),
+            expected,
+            "{signature:x}"
+        );
+    }
+}
+
 #[cfg(all(target_arch = "x86_64", not(miri)))]
 #[test]
 fn this_cpu_looks_the_same_to_the_standard_library() {

@@ -32,10 +32,10 @@ mod x86_64;
 // The modules are declared outside it, or rustfmt would not find them.
 cfg_select! {
     all(target_arch = "x86_64", target_pointer_width = "64", not(miri)) => {
-        use x86_64::{assembly_tiers, schedule};
+        use x86_64::assembly_tiers;
     }
     all(target_arch = "aarch64", target_endian = "little", target_pointer_width = "64", not(miri)) => {
-        use aarch64::{assembly_tiers, schedule};
+        use aarch64::assembly_tiers;
     }
     _ => {
         macro_rules! no_tiers {

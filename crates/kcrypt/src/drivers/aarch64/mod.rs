@@ -18,7 +18,6 @@ macro_rules! assembly_tiers {
 }
 
 pub(super) use assembly_tiers;
-pub(super) use ce::schedule;
 
 /// Declares functions that each run one assembler macro from the same files, `common.s` first.
 ///

@@ -2,7 +2,7 @@
 
 use core::mem::{MaybeUninit, offset_of};
 
-use crate::drivers::{AesKeyBytes, Block, schedule};
+use crate::drivers::{AesKeyBytes, Block};
 
 /// The round keys of one direction.
 ///
@@ -23,34 +23,56 @@ impl RoundKeys {
         assert!(offset_of!(Self, slots) == 0);
         offset_of!(Self, rounds)
     };
+}
 
+/// A tier's key schedule.
+pub(in crate::drivers) trait Schedule: Copy {
     /// Writes the encryption keys to `keys`.
     ///
     /// # Safety
-    /// `keys` is valid for writes, the CPU has a tier of assembly, and a section is open.
-    #[inline]
-    pub(in crate::drivers) unsafe fn expand(keys: *mut Self, key: AesKeyBytes<'_>) {
-        let bytes = key.bytes();
-        // SAFETY: an `AesKeyBytes` has one of the three lengths, and the caller vouches for the rest.
-        unsafe { schedule::expand(keys, bytes.as_ptr(), bytes.len()) }
-    }
+    /// `keys` is valid for writes, and a section is open.
+    unsafe fn expand(self, keys: *mut RoundKeys, key: AesKeyBytes<'_>);
 
     /// Writes the encryption keys to `forward`, and the decryption keys to `inverse`.
     ///
     /// # Safety
     /// As for [`Self::expand`], for both, and they are apart.
-    #[inline]
-    pub(in crate::drivers) unsafe fn expand_both(
-        forward: *mut Self,
-        inverse: *mut Self,
+    unsafe fn expand_both(
+        self,
+        forward: *mut RoundKeys,
+        inverse: *mut RoundKeys,
         key: AesKeyBytes<'_>,
-    ) {
-        // SAFETY: the caller's promise, and `forward` is set before it is read.
-        unsafe {
-            Self::expand(forward, key);
-            schedule::invert(inverse, forward);
+    );
+}
+
+/// Implements [`Schedule`] around the functions `expand`, which takes 16, 24 or 32 bytes, and
+/// `invert`.
+macro_rules! schedule_of {
+    ($tier:ty) => {
+        impl $crate::drivers::asm::Schedule for $tier {
+            #[inline]
+            unsafe fn expand(self, keys: *mut RoundKeys, key: $crate::drivers::AesKeyBytes<'_>) {
+                let bytes = key.bytes();
+                // SAFETY: the tier proves the CPU, an `AesKeyBytes` has one of the three lengths,
+                // and the caller vouches for the rest.
+                unsafe { expand(keys, bytes.as_ptr(), bytes.len()) }
+            }
+
+            #[inline]
+            unsafe fn expand_both(
+                self,
+                forward: *mut RoundKeys,
+                inverse: *mut RoundKeys,
+                key: $crate::drivers::AesKeyBytes<'_>,
+            ) {
+                // SAFETY: the caller's promise, and `forward` is set before it is read.
+                unsafe {
+                    self.expand(forward, key);
+                    invert(inverse, forward);
+                }
+            }
         }
-    }
+    };
 }
 
 /// Declares a tier's `EncryptKey` and `Key`, around functions that are named like the methods of
@@ -73,6 +95,7 @@ macro_rules! aes_driver {
 
             use $crate::budget::SimdToken;
             use $crate::buffers::InOut;
+            use $crate::drivers::asm::Schedule;
             use $crate::drivers::dispatch::Init;
             use $crate::drivers::tiers::aes::$tier;
             use $crate::drivers::{
@@ -92,7 +115,7 @@ macro_rules! aes_driver {
                     // SAFETY: the tokens prove the features and the section, and the round keys
                     // are the whole key.
                     unsafe {
-                        RoundKeys::expand(slot.as_mut_ptr().cast(), key);
+                        self.expand(slot.as_mut_ptr().cast(), key);
                         slot.assume_init_mut()
                     }
                 }
@@ -112,7 +135,7 @@ macro_rules! aes_driver {
                     // SAFETY: the tokens prove the features and the section, and both fields are set.
                     unsafe {
                         let forward = &raw mut (*this).forward.0;
-                        RoundKeys::expand_both(forward, &raw mut (*this).inverse, key);
+                        self.expand_both(forward, &raw mut (*this).inverse, key);
                         slot.assume_init_mut()
                     }
                 }
@@ -183,4 +206,4 @@ macro_rules! aes_driver {
     };
 }
 
-pub(in crate::drivers) use aes_driver;
+pub(in crate::drivers) use {aes_driver, schedule_of};

@@ -9,6 +9,7 @@ macro_rules! gcm_driver {
 
             use $crate::budget::SimdToken;
             use $crate::buffers::InOut;
+            use $crate::drivers::asm::Schedule;
             use $crate::drivers::dispatch::Init;
             use $crate::drivers::tiers::aes::$tier;
             use $crate::drivers::{
@@ -29,7 +30,7 @@ macro_rules! gcm_driver {
                     // SAFETY: the tokens prove the CPU and the section. `expand` sets `aes`, and
                     // `init` the other fields.
                     unsafe {
-                        RoundKeys::expand(&raw mut (*key).aes, material);
+                        self.expand(&raw mut (*key).aes, material);
                         init(key);
                         slot.assume_init_mut()
                     }

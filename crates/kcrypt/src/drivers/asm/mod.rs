@@ -5,7 +5,7 @@ mod aes;
 mod gcm;
 mod polyval;
 
-pub(super) use aes::{RoundKeys, aes_driver};
+pub(super) use aes::{RoundKeys, Schedule, aes_driver, schedule_of};
 pub(super) use gcm::gcm_driver;
 pub(super) use polyval::polyval_driver;
 

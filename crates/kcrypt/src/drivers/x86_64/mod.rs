@@ -56,6 +56,5 @@ macro_rules! each_tier {
     };
 }
 
-pub(super) use aes::schedule;
 pub(super) use assembly_tiers;
 use each_tier;

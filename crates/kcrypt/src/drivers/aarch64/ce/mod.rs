@@ -3,5 +3,5 @@
 mod cipher;
 mod gcm;
 mod polyval;
-pub(crate) mod schedule;
+mod schedule;
 mod xts;

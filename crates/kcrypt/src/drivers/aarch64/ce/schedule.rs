@@ -1,11 +1,14 @@
 //! The AES key schedule.
 
 use crate::drivers::aarch64::functions;
-use crate::drivers::asm::RoundKeys;
+use crate::drivers::asm::{RoundKeys, schedule_of};
+use crate::drivers::tiers::aes::Ce;
 
 functions! {
     files = ["../common.s", "schedule.s"],
     operands = [rounds = const RoundKeys::ROUNDS];
-    pub(in crate::drivers) unsafe fn expand(keys: *mut RoundKeys, bytes: *const u8, len: usize) = "expand";
-    pub(in crate::drivers) unsafe fn invert(inverse: *mut RoundKeys, forward: *const RoundKeys) = "invert";
+    unsafe fn expand(keys: *mut RoundKeys, bytes: *const u8, len: usize) = "expand";
+    unsafe fn invert(inverse: *mut RoundKeys, forward: *const RoundKeys) = "invert";
 }
+
+schedule_of!(Ce);

@@ -6,7 +6,7 @@ use super::cipher::EncryptKey;
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::aarch64::functions;
-use crate::drivers::asm::RoundKeys;
+use crate::drivers::asm::{RoundKeys, Schedule};
 use crate::drivers::dispatch::Init;
 use crate::drivers::tiers::aes::Ce;
 use crate::drivers::{AesEncryptDriver, AesKeyBytes, Block, Direction, XtsDriver, XtsKey};
@@ -44,8 +44,8 @@ impl Init<XtsKey> for Ce {
         let this = slot.as_mut_ptr();
         // SAFETY: the tokens prove the features and a section, and every field is set.
         unsafe {
-            RoundKeys::expand_both(&raw mut (*this).forward, &raw mut (*this).inverse, data);
-            RoundKeys::expand(&raw mut (*this).tweak.0, tweak);
+            self.expand_both(&raw mut (*this).forward, &raw mut (*this).inverse, data);
+            self.expand(&raw mut (*this).tweak.0, tweak);
             slot.assume_init_mut()
         }
     }

@@ -1,10 +1,14 @@
 // Counter modes, as a mode of passes.s. BASE is ordered so that the 32 bits that count are each
 // lane's first word, where paddd wraps them without a carry.
+//
+// At a width of 16 every word of BASE is the count instead. Four are readied at once, and each is
+// then put into a copy of FIRST_KEY, which has the rest of the block.
 
 .set {L}COUNTER, %r8
 .set {L}MASK, %r9                       // of the little-endian form
 {M}secret {L}BASE, 14                   // the pass's first counter, in every lane
 {M}public {L}REVERSE, 15                // of the big-endian form: a shuffle
+{M}secret {L}COUNT_KEY, 11               // at a width of 16: what whitens the count, in every word
 {M}name_early_keys
 
 .set {L}DECRYPT, 0
@@ -12,7 +16,7 @@
 
 // Sets up the passes. Only the little-endian form has a mask, which joins the whitening key.
 //   Takes:    COUNTER, MASK, BIG_ENDIAN
-//   Gives:    BASE, REVERSE, FIRST_KEY, LAST_KEY
+//   Gives:    BASE, REVERSE, COUNT_KEY, FIRST_KEY, LAST_KEY
 //   Clobbers: V0, TEMP
 .macro {M}start_counter
     {M}broadcast_halves {L}COUNTER, {L}BASE, {L}TEMP
@@ -25,10 +29,33 @@
         {M}broadcast_halves {L}MASK, {L}TEMP, {L}V0
         {M}xor {L}TEMP, {L}FIRST_KEY, {L}FIRST_KEY
     .endif
+    .if {L}VL == 16
+        {M}insn pshufd, $(0xff*{L}BIG_ENDIAN), {L}FIRST_KEY, {L}COUNT_KEY
+        {M}load_halves {L}COUNTER, {L}TEMP
+        {M}xor {L}TEMP, {L}FIRST_KEY, {L}FIRST_KEY
+        {M}insn pshufd, $(0), {L}BASE, {L}BASE
+    .endif
+.endm
+
+// `mode_input` at a width of 16.
+.macro {M}insert_count i, state
+    .if \i % 4 == 0
+        {M}op paddd, {constants}+{word_numbers}+4*\i(%rip), {L}BASE, {L}TEMP
+        .if {L}BIG_ENDIAN
+            {M}op pshufb, {L}REVERSE, {L}TEMP, {L}TEMP
+        .endif
+        {M}xor {L}COUNT_KEY, {L}TEMP, {L}TEMP
+    .endif
+    .set {L}LAST_WORD, 3*{L}BIG_ENDIAN  // reversing also turns the order of the four
+    {M}op_imm insertps, 64*((\i%4)^{L}LAST_WORD)+16*{L}LAST_WORD, {L}TEMP, {L}FIRST_KEY, \state
 .endm
 
 // The three macros of a mode.
 .macro {M}mode_input i, text, state
+    .if {L}VL == 16
+        {M}insert_count \i, \state
+        .exitm
+    .endif
     {M}op paddd, {constants}+{block_numbers}+\i*{L}VL(%rip), {L}BASE, \state
     .if {L}BIG_ENDIAN
         {M}op pshufb, {L}REVERSE, \state, \state

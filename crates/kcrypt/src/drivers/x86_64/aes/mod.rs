@@ -1,6 +1,6 @@
 //! AES with ECB, CBC and the counter modes: one assembly body for each, at three vector widths.
 
-pub(crate) mod schedule;
+mod schedule;
 
 use core::mem::offset_of;
 
@@ -15,8 +15,9 @@ pub(super) const PASS_VECTORS: usize = 8;
 struct Counting {
     /// What each block of a pass adds to its first counter.
     block_numbers: [u128; 32],
-    /// The blocks in a pass, in every lane, for 1, 2 and 4 lanes.
+    /// The blocks in a pass, in every word of one lane, and in each of 2 and 4 lanes.
     pass_lengths: [[u128; 4]; 3],
+    word_numbers: [u32; 8],
     /// A shuffle that reverses a block.
     reversal: Block,
 }
@@ -26,7 +27,8 @@ static COUNTING: Counting = Counting {
         0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24,
         25, 26, 27, 28, 29, 30, 31,
     ],
-    pass_lengths: [[8; 4], [16; 4], [32; 4]],
+    pass_lengths: [[0x8_0000_0008_0000_0008_0000_0008; 4], [16; 4], [32; 4]],
+    word_numbers: [0, 1, 2, 3, 4, 5, 6, 7],
     reversal: [15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0],
 };
 
@@ -65,6 +67,7 @@ macro_rules! counter_function {
             constants = sym COUNTING,
             block_numbers = const offset_of!(Counting, block_numbers),
             pass_lengths = const offset_of!(Counting, pass_lengths),
+            word_numbers = const offset_of!(Counting, word_numbers),
             reversal = const offset_of!(Counting, reversal),
             $($($operands)*)?
         }

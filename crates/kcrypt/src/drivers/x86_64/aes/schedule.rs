@@ -1,8 +1,9 @@
-//! The AES key schedule, which every x86-64 tier shares.
+//! The AES key schedule, in the two encodings that the x86-64 tiers share.
 
 use core::mem::offset_of;
 
 use crate::drivers::asm::{RoundKeys, assembly};
+use crate::drivers::tiers::aes;
 
 #[repr(C, align(16))]
 struct Constants {
@@ -23,11 +24,12 @@ static CONSTANTS: Constants = Constants {
 };
 
 macro_rules! schedule_function {
-    ($(#[$doc:meta])* $visibility:vis fn $name:ident $arguments:tt = $body:literal) => {
+    (fn $name:ident $arguments:tt = $asm_tier:literal, $body:literal) => {
         assembly! {
-            $(#[$doc])*
-            $visibility unsafe fn $name $arguments;
-            tier = "width=16, encoding=sse",
+            /// # Safety
+            /// As [`Schedule`](crate::drivers::asm::Schedule) says.
+            unsafe fn $name $arguments;
+            tier = $asm_tier,
             body = $body,
             files = ["schedule.s"],
             rounds = const RoundKeys::ROUNDS,
@@ -39,18 +41,21 @@ macro_rules! schedule_function {
     };
 }
 
-schedule_function! {
-    /// # Safety
-    /// As for [`RoundKeys::expand`], and `material` has `len` bytes: 16, 24 or 32.
-    pub(in crate::drivers) fn expand(keys: *mut RoundKeys, material: *const u8, len: usize) = "expand"
+macro_rules! schedule {
+    ($module:ident = $asm_tier:literal for $($tier:ident),+) => {
+        mod $module {
+            use super::*;
+
+            schedule_function! {
+                fn expand(keys: *mut RoundKeys, material: *const u8, len: usize) = $asm_tier, "expand"
+            }
+            schedule_function! {
+                fn invert(inverse: *mut RoundKeys, forward: *const RoundKeys) = $asm_tier, "invert"
+            }
+            $(crate::drivers::asm::schedule_of!(aes::$tier);)+
+        }
+    };
 }
 
-schedule_function! {
-    /// Writes the decryption keys that match `forward` to `inverse`.
-    ///
-    /// # Safety
-    /// `inverse` is valid for writes and apart from `forward`, which is set. The CPU has AES-NI,
-    /// and a section is open.
-    pub(in crate::drivers) fn invert(inverse: *mut RoundKeys, forward: *const RoundKeys) =
-        "invert"
-}
+schedule!(vex = "width=16, encoding=vex" for VaesAvx512, VaesAvx2, AesniAvx);
+schedule!(sse = "width=16, encoding=sse" for Aesni);

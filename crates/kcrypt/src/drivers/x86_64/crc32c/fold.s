@@ -42,6 +42,29 @@
     {M}xor3 \next, {L}PRODUCT, \sum
 .endm
 
+// Folds every lane of SUM0 onto the last one's place, and returns the CRC of those 16 bytes, which
+// is that of the data.
+//   Takes:    zero in %eax
+.macro {M}crc_finish
+    vpclmulqdq $(0x00), {powers}+{last_lane}+64-{L}VL(%rip), {L}SUM0, {L}PRODUCT
+    vpclmulqdq $(0x11), {powers}+{last_lane}+64-{L}VL(%rip), {L}SUM0, {L}SUM0
+    {M}xor {L}PRODUCT, {L}SUM0, {L}SUM0
+    .if {L}VL == 64
+        vextracti64x4 $(1), {L}SUM0, {L}SUM1_Y
+        vpxor   {L}SUM1_Y, {L}SUM0_Y, {L}SUM0_Y
+    .endif
+    vextracti128 $(1), {L}SUM0_Y, {L}SUM1_X
+    vpxor   {L}SUM1_X, {L}SUM0_X, {L}SUM0_X
+    vmovq   {L}SUM0_X, %rdx
+    crc32q  %rdx, %rax
+    vpextrq $(1), {L}SUM0_X, %rdx
+    crc32q  %rdx, %rax
+
+    xor     %edx, %edx
+    {M}wipe {L}SECRETS
+    {M}return
+.endm
+
 // u32 update(u32 crc, const u8 *data, usize len)
 // `len` is a whole number of units, and not zero.
 .macro {M}crc_update
@@ -87,23 +110,35 @@
     sub     $({unit}), {L}LEN
     jnz     {L}one\@
 
-    // Fold every lane onto the last one's place. The CRC of those 16 bytes is that of the data.
 {L}reduce\@:
-    vpclmulqdq $(0x00), {powers}+{last_lane}+64-{L}VL(%rip), {L}SUM0, {L}PRODUCT
-    vpclmulqdq $(0x11), {powers}+{last_lane}+64-{L}VL(%rip), {L}SUM0, {L}SUM0
-    {M}xor {L}PRODUCT, {L}SUM0, {L}SUM0
-    .if {L}VL == 64
-        vextracti64x4 $(1), {L}SUM0, {L}SUM1_Y
-        vpxor   {L}SUM1_Y, {L}SUM0_Y, {L}SUM0_Y
-    .endif
-    vextracti128 $(1), {L}SUM0_Y, {L}SUM1_X
-    vpxor   {L}SUM1_X, {L}SUM0_X, {L}SUM0_X
-    vmovq   {L}SUM0_X, %rdx
-    crc32q  %rdx, %rax
-    vpextrq $(1), {L}SUM0_X, %rdx
-    crc32q  %rdx, %rax
+    {M}crc_finish
+.endm
 
-    xor     %edx, %edx
-    {M}wipe {L}SECRETS
-    {M}return
+// u32 update_mostly_folding(u32 crc, const u8 *data, usize len)
+// The same with two more vectors in each unit, for a CPU whose crc32 is the slower of the two.
+// `len` is a whole number of these long units, and not zero.
+.macro {M}crc_update_mostly_folding
+    .set {L}long_unit, 2 * {unit}
+    {M}require ({unit}==2*{L}VL), "a long unit is as long as two"
+    mov     {L}CRC, %eax
+    {M}crc_unit 0, {L}SUM0
+    {M}move {unit}({L}DATA), {L}SUM1
+    {M}move {unit}+{L}VL({L}DATA), {L}SUM2
+    sub     ${L}long_unit, {L}LEN
+    jz      {L}merge\@
+    {M}broadcast {powers}+{two_units}(%rip), {L}POWERS
+    .p2align 4
+{L}long\@:
+    add     ${L}long_unit, {L}DATA
+    {M}crc_unit 0, {L}VECTOR
+    {M}crc_fold {L}SUM0, {L}VECTOR
+    {M}crc_fold {L}SUM1, {unit}({L}DATA)
+    {M}crc_fold {L}SUM2, {unit}+{L}VL({L}DATA)
+    sub     ${L}long_unit, {L}LEN
+    jnz     {L}long\@
+{L}merge\@:
+    {M}broadcast {powers}+{one_vector}(%rip), {L}POWERS
+    {M}crc_fold {L}SUM0, {L}SUM1
+    {M}crc_fold {L}SUM0, {L}SUM2
+    {M}crc_finish
 .endm

@@ -11,7 +11,7 @@ use super::aes::PASS_VECTORS;
 use super::each_tier;
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
-use crate::drivers::asm::{RoundKeys, assembly};
+use crate::drivers::asm::{RoundKeys, Schedule, assembly};
 use crate::drivers::dispatch::Init;
 use crate::drivers::{
     AesKeyBytes, BLOCK, Block, Direction, XtsDriver, XtsKey, sectors_one_by_one, tiers,
@@ -28,12 +28,12 @@ struct Schedules {
 
 impl Schedules {
     /// # Safety
-    /// `this` is valid for writes, the CPU has AES-NI and SSSE3, and a section is open.
-    unsafe fn expand(this: *mut Self, [data, tweak]: [AesKeyBytes<'_>; 2]) {
+    /// `this` is valid for writes, and a section is open.
+    unsafe fn expand(this: *mut Self, tier: impl Schedule, [data, tweak]: [AesKeyBytes<'_>; 2]) {
         // SAFETY: the caller vouches for each.
         unsafe {
-            RoundKeys::expand_both(&raw mut (*this).encrypt, &raw mut (*this).decrypt, data);
-            RoundKeys::expand(&raw mut (*this).tweak, tweak);
+            tier.expand_both(&raw mut (*this).encrypt, &raw mut (*this).decrypt, data);
+            tier.expand(&raw mut (*this).tweak, tweak);
         }
     }
 
@@ -171,7 +171,7 @@ macro_rules! driver {
                     // SAFETY: the tokens prove the features and the section, and the schedules are
                     // the whole of `Self`.
                     unsafe {
-                        Schedules::expand(slot.as_mut_ptr().cast(), keys);
+                        Schedules::expand(slot.as_mut_ptr().cast(), self, keys);
                         slot.assume_init_mut()
                     }
                 }

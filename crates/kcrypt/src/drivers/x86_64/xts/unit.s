@@ -47,15 +47,19 @@
 // Runs the last whole block and the partial one. That is padded with the end of the first result,
 // whose start becomes its output. Decryption uses the two masks in the other order.
 //   Takes:    the whole block at offset LEN, and PARTIAL_LEN bytes after it; V0_X: the mask at
-//             offset 0
+//             offset 0; `first_done`: its result is at that offset of DST already
 //   Clobbers: V0 to V5, SHIFTS, OVERLAP_AT
-.macro {M}steal
-    {M}mask_at_end 16*{L}DECRYPT, {L}V3_X
-    {M}mask_at_end 16*(1-{L}DECRYPT), {L}V0_X
+.macro {M}steal first_done=0
     lea ({L}LEN,{L}PARTIAL_LEN), {L}OVERLAP_AT
-    {M}insn movdqu, ({L}SRC,{L}LEN), {L}STATE
+    .if \first_done
+        {M}insn movdqu, ({L}DST,{L}LEN), {L}STATE
+    .else
+        {M}mask_at_end 16*{L}DECRYPT, {L}V3_X
+        {M}insn movdqu, ({L}SRC,{L}LEN), {L}STATE
+        {M}xts_block {L}V3_X, {L}STATE
+    .endif
+    {M}mask_at_end 16*(1-{L}DECRYPT), {L}V0_X
     {M}insn movdqu, ({L}SRC,{L}OVERLAP_AT), {L}PARTIAL
-    {M}xts_block {L}V3_X, {L}STATE
 
     lea {constants}+{shifts}(%rip), {L}SHIFTS
     {M}insn movdqu, ({L}SHIFTS,{L}PARTIAL_LEN), {L}SHIFT
@@ -83,7 +87,12 @@
     .endif
     test {L}PARTIAL_LEN, {L}PARTIAL_LEN
     jz {L}no_stealing\@
-    {M}steal
+    .if {L}DECRYPT
+        {M}steal
+    .else
+        sub $(16), {L}LEN
+        {M}steal first_done=1
+    .endif
     jmp {L}done\@
 {L}no_stealing\@:
     test {L}NEXT, {L}NEXT
@@ -136,9 +145,11 @@
     {M}encrypt_tweaks
 {L}have_masks\@:
     mov {L}LEN, {L}PARTIAL_LEN
-    lea -16({L}LEN), %rax
     and $(15), {L}PARTIAL_LEN
-    cmovnz %rax, {L}LEN
+    .if {L}DECRYPT                      // its last whole block takes the next one's mask
+        lea -16({L}LEN), %rax
+        cmovnz %rax, {L}LEN
+    .endif
     and $-16, {L}LEN                    // the bytes that the passes take
     {M}open_frame slots=0
     {M}insn pshufd, $(0x4e), {L}V0, {L}V1
