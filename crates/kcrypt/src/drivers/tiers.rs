@@ -8,15 +8,36 @@ use kcrypt_core::cpu::{self, Features};
 use super::Driver;
 use crate::Error;
 
-/// Invokes `$then! { $arguments ROWS }`, with a row for each of a family's tiers, best first:
-/// `Type: name, priority, [features], [parameters of its assembly];`.
+/// Invokes `$then! { $arguments ROWS }`, with a row for each of a family's tiers that this build
+/// keeps, best first: `Type: name, priority, [features], [parameters of its assembly];`.
 macro_rules! with_tiers {
     ($family:ident, $then:path, $arguments:tt) => {
-        $crate::drivers::generic::with_generic_tier! { $family, $then, $arguments }
+        $crate::drivers::generic::with_generic_tier! {
+            $family, $crate::drivers::tiers::kept_tiers, [$then, $arguments]
+        }
     };
 }
 
-pub(super) use with_tiers;
+/// Passes on the rows that `--cfg kcrypt_without="NAME"` does not leave out. The generic tiers of
+/// ChaCha20 and CRC32C stay, so that those two run anywhere.
+macro_rules! kept_tiers {
+    ([$then:path, $($kept:tt)*]) => { $then! { $($kept)* } };
+    ([$then:path, $($kept:tt)*] Generic: $($row:tt)*) => { $then! { $($kept)* Generic: $($row)* } };
+    ([$then:path, $($kept:tt)*] $tier:ident: $name:tt, $priority:tt, $features:tt, $assembly:tt; $($rest:tt)*) => {
+        cfg_select! {
+            kcrypt_without = $name => {
+                $crate::drivers::tiers::kept_tiers! { [$then, $($kept)*] $($rest)* }
+            }
+            _ => {
+                $crate::drivers::tiers::kept_tiers! {
+                    [$then, $($kept)* $tier: $name, $priority, $features, $assembly;] $($rest)*
+                }
+            }
+        }
+    };
+}
+
+pub(super) use {kept_tiers, with_tiers};
 
 /// A row of a family's list.
 pub(crate) struct Row<T> {
@@ -58,44 +79,51 @@ pub(crate) trait Family: Copy + 'static {
     fn index(self) -> usize;
 }
 
-macro_rules! family {
-    (
-        $family:ident
-        $($tier:ident: $name:literal, $priority:literal, [$($feature:ident)*], $assembly:tt;)*
-    ) => {
-        pub(crate) mod $family {
-            $(
-                /// Proof that this CPU has the tier's features.
-                #[derive(Clone, Copy)]
-                pub(crate) struct $tier(());
-            )*
+/// Every tier has its proof, kept or not, so that no driver's code needs a condition.
+macro_rules! proofs {
+    ([] $($tier:ident: $name:tt, $priority:tt, $features:tt, $assembly:tt;)*) => {$(
+        /// Proof that this CPU has the tier's features.
+        #[derive(Clone, Copy)]
+        pub(crate) struct $tier(());
+    )*};
+}
 
-            #[derive(Clone, Copy)]
-            #[repr(u32)]
-            pub(crate) enum Tier {
-                $($tier($tier) = $priority,)*
-            }
+macro_rules! tier_enum {
+    ([] $($tier:ident: $name:literal, $priority:literal, [$($feature:ident)*], $assembly:tt;)*) => {
+        #[derive(Clone, Copy)]
+        #[repr(u32)]
+        pub(crate) enum Tier {
+            $($tier($tier) = $priority,)*
+        }
 
-            impl super::Family for Tier {
-                const ROWS: &'static [super::Row<Self>] = &[$(super::Row {
-                    tier: Self::$tier($tier(())),
-                    name: $name,
-                    priority: $priority,
-                    requires: super::Features::NONE$(.union(super::Features::$feature))*,
-                }),*];
+        impl super::Family for Tier {
+            const ROWS: &'static [super::Row<Self>] = &[$(super::Row {
+                tier: Self::$tier($tier(())),
+                name: $name,
+                priority: $priority,
+                requires: super::Features::NONE$(.union(super::Features::$feature))*,
+            }),*];
 
-                #[inline]
-                fn index(self) -> usize {
-                    enum Index { $($tier),* }
-                    match self {
-                        $(Self::$tier(_) => Index::$tier as usize,)*
-                    }
+            #[inline]
+            fn index(self) -> usize {
+                enum Index { $($tier),* }
+                match self {
+                    $(Self::$tier(_) => Index::$tier as usize,)*
                 }
             }
         }
     };
 }
 
-with_tiers!(aes, family, aes);
-with_tiers!(chacha, family, chacha);
-with_tiers!(crc32c, family, crc32c);
+macro_rules! family {
+    ($family:ident) => {
+        pub(crate) mod $family {
+            crate::drivers::generic::with_generic_tier!($family, proofs, []);
+            with_tiers!($family, tier_enum, []);
+        }
+    };
+}
+
+family!(aes);
+family!(chacha);
+family!(crc32c);

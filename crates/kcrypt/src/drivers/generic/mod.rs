@@ -2,10 +2,13 @@
 
 #![deny(unsafe_code)]
 
-#[cfg(any(
-    feature = "soft-fallback",
-    target_feature = "sse2",
-    not(any(target_arch = "x86", target_arch = "x86_64"))
+#[cfg(all(
+    any(
+        feature = "soft-fallback",
+        target_feature = "sse2",
+        not(any(target_arch = "x86", target_arch = "x86_64"))
+    ),
+    not(kcrypt_without = "aes-generic")
 ))]
 mod aes;
 mod chacha;
@@ -15,10 +18,13 @@ mod crc32c;
 macro_rules! with_generic_tier {
     (aes, $($rest:tt)*) => {
         cfg_select! {
-            any(
-                feature = "soft-fallback",
-                target_feature = "sse2",
-                not(any(target_arch = "x86", target_arch = "x86_64"))
+            all(
+                any(
+                    feature = "soft-fallback",
+                    target_feature = "sse2",
+                    not(any(target_arch = "x86", target_arch = "x86_64"))
+                ),
+                not(kcrypt_without = "aes-generic")
             ) => { $crate::drivers::generic::with_generic_tier! { @add aes, $($rest)* } }
             _ => { $crate::drivers::assembly_tiers! { aes, $($rest)* } }
         }

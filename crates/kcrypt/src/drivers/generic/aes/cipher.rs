@@ -1,13 +1,18 @@
 //! The block cipher and its loops.
 
-use aes::cipher::{Array, BlockCipherDecrypt, BlockCipherEncrypt, KeyInit};
+use aes::cipher::consts::U16;
+use aes::cipher::typenum::Unsigned;
+use aes::cipher::{
+    Array, BlockCipherDecrypt, BlockCipherEncBackend, BlockCipherEncClosure, BlockCipherEncrypt,
+    BlockSizeUser, KeyInit, ParBlocks,
+};
 
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::{
     AesDriver, AesEncryptDriver, AesKeyBytes, BLOCK, Block, add_be32, add_le32, xor,
 };
-use crate::secret::Secret;
+use crate::secret::{Secret, wipe};
 
 /// Bytes handed to `aes` at once: its bit-sliced code does several blocks for the price of one.
 pub(super) const GROUP: usize = 16 * BLOCK;
@@ -33,13 +38,41 @@ impl<A128: KeyInit, A192: KeyInit, A256: KeyInit> BySize<A128, A192, A256> {
 pub(crate) type EncryptKey = BySize<aes::Aes128Enc, aes::Aes192Enc, aes::Aes256Enc>;
 type DecryptKey = BySize<aes::Aes128Dec, aes::Aes192Dec, aes::Aes256Dec>;
 
+/// `encrypt_blocks`, with one way of doing it from each backend, which halves a program's AES. A CPU
+/// overlaps single blocks by itself, and a bit-sliced group costs no more than one block.
+struct Encrypt<'b>(&'b mut [aes::Block]);
+
+impl BlockSizeUser for Encrypt<'_> {
+    type BlockSize = U16;
+}
+
+impl BlockCipherEncClosure for Encrypt<'_> {
+    #[inline(always)]
+    fn call<B: BlockCipherEncBackend<BlockSize = U16>>(self, backend: &B) {
+        const BIT_SLICED: usize = 4;
+        if B::ParBlocksSize::USIZE > BIT_SLICED {
+            return self
+                .0
+                .iter_mut()
+                .for_each(|block| backend.encrypt_block_inplace(block));
+        }
+        let mut group = ParBlocks::<B>::default();
+        for blocks in self.0.chunks_mut(group.len()) {
+            group[..blocks.len()].copy_from_slice(blocks);
+            backend.encrypt_par_blocks_inplace(&mut group);
+            blocks.copy_from_slice(&group[..blocks.len()]);
+        }
+        wipe(Array::slice_as_flattened_mut(&mut group));
+    }
+}
+
 impl EncryptKey {
     pub(super) fn encrypt(&self, blocks: &mut [u8]) {
-        let (blocks, _) = Array::slice_as_chunks_mut(blocks);
+        let blocks = Encrypt(Array::slice_as_chunks_mut(blocks).0);
         match self {
-            Self::Aes128(aes) => aes.encrypt_blocks(blocks),
-            Self::Aes192(aes) => aes.encrypt_blocks(blocks),
-            Self::Aes256(aes) => aes.encrypt_blocks(blocks),
+            Self::Aes128(aes) => aes.encrypt_with_backend(blocks),
+            Self::Aes192(aes) => aes.encrypt_with_backend(blocks),
+            Self::Aes256(aes) => aes.encrypt_with_backend(blocks),
         }
     }
 

@@ -44,33 +44,33 @@
 // All its rounds but the last, with `hash_group` spread between them.
 .macro {M}rounds_and_hash
     cmpl $(12), {aes}+{rounds}({L}KEY)
-    {M}hash_low 0
     jbe {L}at_most_192\@
     {M}group_round 1
     {M}group_round 2
 {L}at_most_192\@:
-    {M}hash_high 0
-    {M}hash_middle 0
+    {M}hash_low 0
     jb {L}any_size\@
     {M}group_round 3
     {M}group_round 4
 {L}any_size\@:
-    {M}hash_low 1
+    {M}hash_high 0
+    {M}hash_middle 0
     {M}group_round 5
+    {M}hash_low 1
+    {M}group_round 6
     {M}hash_high 1
     {M}hash_middle 1
-    {M}group_round 6
-    {M}hash_low 2
     {M}group_round 7
-    {M}hash_high 2
+    {M}hash_low 2
     {M}group_round 8
+    {M}hash_high 2
     {M}hash_middle 2
     {M}group_round 9
     {M}hash_low 3
     {M}group_round 10
     {M}hash_high 3
-    {M}group_round 11
     {M}hash_middle 3
+    {M}group_round 11
     {M}group_round 12
     {M}reduce
     {M}group_round 13
