@@ -320,6 +320,7 @@ fn every_tier_that_this_cpu_has_is_available() {
     for (tier, expected) in [
         ("generic", true),
         ("aesni", aesni),
+        ("aesni-avx", aesni && has!("avx")),
         ("vaes-avx2", avx2),
         ("vaes-avx512", avx512),
     ] {

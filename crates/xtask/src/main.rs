@@ -8,6 +8,7 @@ mod cpus;
 mod harden;
 mod interop;
 mod kernel;
+mod size;
 
 use clap::Parser;
 
@@ -27,6 +28,8 @@ enum Task {
     Interop(interop::Args),
     /// Boot the example kernel in QEMU and Bochs, and check what it reports
     Kernel(kernel::Args),
+    /// Measure what each algorithm adds to a program, and check that tiers can be left out
+    Size,
 }
 
 fn main() -> std::process::ExitCode {
@@ -37,6 +40,7 @@ fn main() -> std::process::ExitCode {
         Task::Harden(args) => harden::run(&args),
         Task::Interop(args) => interop::run(&args),
         Task::Kernel(args) => kernel::run(&args),
+        Task::Size => size::run(),
     };
     match result {
         Ok(()) => std::process::ExitCode::SUCCESS,

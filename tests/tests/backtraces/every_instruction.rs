@@ -3,6 +3,7 @@
 #[path = "../hardening/timing/stepper.rs"]
 mod stepper;
 
+use kcrypt::kcrypt_core::cpu::{self, Features};
 use kcrypt_core::fpu::{self, Policy};
 use kcrypt_tests::catalogue::{self, Action, Call, Request};
 use kcrypt_tests::guarded::Side;
@@ -105,6 +106,7 @@ const REQUESTS: &[(&str, usize, &[Call])] = &[
     ("aes-gcm", 48, &[Call::InPlace, Call::Batch, Call::Pieces]),
     ("aes-gcm", 1100, &[Call::Segments]),
     ("aes-gcm-siv", 48, &[Call::InPlace]),
+    ("aes-gcm-siv", 200, &[Call::InPlace]),
     ("aes-ccm", 20, &[Call::InPlace]),
     ("chacha20-poly1305", 300, &[Call::InPlace, Call::Segments]),
     ("chacha20", 20, &[Call::InPlace]),
@@ -113,7 +115,7 @@ const REQUESTS: &[(&str, usize, &[Call])] = &[
     ("aes-hctr2", 1024, &[Call::InPlace]),
     ("aes-cbc", 48, &[Call::InPlace]),
     ("aes-ecb", 48, &[Call::InPlace]),
-    ("crc32c", 16_384, &[Call::Digest]),
+    ("crc32c", 16_384 - 100, &[Call::Digest]),
 ];
 
 #[test]
@@ -148,7 +150,11 @@ fn every_function_unwinds_to_its_caller_from_each_instruction_run() {
     }
     let mut drivers = algorithms.iter().flat_map(|algorithm| algorithm.drivers);
     let every_driver_ran = drivers.all(|driver| driver.is_available());
-    let missed: Vec<_> = missed.iter().map(|function| &function.name).collect();
+    let folds_mostly = cpu::features().contains(Features::PREFER_FOLDING);
+    let missed = missed.iter().map(|function| &function.name);
+    let missed: Vec<_> = missed
+        .filter(|name| folds_mostly || !name.contains("fold_mostly"))
+        .collect();
     assert!(
         missed.is_empty() || !every_driver_ran,
         "not stepped: {missed:#?}"

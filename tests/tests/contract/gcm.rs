@@ -3,6 +3,7 @@
 use kcrypt::algorithms::{Gcm, Gmac};
 use kcrypt::{AesGcm, Buffers, Error};
 use kcrypt_tests::erased::{Aead, AeadKey};
+use kcrypt_tests::guarded::{Guarded, Side};
 use kcrypt_tests::inputs::{self, Rng, Shape, bytes, sweep};
 use kcrypt_tests::reference::{aes_block, gcm};
 use kcrypt_tests::{assert_bytes, on_every_driver};
@@ -203,4 +204,37 @@ fn gmac_is_gcm_without_a_text() {
             }
         }
     });
+}
+
+/// Near the end of a page the masked drivers move their bytes in another way.
+#[test]
+fn texts_and_segments_on_either_side_of_a_page_boundary() {
+    let rng = &mut Rng::with_seed(47);
+    let (key, nonce) = (bytes(rng, 16), [7; 12]);
+    let mut guarded = Guarded::default();
+    let memory = guarded.against(Side::Start, 2 * 4096);
+    for driver in on_every_driver::<Gcm>(&key) {
+        for (before, len) in (1..=130).flat_map(|before| [(before, 61), (before, 131)]) {
+            let (aad, plaintext) = (bytes(rng, 13), bytes(rng, len));
+            let expected = gcm(&key, &nonce, &aad, &plaintext);
+            for cut in [0, rng.usize(1..len), before.min(len)] {
+                memory.fill(0xa5);
+                let place = 4096 - before..4096 - before + len;
+                let text = &mut memory[place.clone()];
+                text.copy_from_slice(&plaintext);
+                let tag = match text.split_at_mut(cut) {
+                    ([], flat) => driver.seal(&nonce, &aad, flat),
+                    (first, second) => driver.seal_buffers(
+                        &nonce,
+                        &[&aad],
+                        Buffers::scattered(&mut [first, second]),
+                    ),
+                };
+                let label = format!("{}, {before} before, cut at {cut}", driver.driver().name());
+                assert_eq!((text.to_vec(), tag.unwrap()), expected, "{label}");
+                memory[place].fill(0xa5);
+                assert!(memory.iter().all(|&byte| byte == 0xa5), "{label}");
+            }
+        }
+    }
 }

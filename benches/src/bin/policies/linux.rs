@@ -14,7 +14,7 @@ use kcrypt_bench::table::{Table, percent, verdict};
 use kcrypt_bench::timer::{self, Case, Group};
 use kcrypt_legacy::{Cryptd, Request, SimdHelper, Submitted, Waiter};
 
-use crate::under;
+use crate::{DISTINCT_POLICIES, under};
 
 /// A heading, the bytes in a request, and how many buffers the requests take turns in.
 ///
@@ -38,7 +38,7 @@ enum Way {
 
 impl Way {
     fn all() -> Vec<Self> {
-        let policies = Policy::ALL.iter();
+        let policies = DISTINCT_POLICIES.iter();
         let policies =
             policies.flat_map(|&policy| [Self::Section(policy), Self::WithMxcsr(policy)]);
         iter::once(Self::Held)
@@ -52,7 +52,7 @@ impl Way {
             Self::Held => "Inside one held section".into(),
             Self::Section(policy) => format!("`{policy:?}`"),
             Self::WithMxcsr(policy) => format!("`{policy:?}` with MXCSR"),
-            Self::ByName => "`PreemptOnly`, by name".into(),
+            Self::ByName => "`MaskSoftirqs`, by name".into(),
             Self::Helper => "`PreemptOnly`, by name, through the helper".into(),
         }
     }
@@ -107,9 +107,9 @@ impl Way {
             }
         };
         let policy = match self {
-            Self::Held => Policy::MaskSoftirqs,
+            Self::Held | Self::ByName => Policy::MaskSoftirqs,
             Self::Section(policy) | Self::WithMxcsr(policy) => policy,
-            Self::ByName | Self::Helper => Policy::PreemptOnly,
+            Self::Helper => Policy::PreemptOnly,
         };
         Ok(under(policy, case))
     }
@@ -197,15 +197,13 @@ enum Reported {
 fn beside_linux(speed: impl Fn(Way, usize) -> f64, report: &Report) -> Result<()> {
     use Reported::{Gain, Speeds};
 
-    let unmasked = Way::Section(Policy::PreemptOnly);
+    let policy = Policy::MaskSoftirqs;
     #[rustfmt::skip]
     let changes = [
         ("Helper, 16 bytes", "helper", Speeds(384.0, 487.0), Way::Helper, Way::ByName, 0),
         ("Helper, 512 bytes", "helper, 512", Gain(1.23), Way::Helper, Way::ByName, 2),
         ("Helper, 4096 bytes", "helper, 4096", Gain(1.07), Way::Helper, Way::ByName, 3),
-        ("Masking softirqs, 16 bytes", "masking", Speeds(461.0, 487.0), Way::Section(Policy::MaskSoftirqs), unmasked, 0),
-        ("Nested saving, 16 bytes", "nested saving", Speeds(480.0, 487.0), Way::Section(Policy::NestedSave), unmasked, 0),
-        ("MXCSR, 16 bytes", "MXCSR", Speeds(487.0, 487.0 + 14.0), Way::WithMxcsr(Policy::PreemptOnly), unmasked, 0),
+        ("MXCSR, 16 bytes", "MXCSR", Speeds(487.0, 487.0 + 14.0), Way::WithMxcsr(policy), Way::Section(policy), 0),
     ];
     let mut table = Table::new([
         "Speed kept after adding",

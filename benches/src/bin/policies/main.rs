@@ -12,6 +12,9 @@ use kcrypt_bench::report::Report;
 use kcrypt_bench::timer::Case;
 use kcrypt_bench::{data, machine};
 
+/// Under an OS the other two enter an uncontended section by the same code as `MaskSoftirqs`.
+const DISTINCT_POLICIES: [Policy; 2] = [Policy::MaskSoftirqs, Policy::SaveOnStack];
+
 /// Times the section policies beside each other and beside Linux's old simd helper.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench policies")]

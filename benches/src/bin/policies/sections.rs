@@ -6,12 +6,15 @@ use kcrypt::kcrypt_core::fpu::{FloatInit, Policy, with_float_section, with_secti
 use kcrypt_bench::table::{Table, figure, verdict};
 use kcrypt_bench::timer::{Case, Group, case};
 
-use crate::under;
+use crate::{DISTINCT_POLICIES, under};
 
 const SAVE_ON_STACK_LIMIT_NS: f64 = 15.0;
 
 pub fn run(rounds: usize) -> Table {
-    let mut rows: Vec<_> = Policy::ALL.iter().map(|&policy| (policy, false)).collect();
+    let mut rows: Vec<_> = DISTINCT_POLICIES
+        .iter()
+        .map(|&policy| (policy, false))
+        .collect();
     if fill_upper_registers(false) {
         rows.push((Policy::SaveOnStack, true));
     }

@@ -25,13 +25,15 @@ const fn model(cpu: &'static str, aes: Tiers, chacha: Tiers, crc: Tiers) -> Mode
 
 pub const WESTMERE: Model = model("Westmere", &["aesni"], &["ssse3"], &["sse42"]);
 
+const WITH_AVX: Tiers = &["aesni-avx", "aesni"];
+
 pub const X86: &[Model] = &[
     model("Nehalem", &[], &["ssse3"], &["sse42"]),
     WESTMERE,
-    model("SandyBridge", &["aesni"], &["ssse3"], &["sse42"]),
-    model("Haswell", &["aesni"], &["avx2", "ssse3"], &["sse42"]),
+    model("SandyBridge", WITH_AVX, &["ssse3"], &["sse42"]),
+    model("Haswell", WITH_AVX, &["avx2", "ssse3"], &["sse42"]),
     // It has VAES, but not VPCLMULQDQ.
-    model("max", &["aesni"], &["avx2", "ssse3"], &["sse42"]),
+    model("max", WITH_AVX, &["avx2", "ssse3"], &["sse42"]),
 ];
 
 /// CPUs with no more than a tier asks for, where QEMU faults on any other instruction; and two
@@ -40,7 +42,7 @@ pub const X86_WEAKEST: &[Model] = &[
     model("qemu64", &[], &[], &[]),
     model("Conroe", &[], &["ssse3"], &[]),
     model("Westmere,-sse4.2,-popcnt", &["aesni"], &["ssse3"], &[]),
-    model("Haswell,-bmi2", &["aesni"], &["ssse3"], &["sse42"]),
+    model("Haswell,-bmi2", WITH_AVX, &["ssse3"], &["sse42"]),
     model("Haswell,-xsave", &["aesni"], &["ssse3"], &["sse42"]),
 ];
 

@@ -16,7 +16,12 @@ pub fn check(image: &Image, policy: &str) -> Result<()> {
     report.expect("policy", policy)?;
     report.expect("register-bytes", 64)?;
     report.expect_at_least("stack.control of 5000 bytes", 5000)?;
-    for driver in ["gcm-aes-aesni", "gcm-aes-vaes-avx2", "gcm-aes-vaes-avx512"] {
+    for driver in [
+        "gcm-aes-aesni",
+        "gcm-aes-aesni-avx",
+        "gcm-aes-vaes-avx2",
+        "gcm-aes-vaes-avx512",
+    ] {
         report.expect_at_least(&format!("stack.{driver} seal"), 1)?;
     }
 

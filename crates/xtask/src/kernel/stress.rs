@@ -53,7 +53,7 @@ fn check_machine<'a>(report: &Report, emulator: Emulator, forced: &'a str) -> Re
         // A Tiger Lake has zmm registers, but runs faster without them.
         Emulator::Bochs => (64, "vaes-avx2"),
         // QEMU has no VPCLMULQDQ.
-        Emulator::Qemu(_) => (32, "aesni"),
+        Emulator::Qemu(_) => (32, "aesni-avx"),
     };
     let tier = if forced.is_empty() { chosen } else { forced };
     report.expect("register-bytes", register_bytes)?;

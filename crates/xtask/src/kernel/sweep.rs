@@ -10,7 +10,7 @@ use super::replay;
 use super::report::Report;
 
 /// Any other driver with `avx512` in its name is swept too, but these must not go missing.
-const REQUIRED: [&str; 8] = [
+const REQUIRED: [&str; 9] = [
     "gcm-aes-vaes-avx512",
     "xts-aes-vaes-avx512",
     "ctr-aes-vaes-avx512",
@@ -19,6 +19,7 @@ const REQUIRED: [&str; 8] = [
     "hctr2-aes-vaes-avx512",
     "gcm-siv-aes-vaes-avx512",
     "chacha20-avx512",
+    "chacha20-avx512vl",
 ];
 
 /// Runs each driver both ways with every key size, with interrupts on and buffers that end at an

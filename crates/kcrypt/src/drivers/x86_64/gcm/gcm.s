@@ -9,8 +9,8 @@
 // One function serves both directions, for whole messages and for steps, so that a kernel has
 // little of it to fetch. A text of 64 bytes runs straight through it, and the rest lies beyond.
 //
-// Vector registers: 0 to 7 are here, 8 to 14 in field.s, 15 in counter.s, 17 to 27 in
-// rounds.s, and 28 to 31 in groups.s.
+// Vector registers: 0 to 7 are here, 8 to 14 in field.s, 15 in counter.s, 16 in segments.s,
+// 17 to 27 in rounds.s, and 28 to 31 in groups.s.
 
 {M}name_states 01234567
 
@@ -205,12 +205,13 @@
         {M}whole_vectors
     .endif
 {L}final_vector\@:
-    {M}move ({L}POWERS), {L}B
     .if {L}SEGMENTS
         test {L}LEN, {L}LEN
         jz {L}summed\@
         {M}final_in_segments
+        {M}move ({L}POWERS), {L}B
     .else
+        {M}move ({L}POWERS), {L}B
         cmp ${L}VL, {L}LEN
         jne {L}partial\@
         {M}whole_final

@@ -3,8 +3,13 @@
 // A vector that lies in one segment is a plain load or store. One that does not is a masked one for
 // each of its pieces, aimed so far before the piece that the bytes fall into place. The hash reads
 // a group's ciphertext from a copy on the stack; plaintext is never there.
+//
+// A masked access that spans two pages is slow if one is absent (see partial.s). So it is made as
+// one for each of its two cache lines that has any of the piece, and rotated.
 
 {M}require {L}HAS_MASKS, "a text in segments needs masks"
+
+{M}secret {L}ROTATED, 16
 
 .set {L}SRC_RUN, %rbx                   // the bytes from SRC to the end of its segment
 .set {L}DST_RUN, %r12
@@ -29,7 +34,7 @@
 
 // Loads the source's next vector.
 //   Gives:    A; SRC and SRC_RUN past it
-//   Clobbers: DONE, UP_TO, WANTED, %rax, %k1
+//   Clobbers: B, U, ROTATED, DONE, UP_TO, WANTED, %rax, %k1, %k3
 .macro {M}gather
     cmp ${L}VL, {L}SRC_RUN
     jae {L}in_one\@
@@ -45,7 +50,7 @@
 
 // Stores the destination's next vector.
 //   Gives:    DST and DST_RUN past it
-//   Clobbers: T, DONE, UP_TO, WANTED, %rax, %k1
+//   Clobbers: T, and what `gather` does
 .macro {M}scatter vector
     cmp ${L}VL, {L}DST_RUN
     jae {L}in_one\@
@@ -63,7 +68,7 @@
 // Runs the text's final vector.
 //   Takes:    LEN: 1 to VL; its key stream in V7
 //   Gives:    its ciphertext in A, padded with zeros
-//   Clobbers: V7, and what `scatter` does
+//   Clobbers: what `scatter` does
 .macro {M}final_in_segments
     mov {L}LEN, {L}WANTED
     {M}call_pieces gather
@@ -127,16 +132,55 @@
     {M}frameless
 8:
     {M}zero {L}A
-    {M}each_piece {L}SRC, {L}SRC_RUN, {L}SRC_NEXT, ({L}SRC), {L}A
+    {M}each_piece {L}SRC, {L}SRC_RUN, {L}SRC_NEXT, load=1
 9:
-    {M}each_piece {L}DST, {L}DST_RUN, {L}DST_NEXT, {L}T, ({L}DST)
+    {M}each_piece {L}DST, {L}DST_RUN, {L}DST_NEXT, load=0
+.endm
+
+// Moves the part of a piece that is in one cache line, if any is, to or from ROTATED.
+//   Takes:    its mask in %rax; the line, which is `offset` after that of `at`
+//   Clobbers: %rax, %k3
+.macro {M}part_in_line at, offset, load
+    test %rax, %rax
+    jz {L}none\@
+    kmovq %rax, %k3
+    mov \at, %rax
+    and $-64, %rax
+    .if \load
+        vmovdqu8 \offset(%rax), {L}ROTATED{{%k3}}
+    .else
+        vmovdqu8 {L}ROTATED, \offset(%rax){{%k3}}
+    .endif
+{L}none\@:
+.endm
+
+// Moves a piece whose vector, at the unaligned `at`, spans two pages.
+//   Takes:    its mask in %k1
+//   Clobbers: B, U, ROTATED, %rax, %k3
+.macro {M}piece_across_pages at, load
+    neg \at
+    .if !\load
+        {M}move {L}T, {L}ROTATED
+        {M}rotate_bytes \at, {L}ROTATED, {L}B, {L}U
+    .endif
+    kmovq %k1, %rax
+    shrx \at, %rax, %rax
+    neg \at
+    {M}part_in_line \at, 64, \load
+    kmovq %k1, %rax
+    shlx \at, %rax, %rax
+    {M}part_in_line \at, 0, \load
+    .if \load
+        {M}rotate_bytes \at, {L}ROTATED, {L}B, {L}U
+        vmovdqu8 {L}ROTATED, {L}A{{%k1}}
+    .endif
 .endm
 
 // The body of either: moves WANTED bytes, a piece at a time, and returns.
 //   Takes:    `at`, `run` and `next`: one side's place in its segments
 //   Gives:    those three past the bytes
-//   Clobbers: DONE, UP_TO, %rax, %k1
-.macro {M}each_piece at, run, next, from, to
+//   Clobbers: B, U, ROTATED, DONE, UP_TO, %rax, %k1, %k3
+.macro {M}each_piece at, run, next, load
     mov $0, {L}DONE
 {L}piece\@:
     test \run, \run
@@ -150,7 +194,15 @@
     shlx {L}DONE, %rax, %rax
     bzhi {L}UP_TO, %rax, %rax
     kmovq %rax, %k1
-    vmovdqu8 \from, \to{{%k1}}
+    {M}test_page_end \at
+    jz {L}page_end\@
+{L}in_one_page\@:
+    .if \load
+        vmovdqu8 (\at), {L}A{{%k1}}
+    .else
+        vmovdqu8 {L}T, (\at){{%k1}}
+    .endif
+{L}moved\@:
     add {L}UP_TO, \at
     sub {L}UP_TO, \run
     mov {L}UP_TO, {L}DONE
@@ -164,4 +216,9 @@
     add $16, %rax
     mov %rax, \next(%rbp)
     jmp {L}piece\@
+{L}page_end\@:
+    test $63, \at
+    jz {L}in_one_page\@
+    {M}piece_across_pages \at, \load
+    jmp {L}moved\@
 .endm
