@@ -123,7 +123,7 @@ impl IpsecMb {
             let allocate: unsafe extern "C" fn(u64) -> *mut Manager =
                 *library.get("alloc_mb_mgr")?;
             let init: unsafe extern "C" fn(*mut Manager, *mut u32) =
-                *library.get(&format!("init_mb_mgr_{}", architecture.name))?;
+                *library.get(format!("init_mb_mgr_{}", architecture.name))?;
             let error: unsafe extern "C" fn(*mut Manager) -> i32 = *library.get("imb_get_errno")?;
 
             let manager = allocate(u64::from(!architecture.extensions) * FLAG_GFNI_OFF);

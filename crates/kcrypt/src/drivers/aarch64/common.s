@@ -1,13 +1,13 @@
 // What all AArch64 drivers share: the calling convention, register names and partial blocks.
 //
 // Every function is a leaf that uses no stack and only x0-x17, v0-v7 and v16-v31. So it has
-// nothing to save (v8-v15), and leaves the platform's x18 alone. Its unwind entry, in asm.rs, says
+// nothing to save (v8-v15), and leaves the platform's x18 alone. Its unwind entry, in asm/mod.rs, says
 // just that. Constants are immediates or arguments and labels are numbers, because relocations and
 // local names are spelled differently in ELF, COFF and Mach-O.
 //
 // A macro's labels are its own: no branch to a number crosses a macro that defines the same one.
 //
-// asm.rs states the conventions that all the files follow.
+// asm/mod.rs states the conventions that all the files follow.
 
 // ---- Register maps and wipes ----
 
@@ -80,7 +80,7 @@
     .unreq b_\name
 .endm
 
-// Frees every name. asm.rs ends each function with this.
+// Frees every name. asm/mod.rs ends each function with this.
 .macro {M}forget_names
     {M}for_integers .unreq
     {M}for_vectors {M}forget_vector

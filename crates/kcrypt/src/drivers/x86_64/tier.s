@@ -1,4 +1,4 @@
-// What a tier's code may use. asm.rs puts this file, and one `tier` line, before every function.
+// What a tier's code may use. asm/mod.rs puts this file, and one `tier` line, before every function.
 //
 // Three things vary separately, and code tests the one that it depends on:
 //

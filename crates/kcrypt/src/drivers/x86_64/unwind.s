@@ -1,5 +1,5 @@
 // Stack frames, and the data that lets a debugger or profiler unwind from any instruction: SEH on
-// COFF, and DWARF elsewhere. asm.rs puts this file before every function.
+// COFF, and DWARF elsewhere. asm/mod.rs puts this file before every function.
 //
 // Code is frameless, with the return address on top of the stack, until `push_frame`. The
 // frame then applies to all that follows in the text, up to `frameless`. Nothing outside a

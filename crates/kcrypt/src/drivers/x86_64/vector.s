@@ -1,4 +1,4 @@
-// One vocabulary for every tier: register names, wipes and instructions. asm.rs puts this file
+// One vocabulary for every tier: register names, wipes and instructions. asm/mod.rs puts this file
 // after the tier's line, and states the conventions that all the files follow.
 //
 // Operands are in AT&T order, destination last. Under SSE, which has only two operands:

@@ -1,4 +1,4 @@
-// The ChaCha20 block function (RFC 8439, section 2.3), on whole rows.
+// The ChaCha20 block function (RFC 8439, section 2.3), on sets of blocks.
 //
 // One set alone is a chain of twelve dependent operations a round, so several cost little more than
 // one. A pass therefore runs just the sets that its bytes need, all at once.

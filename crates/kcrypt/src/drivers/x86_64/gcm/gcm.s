@@ -53,7 +53,7 @@
 // Starts a whole message.
 //   Takes:    the arguments; `id`: the suffix of the labels that it shares with `rare_aad`
 //   Gives:    COUNTER and FORM; HASH: that of the AAD, short of its last multiplication
-//   Clobbers: SRC, DST, AAD, %rax, %rcx, %k1, V0, the sum, A, B, T, U
+//   Clobbers: SRC, DST, AAD, %rax, %rcx, %k1, %k3, V0, the sum, A, B, T, U
 .macro {M}start_message id
     {M}counter_from_nonce %rsi
     mov %rcx, {L}FORM
@@ -77,7 +77,8 @@
 {L}started\id:
 .endm
 
-// Loads the last %rcx bytes of the AAD, 1 to 16, into A.
+// Loads the last %rcx bytes of the AAD, 1 to 16, into A. A whole block leaves for `rare_aad`.
+//   Clobbers: %rax, %rcx
 .macro {M}load_aad_block id
     cmp $(16), %ecx
     je {L}whole_aad_block\id

@@ -165,7 +165,7 @@ macro_rules! driver {
             }
             gcm_function! {
                 fn crypt(
-                    key: &Key, start: *const u8, aad: *const u8, form: Form,
+                    key: &Key, nonce: *const u8, aad: *const u8, form: Form,
                     text: &InOut<'_>, out: *mut u8,
                 ) = $asm_tier, "crypt"
             }
@@ -179,7 +179,8 @@ macro_rules! driver {
                 /// # Safety
                 /// `data` has `len` bytes, the CPU has the tier, and a section is open.
                 fn absorb(key: &Key, hash: &mut Block, data: *const u8, len: usize) =
-                    $asm_tier, "absorb reversed=1", "../polyval/absorb.s"
+                    $asm_tier, "absorb reversed=1",
+                    "../partial.s", "../polyval/pairs.s", "../polyval/absorb.s"
             }
 
             /// # Safety

@@ -22,15 +22,15 @@ pub(super) static FIELD: Field = Field {
     modulus: [0xc2 << 56; 4],
 };
 
-/// Declares a function whose body is in `file` and builds on `field.s`, for a key with `powers`.
+/// Declares a function whose body is in the last `file` and builds on `field.s`, for a key with `powers`.
 macro_rules! field_function {
-    ($(#[$doc:meta])* fn $name:ident $arguments:tt = $asm_tier:expr, $body:expr, $file:literal) => {
+    ($(#[$doc:meta])* fn $name:ident $arguments:tt = $asm_tier:expr, $body:expr, $($file:literal),+) => {
         assembly! {
             $(#[$doc])*
             unsafe fn $name $arguments;
             tier = $asm_tier,
             body = $body,
-            files = ["../partial.s", "../polyval/field.s", "../polyval/pairs.s", $file],
+            files = ["../polyval/field.s", $($file),+],
             field = sym FIELD,
             reverse = const offset_of!(Field, reverse),
             modulus = const offset_of!(Field, modulus),
@@ -137,7 +137,8 @@ macro_rules! key {
                 /// # Safety
                 /// `data` has `len` bytes, the CPU has the tier, and a section is open.
                 fn absorb(key: &Key, hash: &mut Block, data: *const u8, len: usize) =
-                    $asm_tier, concat!("absorb reversed=0, vectors=", stringify!($vectors)), "absorb.s"
+                    $asm_tier, concat!("absorb reversed=0, vectors=", stringify!($vectors)),
+                    "../partial.s", "pairs.s", "absorb.s"
             }
 
             polyval_driver! {

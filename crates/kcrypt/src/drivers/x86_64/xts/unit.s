@@ -1,7 +1,7 @@
 // XTS on one data unit of any length, with ciphertext stealing. It builds on masks.s.
 //
-// Whole blocks take the passes. A lone block, and the two that stealing involves, run in xmm
-// registers, with masks worked out from that of the last pass.
+// Whole blocks take the passes. A lone block runs in xmm registers, and so do those of stealing
+// that the passes cannot take, with masks worked out from that of the last pass.
 
 .set {L}START, %r8                      // until MASKS takes over
 .set {L}NEXT, %r9
