@@ -121,7 +121,7 @@
     ret
 {L}not_empty\@:
     {M}counter_from_block {L}OUT
-    add ${hash}, {L}OUT
+    add $({hash}), {L}OUT
     {M}load_halves {L}OUT, {L}HASH_X
     {M}reverse {L}HASH, {L}HASH
 .endm

@@ -22,8 +22,8 @@
     {M}insn movq, %rax, {L}A_X
     {M}insn pmovzxdq, {L}A_X, {L}A_X
     .if {L}VL > 16
-        vinserti128 $1, {L}A_X, {L}HASH_Y, {L}HASH_Y
-        vinserti128 $1, {powers}+{L}GROUP-16({L}KEY), {L}B_Y, {L}B_Y
+        vinserti128 $(1), {L}A_X, {L}HASH_Y, {L}HASH_Y
+        vinserti128 $(1), {powers}+{L}GROUP-16({L}KEY), {L}B_Y, {L}B_Y
     .endif
     {M}product {L}B, {L}HASH, 1
     .if {L}VL == 16
