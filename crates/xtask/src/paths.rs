@@ -61,7 +61,7 @@ pub fn cached(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Path
 }
 
 /// Excludes other runs of xtask from `name` until the file is dropped.
-pub(crate) fn lock(name: &str) -> Result<fs::File> {
+pub fn lock(name: &str) -> Result<fs::File> {
     let file = fs::File::create(cache()?.join(format!("{name}.lock")))?;
     file.lock()?;
     Ok(file)

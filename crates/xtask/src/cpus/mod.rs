@@ -33,8 +33,6 @@ pub struct Args {
 enum Part {
     /// Older x86 CPUs: the right drivers are chosen, and use no later instruction
     X86,
-    /// The AVX-512 drivers under Bochs, with interrupts on and guard pages
-    Avx512,
     /// AArch64 Linux: the contract suite, the section's tests and the vectors
     Arm,
     /// Soft-float AArch64: self-tests, guard pages and register canaries
@@ -43,6 +41,9 @@ enum Part {
     Powerpc,
     /// ELF, COFF and Mach-O: the library builds, leaks no name, and can be unwound
     Systems,
+    // Last, since it waits for a `cargo xtask kernel` that runs beside it.
+    /// The AVX-512 drivers under Bochs, with interrupts on and guard pages
+    Avx512,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -64,7 +65,6 @@ pub fn run(args: &Args) -> Result<()> {
         let start = Instant::now();
         match part {
             Part::X86 => x86(short, &vectors),
-            Part::Avx512 => crate::kernel::avx512_sweep(short),
             Part::Arm => arm(short, &vectors),
             Part::ArmBare => cross::soft_float_arm(),
             Part::Powerpc => powerpc(short, &vectors),
@@ -72,6 +72,7 @@ pub fn run(args: &Args) -> Result<()> {
             Part::Systems => assembly::check(short),
             #[cfg(not(feature = "object-files"))]
             Part::Systems => Err(anyhow::anyhow!("this needs xtask's feature `object-files`")),
+            Part::Avx512 => crate::kernel::avx512_sweep(short),
         }?;
         println!("({} s)", start.elapsed().as_secs());
     }

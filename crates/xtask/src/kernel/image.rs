@@ -40,6 +40,11 @@ impl Profile {
     }
 }
 
+/// Every build leaves its kernel in the same file, so one run of xtask uses the images at a time.
+pub fn lock() -> Result<fs::File> {
+    paths::lock("kernel-images")
+}
+
 /// Cargo for the kernel. Only `soft-fallback` gets flags, and so a build folder of its own.
 pub fn cargo(target: &str, subcommand: &str, features: &[&str]) -> Result<(Cmd<'static>, PathBuf)> {
     let (flags, folder) = match features.contains(&"soft-fallback") {

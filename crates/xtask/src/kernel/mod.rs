@@ -63,6 +63,7 @@ enum Part {
 
 pub fn run(args: &Args) -> Result<()> {
     EMULATORS.into_iter().try_for_each(Emulator::install)?;
+    let _images = image::lock()?;
     let parts = if args.parts.is_empty() {
         Part::value_variants()
     } else {

@@ -5,7 +5,7 @@ use xshell::cmd;
 use xtask::command::{capture, sh};
 
 use super::emulator::Emulator;
-use super::image::{Image, Profile};
+use super::image::{self, Image, Profile};
 use super::replay;
 use super::report::Report;
 
@@ -26,6 +26,7 @@ const REQUIRED: [&str; 9] = [
 /// unmapped page: at every length to 2,100 bytes, or a sample if `short`, and at 64 KiB.
 pub fn avx512_sweep(short: bool) -> Result<()> {
     Emulator::Bochs.install()?;
+    let _images = image::lock()?;
     let image = Image::build(Profile::Release, &["survey"])?;
     let reference = || {
         let sums = cmd!(sh(), "cargo run -p kcrypt-tests --example sweep_sums --");
