@@ -20,7 +20,7 @@
 .set {L}LEN, %r8
 .set {L}OUT, %r9                        // where the tag goes, or a step's hash
 .set {L}AAD, %rdx                       // until HASHED takes over
-.set {L}HASHED, %rdx                    // the next group to hash; KEY in a step without groups
+.set {L}HASHED, %rdx                    // the next group to hash; KEY if none is left
 .set {L}AAD_ONLY, -16                   // HASHED in a message without: its hash takes one more H
 .set {L}POWERS, %rcx                    // in the tail
 
@@ -175,6 +175,7 @@
 // With `segments`, `text` is a `Buffers`, and there are no steps.
 .macro {M}crypt segments=0
     .set {L}SEGMENTS, \segments
+    .set {L}LONG_TAILS, {L}REGISTERS == 32 && !\segments // see `groups`
     {M}prefetch {aes}+64, {L}KEY, 3
     .if {L}SEGMENTS
         {M}enter_segments {L}TEXT
@@ -262,6 +263,10 @@
     .endif
     {M}split_counter
     jmp {L}tail\@
+    .if {L}LONG_TAILS
+{L}long_tail\@:
+        {M}long_stream {L}stream_made\@
+    .endif
 
     .if !{L}SEGMENTS
 {L}step\@:

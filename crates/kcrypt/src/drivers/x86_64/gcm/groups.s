@@ -33,7 +33,7 @@
 
 // One round on a group.
 //   Clobbers: ROUND_KEY
-.macro {M}group_round slot
+.macro {M}group_round slot, unused
     .if {L}REGISTERS == 32 && \slot >= 4
         {M}op_each aesenc, {L}KEY\slot, 01234567
     .else
@@ -93,21 +93,27 @@
     sub $-{L}GROUP, {L}HASHED
 .endm
 
-// Runs the groups of a text. When encrypting, the last is left to be hashed.
+// Runs the groups of a text. When encrypting, the last is left to be hashed. With LONG_TAILS, a
+// message's tail of seven or eight vectors takes its rounds here too, and so hashes that group.
 //   Takes:    LEN: more than GROUP; the counter, and the first group's blocks in V0 to V7; HASH;
 //             `id`: the suffix of `crypt`'s labels
 //   Gives:    LEN: 1 to GROUP; SRC, DST, HASHED, the counter and HASH to match; the held keys
 //   Clobbers: V0 to V7, the sum, A, B, T, U, %rax
 .macro {M}groups id
     mov {L}SRC, {L}HASHED
-    {M}if_flag {decrypt}, {L}prepare\@
-    {M}rounds 01234567                  // there is no ciphertext to hash yet
-    lea -{L}GROUP({L}DST), {L}HASHED
-{L}prepare\@:
     .if {L}REGISTERS == 32
         {M}hold_keys
         {M}hold_halves
     .endif
+    {M}if_flag {decrypt}, {L}prepare\@
+    // There is no ciphertext to hash yet.
+    .if {L}REGISTERS == 32
+        {M}each_round {M}group_round
+    .else
+        {M}rounds 01234567
+    .endif
+    lea -{L}GROUP({L}DST), {L}HASHED
+{L}prepare\@:
     .if {L}SEGMENTS
         mov %rsp, {L}HASHED
     .else
@@ -133,6 +139,10 @@
         {M}gather_ahead
     .endif
     {M}rounds_and_hash
+    .if {L}LONG_TAILS
+        cmp ${L}GROUP, {L}LEN
+        jbe {L}long_tail\id
+    .endif
 {L}last_round\@:
     .if {L}SEGMENTS
         {M}end_group_in_segments
@@ -152,4 +162,10 @@
         jmp {L}in_a_step\@
     .endif
 {L}done\@:
+    .if {L}LONG_TAILS
+        {M}if_flag ({decrypt}|{step}), {L}own_pass\@
+        cmp $6*{L}VL, {L}LEN
+        ja {L}group\@
+{L}own_pass\@:
+    .endif
 .endm

@@ -57,9 +57,8 @@
     {M}round aesenc, 16*13, \states, \with_mask
 .endm
 
-// The same without a loop, for so few blocks that it would show.
-//   Clobbers: ROUND_KEY
-.macro {M}unrolled_rounds states, with_mask
+// Invokes `op slot, arguments` for the same rounds, without a loop.
+.macro {M}each_round op, arguments:vararg
     cmpl $12, {aes}+{rounds}({L}KEY)
     jb {L}aes128\@
     je {L}aes192\@
@@ -69,7 +68,7 @@
         .elseif \slot == 5
 {L}aes128\@:
         .endif
-        {M}round aesenc, 16*\slot, \states, \with_mask
+        \op \slot, \arguments
     .endr
 .endm
 

@@ -32,13 +32,19 @@
     .endif
 .endm
 
+// One round on `states` and TAG_MASK.
+//   Clobbers: ROUND_KEY
+.macro {M}tail_round slot, states
+    {M}round aesenc, 16*\slot, \states, 1
+.endm
+
 // Encrypts the tail's counter blocks and TAG_MASK, at the label `ends` + `final`.
 //   Takes:    `others`: the digits below `final`
 //   Clobbers: %rax, ROUND_KEY
 .macro {M}tail_pass ends, final, others
 \ends\final:
     .if \final == 0 || \final+1 == {L}STRAIGHT
-        {M}unrolled_rounds \others\final, 1
+        {M}each_round {M}tail_round, \others\final // so few blocks that a loop would show
     .else
         {M}rounds \others\final, 1
     .endif
@@ -113,6 +119,27 @@
         .endif
     .endr
     {M}each_tail {M}other_pass, \ends, \done
+.endm
+
+// One round on TAG_MASK alone.
+.macro {M}mask_round slot, unused
+    vaesenc {aes}+16*\slot({L}KEY), {L}TAG_MASK_X, {L}TAG_MASK_X
+.endm
+
+// Finishes the key stream of a long tail, and jumps to `done`.
+//   Takes:    V0 to V7 short of their last round; the counter; the held keys
+//   Gives:    the key stream and TAG_MASK; HASHED for no group
+//   Clobbers: B, %rax
+.macro {M}long_stream done
+    {M}op_each aesenclast, {L}KEY14, 01234567
+    {M}split_counter
+    {M}each_round {M}mask_round
+    vaesenclast {L}KEY14_X, {L}TAG_MASK_X, {L}TAG_MASK_X
+    mov {L}KEY, {L}HASHED
+    cmp $7*{L}VL, {L}LEN
+    ja \done
+    {M}move {L}V6, {L}V7
+    jmp \done
 .endm
 
 // Runs the vectors before the final one in one direction, and adds their ciphertext to the sum.
