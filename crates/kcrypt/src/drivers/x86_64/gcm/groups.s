@@ -94,7 +94,7 @@
 .endm
 
 // Runs the groups of a text. When encrypting, the last is left to be hashed. With LONG_TAILS, a
-// message's tail of seven or eight vectors takes its rounds here too, and so hashes that group.
+// message's tail of six to eight vectors takes its rounds here too, and so hashes that group.
 //   Takes:    LEN: more than GROUP; the counter, and the first group's blocks in V0 to V7; HASH;
 //             `id`: the suffix of `crypt`'s labels
 //   Gives:    LEN: 1 to GROUP; SRC, DST, HASHED, the counter and HASH to match; the held keys
@@ -164,7 +164,7 @@
 {L}done\@:
     .if {L}LONG_TAILS
         {M}if_flag ({decrypt}|{step}), {L}own_pass\@
-        cmp $6*{L}VL, {L}LEN
+        cmp $5*{L}VL, {L}LEN
         ja {L}group\@
 {L}own_pass\@:
     .endif

@@ -136,9 +136,11 @@
     {M}each_round {M}mask_round
     vaesenclast {L}KEY14_X, {L}TAG_MASK_X, {L}TAG_MASK_X
     mov {L}KEY, {L}HASHED
-    cmp $7*{L}VL, {L}LEN
-    ja \done
-    {M}move {L}V6, {L}V7
+    .irpc final, 65
+        cmp $(\final+1)*{L}VL, {L}LEN
+        ja \done
+        {M}move {L}V\final, {L}V7
+    .endr
     jmp \done
 .endm
 
