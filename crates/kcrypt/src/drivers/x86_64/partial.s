@@ -32,18 +32,18 @@
     vpbroadcastq \count, \u
     vpsrlq $3, \u, \u
     vpaddq \u, \t, \t
+    valignq $1, \t, \t, \u
+    vpermq \x, \u, \u                   // the word after each, without waiting for the next line
     vpermq \x, \t, \x
-    valignq $1, \x, \x, \t
     lea (,\count,8), %eax
     and $63, %eax
-    vmovd %eax, \u\()_X
-    vpsrlq \u\()_X, \x, \x
-    // Up by 64 - n, as 1 and then 63 - n: Bochs 2.7 takes a count of 64 for 0.
-    xor $63, %eax
-    vmovd %eax, \u\()_X
-    vpaddq \t, \t, \t
-    vpsllq \u\()_X, \t, \t
-    vporq \t, \x, \x
+    vpbroadcastq %rax, \t
+    vpsrlvq \t, \x, \x
+    neg %eax
+    add $64, %eax
+    vpbroadcastq %rax, \t
+    vpsllvq \t, \u, \u
+    vporq \u, \x, \x
 .endm
 
 // Makes the mask of a zmm register's last `len` bytes, 1 to 64.

@@ -234,13 +234,19 @@
 {L}partial\@:
         test {L}LEN, {L}LEN
         jz {L}summed\@
+        {M}load_last {L}SRC, {L}LEN
+{L}partial_loaded\@:
         {M}partial_final
         jmp {L}final_done\@
     .endif
     .if {L}STRAIGHT == 1
 {L}whole_vectors\@:
-        {M}whole_vectors
-        jmp {L}final_vector\@
+        .if {L}SEGMENTS
+            {M}whole_vectors
+            jmp {L}final_vector\@
+        .else
+            {M}whole_vectors_of_flat {L}final_vector\@, {L}partial_loaded\@
+        .endif
     .endif
 {L}longer_stream\@:
     {M}other_streams {L}ends_\@_, {L}stream_made\@

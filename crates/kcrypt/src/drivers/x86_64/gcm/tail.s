@@ -195,6 +195,28 @@
     sub %rax, {L}LEN
 .endm
 
+// The same for a flat text at a width of 64. At a page's end a masked load of the final vector
+// reaches back into these, and would wait for their stores. So the last 64 bytes are loaded first.
+//   Gives:    a jump to `loaded` with what `partial_final` takes and the power in B, or to `done`
+//   Clobbers: also %k1, and KEY4, which it wipes
+.macro {M}whole_vectors_of_flat done, loaded
+    vmovdqu8 -{L}VL({L}SRC,{L}LEN), {L}KEY4
+    {M}whole_vectors
+    {M}move {L}KEY4, {L}A
+    {M}zero {L}KEY4
+    {M}test_page_end {L}SRC
+    jnz \done
+    cmp ${L}VL, {L}LEN
+    je \done
+    {M}byte_mask {L}LEN, %k1, %rax
+    neg {L}LEN
+    {M}rotate_bytes {L}LEN, {L}A, {L}T, {L}U
+    neg {L}LEN
+    vmovdqu8 {L}A, {L}A{{%k1}}{{z}}
+    {M}move ({L}POWERS), {L}B
+    jmp \loaded
+.endm
+
 // Runs a flat text's final vector, if it is whole.
 //   Takes:    its key stream in V7
 //   Gives:    its ciphertext in A
@@ -209,11 +231,10 @@
 .endm
 
 // The same if it is partial.
-//   Takes:    LEN: 1 to VL - 1
+//   Takes:    LEN: 1 to VL - 1; those bytes in A, padded with zeros, and any mask in %k1
 //   Gives:    its ciphertext in A, padded with zeros
 //   Clobbers: DST, POWERS, %rax, %k1, %k3, V7, T, U
 .macro {M}partial_final
-    {M}load_last {L}SRC, {L}LEN
     {M}xor {L}A, {L}V7, {L}V7
     {M}if_flag {decrypt}, {L}hashed_as_read\@
     .if {L}HAS_MASKS
