@@ -40,6 +40,7 @@ pub fn run() -> Result<()> {
         let flags: Vec<_> = left_out
             .iter()
             .map(|tier| format!("--cfg=kcrypt_without=\"{tier}\""))
+            .chain(["-Dwarnings".into()])
             .collect();
         let flags: Vec<_> = flags.iter().map(String::as_str).collect();
         let build = cmd!(

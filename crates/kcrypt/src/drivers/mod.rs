@@ -3,6 +3,27 @@
 //! Miri runs no assembly, so there only the generic drivers exist.
 
 #![allow(unsafe_code)]
+// The code of a tier that is left out stays in the source, and the linker drops it.
+#![cfg_attr(
+    any(
+        kcrypt_without = "aes-generic",
+        kcrypt_without = "aesni",
+        kcrypt_without = "aesni-avx",
+        kcrypt_without = "armv8",
+        kcrypt_without = "avx2",
+        kcrypt_without = "avx512",
+        kcrypt_without = "avx512vl",
+        kcrypt_without = "ce",
+        kcrypt_without = "neon",
+        kcrypt_without = "sse42",
+        kcrypt_without = "ssse3",
+        kcrypt_without = "vaes-avx2",
+        kcrypt_without = "vaes-avx512",
+        kcrypt_without = "vpclmul-avx2",
+        kcrypt_without = "vpclmul-avx512"
+    ),
+    allow(dead_code)
+)]
 
 mod description;
 mod dispatch;
