@@ -33,7 +33,7 @@
     vpsrlq $3, \u, \u
     vpaddq \u, \t, \t
     valignq $1, \t, \t, \u
-    vpermq \x, \u, \u                   // the word after each, without waiting for the next line
+    vpermq \x, \u, \u                   // the word after each
     vpermq \x, \t, \x
     lea (,\count,8), %eax
     and $63, %eax

@@ -49,7 +49,7 @@ macro_rules! cipher_function {
             );
             tier = $asm_tier,
             body = $body,
-            files = ["../partial.s", "rounds.s", $($path),+],
+            files = ["../partial.s", "key_sizes.s", "rounds.s", $($path),+],
             rounds = const RoundKeys::ROUNDS,
             $($($operands)*)?
         }

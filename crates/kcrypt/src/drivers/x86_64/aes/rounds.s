@@ -1,5 +1,5 @@
 // The AES rounds over `RoundKeys`, whose outer keys have the same slots for every key size.
-// Shorter keys skip rounds at the start. A function sets DECRYPT to choose the direction.
+// It builds on key_sizes.s. A function sets DECRYPT to choose the direction.
 
 {M}require (!{L}EVEX||({L}VL==64&&{L}HAS_MASKS)), "EVEX needs a width of 64 and masks here"
 
@@ -42,23 +42,6 @@
     .else
         {M}op aesenclast, \key, \state, \state
     .endif
-.endm
-
-// Invokes `step slot, arguments` for each round but the last. Slots 5 to 13 serve every key size.
-//   Takes:    the schedule at KEYS + `at`
-.macro {M}each_round at, step, arguments:vararg
-    cmpl $12, \at+{rounds}({L}KEYS)
-    jb {L}aes128\@
-    je {L}aes192\@
-    \step 1, \arguments
-    \step 2, \arguments
-{L}aes192\@:
-    \step 3, \arguments
-    \step 4, \arguments
-{L}aes128\@:
-    .irp slot, 5,6,7,8,9,10,11,12,13
-        \step \slot, \arguments
-    .endr
 .endm
 
 // One round on an xmm register, with its key read straight from memory.

@@ -39,7 +39,7 @@
 // AES-256's step. Its running XOR is ready early, so aesenclast adds all of it.
 //   Takes:    the same, and `rotate`: whether this step has RotWord and a round constant
 //   Gives:    the next four in `words`
-//   Clobbers: WORD, SHIFTED
+//   Clobbers: SHIFTED
 .macro {M}long_key_step words, latest, rotate
     {M}op pslldq, $4, \words, {L}SHIFTED
     {M}xor {L}SHIFTED, \words, \words

@@ -108,7 +108,7 @@
     {M}if_flag {decrypt}, {L}prepare\@
     // There is no ciphertext to hash yet.
     .if {L}REGISTERS == 32
-        {M}each_round {M}group_round
+        {M}each_round {aes}, {M}group_round
     .else
         {M}rounds 01234567
     .endif

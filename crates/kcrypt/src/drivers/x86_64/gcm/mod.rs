@@ -105,7 +105,7 @@ macro_rules! gcm_function {
             unsafe fn $name $arguments;
             tier = $asm_tier,
             body = $body,
-            files = ["../polyval/field.s", "rounds.s", $($file),+],
+            files = ["../polyval/field.s", "../aes/key_sizes.s", "rounds.s", $($file),+],
             field = sym FIELD,
             reverse = const offset_of!(Field, reverse),
             modulus = const offset_of!(Field, modulus),

@@ -1,8 +1,9 @@
-// GCM's AES rounds, on some of V0 to V7. It builds on field.s.
+// GCM's AES rounds, on some of V0 to V7. It builds on field.s and key_sizes.s.
 //
 // `states` has a digit for each register that takes part. With `with_mask` TAG_MASK takes part too,
 // as one block.
 
+.set {L}KEYS, %rdi                      // KEY, as key_sizes.s names it
 .set {L}REVERSED, 1
 .set {L}GROUP, 8*{L}VL
 {M}require ({xored_halves}-{powers}=={L}GROUP), "the key is laid out for another width"
@@ -55,21 +56,6 @@
     add $32, %rax
     jnz {L}two_rounds\@
     {M}round aesenc, 16*13, \states, \with_mask
-.endm
-
-// Invokes `op slot, arguments` for the same rounds, without a loop.
-.macro {M}each_round op, arguments:vararg
-    cmpl $12, {aes}+{rounds}({L}KEY)
-    jb {L}aes128\@
-    je {L}aes192\@
-    .irp slot, 1,2,3,4,5,6,7,8,9,10,11,12,13
-        .if \slot == 3
-{L}aes192\@:
-        .elseif \slot == 5
-{L}aes128\@:
-        .endif
-        \op \slot, \arguments
-    .endr
 .endm
 
 // Encrypts V7.

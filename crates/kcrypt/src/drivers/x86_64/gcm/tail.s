@@ -44,7 +44,8 @@
 .macro {M}tail_pass ends, final, others
 \ends\final:
     .if \final == 0 || \final+1 == {L}STRAIGHT
-        {M}each_round {M}tail_round, \others\final // so few blocks that a loop would show
+        // So few blocks that a loop would show.
+        {M}each_round {aes}, {M}tail_round, \others\final
     .else
         {M}rounds \others\final, 1
     .endif
@@ -133,7 +134,7 @@
 .macro {M}long_stream done
     {M}op_each aesenclast, {L}KEY14, 01234567
     {M}split_counter
-    {M}each_round {M}mask_round
+    {M}each_round {aes}, {M}mask_round
     vaesenclast {L}KEY14_X, {L}TAG_MASK_X, {L}TAG_MASK_X
     mov {L}KEY, {L}HASHED
     .irpc final, 65

@@ -85,7 +85,7 @@ macro_rules! xts_function {
             );
             tier = $asm_tier,
             body = $body,
-            files = ["../aes/rounds.s", "../aes/passes.s", "masks.s", $file],
+            files = ["../aes/key_sizes.s", "../aes/rounds.s", "../aes/passes.s", "masks.s", $file],
             decrypt = const matches!(Direction::$direction, Direction::Decrypt) as u8,
             tweak_keys = const offset_of!(Schedules, tweak) as isize
                 - Schedules::offset(Direction::$direction) as isize,
