@@ -139,6 +139,19 @@ pub enum Error {
     #[error("no batch has finished this packet")]
     NotRun,
 
+    /// The packet was to be sealed, but was made by [`Packet::received`](crate::Packet::received).
+    #[error("the packet's tag is read-only, so it can be opened but not sealed")]
+    ReadOnlyTag,
+
+    /// Header protection was given more or fewer masks than samples.
+    #[error("there are {masks} masks for {samples} samples, but must be one for each")]
+    MaskCount {
+        /// How many samples were given.
+        samples: usize,
+        /// How many masks.
+        masks: usize,
+    },
+
     /// The driver asked for needs these features, which the CPU lacks or the platform withholds.
     #[error("the driver needs {0}, which this CPU lacks or the platform withholds")]
     MissingFeatures(Features),

@@ -22,7 +22,8 @@
 //! | protect packets or records | [`AesGcm`], [`AesGcmEsp`], [`AesGcmSiv`], [`AesCcm`], [`ChaCha20Poly1305`] |
 //! | encrypt a disk or file names | [`AesXts`], [`AesHctr2`], [`AesCbcCts`] |
 //! | detect corruption, in any context | [`crc32c`], [`Crc32c`] |
-//! | pass segments, or many packets at once | [`Buffers`], [`Packet`] |
+//! | pass segments | [`Buffers`] |
+//! | pass many packets at once, under one key or each under its own | [`Packet`], [`CipherPacket`], [`KeyedBatch`] |
 //! | cover many calls with one section | [`with_section`], [`Within`] |
 //! | keep key copies off the stack | [`KeySlot`] |
 //! | find an algorithm by name, or add a driver | [`registry`] |
@@ -49,6 +50,7 @@ mod drivers;
 mod error;
 mod keys;
 mod kind;
+mod lanes;
 mod lengths;
 mod modes;
 pub mod registry;
@@ -64,4 +66,3 @@ pub use kcrypt_core::cpu::Features;
 pub use kcrypt_core::fpu::{Section, SimdUnusable, simd_usable, with_section};
 pub use keys::*;
 pub use lengths::Lengths;
-pub use request::Packet;

@@ -1,6 +1,7 @@
 //! The buffer shape that nearly every driver call takes.
 
 use core::marker::PhantomData;
+use core::ops::Range;
 
 use crate::Error;
 
@@ -122,6 +123,26 @@ impl<'a> InOut<'a> {
         self.dst = self.dst.wrapping_add(front.len);
         self.len -= front.len;
         front
+    }
+
+    /// The bytes of `range`, as far as there are any.
+    #[inline]
+    pub(crate) fn into_range(mut self, range: Range<usize>) -> Self {
+        self.len = self.len.min(range.end);
+        self.split_to(range.start);
+        self
+    }
+
+    /// Becomes its own output, as a text in place.
+    #[inline]
+    pub(crate) fn forget_source(&mut self) {
+        self.src = self.dst;
+    }
+
+    #[inline]
+    pub(crate) fn into_source(self) -> &'a [u8] {
+        // SAFETY: the source is readable, and consuming `self` leaves no way to write.
+        unsafe { core::slice::from_raw_parts(self.src, self.len) }
     }
 
     /// Moves the source to the destination, for code that can only work in place.

@@ -222,8 +222,13 @@ impl<'a> Buffers<'a> {
     /// The text, if its source and its destination each lie in one piece.
     #[inline]
     pub(crate) fn flat(&mut self) -> Option<InOut<'_>> {
+        self.reborrow().into_flat()
+    }
+
+    #[inline]
+    pub(crate) fn into_flat(self) -> Option<InOut<'a>> {
         let is_flat = self.flat_len() == self.len;
-        // SAFETY: both runs cover the text, which stays borrowed through `self`.
+        // SAFETY: both runs cover the text, which stays borrowed for `'a`.
         is_flat.then(|| unsafe { InOut::from_raw(self.src.at, self.dst.at, self.len) })
     }
 

@@ -18,6 +18,9 @@ pub(crate) trait Primitive: Clone {
     fn set(&mut self, simd: SimdToken<'_>, tier: Self::Tier, material: Self::Material<'_>);
 
     fn tier(&self) -> Self::Tier;
+
+    /// Starts to fetch the bytes that its tier uses.
+    fn prefetch(&self);
 }
 
 /// A tier's driver for primitive `P`. A `Key` is made nowhere else, so it too proves the features.
@@ -143,6 +146,14 @@ macro_rules! key_enum {
                 match *self {
                     $(Self::$tier(_, tier) => Self::Tier::$tier(tier),)*
                     Self::Unset => $crate::drivers::dispatch::unset(),
+                }
+            }
+
+            #[inline]
+            fn prefetch(&self) {
+                match self {
+                    $(Self::$tier(key, _) => $crate::drivers::prefetch::all_of(key),)*
+                    Self::Unset => {}
                 }
             }
         }

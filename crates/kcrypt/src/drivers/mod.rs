@@ -28,6 +28,7 @@
 mod description;
 mod dispatch;
 mod generic;
+pub(crate) mod prefetch;
 mod primitives;
 pub(crate) mod tiers;
 

@@ -85,6 +85,11 @@ macro_rules! proofs {
         /// Proof that this CPU has the tier's features.
         #[derive(Clone, Copy)]
         pub(crate) struct $tier(());
+
+        impl $tier {
+            #[allow(dead_code, reason = "only tiers with lanes are asked")]
+            pub(crate) const PRIORITY: u32 = $priority;
+        }
     )*};
 }
 

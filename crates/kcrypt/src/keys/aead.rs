@@ -1,10 +1,10 @@
 //! The calls of every AEAD.
 
-use super::on_key_and_within;
+use super::{Packet, on_key_and_within};
 use crate::Error;
 use crate::buffers::{Buffers, InOut, Input};
 use crate::modes::{AeadAlgorithm, Header};
-use crate::request::{AfterBadTag, Batch, Packet};
+use crate::request::{AeadBatch, AfterBadTag};
 
 /// Splits a buffer into its text and the tag at its end.
 #[inline]
@@ -168,13 +168,14 @@ on_key_and_within! {
 on_key_and_within! {
     /// **For AEADs only:** many packets.
     impl[A: AeadAlgorithm] A {
-        /// Seals each packet. One that fails does not affect the others.
+        /// Seals each packet. One that fails does not affect the others. For a key with each packet,
+        /// see [`KeyedBatch`](crate::KeyedBatch).
         ///
         /// # Errors
         /// [`Error::PacketsFailed`], and then [`Packet::result`] says how each went;
         /// [`Error::SimdUnusable`], and then no packet has run.
         pub fn seal_batch(&self, packets: &mut [Packet<'_, A::Nonce>]) -> Result<(), Error> {
-            self.request().batch(Batch::Seal, packets)
+            self.request().batch().aead(AeadBatch::Seal, packets)
         }
 
         /// Opens each packet as [`open_buffers`](Self::open_buffers) would. `Ok` means that all
@@ -183,7 +184,7 @@ on_key_and_within! {
         /// # Errors
         /// As [`seal_batch`](Self::seal_batch).
         pub fn open_batch(&self, packets: &mut [Packet<'_, A::Nonce>]) -> Result<(), Error> {
-            self.request().batch(Batch::Open(AfterBadTag::Restore), packets)
+            self.request().batch().aead(AeadBatch::Open(AfterBadTag::Restore), packets)
         }
 
         /// Like [`open_batch`](Self::open_batch), but a forged packet is zeroed, not restored.
@@ -191,7 +192,7 @@ on_key_and_within! {
         /// # Errors
         /// The same.
         pub fn open_batch_or_wipe(&self, packets: &mut [Packet<'_, A::Nonce>]) -> Result<(), Error> {
-            self.request().batch(Batch::Open(AfterBadTag::Wipe), packets)
+            self.request().batch().aead(AeadBatch::Open(AfterBadTag::Wipe), packets)
         }
     }
 }

@@ -132,6 +132,7 @@ pub type AesXctr = Key<a::Xctr>;
 /// the 12-byte nonce. The counter never wraps: a text that would take it past 2^32 - 1 is refused.
 #[doc = cipher_calls!()]
 /// | work in pieces | [`keystream`](Key::keystream) |
+/// | make QUIC's header masks | [`header_masks`](Key#method.header_masks-1) |
 ///
 /// ```
 /// let chacha = kcrypt::ChaCha20::new(&[7; 32])?;
@@ -159,6 +160,7 @@ pub type AesCbcCts = Key<a::CbcCts>;
 #[doc = cipher_calls!()]
 /// | encrypt one block | [`encrypt_block_in_place`](Key::encrypt_block_in_place), [`encrypt_block_to`](Key::encrypt_block_to) |
 /// | decrypt one block | [`decrypt_block_in_place`](Key::decrypt_block_in_place), [`decrypt_block_to`](Key::decrypt_block_to) |
+/// | make QUIC's header masks | [`header_masks`](Key::header_masks) |
 ///
 /// ```
 /// let aes = kcrypt::RawAesEcb::new(&[7; 16])?;

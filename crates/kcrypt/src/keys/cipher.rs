@@ -1,6 +1,6 @@
 //! The calls of every length-preserving cipher.
 
-use super::on_key_and_within;
+use super::{CipherPacket, on_key_and_within};
 use crate::Error;
 use crate::buffers::Buffers;
 use crate::drivers::Direction;
@@ -64,6 +64,24 @@ on_key_and_within! {
         #[inline(always)]
         pub fn decrypt_buffers(&self, iv: &A::Iv, text: Buffers<'_>) -> Result<(), Error> {
             self.request().crypt(Direction::Decrypt, iv.as_ref(), text, drop)
+        }
+
+        /// Encrypts each message. One that fails does not affect the others. For a key with each
+        /// message, see [`KeyedBatch`](crate::KeyedBatch).
+        ///
+        /// # Errors
+        /// [`Error::PacketsFailed`], and then [`CipherPacket::result`] says how each went;
+        /// [`Error::SimdUnusable`], and then no message has run.
+        pub fn encrypt_batch(&self, packets: &mut [CipherPacket<'_, A::Iv>]) -> Result<(), Error> {
+            self.request().batch().cipher(Direction::Encrypt, packets)
+        }
+
+        /// Decrypts each message.
+        ///
+        /// # Errors
+        /// As [`encrypt_batch`](Self::encrypt_batch).
+        pub fn decrypt_batch(&self, packets: &mut [CipherPacket<'_, A::Iv>]) -> Result<(), Error> {
+            self.request().batch().cipher(Direction::Decrypt, packets)
         }
     }
 }

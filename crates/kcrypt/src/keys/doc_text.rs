@@ -24,7 +24,7 @@ macro_rules! aead_calls {
 | keep the tag at the end | [`seal_appended`](Key::seal_appended), [`open_appended`](Key::open_appended) |
 | open over a header | [`open_shifted`](Key::open_shifted) |
 | pass segments | [`seal_buffers`](Key::seal_buffers), [`open_buffers`](Key::open_buffers) |
-| pass many packets | [`seal_batch`](Key::seal_batch), [`open_batch`](Key::open_batch), [`open_batch_or_wipe`](Key::open_batch_or_wipe) |
+| pass many packets | [`seal_batch`](Key::seal_batch), [`open_batch`](Key::open_batch), [`open_batch_or_wipe`](Key::open_batch_or_wipe), or with a key for each [`KeyedBatch`](crate::KeyedBatch) |
 | use another nonce or tag length | [`seal_hazardous_lengths`](Key::seal_hazardous_lengths), [`open_hazardous_lengths`](Key::open_hazardous_lengths) |"
         )
     };
@@ -37,7 +37,8 @@ macro_rules! cipher_calls {
             "
 | work in place | [`encrypt`](Key::encrypt), [`decrypt`](Key::decrypt) |
 | write to another buffer | [`encrypt_to`](Key::encrypt_to), [`decrypt_to`](Key::decrypt_to) |
-| pass segments | [`encrypt_buffers`](Key::encrypt_buffers), [`decrypt_buffers`](Key::decrypt_buffers) |"
+| pass segments | [`encrypt_buffers`](Key::encrypt_buffers), [`decrypt_buffers`](Key::decrypt_buffers) |
+| pass many messages | [`encrypt_batch`](Key::encrypt_batch), [`decrypt_batch`](Key::decrypt_batch), or with a key for each [`KeyedBatch`](crate::KeyedBatch) |"
         )
     };
 }

@@ -7,7 +7,7 @@ use crate::Section;
 use crate::modes::Algorithm;
 use crate::request::Request;
 
-/// A key or an incremental message whose calls run in the caller's section.
+/// A key, a batch or an incremental message whose calls run in the caller's section.
 ///
 /// It has the same requests as what it wraps. They are never refused and never yield: pending
 /// softirqs wait until the caller calls [`Section::yield_now`] or ends the section.
@@ -57,7 +57,7 @@ macro_rules! on_key_and_within {
     };
 }
 
-/// The same for an incremental message. A body sees the message and the held section, if any,
+/// The same for an incremental message or a batch. A body sees the message and the held section, if any,
 /// under the two names given.
 macro_rules! on_stream_and_within {
     (

@@ -1,10 +1,11 @@
 //! What an AEAD supplies. A [`BaseAead`] does the work itself. Any other [`AeadMode`] only makes
 //! a nonce, and perhaps a key, for the base that it holds.
 
-use super::{Algorithm, Mode};
+use super::{Algorithm, LaneMessage, Mode, Shared};
 use crate::budget::{Budget, SimdToken};
-use crate::buffers::{Buffers, Input};
+use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::{BLOCK, Block, Direction, GcmKey, OneShotDriver};
+use crate::lanes::Class;
 use crate::secret::Secret;
 use crate::{Error, Lengths};
 
@@ -126,6 +127,8 @@ impl Limits {
 
 pub(crate) trait BaseAead: Mode {
     const LIMITS: Limits;
+    /// Whether it has [`Self::lane_class`] and [`Self::run_in_lanes`].
+    const HAS_LANES: bool = false;
 
     #[inline]
     fn check_payload(_nonce_len: usize, aad_len: u64, text_len: u64) -> Result<(), Error> {
@@ -156,6 +159,20 @@ pub(crate) trait BaseAead: Mode {
     #[inline]
     fn one_shot_driver(&self) -> Option<&impl OneShotDriver> {
         None::<&GcmKey>
+    }
+
+    /// The class of a batch's message. Its nonce has 12 bytes, unless the mode is CCM.
+    #[inline]
+    fn lane_class(&self, _aad: &[u8], _text: &InOut<'_>) -> Class {
+        Class::ALONE
+    }
+
+    /// Seals or opens messages of one class, and finishes each.
+    fn run_in_lanes<'k>(
+        _budget: &mut Budget<'_>,
+        _shared: Shared,
+        _messages: impl Iterator<Item = impl LaneMessage<'k, Self>>,
+    ) {
     }
 }
 

@@ -1,10 +1,12 @@
 //! CBC, without padding and with ciphertext stealing (SP 800-38A and its addendum).
 
-use super::{CipherAlgorithm, CipherMode, mode, sized};
+use super::serial::{self, SerialMode};
+use super::{CipherAlgorithm, CipherMode, LaneMessage, Shared, mode, sized};
 use crate::Lengths;
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::{AesDriver, AesEncryptDriver, AesKey, BLOCK, Block, Direction};
+use crate::lanes::Class;
 use crate::secret::Secret;
 
 /// The algorithm of [`AesCbc`](crate::AesCbc).
@@ -39,6 +41,7 @@ impl CipherAlgorithm for Cbc {
 
 impl CipherMode for Cbc {
     const TEXT_LENGTHS: &'static Lengths = &Lengths::multiple_of(BLOCK as u64);
+    const HAS_LANES: bool = true;
 
     #[inline(always)]
     fn crypt(
@@ -52,6 +55,44 @@ impl CipherMode for Cbc {
         cbc_chain(&self.0, budget, direction, &mut iv, text);
         Some(iv)
     }
+
+    #[inline(always)]
+    fn lane_class(&self, direction: Direction, text: &InOut<'_>) -> Class {
+        serial::class(self, text).only_if(direction == Direction::Encrypt)
+    }
+
+    #[inline(always)]
+    fn run_in_lanes<'k>(
+        budget: &mut Budget<'_>,
+        shared: Shared,
+        messages: impl Iterator<Item = impl LaneMessage<'k, Self>>,
+    ) {
+        serial::run(budget, shared, messages);
+    }
+}
+
+impl SerialMode for Cbc {
+    const IS_MAC: bool = false;
+
+    #[inline(always)]
+    fn aes(&self) -> &impl AesEncryptDriver {
+        &self.0
+    }
+
+    #[inline(always)]
+    fn chained_len(len: usize) -> usize {
+        len
+    }
+
+    #[inline(always)]
+    fn after<'k>(
+        budget: &mut Budget<'_>,
+        _: Direction,
+        message: &mut impl LaneMessage<'k, Self>,
+        chain: &mut Block,
+    ) {
+        message.finish(budget, Some(chain));
+    }
 }
 
 impl CipherAlgorithm for CbcCts {
@@ -60,6 +101,7 @@ impl CipherAlgorithm for CbcCts {
 
 impl CipherMode for CbcCts {
     const TEXT_LENGTHS: &'static Lengths = &Lengths::between(BLOCK as u64, u64::MAX);
+    const HAS_LANES: bool = true;
 
     /// CS3: CBC of the zero-padded text, with the last two blocks swapped and the padding cut off.
     #[inline]
@@ -76,8 +118,7 @@ impl CipherMode for CbcCts {
             cbc_chain(aes, budget, direction, &mut iv, text);
             return None;
         }
-        let last_len = (text.len() - 1) % BLOCK + 1;
-        let blocks = text.split_to(budget, text.len() - BLOCK - last_len);
+        let blocks = text.split_to(budget, Self::chained_len(text.len()));
         cbc_chain(aes, budget, direction, &mut iv, blocks);
 
         text.walk::<{ 2 * BLOCK }>(budget, |simd, ends| match direction {
@@ -85,6 +126,47 @@ impl CipherMode for CbcCts {
             Direction::Decrypt => decrypt_ends(aes, simd, &mut iv, ends),
         });
         None
+    }
+
+    #[inline(always)]
+    fn lane_class(&self, direction: Direction, text: &InOut<'_>) -> Class {
+        serial::class(self, text).only_if(direction == Direction::Encrypt)
+    }
+
+    #[inline(always)]
+    fn run_in_lanes<'k>(
+        budget: &mut Budget<'_>,
+        shared: Shared,
+        messages: impl Iterator<Item = impl LaneMessage<'k, Self>>,
+    ) {
+        serial::run(budget, shared, messages);
+    }
+}
+
+impl SerialMode for CbcCts {
+    const IS_MAC: bool = false;
+
+    #[inline(always)]
+    fn aes(&self) -> &impl AesEncryptDriver {
+        &self.0
+    }
+
+    #[inline(always)]
+    fn chained_len(len: usize) -> usize {
+        len.saturating_sub(BLOCK + 1) / BLOCK * BLOCK
+    }
+
+    #[inline(always)]
+    fn after<'k>(
+        budget: &mut Budget<'_>,
+        _: Direction,
+        message: &mut impl LaneMessage<'k, Self>,
+        chain: &mut Block,
+    ) {
+        let (aes, (_, text)) = (&message.key().0, message.payload());
+        let ends = Self::chained_len(text.len())..text.len();
+        encrypt_ends(aes, budget.spend(2 * BLOCK), chain, text.into_range(ends));
+        message.finish(budget, None);
     }
 }
 

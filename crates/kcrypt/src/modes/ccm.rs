@@ -1,10 +1,12 @@
 //! CCM (SP 800-38C): CBC-MAC, then counter mode.
 
 use super::ctr::Counter;
-use super::{AeadAlgorithm, BaseAead, Header, Limits, mode};
+use super::serial::{self, SerialMode};
+use super::{AeadAlgorithm, BaseAead, Header, LaneMessage, Limits, Shared, mode};
 use crate::budget::Budget;
 use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::{AesEncryptDriver, AesEncryptKey, BLOCK, Block, Direction};
+use crate::lanes::Class;
 use crate::secret::Secret;
 use crate::{Error, Lengths};
 
@@ -62,18 +64,18 @@ fn mac_padded(aes: &AesEncryptKey, budget: &mut Budget<'_>, mac: &mut Block, dat
 }
 
 impl Ccm {
-    #[inline]
-    fn make_tag(
+    /// Starts the MAC, with all that precedes the text.
+    #[inline(always)]
+    fn start_mac(
         &self,
         budget: &mut Budget<'_>,
-        header: &Header<'_>,
         nonce: u128,
-        plaintext: Input<'_>,
-        tag: &mut Block,
+        mut aad: Input<'_>,
+        [tag_len, text_len]: [usize; 2],
+        mac: &mut Block,
     ) {
-        let (aes, mut aad) = (&self.0, *header.aad);
-        let flags = u8::from(aad.len() > 0) << 6 | (header.tag_len() as u8 / 2 - 1) << 3;
-        let first = u128::from(flags) << 120 | nonce | plaintext.len() as u128;
+        let flags = u8::from(aad.len() > 0) << 6 | (tag_len as u8 / 2 - 1) << 3;
+        let first = u128::from(flags) << 120 | nonce | text_len as u128;
 
         // B0, the AAD's length and the start of the AAD, which for a packet is all of it.
         let mut head = [0; 4 * BLOCK];
@@ -84,17 +86,22 @@ impl Ccm {
         aad_start.copy_to(budget, &mut head[BLOCK + bytes..]);
         let head = &head[..(BLOCK + bytes + aad_start.len()).next_multiple_of(BLOCK)];
 
-        *tag = [0; BLOCK];
-        aes.cbc_mac(budget.spend(head.len()), tag, head);
+        *mac = [0; BLOCK];
+        self.0.cbc_mac(budget.spend(head.len()), mac, head);
         if aad.len() > 0 {
-            mac_padded(aes, budget, tag, aad);
+            mac_padded(&self.0, budget, mac, aad);
         }
-        mac_padded(aes, budget, tag, plaintext);
-        aes.ctr_be32(
-            budget.spend(BLOCK),
-            &nonce.to_be_bytes(),
-            InOut::in_place(tag),
-        );
+    }
+
+    /// Continues the MAC over the `rest` of the plaintext, and turns it into the tag.
+    #[inline(always)]
+    fn finish_mac(&self, budget: &mut Budget<'_>, nonce: u128, rest: Input<'_>, mac: &mut Block) {
+        if rest.len() > 0 {
+            mac_padded(&self.0, budget, mac, rest);
+        }
+        let simd = budget.spend(BLOCK);
+        self.0
+            .ctr_be32(simd, &nonce.to_be_bytes(), InOut::in_place(mac));
     }
 
     #[inline]
@@ -113,6 +120,7 @@ impl BaseAead for Ccm {
         tag: &Lengths::one_of(&[4, 6, 8, 10, 12, 14, 16]),
         ..Limits::USUAL
     };
+    const HAS_LANES: bool = true;
 
     #[inline]
     fn check_payload(nonce_len: usize, _: u64, text_len: u64) -> Result<(), Error> {
@@ -132,7 +140,14 @@ impl BaseAead for Ccm {
             self.apply_keystream(budget, nonce, text.reborrow());
             text.forget_source();
         }
-        self.make_tag(budget, header, nonce, text.source(), tag);
+        self.start_mac(
+            budget,
+            nonce,
+            *header.aad,
+            [header.tag_len(), text.len()],
+            tag,
+        );
+        self.finish_mac(budget, nonce, text.source(), tag);
         if direction == Direction::Encrypt {
             self.apply_keystream(budget, nonce, text);
         }
@@ -141,6 +156,70 @@ impl BaseAead for Ccm {
     #[inline]
     fn undo_open(&self, budget: &mut Budget<'_>, nonce: &[u8], _: &[u8], text: Buffers<'_>) {
         self.apply_keystream(budget, nonce_block(nonce), text);
+    }
+
+    #[inline(always)]
+    fn lane_class(&self, _: &[u8], text: &InOut<'_>) -> Class {
+        serial::class(self, text)
+    }
+
+    #[inline(always)]
+    fn run_in_lanes<'k>(
+        budget: &mut Budget<'_>,
+        shared: Shared,
+        messages: impl Iterator<Item = impl LaneMessage<'k, Self>>,
+    ) {
+        serial::run(budget, shared, messages);
+    }
+}
+
+impl SerialMode for Ccm {
+    const IS_MAC: bool = true;
+
+    #[inline(always)]
+    fn aes(&self) -> &impl AesEncryptDriver {
+        &self.0
+    }
+
+    #[inline(always)]
+    fn chained_len(len: usize) -> usize {
+        len - len % BLOCK
+    }
+
+    #[inline(always)]
+    fn before<'k>(
+        budget: &mut Budget<'_>,
+        direction: Direction,
+        message: &mut impl LaneMessage<'k, Self>,
+        mac: &mut Block,
+    ) {
+        let (ccm, nonce) = (message.key(), message.with_nonce(nonce_block));
+        let (tag_len, (aad, text)) = (message.tag_len(), message.payload());
+        ccm.start_mac(budget, nonce, Input::new(aad), [tag_len, text.len()], mac);
+        if direction == Direction::Decrypt {
+            ccm.apply_keystream(budget, nonce, Buffers::from_flat(text));
+        }
+    }
+
+    #[inline(always)]
+    fn after<'k>(
+        budget: &mut Budget<'_>,
+        direction: Direction,
+        message: &mut impl LaneMessage<'k, Self>,
+        mac: &mut Block,
+    ) {
+        let (ccm, nonce) = (message.key(), message.with_nonce(nonce_block));
+        let (_, text) = message.payload();
+        let plaintext = match direction {
+            Direction::Encrypt => text.source(),
+            Direction::Decrypt => text.output(),
+        };
+        let rest = &plaintext[Self::chained_len(text.len())..];
+        ccm.finish_mac(budget, nonce, Input::new(rest), mac);
+        if direction == Direction::Encrypt {
+            ccm.apply_keystream(budget, nonce, Buffers::from_flat(text));
+        }
+        message.finish(budget, Some(mac));
     }
 }
 

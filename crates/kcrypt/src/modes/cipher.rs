@@ -1,9 +1,10 @@
 //! What a length-preserving cipher supplies.
 
-use super::{Algorithm, Mode};
+use super::{Algorithm, LaneMessage, Mode, Shared};
 use crate::budget::Budget;
-use crate::buffers::Buffers;
+use crate::buffers::{Buffers, InOut};
 use crate::drivers::{BLOCK, Block, Direction};
+use crate::lanes::Class;
 use crate::{Error, Lengths};
 
 /// A length-preserving cipher, whose keys `encrypt` and `decrypt`.
@@ -20,6 +21,8 @@ pub(crate) trait CipherMode: Mode {
     /// The IV of its registry entry.
     const IV_LENGTHS: &'static Lengths = &Lengths::one_of(&[BLOCK]);
     const TEXT_LENGTHS: &'static Lengths;
+    /// Whether it has [`Self::lane_class`] and [`Self::run_in_lanes`].
+    const HAS_LANES: bool = false;
 
     /// Checks that a text of `len` bytes may go with `iv`.
     #[inline]
@@ -35,6 +38,20 @@ pub(crate) trait CipherMode: Mode {
         iv: &[u8],
         text: Buffers<'_>,
     ) -> Option<Block>;
+
+    /// The class of a batch's message.
+    #[inline]
+    fn lane_class(&self, _direction: Direction, _text: &InOut<'_>) -> Class {
+        Class::ALONE
+    }
+
+    /// Encrypts or decrypts messages of one class, and finishes each.
+    fn run_in_lanes<'k>(
+        _budget: &mut Budget<'_>,
+        _shared: Shared,
+        _messages: impl Iterator<Item = impl LaneMessage<'k, Self>>,
+    ) {
+    }
 }
 
 /// Keystream is made in these units: a ChaCha block, or four of AES.

@@ -3,6 +3,7 @@
 
 use super::{AeadAlgorithm, AeadMode, BaseAead, Mode, sized};
 use crate::budget::SimdToken;
+use crate::drivers::prefetch;
 use crate::secret::Secret;
 use crate::{Driver, Error, Lengths};
 
@@ -44,6 +45,12 @@ impl<A: EspTransform> Mode for Esp<A> {
         self.aead.set_key(simd, tier, key)?;
         self.salt.copy_from_slice(salt);
         Ok(())
+    }
+
+    #[inline]
+    fn prefetch(&self) {
+        self.aead.prefetch();
+        prefetch::start_of(&self.salt);
     }
 }
 

@@ -20,9 +20,11 @@ mod gcm;
 mod gcm_siv;
 mod hctr2;
 mod keystream;
+mod lane;
 #[cfg(test)]
 mod limits;
 mod polyval;
+mod serial;
 mod xts;
 
 use core::panic::{RefUnwindSafe, UnwindSafe};
@@ -40,11 +42,13 @@ pub use gcm::*;
 pub use gcm_siv::*;
 pub use hctr2::*;
 pub(crate) use keystream::StreamState;
+pub(crate) use lane::{LaneMessage, Shared};
 pub use polyval::*;
 pub use xts::*;
 
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::Input;
+use crate::drivers::prefetch;
 use crate::drivers::tiers::Family;
 use crate::{Driver, Error, Lengths};
 
@@ -64,6 +68,12 @@ pub(crate) trait Mode: Clone + Send + Sync + UnwindSafe + RefUnwindSafe + 'stati
 
     /// Sets a key of an accepted length up in place, or fails without changing anything.
     fn set_key(&mut self, simd: SimdToken<'_>, tier: Self::Tier, key: &[u8]) -> Result<(), Error>;
+
+    /// Starts to fetch the key into the cache.
+    #[inline]
+    fn prefetch(&self) {
+        prefetch::all_of(self);
+    }
 }
 
 /// A keyed hash.
@@ -140,6 +150,11 @@ macro_rules! mode {
                     let $this = &mut self.$field;
                     $set;
                     Ok(())
+                }
+
+                #[inline]
+                fn prefetch(&self) {
+                    self.$field.prefetch();
                 }
             }
         };

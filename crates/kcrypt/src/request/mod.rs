@@ -7,8 +7,9 @@ mod cipher;
 mod route;
 
 pub(crate) use aead::AfterBadTag;
-pub(crate) use batch::Batch;
-pub use batch::Packet;
+pub(crate) use batch::{
+    AeadBatch, AeadEntry, AeadParts, BatchRequest, CipherEntry, Entry, Keys, Tag,
+};
 
 use crate::budget::Budget;
 use crate::{Driver, Error, Section};

@@ -5,9 +5,6 @@ use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::OneShotDriver;
 use crate::modes::{AeadMode, BaseAead, Header};
 
-/// The fewest short packets in a row that are worth giving to a driver together.
-const SMALLEST_GROUP: usize = 4;
-
 /// Fastest first.
 pub(super) enum Route<'header, 'text> {
     /// One driver call does the AAD, the text and the tag.
@@ -70,31 +67,4 @@ fn whole_message<'header, A: AeadMode>(
     let aad = aad.flat()?;
     let fits = nonce.len() == A::NONCE_LEN && aad.len().saturating_add(text_len) <= SLICE;
     (fits && mode.base().one_shot_driver().is_some()).then_some(aad)
-}
-
-/// Which of a batch's one-shot packets go to the driver together, to be run side by side.
-#[derive(Clone, Copy)]
-pub(super) struct Grouping {
-    longest: usize,
-}
-
-impl Grouping {
-    #[inline(always)]
-    pub(super) fn of<A: AeadMode>(mode: &A) -> Option<Self> {
-        let longest = mode.base().one_shot_driver()?.longest_batched();
-        (longest > 0 && !A::DERIVES_KEY && Budget::has_spare_stack()).then_some(Self { longest })
-    }
-
-    #[inline(always)]
-    pub(super) fn takes(self, text_len: usize) -> bool {
-        text_len <= self.longest
-    }
-
-    /// Without a branch for each packet, which mixed traffic would mispredict.
-    #[inline(always)]
-    pub(super) fn starts_at<P>(self, packets: &[P], text_len: impl Fn(&P) -> usize) -> bool {
-        let short = |all, packet| all & self.takes(text_len(packet));
-        let next = packets.get(..SMALLEST_GROUP);
-        next.is_some_and(|next| next.iter().fold(true, short))
-    }
 }

@@ -17,6 +17,7 @@ const KCRYPT: &[&str] = &[
     "error",
     "secret",
     "budget",
+    "lanes",
     "buffers",
     "drivers",
     "modes",

@@ -23,6 +23,11 @@ impl RoundKeys {
         assert!(offset_of!(Self, slots) == 0);
         offset_of!(Self, rounds)
     };
+
+    #[inline(always)]
+    pub(in crate::drivers) fn rounds(&self) -> u32 {
+        self.rounds
+    }
 }
 
 /// A tier's key schedule.
@@ -78,6 +83,9 @@ macro_rules! schedule_of {
 /// Declares a tier's `EncryptKey` and `Key`, around functions that are named like the methods of
 /// their traits. Each takes round keys, a source, a destination, a length and the other arguments.
 /// `$fused` is the tier's own `ctr_le32_and_absorb`.
+///
+/// `cbc_chains` and `mac_chains` run [`NARROW_CHAINS`](crate::drivers::NARROW_CHAINS) jobs, and
+/// their `_of_one_key` forms `ONE_KEY_CHAINS`. They take the first job's keys, the jobs and a length.
 macro_rules! aes_driver {
     ($tier:ident $(, $fused:path)?) => {
         #[derive(Clone)]
@@ -99,7 +107,8 @@ macro_rules! aes_driver {
             use $crate::drivers::dispatch::Init;
             use $crate::drivers::tiers::aes::$tier;
             use $crate::drivers::{
-                AesDriver, AesEncryptDriver, AesEncryptKey, AesKey, AesKeyBytes, Block,
+                AesDriver, AesEncryptDriver, AesEncryptKey, AesKey, AesKeyBytes, Block, Chains,
+                LaneKey, NARROW_CHAINS,
             };
 
             impl Init<AesEncryptKey> for $tier {
@@ -159,6 +168,35 @@ macro_rules! aes_driver {
                     let unused = core::ptr::null_mut();
                     // SAFETY: as above, and the MAC does not touch its destination.
                     unsafe { cbc_mac(&self.0, blocks.as_ptr(), unused, blocks.len(), mac) }
+                }
+
+                #[inline(always)]
+                fn lane_key(&self) -> Option<LaneKey<'_, AesEncryptKey>> {
+                    // SAFETY: the lanes read round keys.
+                    Some(unsafe { LaneKey::new(&self.0, $tier::PRIORITY, self.0.rounds()) })
+                }
+
+                #[inline(always)]
+                fn chain_lanes(&self, has_one_key: bool) -> usize {
+                    if has_one_key { ONE_KEY_CHAINS } else { NARROW_CHAINS }
+                }
+
+                #[inline]
+                fn run_chains(&self, _: SimdToken<'_>, chains: &mut Chains<'_>) {
+                    let (len, writes, has_one_key) = (chains.len(), chains.writes(), chains.jobs.has_one_key());
+                    let jobs = chains.jobs.padded(self.lane_key(), self.chain_lanes(has_one_key));
+                    let Some(first) = jobs.first().filter(|_| len > 0) else { return };
+                    let (keys, jobs) = (first.key, jobs.as_ptr());
+                    // SAFETY: the key proves the features, and the token the section. The list has
+                    // checked its keys, and borrows `len` bytes, in whole blocks, of each text.
+                    unsafe {
+                        match (has_one_key, writes) {
+                            (true, true) => cbc_chains_of_one_key(keys, jobs, len),
+                            (true, false) => mac_chains_of_one_key(keys, jobs, len),
+                            (false, true) => cbc_chains(keys, jobs, len),
+                            (false, false) => mac_chains(keys, jobs, len),
+                        }
+                    }
                 }
 
                 #[inline]

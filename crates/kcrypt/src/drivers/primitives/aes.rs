@@ -1,6 +1,6 @@
 //! The block cipher, and the loops around it that only a driver can make fast.
 
-use super::{Block, PolyvalDriver, PolyvalKey};
+use super::{Block, Chains, LaneKey, NARROW_CHAINS, PolyvalDriver, PolyvalKey};
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::dispatch::{dispatched, key_enum};
@@ -41,6 +41,21 @@ dispatched!(
 
         /// For each whole block, `mac = AES(mac ^ block)`.
         fn cbc_mac(&self, simd: SimdToken<'_>, mac: &mut Block, blocks: &[u8]);
+
+        /// The key for [`Self::run_chains`], if the driver has lanes.
+        fn lane_key(&self) -> Option<LaneKey<'_, AesEncryptKey>> {
+            None
+        }
+
+        /// The most chains that it takes, under one key or under several.
+        fn chain_lanes(&self, _has_one_key: bool) -> usize {
+            NARROW_CHAINS
+        }
+
+        /// [`Self::cbc_encrypt`] or [`Self::cbc_mac`] for each chain, under its own key.
+        fn run_chains(&self, _simd: SimdToken<'_>, _chains: &mut Chains<'_>) {
+            unreachable!("it gave no lane key")
+        }
 
         /// XORs block `i` of the text with `AES(counter + i)`. The addition is on the last four
         /// bytes, big-endian, and wraps without carrying; modes that carry split the text.

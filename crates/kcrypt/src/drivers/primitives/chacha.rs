@@ -1,6 +1,9 @@
 //! ChaCha20, and the steps of ChaCha20-Poly1305 (RFC 8439).
 
-use super::{Block, Direction, OneShotDriver, Poly1305};
+use super::{
+    Block, Direction, Hashes, KeyThenTag, KeystreamBlocks, LaneKey, OneShotDriver, POLY_LANES,
+    Poly1305,
+};
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::dispatch::{dispatched, key_enum};
@@ -45,6 +48,43 @@ dispatched!(
             self.xor(simd, iv, text.reborrow());
             if direction == Direction::Encrypt {
                 self.absorb(simd, poly, text.output());
+            }
+        }
+
+        /// The key for [`Self::xor_blocks`], if the driver has lanes.
+        fn lane_key(&self) -> Option<LaneKey<'_, ChaChaKey>> {
+            None
+        }
+
+        /// The longest text that is quicker through those lanes than through [`Self::xor`].
+        fn longest_in_blocks(&self) -> usize {
+            0
+        }
+
+        /// XORs each block of keystream into its text, under its own key, in order.
+        fn xor_blocks(&self, _simd: SimdToken<'_>, _blocks: &mut KeystreamBlocks<'_>) {
+            unreachable!("it gave no lane key")
+        }
+
+        /// Whether [`Self::make_tags`] runs its hashes side by side.
+        fn hashes_in_lanes(&self) -> bool {
+            false
+        }
+
+        /// Turns each message's Poly1305 key into its tag. It may spoil the idle lanes' keys.
+        fn make_tags(
+            &self,
+            simd: SimdToken<'_>,
+            hashes: &mut Hashes<'_>,
+            keys: &mut [KeyThenTag; POLY_LANES],
+        ) {
+            for ([aad, ciphertext], key) in hashes.messages().zip(keys) {
+                let mut poly = Poly1305::UNKEYED;
+                poly.set_key(key);
+                self.absorb(simd, &mut poly, aad);
+                self.absorb(simd, &mut poly, ciphertext);
+                let lengths = [aad.len() as u64, ciphertext.len() as u64];
+                poly.finish(lengths, &mut key.as_chunks_mut().0[0]);
             }
         }
     }

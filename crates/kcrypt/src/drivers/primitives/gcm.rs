@@ -1,6 +1,8 @@
 //! GCM's counter and hash, in a single pass.
 
-use super::{AesKeyBytes, BLOCK, Block, Direction, OneShotDriver};
+use super::{
+    AesKeyBytes, BLOCK, Block, Direction, GCM_LANES, LaneKey, OneShotDriver, ShortMessages,
+};
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::dispatch::{dispatched, key_enum};
@@ -43,6 +45,27 @@ dispatched!(
                 &mut GcmState::at(first_counter),
                 masked,
             );
+        }
+
+        /// The key for [`Self::run_short`], if the driver has lanes.
+        fn lane_key(&self) -> Option<LaneKey<'_, GcmKey>> {
+            None
+        }
+
+        /// Whether they are as quick with a message at these addresses as with any.
+        fn suits_lanes(&self, _aad: &[u8], _text: &InOut<'_>) -> bool {
+            true
+        }
+
+        /// Encrypts or decrypts each message under its own key, and writes the tags in order.
+        fn run_short(
+            &self,
+            _simd: SimdToken<'_>,
+            _direction: Direction,
+            _messages: &mut ShortMessages<'_>,
+            _tags: &mut [Block; GCM_LANES],
+        ) {
+            unreachable!("it gave no lane key")
         }
     }
 );

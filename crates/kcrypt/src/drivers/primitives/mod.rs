@@ -15,9 +15,13 @@
 
 mod aes;
 mod chacha;
+mod chacha_lanes;
+mod chains;
 #[allow(dead_code, reason = "the generic driver needs only part of it")]
 pub(crate) mod crc32c;
 mod gcm;
+mod gcm_lanes;
+mod lane_key;
 mod one_shot;
 mod poly1305;
 mod polyval;
@@ -25,7 +29,11 @@ mod xts;
 
 pub(crate) use aes::*;
 pub(crate) use chacha::*;
+pub(crate) use chacha_lanes::*;
+pub(crate) use chains::*;
 pub(crate) use gcm::*;
+pub(crate) use gcm_lanes::*;
+pub(crate) use lane_key::*;
 pub(crate) use one_shot::*;
 pub(crate) use poly1305::*;
 pub(crate) use polyval::*;

@@ -40,39 +40,5 @@ dispatched!(
                 self.one_shot(simd, direction, nonce, aad, &mut text, tag);
             });
         }
-
-        /// The longest text that gains from [`Self::batch`]. Longer ones are spared the making of jobs.
-        fn longest_batched(&self) -> usize {
-            0
-        }
-
-        /// Seals or opens each job. They share no output, so a driver may interleave them.
-        fn batch(&self, simd: SimdToken<'_>, direction: Direction, jobs: &mut [Job<'_>]) {
-            for job in jobs {
-                job.run(self, simd, direction);
-            }
-        }
     }
 );
-
-/// The arguments of one [`OneShotDriver::one_shot`].
-pub(crate) struct Job<'a> {
-    pub(crate) nonce: &'a [u8; 12],
-    pub(crate) aad: &'a [u8],
-    pub(crate) text: InOut<'a>,
-    pub(crate) tag: &'a mut Block,
-}
-
-impl Job<'_> {
-    /// Runs this job on its own.
-    #[inline]
-    pub(crate) fn run(
-        &mut self,
-        driver: &(impl OneShotDriver + ?Sized),
-        simd: SimdToken<'_>,
-        direction: Direction,
-    ) {
-        let text = &mut self.text;
-        driver.one_shot(simd, direction, self.nonce, self.aad, text, self.tag);
-    }
-}

@@ -1,15 +1,19 @@
 //! ChaCha20 (RFC 8439, section 2.4), and the AEADs built on it.
 
 mod extended;
+mod lanes;
 mod poly1305;
 
 pub use extended::XChaChaPoly;
 pub use poly1305::ChaChaPoly;
 
-use super::{CipherAlgorithm, CipherMode, StreamAlgorithm, StreamMode, mode, sized};
+use super::{
+    CipherAlgorithm, CipherMode, LaneMessage, Shared, StreamAlgorithm, StreamMode, mode, sized,
+};
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::{Block, CHACHA_BLOCK, ChaChaDriver, ChaChaKey, Direction, add_le32};
+use crate::lanes::Class;
 use crate::{Error, Lengths};
 
 /// The algorithm of [`ChaCha20`](crate::ChaCha20).
@@ -26,6 +30,7 @@ impl StreamAlgorithm for ChaCha {}
 
 impl CipherMode for ChaCha {
     const TEXT_LENGTHS: &'static Lengths = &Lengths::ANY;
+    const HAS_LANES: bool = true;
 
     #[inline]
     fn check(iv: &[u8], len: u64) -> Result<(), Error> {
@@ -49,6 +54,20 @@ impl CipherMode for ChaCha {
     ) -> Option<Block> {
         self.apply_at(budget, sized(iv), 0, text);
         None
+    }
+
+    #[inline(always)]
+    fn lane_class(&self, _: Direction, text: &InOut<'_>) -> Class {
+        lanes::cipher_class(self, text)
+    }
+
+    #[inline(always)]
+    fn run_in_lanes<'k>(
+        budget: &mut Budget<'_>,
+        _: Shared,
+        messages: impl Iterator<Item = impl LaneMessage<'k, Self>>,
+    ) {
+        lanes::run_ciphers(budget, messages);
     }
 }
 

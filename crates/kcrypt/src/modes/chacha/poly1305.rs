@@ -1,14 +1,18 @@
 //! ChaCha20-Poly1305 (RFC 8439, section 2.8).
 
-use super::each_piece;
+use super::{each_piece, lanes};
 use crate::budget::Budget;
-use crate::buffers::Buffers;
+use crate::buffers::{Buffers, InOut};
 use crate::drivers::tiers::chacha;
 use crate::drivers::{
     BLOCK, Block, CHACHA_BLOCK, ChaChaDriver, ChaChaKey, OneShotDriver, Poly1305, chacha_iv,
     drivers_of, start_hash,
 };
-use crate::modes::{AeadAlgorithm, BaseAead, EspTransform, FULL_TAG, Header, Limits, mode, sized};
+use crate::lanes::Class;
+use crate::modes::{
+    AeadAlgorithm, BaseAead, EspTransform, FULL_TAG, Header, LaneMessage, Limits, Shared, mode,
+    sized,
+};
 use crate::{Driver, Lengths};
 
 /// The algorithm of [`ChaCha20Poly1305`](crate::ChaCha20Poly1305).
@@ -27,6 +31,7 @@ impl BaseAead for ChaChaPoly {
         text: &Lengths::between(0, u32::MAX as u64 * CHACHA_BLOCK as u64),
         ..Limits::USUAL
     };
+    const HAS_LANES: bool = true;
 
     #[inline]
     fn crypt(
@@ -60,6 +65,20 @@ impl BaseAead for ChaChaPoly {
     #[inline]
     fn one_shot_driver(&self) -> Option<&impl OneShotDriver> {
         Some(&self.0)
+    }
+
+    #[inline(always)]
+    fn lane_class(&self, aad: &[u8], text: &InOut<'_>) -> Class {
+        lanes::aead_class(self, aad, text)
+    }
+
+    #[inline(always)]
+    fn run_in_lanes<'k>(
+        budget: &mut Budget<'_>,
+        shared: Shared,
+        messages: impl Iterator<Item = impl LaneMessage<'k, Self>>,
+    ) {
+        lanes::run_aeads(budget, shared.direction, messages);
     }
 }
 

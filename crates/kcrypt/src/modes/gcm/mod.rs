@@ -2,17 +2,19 @@
 
 mod gmac;
 mod incremental;
+mod lanes;
 
 pub use gmac::Gmac;
 pub(crate) use incremental::GcmMessage;
 
-use super::{AeadAlgorithm, BaseAead, EspTransform, Header, Limits, mode};
+use super::{AeadAlgorithm, BaseAead, EspTransform, Header, LaneMessage, Limits, Shared, mode};
 use crate::budget::Budget;
-use crate::buffers::{Buffers, Input};
+use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::tiers::aes;
 use crate::drivers::{
     BLOCK, Block, Direction, GcmDriver, GcmKey, GcmState, OneShotDriver, drivers_of,
 };
+use crate::lanes::Class;
 use crate::secret::Secret;
 use crate::{Driver, Lengths};
 
@@ -70,6 +72,7 @@ impl BaseAead for Gcm {
         // Any longer, and the 32-bit counter would come round to the block that masks the tag.
         text: &Lengths::between(0, (1 << 36) - 32),
     };
+    const HAS_LANES: bool = true;
 
     fn crypt(
         &self,
@@ -96,6 +99,20 @@ impl BaseAead for Gcm {
     #[inline]
     fn one_shot_driver(&self) -> Option<&impl OneShotDriver> {
         Some(&self.0)
+    }
+
+    #[inline(always)]
+    fn lane_class(&self, aad: &[u8], text: &InOut<'_>) -> Class {
+        lanes::class(self, aad, text)
+    }
+
+    #[inline(always)]
+    fn run_in_lanes<'k>(
+        budget: &mut Budget<'_>,
+        shared: Shared,
+        messages: impl Iterator<Item = impl LaneMessage<'k, Self>>,
+    ) {
+        lanes::run(budget, shared, messages);
     }
 }
 

@@ -5,8 +5,8 @@ mod schedule;
 use core::mem::offset_of;
 
 use super::each_tier;
-use crate::drivers::Block;
 use crate::drivers::asm::{RoundKeys, aes_driver, assembly};
+use crate::drivers::{Block, Chain};
 
 /// The vectors in a full pass of `passes.s`.
 pub(super) const PASS_VECTORS: usize = 8;
@@ -74,6 +74,38 @@ macro_rules! counter_function {
     };
 }
 
+/// Declares functions that run several chains.
+macro_rules! chain_functions {
+    ($asm_tier:expr; $($name:ident = $body:literal;)+) => {$(
+        assembly! {
+            /// # Safety
+            /// The CPU has this tier's features, a section is open, and the jobs are as the
+            /// assembly says.
+            unsafe fn $name(keys: *const u8, jobs: *const Chain, len: usize);
+            tier = $asm_tier,
+            body = $body,
+            files = ["key_sizes.s", "rounds.s", "chains.s"],
+            rounds = const RoundKeys::ROUNDS,
+            one_key_chains = const ONE_KEY_CHAINS,
+            job = const size_of::<Chain>(),
+            key = const offset_of!(Chain, key),
+            block = const offset_of!(Chain, block),
+            src = const offset_of!(Chain, src),
+            dst = const offset_of!(Chain, dst),
+        }
+    )+};
+}
+
+/// The tier that works on single blocks beside one of this width.
+macro_rules! at_block_width {
+    (16, $asm_tier:expr) => {
+        $asm_tier
+    };
+    ($length:tt, $asm_tier:expr) => {
+        "width=16, encoding=vex"
+    };
+}
+
 // After the macros, which it uses.
 mod ctr_hashed;
 
@@ -83,7 +115,7 @@ macro_rules! driver {
     ($tier:ident, $module:ident, 64, $asm_tier:expr) => {
         driver!($tier, $module, 64, $asm_tier, ctr_hashed::run);
     };
-    ($tier:ident, $module:ident, $length:literal, $asm_tier:expr $(, $fused:path)?) => {
+    ($tier:ident, $module:ident, $length:tt, $asm_tier:expr $(, $fused:path)?) => {
         pub(crate) mod $module {
             use super::*;
 
@@ -113,6 +145,19 @@ macro_rules! driver {
             counter_function! {
                 fn ctr_le32(counter: *const Block, mask: *const Block) =
                     $asm_tier, "ctr big_endian=0"
+            }
+
+            const ONE_KEY_CHAINS: usize = if $length > 16 { 16 } else { 8 };
+
+            chain_functions! {
+                $asm_tier;
+                cbc_chains_of_one_key = "chains one_key=1, writes=1";
+                mac_chains_of_one_key = "chains one_key=1, writes=0";
+            }
+            chain_functions! {
+                at_block_width!($length, $asm_tier);
+                cbc_chains = "chains one_key=0, writes=1";
+                mac_chains = "chains one_key=0, writes=0";
             }
 
             aes_driver!($tier $(, $fused)?);

@@ -26,6 +26,9 @@ pub(super) struct Constants {
     pub(super) five: u64,
     pub(super) twenty: u64,
     pub(super) top_weight: u64,
+    pub(super) block_len: u64,
+    /// The bits that each half of r keeps.
+    pub(super) clamp: [u64; 2],
 }
 
 pub(super) static CONSTANTS: Constants = Constants {
@@ -41,6 +44,8 @@ pub(super) static CONSTANTS: Constants = Constants {
     five: 5,
     twenty: 5 << 2,
     top_weight: 5 << 10,
+    block_len: 16,
+    clamp: [0x0fff_fffc_0fff_ffff, 0x0fff_fffc_0fff_fffc],
 };
 
 const fn counter(value: u32) -> [u32; 4] {

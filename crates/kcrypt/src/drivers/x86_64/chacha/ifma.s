@@ -96,13 +96,13 @@
     {M}ifma_multiply \x, \power(%rbp){{1to8}}, \power+8(%rbp){{1to8}}, \power+16(%rbp){{1to8}}, \power+24(%rbp){{1to8}}, \power+32(%rbp){{1to8}}
 .endm
 
-// Makes FACTOR's multiples.
+// Makes the multiples of `y`, which is the stem of three names.
 //   Gives:    `y1_20` and `y2_20`: 20 times its upper limbs
-.macro {M}ifma_scale y1_20, y2_20
+.macro {M}ifma_scale y1_20, y2_20, y={L}FACTOR
     vpxorq  \y1_20, \y1_20, \y1_20
     vpxorq  \y2_20, \y2_20, \y2_20
-    vpmadd52luq {constants}+{twenty}(%rip){{1to8}}, {L}FACTOR1, \y1_20
-    vpmadd52luq {constants}+{twenty}(%rip){{1to8}}, {L}FACTOR2, \y2_20
+    vpmadd52luq {constants}+{twenty}(%rip){{1to8}}, \y\()1, \y1_20
+    vpmadd52luq {constants}+{twenty}(%rip){{1to8}}, \y\()2, \y2_20
 .endm
 
 // Adds each HIGH into the next LOW: 2^52 is 2^8 in the next limb, and 2^140 = 5 * 2^10. The hash's

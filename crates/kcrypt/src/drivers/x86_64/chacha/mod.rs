@@ -10,16 +10,21 @@ use crate::budget::SimdToken;
 use crate::buffers::InOut;
 use crate::drivers::asm::assembly;
 use crate::drivers::dispatch::Init;
-use crate::drivers::{Block, ChaChaDriver, ChaChaKey, Direction, OneShotDriver, Poly1305, tiers};
+use crate::drivers::{
+    Block, ChaChaDriver, ChaChaKey, Direction, Hashes, KeyThenTag, KeystreamBlock, KeystreamBlocks,
+    LaneKey, OneShotDriver, POLY_LANES, Poly1305, Strings, tiers,
+};
+
+const _: () = assert!(offset_of!(Hashes<'_>, strings) == 0);
 
 /// Declares functions whose bodies are macros of the `.s` files, which state their contracts.
 macro_rules! functions {
-    ($asm_tier:expr; $($name:ident $arguments:tt = $body:literal with $file:literal;)+) => {$(
+    ($asm_tier:expr; $($visibility:vis fn $name:ident $arguments:tt = $body:literal with $($file:literal),+;)+) => {$(
         assembly! {
-            unsafe fn $name $arguments;
+            $visibility unsafe fn $name $arguments;
             tier = $asm_tier,
             body = $body,
-            files = ["../partial.s", "frame.s", "poly1305.s", $file],
+            files = ["../partial.s", "frame.s", "poly1305.s", $($file),+],
             keystream = sym keystream,
             absorb = sym absorb,
             poly_r = const offset_of!(Poly1305, r),
@@ -37,39 +42,63 @@ macro_rules! functions {
             five = const offset_of!(Constants, five),
             twenty = const offset_of!(Constants, twenty),
             top_weight = const offset_of!(Constants, top_weight),
+            block_len = const offset_of!(Constants, block_len),
+            clamp = const offset_of!(Constants, clamp),
+            job = const size_of::<KeystreamBlock>(),
+            job_key = const offset_of!(KeystreamBlock, key),
+            job_iv = const offset_of!(KeystreamBlock, iv),
+            job_src = const offset_of!(KeystreamBlock, src),
+            job_dst = const offset_of!(KeystreamBlock, dst),
+            job_len = const offset_of!(KeystreamBlock, len),
+            count = const offset_of!(Hashes<'_>, count),
+            strings = const size_of::<Strings>(),
+            starts = const offset_of!(Strings, starts),
+            lens = const offset_of!(Strings, lens),
         }
     )+};
 }
 
+// After the macro, which it uses.
+mod ifma_lanes;
+
+/// Declares the driver of the tier whose vectors have `$length` bytes, with its lanes for hashes.
 macro_rules! driver {
-    ($tier:ident, $module:ident, $length:literal, $asm_tier:expr) => {
+    ($tier:ident, $module:ident, 64, $asm_tier:expr) => {
+        driver!($tier, $module, 64, $asm_tier, ifma_lanes::try_to_make_tags);
+    };
+    ($tier:ident, $module:ident, $length:literal, $asm_tier:expr $(, $in_lanes:path)?) => {
         pub(crate) mod $module {
             use super::*;
+
+            /// The blocks in a pass of `blocks.s`.
+            const BLOCK_LANES: usize = 4 * $length / 16;
 
             // To call any of these, the CPU has the tier's features, a section is open, and each
             // pointer is valid for its length. Only assembly calls the first two.
             functions! {
                 $asm_tier;
-                keystream() = "rounds_keystream" with "rounds.s";
-                absorb() = "poly_absorb" with "ifma.s";
-                hash(poly: &mut Poly1305, data: *const u8, len: usize) = "text_hash" with "text.s";
-                xor(key: &Key, iv: &Block, src: *const u8, dst: *mut u8, len: usize) = "text_xor" with "text.s";
-                seal_piece(
+                pub(super) fn keystream() = "rounds_keystream" with "rounds.s";
+                pub(super) fn absorb() = "poly_absorb" with "ifma.s";
+                fn hash(poly: &mut Poly1305, data: *const u8, len: usize) = "text_hash" with "text.s";
+                fn xor(key: &Key, iv: &Block, src: *const u8, dst: *mut u8, len: usize) = "text_xor" with "text.s";
+                fn seal_piece(
                     key: &Key, iv: &Block, src: *const u8, dst: *mut u8, len: usize,
                     poly: &mut Poly1305,
                 ) = "text_piece seal=1, open=0" with "text.s";
-                open_piece(
+                fn open_piece(
                     key: &Key, iv: &Block, src: *const u8, dst: *mut u8, len: usize,
                     poly: &mut Poly1305,
                 ) = "text_piece seal=0, open=1" with "text.s";
-                seal(
+                fn seal(
                     key: &Key, nonce: &[u8; 12], src: *const u8, dst: *mut u8, len: usize,
                     aad: *const u8, aad_len: usize, tag: &mut Block,
                 ) = "text_message seal=1, open=0" with "text.s";
-                open(
+                fn open(
                     key: &Key, nonce: &[u8; 12], src: *const u8, dst: *mut u8, len: usize,
                     aad: *const u8, aad_len: usize, tag: &mut Block,
                 ) = "text_message seal=0, open=1" with "text.s";
+                fn blocks(jobs: *const KeystreamBlock, end: *const KeystreamBlock) = "blocks" with "rounds.s", "blocks.s";
+                fn tags_in_turn(hashes: &Hashes<'_>, keys: &mut [KeyThenTag; POLY_LANES]) = "tags_in_turn" with "tags.s";
             }
 
             #[derive(Clone)]
@@ -121,6 +150,40 @@ macro_rules! driver {
                     };
                     // SAFETY: as in `xor`.
                     unsafe { piece(self, iv, text.src(), text.dst(), text.len(), poly) }
+                }
+
+                #[inline(always)]
+                fn lane_key(&self) -> Option<LaneKey<'_, ChaChaKey>> {
+                    // SAFETY: it is the key that the lanes read.
+                    Some(unsafe { LaneKey::new(self, tiers::chacha::$tier::PRIORITY, 0) })
+                }
+
+                /// A longer text fills over half a pass by itself.
+                #[inline(always)]
+                fn longest_in_blocks(&self) -> usize {
+                    (BLOCK_LANES / 2 * 64).max(256)
+                }
+
+                #[inline]
+                fn xor_blocks(&self, _: SimdToken<'_>, jobs: &mut KeystreamBlocks<'_>) {
+                    for pass in jobs.for_driver(self.lane_key()).chunks(BLOCK_LANES) {
+                        let pass = pass.as_ptr_range();
+                        // SAFETY: as in `xor`. The list has checked its keys and cut its texts.
+                        unsafe { blocks(pass.start, pass.end) }
+                    }
+                }
+
+                #[inline(always)]
+                fn hashes_in_lanes(&self) -> bool {
+                    $length == 64
+                }
+
+                #[inline]
+                fn make_tags(&self, _simd: SimdToken<'_>, hashes: &mut Hashes<'_>, keys: &mut [KeyThenTag; POLY_LANES]) {
+                    if hashes.count > 0 $(&& !$in_lanes(self, _simd, hashes, keys))? {
+                        // SAFETY: as in `xor`, and the strings are slices.
+                        unsafe { tags_in_turn(hashes, keys) }
+                    }
                 }
             }
 

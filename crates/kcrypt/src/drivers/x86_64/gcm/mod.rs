@@ -7,7 +7,7 @@ use super::polyval::{FIELD, Field, field_function};
 use crate::budget::SLICE;
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::asm::{RoundKeys, assembly, gcm_driver};
-use crate::drivers::{Block, Direction, GcmState, Job};
+use crate::drivers::{Block, Direction, GcmState};
 
 /// What the assembly reads. A vector's worth has a value for each lane.
 #[repr(C, align(64))]
@@ -134,14 +134,15 @@ macro_rules! gcm_function {
 
 // After the macro, which it uses.
 mod avx512;
+mod lanes;
 
 /// Declares the driver of the tier whose vectors have `$length` bytes, with any more methods of
-/// `OneShotDriver` that it has.
+/// `OneShotDriver` that it has, and those of its lanes.
 macro_rules! driver {
     ($tier:ident, $module:ident, 64, $asm_tier:expr) => {
-        driver!($tier, $module, 64, $asm_tier, avx512::one_shot_methods);
+        driver!($tier, $module, 64, $asm_tier, avx512::one_shot_methods, lanes::methods);
     };
-    ($tier:ident, $module:ident, $length:literal, $asm_tier:expr $(, $($more:ident)::+)?) => {
+    ($tier:ident, $module:ident, $length:literal, $asm_tier:expr $(, $($more:ident)::+, $($lanes:ident)::+)?) => {
         pub(in crate::drivers) mod $module {
             use super::*;
 
@@ -212,6 +213,8 @@ macro_rules! driver {
                 $tier,
                 one_shot: { $($($more)::+!();)? },
                 steps: {
+                    $($($lanes)::+!($tier);)?
+
                     #[inline]
                     fn finish(
                         &self,

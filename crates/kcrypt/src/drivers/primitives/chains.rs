@@ -1,0 +1,74 @@
+//! CBC chains side by side. Each block of a chain waits for the one before, so it takes several
+//! chains to keep the AES units busy.
+
+use super::{AesEncryptKey, Block, Jobs, LaneKey};
+use crate::buffers::InOut;
+use crate::lanes::MOST_LANES;
+
+/// The chains that every driver with lanes takes at once, whatever their keys.
+pub(crate) const NARROW_CHAINS: usize = 8;
+
+/// One lane's work. Its text has the length that all the lanes share.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Chain {
+    /// The round keys.
+    pub(in crate::drivers) key: *const u8,
+    /// The block before the text's first, which is replaced by the last.
+    pub(in crate::drivers) block: *mut Block,
+    pub(in crate::drivers) src: *const u8,
+    pub(in crate::drivers) dst: *mut u8,
+}
+
+/// The next `len` bytes of several chains.
+pub(crate) struct Chains<'a> {
+    pub(in crate::drivers) jobs: Jobs<'a, AesEncryptKey, Chain, MOST_LANES>,
+    len: usize,
+    writes: bool,
+}
+
+impl<'a> Chains<'a> {
+    /// For keys like `first_key`. Unless it `writes` their ciphertexts, the chains are MACs.
+    #[inline(always)]
+    pub(crate) fn new(first_key: LaneKey<'a, AesEncryptKey>, writes: bool) -> Self {
+        Self {
+            jobs: Jobs::like(first_key),
+            len: usize::MAX,
+            writes,
+        }
+    }
+
+    /// Adds a chain. All go as far as the shortest text's whole blocks.
+    #[inline(always)]
+    pub(crate) fn push(
+        &mut self,
+        key: LaneKey<'a, AesEncryptKey>,
+        block: &'a mut Block,
+        text: InOut<'a>,
+    ) {
+        self.limit_to(text.len());
+        self.jobs.add(key, |key| Chain {
+            key,
+            block,
+            src: text.src(),
+            dst: text.dst(),
+        });
+    }
+
+    #[inline(always)]
+    pub(crate) fn limit_to(&mut self, len: usize) {
+        self.len = self.len.min(len - len % size_of::<Block>());
+    }
+
+    /// The bytes that each chain advances by.
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    #[allow(dead_code, reason = "the generic driver has no lanes")]
+    pub(in crate::drivers) fn writes(&self) -> bool {
+        self.writes
+    }
+}
