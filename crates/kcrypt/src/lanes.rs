@@ -1,61 +1,36 @@
-//! The scheduler of batches. It sorts messages into those that can run side by side, and keeps a
-//! driver's lanes full of them. It knows no algorithm.
+//! The scheduler of batches. It picks out the messages that can run side by side, keeps a driver's
+//! lanes full of them, and runs the rest one at a time. It knows no algorithm.
+//!
+//! Messages share lanes if their keys are of one kind and their lengths in one band. Lengths are
+//! sorted without a branch, which mixed traffic would mispredict.
 
-use core::hint::select_unpredictable;
-use core::slice;
+use core::hint::cold_path;
+use core::mem;
+use core::num::NonZero;
+use core::ops::RangeInclusive;
 
 use crate::budget::Budget;
 
 /// The most messages in flight.
 pub(crate) const MOST_LANES: usize = 16;
 
-/// No driver gains on fewer messages than this.
-const FEWEST: usize = 3;
-
-/// Some of the messages in a window, a bit for each.
-type Set = u64;
-
 /// The messages that are sorted at a time.
-const WINDOW: usize = Set::BITS as usize;
+pub(crate) const WINDOW: usize = u64::BITS as usize;
 
 /// How many messages ahead a key is fetched, when they run one at a time.
 const FETCH_AHEAD: usize = 2;
 
-/// Messages of one class can run side by side.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Class(u32);
-
-impl Class {
-    /// That of a message which runs on its own.
-    pub(crate) const ALONE: Self = Self(0);
-
-    /// Messages whose keys are of one `kind`, and whose lengths are in one `band`. It takes the
-    /// `fewest` of them to gain from lanes.
-    #[inline(always)]
-    pub(crate) fn new(kind: u16, band: u8, fewest: u8) -> Self {
-        debug_assert!(usize::from(fewest) >= FEWEST);
-        Self(u32::from(kind) << 16 | u32::from(band) << 8 | u32::from(fewest))
-    }
-
-    /// Without a branch, which mixed traffic would mispredict.
-    #[inline(always)]
-    pub(crate) fn only_if(self, condition: bool) -> Self {
-        select_unpredictable(condition, self, Self::ALONE)
-    }
-
-    #[inline(always)]
-    fn fewest(self) -> u32 {
-        self.0 & 0xff
-    }
-}
-
 /// What is to be done with each entry of a batch. No entry's result may depend on the order.
-pub(crate) trait Work: Copy {
+pub(crate) trait Work<'k>: Copy {
     type Entry;
-    /// Whether any entry can have a class other than [`Class::ALONE`].
-    const HAS_LANES: bool;
+    type Key: 'k;
+    const HAS_ONE_KEY: bool;
+    /// The fewest entries that [`Self::run_in_lanes`] can gain on, if it ever does.
+    const FEWEST_IN_LANES: Option<usize>;
 
-    fn class(self, entry: &mut Self::Entry) -> Class;
+    fn key(self, entry: &Self::Entry) -> &'k Self::Key;
+
+    fn text_len(entry: &Self::Entry) -> usize;
 
     /// Starts to fetch the line that tells how the rest of the entry's key is laid out.
     fn fetch_key_start(self, entry: &Self::Entry);
@@ -63,107 +38,188 @@ pub(crate) trait Work: Copy {
     /// Starts to fetch the rest.
     fn fetch_key(self, entry: &Self::Entry);
 
-    fn run_alone(self, budget: &mut Budget<'_>, entry: &mut Self::Entry);
+    /// Takes from the queue, and runs, whatever gains from lanes.
+    fn run_in_lanes(self, budget: &mut Budget<'_>, queue: &mut Queue<'_, Self, Self::Entry>);
 
-    /// Runs entries that are of one class.
-    fn run_together<'e>(
-        self,
-        budget: &mut Budget<'_>,
-        entries: impl Iterator<Item = &'e mut Self::Entry>,
-    ) where
-        Self::Entry: 'e;
+    fn run_alone(self, budget: &mut Budget<'_>, entry: &mut Self::Entry);
 }
 
 /// Runs every entry once.
-#[inline]
-pub(crate) fn schedule<W: Work>(work: W, budget: &mut Budget<'_>, entries: &mut [W::Entry]) {
-    for window in entries.chunks_mut(WINDOW) {
-        window.iter().for_each(|entry| work.fetch_key_start(entry));
-        let mut alone = Set::MAX >> (WINDOW - window.len());
-        if W::HAS_LANES && window.len() >= FEWEST && Budget::has_stack_for_lanes() {
-            alone = run_classes(work, budget, window, alone);
-        }
-        for entry in Members::fetching(work, window, alone, FETCH_AHEAD) {
-            work.run_alone(budget, entry);
-        }
-    }
-}
-
-/// Runs each class that has enough members, and returns the entries that are left.
 #[inline(always)]
-fn run_classes<W: Work>(
+pub(crate) fn schedule<'k, W: Work<'k>>(
     work: W,
     budget: &mut Budget<'_>,
-    window: &mut [W::Entry],
-    mut unsorted: Set,
-) -> Set {
-    let mut left = unsorted;
-    while unsorted.count_ones() >= FEWEST as u32 {
-        let (mut first, mut alike, mut alone) = (Class::ALONE, 0, 0);
-        for (index, entry) in window.iter_mut().enumerate() {
-            let class = work.class(entry).only_if(unsorted >> index & 1 != 0);
-            first = select_unpredictable(first == Class::ALONE, class, first);
-            alike |= Set::from(class == first) << index;
-            alone |= Set::from(class == Class::ALONE) << index;
+    entries: &mut [W::Entry],
+) {
+    for window in entries.chunks_mut(WINDOW) {
+        let mut left = Set(u64::MAX >> (WINDOW - window.len()));
+        if !W::HAS_ONE_KEY {
+            window.iter().for_each(|entry| work.fetch_key_start(entry));
         }
-        unsorted &= !(alike | alone);
-        alike &= !alone;
-        if alike != 0 && alike.count_ones() >= first.fewest() {
-            work.run_together(
-                budget,
-                Members::fetching(work, window, alike, MOST_LANES / 2),
-            );
-            left &= !alike;
+        if W::FEWEST_IN_LANES.is_some_and(|fewest| window.len() >= fewest)
+            && Budget::has_stack_for_lanes()
+        {
+            let queue = &mut Queue { work, window, left };
+            work.run_in_lanes(budget, queue);
+            left = queue.left;
         }
-    }
-    left
-}
-
-/// The members of a set, in order. Each one's key has been fetched a few turns before.
-struct Members<'e, W: Work> {
-    work: W,
-    /// The two sets count from the first of these.
-    rest: slice::IterMut<'e, W::Entry>,
-    members: Set,
-    unfetched: Set,
-}
-
-impl<'e, W: Work> Members<'e, W> {
-    #[inline(always)]
-    fn fetching(work: W, window: &'e mut [W::Entry], members: Set, ahead: usize) -> Self {
-        let mut this = Self {
-            work,
-            rest: window.iter_mut(),
-            members,
-            unfetched: members,
+        let mut unfetched = left;
+        let mut fetch_next = |window: &[W::Entry]| {
+            if let Some(index) = unfetched.next().filter(|_| !W::HAS_ONE_KEY) {
+                work.fetch_key(&window[index]);
+            }
         };
-        (0..ahead).for_each(|_| this.fetch_next());
-        this
-    }
-
-    #[inline(always)]
-    fn fetch_next(&mut self) {
-        let index = self.unfetched.trailing_zeros() as usize;
-        if let Some(entry) = self.rest.as_slice().get(index) {
-            self.work.fetch_key(entry);
+        (0..FETCH_AHEAD).for_each(|_| fetch_next(window));
+        for index in left {
+            fetch_next(window);
+            work.run_alone(budget, &mut window[index]);
         }
-        self.unfetched &= self.unfetched.wrapping_sub(1);
     }
 }
 
-impl<'e, W: Work> Iterator for Members<'e, W> {
-    type Item = &'e mut W::Entry;
+/// Some of the entries in a window. It iterates over their indices.
+#[derive(Clone, Copy)]
+pub(crate) struct Set(u64);
+
+impl Set {
+    /// Quicker than counting them, on a target without that instruction.
+    #[inline(always)]
+    pub(crate) fn has_at_least(mut self, count: usize) -> bool {
+        for _ in 1..count {
+            self.0 &= self.0.wrapping_sub(1);
+        }
+        self.0 != 0
+    }
+}
+
+impl Iterator for Set {
+    type Item = usize;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Self::Item> {
-        if self.members == 0 {
-            return None;
+    fn next(&mut self) -> Option<usize> {
+        let index = NonZero::new(self.0)?.trailing_zeros();
+        self.0 &= self.0 - 1;
+        Some(index as usize)
+    }
+}
+
+/// A window of a batch. Whatever is not taken from it runs alone afterwards.
+pub(crate) struct Queue<'w, W, E> {
+    pub(crate) work: W,
+    window: &'w mut [E],
+    left: Set,
+}
+
+impl<'k, W: Work<'k>> Queue<'_, W, W::Entry> {
+    /// The entries whose texts have these lengths.
+    #[inline(always)]
+    pub(crate) fn band(&self, lengths: RangeInclusive<usize>) -> Set {
+        let (least, range) = (*lengths.start(), lengths.end() - lengths.start());
+        let is_in = |entry| u64::from(W::text_len(entry).wrapping_sub(least) <= range);
+        let entries = self.window.iter().rev();
+        Set(entries.fold(0, |set, entry| 2 * set + is_in(entry)) & self.left.0)
+    }
+
+    /// The first key in `waiting` that has a `kind`, if at least the `fewest` entries wait from
+    /// there on. Those before it are dropped from `waiting`.
+    #[inline(always)]
+    pub(crate) fn leader(
+        &self,
+        waiting: &mut Set,
+        fewest: usize,
+        kind: impl Fn(&W::Key) -> Option<u16>,
+    ) -> Option<&'k W::Key> {
+        while waiting.has_at_least(fewest) {
+            let key = self.work.key(&self.window[{ *waiting }.next()?]);
+            if kind(key).is_some() || W::HAS_ONE_KEY {
+                return kind(key).map(|_| key);
+            }
+            waiting.next();
         }
-        self.fetch_next();
-        let skipped = self.members.trailing_zeros();
-        self.members = self.members >> skipped >> 1;
-        self.unfetched = self.unfetched >> skipped >> 1;
-        self.rest.nth(skipped as usize)
+        None
+    }
+
+    /// Offers `admit` the waiting entries whose keys are of the `leader`'s kind, until it has
+    /// accepted the `most`. Those that were offered no longer wait. Returns those it accepted.
+    #[inline(always)]
+    pub(crate) fn gather<'e>(
+        &'e mut self,
+        waiting: &mut Set,
+        (leader, kind): (&W::Key, impl Fn(&W::Key) -> Option<u16>),
+        most: usize,
+        mut admit: impl FnMut(&'e mut W::Entry) -> bool,
+    ) -> Set {
+        let (work, wanted) = (self.work, kind(leader));
+        let mut members = Members::of(self.window, *waiting);
+        let (mut others, mut refused, mut room) = (0, 0, most);
+        while room > 0
+            && let Some((index, entry)) = members.next_with_index()
+        {
+            if !W::HAS_ONE_KEY && kind(work.key(entry)) != wanted {
+                others |= 1 << index;
+            } else if admit(entry) {
+                room -= 1;
+            } else {
+                cold_path();
+                refused |= 1 << index;
+            }
+        }
+        let group = waiting.0 ^ members.unseen.0 ^ others ^ refused;
+        *waiting = Set(members.unseen.0 | others);
+        Set(group)
+    }
+
+    /// Shows `finish` each entry of a group, after its place in that group.
+    #[inline(always)]
+    pub(crate) fn finish(&mut self, group: Set, mut finish: impl FnMut(usize, &mut W::Entry)) {
+        self.left.0 &= !group.0;
+        let window = &mut *self.window;
+        for (place, index) in group.enumerate() {
+            finish(place, &mut window[index]);
+        }
+    }
+
+    /// The entries of a group, in order, which the caller is to finish.
+    #[inline(always)]
+    pub(crate) fn take(&mut self, group: Set) -> Members<'_, W::Entry> {
+        self.left.0 &= !group.0;
+        Members::of(self.window, group)
+    }
+}
+
+pub(crate) struct Members<'e, E> {
+    rest: &'e mut [E],
+    /// The index of the first of the rest.
+    start: usize,
+    unseen: Set,
+}
+
+impl<'e, E> Members<'e, E> {
+    #[inline(always)]
+    fn of(window: &'e mut [E], members: Set) -> Self {
+        Self {
+            rest: window,
+            start: 0,
+            unseen: members,
+        }
+    }
+
+    #[inline(always)]
+    fn next_with_index(&mut self) -> Option<(usize, &'e mut E)> {
+        let index = self.unseen.next()?;
+        let (seen, rest) = mem::take(&mut self.rest).split_at_mut(index + 1 - self.start);
+        let entry = seen.last_mut()?;
+        (self.rest, self.start) = (rest, index + 1);
+        Some((index, entry))
+    }
+}
+
+impl<'e, E> Iterator for Members<'e, E> {
+    type Item = &'e mut E;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<&'e mut E> {
+        self.next_with_index().map(|(_, entry)| entry)
     }
 }
 

@@ -8,7 +8,7 @@ use super::{CipherPacket, Key, Packet, on_stream_and_within};
 use crate::Error;
 use crate::drivers::Direction;
 use crate::modes::{AeadAlgorithm, Algorithm, CipherAlgorithm};
-use crate::request::{AeadBatch, AfterBadTag, BatchRequest, Entry, Keys};
+use crate::request::{AeadBatch, AfterBadTag, BatchRequest, Keys};
 
 /// A batch whose packets each have their own key of one algorithm, such as a gateway's queue.
 ///
@@ -100,19 +100,13 @@ impl<A, P: fmt::Debug> fmt::Debug for KeyedBatch<'_, '_, A, P> {
 #[derive(Clone, Copy)]
 struct OwnKeys;
 
-impl<'k, A: Algorithm, P: Entry> Keys<'k, (&'k Key<A>, P)> for OwnKeys {
+impl<'k, A: Algorithm, P> Keys<'k, (&'k Key<A>, P)> for OwnKeys {
     type Mode = A;
-    type Message = P;
     const IS_ONE: bool = false;
 
     #[inline(always)]
     fn key(self, (key, _): &(&'k Key<A>, P)) -> &'k A {
         &key.mode
-    }
-
-    #[inline(always)]
-    fn message<'e>((_, packet): &'e mut (&'k Key<A>, P)) -> &'e mut P {
-        packet
     }
 
     #[inline(always)]

@@ -77,8 +77,13 @@ impl<'a, Nonce> Packet<'a, Nonce> {
 
 impl<Nonce> Entry for Packet<'_, Nonce> {
     #[inline(always)]
-    fn result_mut(&mut self) -> &mut Result<(), Error> {
-        &mut self.result
+    fn text_len(&self) -> usize {
+        self.text.len()
+    }
+
+    #[inline(always)]
+    fn set_result(&mut self, result: Result<(), Error>) {
+        self.result = result;
     }
 }
 
@@ -152,8 +157,13 @@ impl<'a, Iv: ?Sized> CipherPacket<'a, Iv> {
 
 impl<Iv: ?Sized> Entry for CipherPacket<'_, Iv> {
     #[inline(always)]
-    fn result_mut(&mut self) -> &mut Result<(), Error> {
-        &mut self.result
+    fn text_len(&self) -> usize {
+        self.text.len()
+    }
+
+    #[inline(always)]
+    fn set_result(&mut self, result: Result<(), Error>) {
+        self.result = result;
     }
 }
 

@@ -1,11 +1,11 @@
 //! What an AEAD supplies. A [`BaseAead`] does the work itself. Any other [`AeadMode`] only makes
 //! a nonce, and perhaps a key, for the base that it holds.
 
-use super::{Algorithm, LaneMessage, Mode, Shared};
+use super::{Algorithm, Batch, Mode};
 use crate::budget::{Budget, SimdToken};
-use crate::buffers::{Buffers, InOut, Input};
+use crate::buffers::{Buffers, Input};
 use crate::drivers::{BLOCK, Block, Direction, GcmKey, OneShotDriver};
-use crate::lanes::Class;
+use crate::lanes::Queue;
 use crate::secret::Secret;
 use crate::{Error, Lengths};
 
@@ -127,8 +127,8 @@ impl Limits {
 
 pub(crate) trait BaseAead: Mode {
     const LIMITS: Limits;
-    /// Whether it has [`Self::lane_class`] and [`Self::run_in_lanes`].
-    const HAS_LANES: bool = false;
+    /// The fewest messages that [`Self::run_in_lanes`] can gain on, if it ever does.
+    const FEWEST_IN_LANES: Option<usize> = None;
 
     #[inline]
     fn check_payload(_nonce_len: usize, aad_len: u64, text_len: u64) -> Result<(), Error> {
@@ -161,17 +161,10 @@ pub(crate) trait BaseAead: Mode {
         None::<&GcmKey>
     }
 
-    /// The class of a batch's message. Its nonce has 12 bytes, unless the mode is CCM.
-    #[inline]
-    fn lane_class(&self, _aad: &[u8], _text: &InOut<'_>) -> Class {
-        Class::ALONE
-    }
-
-    /// Seals or opens messages of one class, and finishes each.
-    fn run_in_lanes<'k>(
+    /// Seals or opens those messages of a batch that gain from running side by side.
+    fn run_in_lanes<'k, B: Batch<'k, Key = Self>>(
         _budget: &mut Budget<'_>,
-        _shared: Shared,
-        _messages: impl Iterator<Item = impl LaneMessage<'k, Self>>,
+        _queue: &mut Queue<'_, B, B::Entry>,
     ) {
     }
 }

@@ -1,12 +1,12 @@
 //! CBC, without padding and with ciphertext stealing (SP 800-38A and its addendum).
 
 use super::serial::{self, SerialMode};
-use super::{CipherAlgorithm, CipherMode, LaneMessage, Shared, mode, sized};
+use super::{Batch, CipherAlgorithm, CipherMode, LaneMessage, mode, sized};
 use crate::Lengths;
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::{AesDriver, AesEncryptDriver, AesKey, BLOCK, Block, Direction};
-use crate::lanes::Class;
+use crate::lanes::Queue;
 use crate::secret::Secret;
 
 /// The algorithm of [`AesCbc`](crate::AesCbc).
@@ -41,7 +41,7 @@ impl CipherAlgorithm for Cbc {
 
 impl CipherMode for Cbc {
     const TEXT_LENGTHS: &'static Lengths = &Lengths::multiple_of(BLOCK as u64);
-    const HAS_LANES: bool = true;
+    const FEWEST_IN_LANES: Option<usize> = Some(serial::FEWEST);
 
     #[inline(always)]
     fn crypt(
@@ -57,22 +57,19 @@ impl CipherMode for Cbc {
     }
 
     #[inline(always)]
-    fn lane_class(&self, direction: Direction, text: &InOut<'_>) -> Class {
-        serial::class(self, text).only_if(direction == Direction::Encrypt)
-    }
-
-    #[inline(always)]
-    fn run_in_lanes<'k>(
+    fn run_in_lanes<'k, B: Batch<'k, Key = Self>>(
         budget: &mut Budget<'_>,
-        shared: Shared,
-        messages: impl Iterator<Item = impl LaneMessage<'k, Self>>,
+        queue: &mut Queue<'_, B, B::Entry>,
     ) {
-        serial::run(budget, shared, messages);
+        if queue.work.direction() == Direction::Encrypt {
+            serial::run(budget, queue);
+        }
     }
 }
 
 impl SerialMode for Cbc {
     const IS_MAC: bool = false;
+    const SHORTEST: usize = 2 * BLOCK;
 
     #[inline(always)]
     fn aes(&self) -> &impl AesEncryptDriver {
@@ -83,16 +80,6 @@ impl SerialMode for Cbc {
     fn chained_len(len: usize) -> usize {
         len
     }
-
-    #[inline(always)]
-    fn after<'k>(
-        budget: &mut Budget<'_>,
-        _: Direction,
-        message: &mut impl LaneMessage<'k, Self>,
-        chain: &mut Block,
-    ) {
-        message.finish(budget, Some(chain));
-    }
 }
 
 impl CipherAlgorithm for CbcCts {
@@ -101,7 +88,7 @@ impl CipherAlgorithm for CbcCts {
 
 impl CipherMode for CbcCts {
     const TEXT_LENGTHS: &'static Lengths = &Lengths::between(BLOCK as u64, u64::MAX);
-    const HAS_LANES: bool = true;
+    const FEWEST_IN_LANES: Option<usize> = Some(serial::FEWEST);
 
     /// CS3: CBC of the zero-padded text, with the last two blocks swapped and the padding cut off.
     #[inline]
@@ -129,22 +116,19 @@ impl CipherMode for CbcCts {
     }
 
     #[inline(always)]
-    fn lane_class(&self, direction: Direction, text: &InOut<'_>) -> Class {
-        serial::class(self, text).only_if(direction == Direction::Encrypt)
-    }
-
-    #[inline(always)]
-    fn run_in_lanes<'k>(
+    fn run_in_lanes<'k, B: Batch<'k, Key = Self>>(
         budget: &mut Budget<'_>,
-        shared: Shared,
-        messages: impl Iterator<Item = impl LaneMessage<'k, Self>>,
+        queue: &mut Queue<'_, B, B::Entry>,
     ) {
-        serial::run(budget, shared, messages);
+        if queue.work.direction() == Direction::Encrypt {
+            serial::run(budget, queue);
+        }
     }
 }
 
 impl SerialMode for CbcCts {
     const IS_MAC: bool = false;
+    const SHORTEST: usize = 3 * BLOCK + 1;
 
     #[inline(always)]
     fn aes(&self) -> &impl AesEncryptDriver {
@@ -157,16 +141,17 @@ impl SerialMode for CbcCts {
     }
 
     #[inline(always)]
-    fn after<'k>(
+    fn after(
+        &self,
         budget: &mut Budget<'_>,
         _: Direction,
-        message: &mut impl LaneMessage<'k, Self>,
+        message: LaneMessage<'_>,
         chain: &mut Block,
-    ) {
-        let (aes, (_, text)) = (&message.key().0, message.payload());
-        let ends = Self::chained_len(text.len())..text.len();
-        encrypt_ends(aes, budget.spend(2 * BLOCK), chain, text.into_range(ends));
-        message.finish(budget, None);
+    ) -> bool {
+        let len = message.text.len();
+        let ends = message.text.into_range(Self::chained_len(len)..len);
+        encrypt_ends(&self.0, budget.spend(2 * BLOCK), chain, ends);
+        false
     }
 }
 

@@ -2,11 +2,11 @@
 
 use super::ctr::Counter;
 use super::serial::{self, SerialMode};
-use super::{AeadAlgorithm, BaseAead, Header, LaneMessage, Limits, Shared, mode};
+use super::{AeadAlgorithm, BaseAead, Batch, Header, LaneMessage, Limits, mode};
 use crate::budget::Budget;
 use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::{AesEncryptDriver, AesEncryptKey, BLOCK, Block, Direction};
-use crate::lanes::Class;
+use crate::lanes::Queue;
 use crate::secret::Secret;
 use crate::{Error, Lengths};
 
@@ -120,7 +120,7 @@ impl BaseAead for Ccm {
         tag: &Lengths::one_of(&[4, 6, 8, 10, 12, 14, 16]),
         ..Limits::USUAL
     };
-    const HAS_LANES: bool = true;
+    const FEWEST_IN_LANES: Option<usize> = Some(serial::FEWEST);
 
     #[inline]
     fn check_payload(nonce_len: usize, _: u64, text_len: u64) -> Result<(), Error> {
@@ -159,22 +159,17 @@ impl BaseAead for Ccm {
     }
 
     #[inline(always)]
-    fn lane_class(&self, _: &[u8], text: &InOut<'_>) -> Class {
-        serial::class(self, text)
-    }
-
-    #[inline(always)]
-    fn run_in_lanes<'k>(
+    fn run_in_lanes<'k, B: Batch<'k, Key = Self>>(
         budget: &mut Budget<'_>,
-        shared: Shared,
-        messages: impl Iterator<Item = impl LaneMessage<'k, Self>>,
+        queue: &mut Queue<'_, B, B::Entry>,
     ) {
-        serial::run(budget, shared, messages);
+        serial::run(budget, queue);
     }
 }
 
 impl SerialMode for Ccm {
     const IS_MAC: bool = true;
+    const SHORTEST: usize = 2 * BLOCK;
 
     #[inline(always)]
     fn aes(&self) -> &impl AesEncryptDriver {
@@ -187,39 +182,40 @@ impl SerialMode for Ccm {
     }
 
     #[inline(always)]
-    fn before<'k>(
+    fn before(
+        &self,
         budget: &mut Budget<'_>,
         direction: Direction,
-        message: &mut impl LaneMessage<'k, Self>,
+        message: LaneMessage<'_>,
         mac: &mut Block,
     ) {
-        let (ccm, nonce) = (message.key(), message.with_nonce(nonce_block));
-        let (tag_len, (aad, text)) = (message.tag_len(), message.payload());
-        ccm.start_mac(budget, nonce, Input::new(aad), [tag_len, text.len()], mac);
+        let (nonce, text) = (nonce_block(message.nonce.bytes()), message.text);
+        let lengths = [message.tag_len, text.len()];
+        self.start_mac(budget, nonce, Input::new(message.aad), lengths, mac);
         if direction == Direction::Decrypt {
-            ccm.apply_keystream(budget, nonce, Buffers::from_flat(text));
+            self.apply_keystream(budget, nonce, Buffers::from_flat(text));
         }
     }
 
     #[inline(always)]
-    fn after<'k>(
+    fn after(
+        &self,
         budget: &mut Budget<'_>,
         direction: Direction,
-        message: &mut impl LaneMessage<'k, Self>,
+        message: LaneMessage<'_>,
         mac: &mut Block,
-    ) {
-        let (ccm, nonce) = (message.key(), message.with_nonce(nonce_block));
-        let (_, text) = message.payload();
+    ) -> bool {
+        let (nonce, text) = (nonce_block(message.nonce.bytes()), message.text);
         let plaintext = match direction {
             Direction::Encrypt => text.source(),
             Direction::Decrypt => text.output(),
         };
         let rest = &plaintext[Self::chained_len(text.len())..];
-        ccm.finish_mac(budget, nonce, Input::new(rest), mac);
+        self.finish_mac(budget, nonce, Input::new(rest), mac);
         if direction == Direction::Encrypt {
-            ccm.apply_keystream(budget, nonce, Buffers::from_flat(text));
+            self.apply_keystream(budget, nonce, Buffers::from_flat(text));
         }
-        message.finish(budget, Some(mac));
+        true
     }
 }
 

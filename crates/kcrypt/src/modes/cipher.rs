@@ -1,10 +1,10 @@
 //! What a length-preserving cipher supplies.
 
-use super::{Algorithm, LaneMessage, Mode, Shared};
+use super::{Algorithm, Batch, Mode};
 use crate::budget::Budget;
-use crate::buffers::{Buffers, InOut};
+use crate::buffers::Buffers;
 use crate::drivers::{BLOCK, Block, Direction};
-use crate::lanes::Class;
+use crate::lanes::Queue;
 use crate::{Error, Lengths};
 
 /// A length-preserving cipher, whose keys `encrypt` and `decrypt`.
@@ -21,8 +21,8 @@ pub(crate) trait CipherMode: Mode {
     /// The IV of its registry entry.
     const IV_LENGTHS: &'static Lengths = &Lengths::one_of(&[BLOCK]);
     const TEXT_LENGTHS: &'static Lengths;
-    /// Whether it has [`Self::lane_class`] and [`Self::run_in_lanes`].
-    const HAS_LANES: bool = false;
+    /// The fewest messages that [`Self::run_in_lanes`] can gain on, if it ever does.
+    const FEWEST_IN_LANES: Option<usize> = None;
 
     /// Checks that a text of `len` bytes may go with `iv`.
     #[inline]
@@ -39,17 +39,10 @@ pub(crate) trait CipherMode: Mode {
         text: Buffers<'_>,
     ) -> Option<Block>;
 
-    /// The class of a batch's message.
-    #[inline]
-    fn lane_class(&self, _direction: Direction, _text: &InOut<'_>) -> Class {
-        Class::ALONE
-    }
-
-    /// Encrypts or decrypts messages of one class, and finishes each.
-    fn run_in_lanes<'k>(
+    /// Encrypts or decrypts those messages of a batch that gain from running side by side.
+    fn run_in_lanes<'k, B: Batch<'k, Key = Self>>(
         _budget: &mut Budget<'_>,
-        _shared: Shared,
-        _messages: impl Iterator<Item = impl LaneMessage<'k, Self>>,
+        _queue: &mut Queue<'_, B, B::Entry>,
     ) {
     }
 }

@@ -42,7 +42,7 @@ pub use gcm::*;
 pub use gcm_siv::*;
 pub use hctr2::*;
 pub(crate) use keystream::StreamState;
-pub(crate) use lane::{LaneMessage, Shared};
+pub(crate) use lane::{Batch, LaneMessage, Nonce};
 pub use polyval::*;
 pub use xts::*;
 

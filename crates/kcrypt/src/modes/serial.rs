@@ -1,69 +1,82 @@
 //! Batches of the modes whose work is mostly one CBC chain: CBC and CTS encryption, and CCM.
 
-use super::{LaneMessage, Mode, Shared};
+use super::{Batch, LaneMessage, Mode};
 use crate::budget::{Budget, SLICE};
 use crate::buffers::{Buffers, InOut};
-use crate::drivers::{AesEncryptDriver, BLOCK, Block, Chains, Direction};
-use crate::lanes::{self, Class, MOST_LANES};
+use crate::drivers::{AesEncryptDriver, BLOCK, Block, Chains, Direction, LaneKey, room};
+use crate::lanes::{self, MOST_LANES, Members, Queue, WINDOW};
 use crate::secret::Secret;
 
 /// Where AES starts once a cycle, a pass with two busy lanes takes longer than they would alone.
-const FEWEST: u8 = 3;
+pub(super) const FEWEST: usize = 3;
 
 /// A mode that runs a chain over the first whole blocks of a text, and does the rest around that.
 pub(super) trait SerialMode: Mode {
     /// Whether the chain is a MAC of the plaintext, and not the ciphertext.
     const IS_MAC: bool;
+    /// The shortest text that gains from lanes. Its chain has at least a block.
+    const SHORTEST: usize;
 
     fn aes(&self) -> &impl AesEncryptDriver;
 
     /// The bytes at the start of a text of `len` that the chain covers.
     fn chained_len(len: usize) -> usize;
 
-    /// Does all that comes before them, and sets the chain, which is zero. By default it is the IV.
+    /// Does all that comes before them, and sets the chain, which by default is the IV.
     #[inline(always)]
-    fn before<'k>(
-        _budget: &mut Budget<'_>,
-        _direction: Direction,
-        message: &mut impl LaneMessage<'k, Self>,
+    fn before(
+        &self,
+        _: &mut Budget<'_>,
+        _: Direction,
+        message: LaneMessage<'_>,
         chain: &mut Block,
     ) {
-        message.with_nonce(|iv| chain.copy_from_slice(iv));
+        chain.copy_from_slice(message.nonce.bytes());
     }
 
-    /// Does all that comes after, and finishes the message.
-    fn after<'k>(
-        budget: &mut Budget<'_>,
-        direction: Direction,
-        message: &mut impl LaneMessage<'k, Self>,
-        chain: &mut Block,
-    );
+    /// Does all that comes after, and says whether the chain is then the tag or the next IV.
+    #[inline(always)]
+    fn after(&self, _: &mut Budget<'_>, _: Direction, _: LaneMessage<'_>, _: &mut Block) -> bool {
+        true
+    }
 }
 
-/// A shorter chain overlaps its neighbours by itself.
 #[inline(always)]
-pub(super) fn class<M: SerialMode>(mode: &M, text: &InOut<'_>) -> Class {
-    let class = mode.aes().lane_key();
-    let class = class.map_or(Class::ALONE, |key| Class::new(key.kind(), 0, FEWEST));
-    class.only_if(M::chained_len(text.len()) >= 2 * BLOCK)
+pub(super) fn run<'k, M: SerialMode, B: Batch<'k, Key = M>>(
+    budget: &mut Budget<'_>,
+    queue: &mut Queue<'_, B, B::Entry>,
+) {
+    let (batch, kind) = (queue.work, |mode: &M| {
+        mode.aes().lane_key().map(LaneKey::kind)
+    });
+    let mut waiting = queue.band(M::SHORTEST..=usize::MAX);
+    while let Some(leader) = queue.leader(&mut waiting, FEWEST, kind) {
+        let group = queue.gather(&mut waiting, (leader, kind), WINDOW, |entry| {
+            batch.fetch_key(entry);
+            batch.message(entry).is_some()
+        });
+        if group.has_at_least(FEWEST) {
+            run_group(leader, batch, budget, queue.take(group));
+        }
+    }
 }
 
-struct Lane<T> {
-    message: T,
+struct Lane<'e, E> {
+    entry: &'e mut E,
     chain: Secret<BLOCK>,
     /// The bytes that the chain has yet to cover.
     left: usize,
 }
 
-impl<T> Lane<T> {
+impl<E> Lane<'_, E> {
     /// The chain, and those bytes.
     #[inline(always)]
-    fn rest<'k, M: SerialMode>(&mut self, direction: Direction) -> (&mut Block, InOut<'_>)
-    where
-        T: LaneMessage<'k, M>,
-    {
-        let (_, mut text) = self.message.payload();
-        if M::IS_MAC && direction == Direction::Decrypt {
+    fn rest<'k, M: SerialMode>(
+        &mut self,
+        batch: impl Batch<'k, Key = M, Entry = E>,
+    ) -> (&mut Block, InOut<'_>) {
+        let mut text = batch.admitted(self.entry).text;
+        if M::IS_MAC && batch.direction() == Direction::Decrypt {
             text.forget_source();
         }
         let end = M::chained_len(text.len());
@@ -72,38 +85,41 @@ impl<T> Lane<T> {
 }
 
 #[inline(never)]
-pub(super) fn run<'k, M: SerialMode>(
+fn run_group<'k, M: SerialMode, B: Batch<'k, Key = M>>(
+    leader: &M,
+    batch: B,
     budget: &mut Budget<'_>,
-    shared: Shared,
-    messages: impl Iterator<Item = impl LaneMessage<'k, M>>,
+    group: Members<'_, B::Entry>,
 ) {
-    let (direction, mut messages) = (shared.direction, messages.peekable());
-    let Some(first) = messages.peek() else { return };
-    let aes = first.key().aes();
-    let waiting = messages.map(|message| Lane {
-        message,
+    let direction = batch.direction();
+    let waiting = group.map(|entry| Lane {
+        left: M::chained_len(B::text_len(entry)),
         chain: Secret::zeroed(),
-        left: 0,
+        entry,
     });
     lanes::keep_full(
         budget,
-        aes.chain_lanes(shared.has_one_key),
+        leader.aes().chain_lanes(B::HAS_ONE_KEY),
         waiting,
-        |budget, lane| {
-            lane.left = M::chained_len(lane.message.payload().1.len());
-            M::before(budget, direction, &mut lane.message, &mut lane.chain);
+        |budget, Lane { entry, chain, .. }| {
+            let mode = batch.key(entry);
+            mode.before(budget, direction, batch.admitted(entry), chain);
         },
         |budget, lanes, busy| {
-            let advanced = if busy >= FEWEST.into() {
-                advance_together(aes, budget, direction, lanes, busy)
+            let advanced = if busy >= FEWEST {
+                advance_together(leader, batch, budget, lanes, busy)
             } else {
-                advance_each_to_its_end(budget, direction, lanes)
+                advance_each_to_its_end(batch, budget, lanes)
             };
             for place in lanes {
-                let Some(lane) = place else { continue };
-                lane.left = lane.left.saturating_sub(advanced);
-                if lane.left == 0 {
-                    M::after(budget, direction, &mut lane.message, &mut lane.chain);
+                let Some(Lane { entry, chain, left }) = place else {
+                    continue;
+                };
+                *left = left.saturating_sub(advanced);
+                if *left == 0 {
+                    let mode = batch.key(entry);
+                    let has_result = mode.after(budget, direction, batch.admitted(entry), chain);
+                    batch.finish(budget, entry, has_result.then_some(chain));
                     *place = None;
                 }
             }
@@ -112,34 +128,35 @@ pub(super) fn run<'k, M: SerialMode>(
 }
 
 /// Returns how far each chain got.
-#[inline(always)]
-fn advance_together<'k, M: SerialMode>(
-    aes: &impl AesEncryptDriver,
+#[inline(never)]
+fn advance_together<'k, M: SerialMode, B: Batch<'k, Key = M>>(
+    leader: &M,
+    batch: B,
     budget: &mut Budget<'_>,
-    direction: Direction,
-    lanes: &mut [Option<Lane<impl LaneMessage<'k, M>>>],
+    lanes: &mut [Option<Lane<'_, B::Entry>>],
     busy: usize,
 ) -> usize {
-    let mut chains = Chains::new(aes.lane_key().expect("its class has one"), !M::IS_MAC);
-    chains.limit_to(SLICE / MOST_LANES * if busy <= MOST_LANES / 2 { 2 } else { 1 });
+    let (room, first_key) = (&mut room(), leader.aes().lane_key().expect("it has a kind"));
+    let mut chains = Chains::new(room, first_key, !M::IS_MAC, SLICE / MOST_LANES);
     for lane in lanes.iter_mut().flatten() {
-        let key = lane.message.key().aes().lane_key();
-        let (chain, text) = lane.rest(direction);
-        chains.push(key.expect("its class has one"), chain, text);
+        let key = batch.own_key(lane.entry, |mode| mode.aes().lane_key());
+        let (chain, text) = lane.rest(batch);
+        chains.push(key, chain, text);
     }
-    aes.run_chains(budget.spend(busy * chains.len()), &mut chains);
-    chains.len()
+    let len = chains.len();
+    leader.aes().run_chains(budget.spend(busy * len), chains);
+    len
 }
 
 #[inline(never)]
-fn advance_each_to_its_end<'k, M: SerialMode>(
+fn advance_each_to_its_end<'k, M: SerialMode, B: Batch<'k, Key = M>>(
+    batch: B,
     budget: &mut Budget<'_>,
-    direction: Direction,
-    lanes: &mut [Option<Lane<impl LaneMessage<'k, M>>>],
+    lanes: &mut [Option<Lane<'_, B::Entry>>],
 ) -> usize {
     for lane in lanes.iter_mut().flatten() {
-        let aes = lane.message.key().aes();
-        let (chain, text) = lane.rest(direction);
+        let aes = batch.key(lane.entry).aes();
+        let (chain, text) = lane.rest(batch);
         Buffers::from_flat(text).walk::<BLOCK>(budget, |simd, blocks| match M::IS_MAC {
             true => aes.cbc_mac(simd, chain, blocks.source()),
             false => aes.cbc_encrypt(simd, chain, blocks),

@@ -182,9 +182,9 @@ macro_rules! aes_driver {
                 }
 
                 #[inline]
-                fn run_chains(&self, _: SimdToken<'_>, chains: &mut Chains<'_>) {
+                fn run_chains(&self, _: SimdToken<'_>, chains: Chains<'_>) {
                     let (len, writes, has_one_key) = (chains.len(), chains.writes(), chains.jobs.has_one_key());
-                    let jobs = chains.jobs.padded(self.lane_key(), self.chain_lanes(has_one_key));
+                    let jobs = chains.jobs.for_driver(self.lane_key(), self.chain_lanes(has_one_key));
                     let Some(first) = jobs.first().filter(|_| len > 0) else { return };
                     let (keys, jobs) = (first.key, jobs.as_ptr());
                     // SAFETY: the key proves the features, and the token the section. The list has

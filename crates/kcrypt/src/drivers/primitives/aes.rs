@@ -53,7 +53,7 @@ dispatched!(
         }
 
         /// [`Self::cbc_encrypt`] or [`Self::cbc_mac`] for each chain, under its own key.
-        fn run_chains(&self, _simd: SimdToken<'_>, _chains: &mut Chains<'_>) {
+        fn run_chains(&self, _simd: SimdToken<'_>, _chains: Chains<'_>) {
             unreachable!("it gave no lane key")
         }
 

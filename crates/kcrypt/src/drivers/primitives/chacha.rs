@@ -62,7 +62,7 @@ dispatched!(
         }
 
         /// XORs each block of keystream into its text, under its own key, in order.
-        fn xor_blocks(&self, _simd: SimdToken<'_>, _blocks: &mut KeystreamBlocks<'_>) {
+        fn xor_blocks(&self, _simd: SimdToken<'_>, _blocks: KeystreamBlocks<'_>) {
             unreachable!("it gave no lane key")
         }
 

@@ -28,14 +28,14 @@ pub(crate) struct KeystreamBlock {
 pub(crate) type KeystreamBlocks<'a> = Jobs<'a, ChaChaKey, KeystreamBlock, MOST_LANES>;
 
 impl<'a> KeystreamBlocks<'a> {
-    /// [`ChaChaDriver::xor`] under `key`, done by the time that [`Self::flush`] returns. `driver`
+    /// [`ChaChaDriver::xor`] under `key` or else the leader, done by the time that [`Self::flush`] returns. `driver`
     /// is any key of the same kind.
     #[inline(always)]
     pub(crate) fn xor(
         &mut self,
         driver: &ChaChaKey,
         budget: &mut Budget<'_>,
-        key: LaneKey<'a, ChaChaKey>,
+        key: Option<LaneKey<'a, ChaChaKey>>,
         iv: &Block,
         mut text: InOut<'a>,
     ) {
@@ -57,10 +57,14 @@ impl<'a> KeystreamBlocks<'a> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn flush(&mut self, driver: &ChaChaKey, budget: &mut Budget<'_>) {
-        driver.xor_blocks(budget.spend(self.len() * CHACHA_BLOCK), self);
-        self.clear();
+        #[inline(never)]
+        fn run(driver: &ChaChaKey, budget: &mut Budget<'_>, blocks: KeystreamBlocks<'_>) {
+            driver.xor_blocks(budget.spend(blocks.len() * CHACHA_BLOCK), blocks);
+        }
+
+        run(driver, budget, self.take());
     }
 }
 

@@ -1,7 +1,7 @@
 //! CBC chains side by side. Each block of a chain waits for the one before, so it takes several
 //! chains to keep the AES units busy.
 
-use super::{AesEncryptKey, Block, Jobs, LaneKey};
+use super::{AesEncryptKey, Block, Jobs, LaneKey, Room};
 use crate::buffers::InOut;
 use crate::lanes::MOST_LANES;
 
@@ -28,12 +28,18 @@ pub(crate) struct Chains<'a> {
 }
 
 impl<'a> Chains<'a> {
-    /// For keys like `first_key`. Unless it `writes` their ciphertexts, the chains are MACs.
+    /// For keys like the `leader`, and at most the `longest` step. Unless it `writes` their
+    /// ciphertexts, the chains are MACs.
     #[inline(always)]
-    pub(crate) fn new(first_key: LaneKey<'a, AesEncryptKey>, writes: bool) -> Self {
+    pub(crate) fn new(
+        room: &'a mut Room<Chain, MOST_LANES>,
+        leader: LaneKey<'a, AesEncryptKey>,
+        writes: bool,
+        longest: usize,
+    ) -> Self {
         Self {
-            jobs: Jobs::like(first_key),
-            len: usize::MAX,
+            jobs: Jobs::new(room, leader),
+            len: longest,
             writes,
         }
     }
@@ -42,11 +48,11 @@ impl<'a> Chains<'a> {
     #[inline(always)]
     pub(crate) fn push(
         &mut self,
-        key: LaneKey<'a, AesEncryptKey>,
+        key: Option<LaneKey<'a, AesEncryptKey>>,
         block: &'a mut Block,
         text: InOut<'a>,
     ) {
-        self.limit_to(text.len());
+        self.len = self.len.min(text.len());
         self.jobs.add(key, |key| Chain {
             key,
             block,
@@ -55,15 +61,10 @@ impl<'a> Chains<'a> {
         });
     }
 
-    #[inline(always)]
-    pub(crate) fn limit_to(&mut self, len: usize) {
-        self.len = self.len.min(len - len % size_of::<Block>());
-    }
-
     /// The bytes that each chain advances by.
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {
-        self.len
+        self.len - self.len % size_of::<Block>()
     }
 
     #[inline(always)]

@@ -52,17 +52,12 @@ dispatched!(
             None
         }
 
-        /// Whether they are as quick with a message at these addresses as with any.
-        fn suits_lanes(&self, _aad: &[u8], _text: &InOut<'_>) -> bool {
-            true
-        }
-
         /// Encrypts or decrypts each message under its own key, and writes the tags in order.
         fn run_short(
             &self,
             _simd: SimdToken<'_>,
             _direction: Direction,
-            _messages: &mut ShortMessages<'_>,
+            _messages: ShortMessages<'_>,
             _tags: &mut [Block; GCM_LANES],
         ) {
             unreachable!("it gave no lane key")

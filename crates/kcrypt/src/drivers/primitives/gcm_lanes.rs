@@ -1,5 +1,8 @@
 //! Short GCM messages side by side, so that their counter blocks and tags share passes.
 
+use core::hint::cold_path;
+use core::ops::RangeInclusive;
+
 use super::{BLOCK, GcmKey, Jobs, LaneKey};
 use crate::buffers::InOut;
 
@@ -8,6 +11,8 @@ pub(crate) const GCM_LANES: usize = 8;
 
 /// A longer text keeps the execution units about as busy on its own.
 const LONGEST_TEXT: usize = 64;
+
+const PAGE: usize = 4096;
 
 /// One lane's work: a whole message.
 #[derive(Clone, Copy)]
@@ -29,22 +34,35 @@ impl<'a> ShortMessages<'a> {
     /// The most bytes in them all.
     pub(crate) const WORK: usize = GCM_LANES * (BLOCK + LONGEST_TEXT);
 
-    /// Whether it takes a message of these lengths.
-    #[inline(always)]
-    pub(crate) fn takes(aad: &[u8], text: &InOut<'_>) -> bool {
-        (1..=LONGEST_TEXT).contains(&text.len()) & (aad.len() <= BLOCK)
-    }
+    pub(crate) const TEXT_LENGTHS: RangeInclusive<usize> = 1..=LONGEST_TEXT;
 
-    /// Adds a message that it takes.
+    /// Adds a message, unless its lengths or its place in memory do not suit. There must be room.
     #[inline(always)]
-    pub(crate) fn push(
+    pub(crate) fn try_push(
         &mut self,
-        key: LaneKey<'a, GcmKey>,
+        key: Option<LaneKey<'a, GcmKey>>,
         nonce: &[u8; 12],
         aad: &'a [u8],
         text: InOut<'a>,
-    ) {
-        assert!(Self::takes(aad, &text), "the message's class was checked");
+    ) -> bool {
+        // x86's masked accesses would be slow if they reached into an absent page.
+        let ends_page = |start: *const u8, len: usize| {
+            cfg!(target_arch = "x86_64") && start.addr().wrapping_add(len) & (PAGE - len) == 0
+        };
+        if !Self::TEXT_LENGTHS.contains(&text.len()) || aad.len() > BLOCK {
+            cold_path();
+            return false;
+        }
+        for (start, len) in [
+            (text.src(), LONGEST_TEXT),
+            (text.dst(), LONGEST_TEXT),
+            (aad.as_ptr(), BLOCK),
+        ] {
+            if ends_page(start, len) {
+                cold_path();
+                return false;
+            }
+        }
         let (low, high) = nonce.split_at(8);
         let low = u64::from_le_bytes(low.try_into().expect("eight bytes"));
         let high = u32::from_le_bytes(high.try_into().expect("four bytes"));
@@ -57,5 +75,6 @@ impl<'a> ShortMessages<'a> {
             dst: text.dst(),
             len: text.len(),
         });
+        true
     }
 }

@@ -38,32 +38,32 @@ impl<'k, P> LaneKey<'k, P> {
     pub(crate) fn kind(self) -> u16 {
         self.kind
     }
-
-    /// Where the key is, for a lane beside one that has `other`.
-    #[inline(always)]
-    pub(super) fn beside(self, other: Self) -> *const u8 {
-        assert!(self.kind == other.kind, "a class has one kind of key");
-        self.address
-    }
 }
 
-/// Up to `N` jobs for a driver's lanes, under keys of one kind. The assembly reads it.
-#[repr(C)]
+/// Room for the jobs of a [`Jobs`]. It lies apart, so that the rest of that can be in registers.
+pub(crate) type Room<J, const N: usize> = [MaybeUninit<J>; N];
+
+#[inline(always)]
+pub(crate) const fn room<J, const N: usize>() -> Room<J, N> {
+    [const { MaybeUninit::uninit() }; N]
+}
+
+/// Up to `N` jobs for a driver's lanes, under keys of one kind.
 pub(crate) struct Jobs<'a, P, J, const N: usize> {
-    jobs: [MaybeUninit<J>; N],
+    jobs: &'a mut Room<J, N>,
     len: usize,
-    first_key: LaneKey<'a, P>,
+    leader: LaneKey<'a, P>,
     has_one_key: bool,
 }
 
 impl<'a, P, J: Copy, const N: usize> Jobs<'a, P, J, N> {
-    /// An empty list, for keys like `first_key`.
+    /// An empty list, for the `leader` and keys of its kind.
     #[inline(always)]
-    pub(crate) fn like(first_key: LaneKey<'a, P>) -> Self {
+    pub(crate) fn new(jobs: &'a mut Room<J, N>, leader: LaneKey<'a, P>) -> Self {
         Self {
-            jobs: [const { MaybeUninit::uninit() }; N],
+            jobs,
             len: 0,
-            first_key,
+            leader,
             has_one_key: true,
         }
     }
@@ -73,47 +73,51 @@ impl<'a, P, J: Copy, const N: usize> Jobs<'a, P, J, N> {
         self.len
     }
 
-    /// Adds the job that `make` builds around the key's address. There must be room.
+    /// Adds the job that `make` builds around the address of its `own` key, or else the leader's.
+    /// There must be room.
     #[inline(always)]
-    pub(super) fn add(&mut self, key: LaneKey<'a, P>, make: impl FnOnce(*const u8) -> J) {
-        let address = key.beside(self.first_key);
-        self.has_one_key &= address == self.first_key.address;
-        self.jobs[self.len].write(make(address));
+    pub(super) fn add(&mut self, own: Option<LaneKey<'a, P>>, make: impl FnOnce(*const u8) -> J) {
+        let key = own.unwrap_or(self.leader);
+        assert!(key.kind == self.leader.kind, "a group has one kind of key");
+        self.has_one_key &= own.is_none();
+        self.jobs[self.len].write(make(key.address));
         self.len += 1;
     }
 
+    /// Hands the jobs over, and starts again.
     #[inline(always)]
-    pub(super) fn clear(&mut self) {
-        self.len = 0;
+    pub(crate) fn take(&mut self) -> Jobs<'_, P, J, N> {
+        Jobs {
+            jobs: self.jobs,
+            len: core::mem::take(&mut self.len),
+            leader: self.leader,
+            has_one_key: self.has_one_key,
+        }
     }
 }
 
 #[allow(dead_code, reason = "the generic drivers have no lanes")]
-impl<P, J: Copy, const N: usize> Jobs<'_, P, J, N> {
+impl<'a, P, J: Copy, const N: usize> Jobs<'a, P, J, N> {
     #[inline(always)]
     pub(in crate::drivers) fn has_one_key(&self) -> bool {
         self.has_one_key
     }
 
-    /// The jobs, for the driver whose key is `own`.
+    /// The jobs, for the driver whose key is `own`. Copies of the first follow them, up to `width`.
     #[inline(always)]
-    pub(in crate::drivers) fn for_driver(&self, own: Option<LaneKey<'_, P>>) -> &[J] {
-        assert!(
-            own.is_some_and(|own| own.kind == self.first_key.kind),
-            "a class has one kind of key"
-        );
-        // SAFETY: `add` has written the first `len`.
-        unsafe { self.jobs[..self.len].assume_init_ref() }
-    }
-
-    /// The same, with copies of the first in the idle lanes up to `width`. It is empty or full.
-    #[inline(always)]
-    pub(in crate::drivers) fn padded(&mut self, own: Option<LaneKey<'_, P>>, width: usize) -> &[J] {
-        let Some(&first) = self.for_driver(own).first() else {
+    pub(in crate::drivers) fn for_driver(
+        self,
+        own: Option<LaneKey<'_, P>>,
+        width: usize,
+    ) -> &'a [J] {
+        let is_alike = own.is_some_and(|own| own.kind == self.leader.kind);
+        assert!(is_alike, "a group has one kind of key");
+        if self.len == 0 {
             return &[];
-        };
-        self.jobs[self.len..width].fill(MaybeUninit::new(first));
-        // SAFETY: those beyond `len` have just been written.
+        }
+        let (jobs, idle) = self.jobs[..width].split_at_mut(self.len);
+        idle.iter_mut().for_each(|idle| *idle = jobs[0]);
+        // SAFETY: `add` has written the first `len`, and the others are copies.
         unsafe { self.jobs[..width].assume_init_ref() }
     }
 }

@@ -3,64 +3,63 @@
 //! The cipher's lanes hold blocks and not messages, so unequal lengths leave none idle. The hash's
 //! hold whole messages, which is why those are sorted into bands of length.
 
+use core::ops::RangeInclusive;
+
 use super::{ChaCha, ChaChaPoly};
 use crate::budget::{Budget, SLICE};
 use crate::buffers::InOut;
 use crate::drivers::{
-    Block, ChaChaDriver, ChaChaKey, Direction, Hashes, KeyThenTag, KeystreamBlocks, LaneKey,
-    POLY_LANES, chacha_iv,
+    Block, CHACHA_BLOCK, ChaChaDriver, ChaChaKey, Direction, Hashes, KeyThenTag, KeystreamBlocks,
+    LaneKey, POLY_LANES, chacha_iv, room,
 };
-use crate::lanes::{self, Class, MOST_LANES};
-use crate::modes::{LaneMessage, sized};
+use crate::lanes::{MOST_LANES, Queue, Set};
+use crate::modes::{Batch, sized};
 use crate::secret::Secret;
 
-/// The longest message, with its AAD, in each band but the last.
-const SHORT: usize = 256;
-const MEDIUM: usize = 768;
-/// The hashes that run together must fit in a slice.
-const LONG: usize = SLICE / POLY_LANES;
+pub(super) const FEWEST: usize = 3;
 
-/// The fewest that gain from lanes, in the first band and in the others.
-const FEWEST_SHORT: u8 = 3;
-const FEWEST_LONGER: u8 = 6;
+/// The texts whose blocks go through the lanes. A longer one fills most of a pass by itself.
+const SHORT: RangeInclusive<usize> = 0..=4 * CHACHA_BLOCK;
+
+/// The hashes that run together must fit in a slice.
+const LONGEST_AAD: usize = 64;
+const LONGEST_TEXT: usize = SLICE / POLY_LANES - LONGEST_AAD;
+
+/// Each band of lengths, and the fewest messages in it that gain. All but the first need lanes for
+/// the hash: without them, a message does better to hash between its own rounds.
+const BANDS: [(RangeInclusive<usize>, usize); 3] = [
+    (SHORT, FEWEST),
+    (*SHORT.end() + 1..=768, 6),
+    (769..=LONGEST_TEXT, 6),
+];
 
 #[inline(always)]
 fn lane_key(key: &ChaChaKey) -> LaneKey<'_, ChaChaKey> {
-    key.lane_key().expect("its class has one")
-}
-
-#[inline(always)]
-pub(super) fn cipher_class(chacha: &ChaCha, text: &InOut<'_>) -> Class {
-    let class = chacha.0.lane_key();
-    let class = class.map_or(Class::ALONE, |key| Class::new(key.kind(), 0, FEWEST_SHORT));
-    class.only_if(text.len() <= chacha.0.longest_in_blocks())
+    key.lane_key().expect("it has a kind")
 }
 
 #[inline(never)]
-pub(super) fn run_ciphers<'k>(
+pub(super) fn run_ciphers<'k, B: Batch<'k, Key = ChaCha>>(
     budget: &mut Budget<'_>,
-    messages: impl Iterator<Item = impl LaneMessage<'k, ChaCha>>,
+    queue: &mut Queue<'_, B, B::Entry>,
 ) {
-    let mut messages = messages.peekable();
-    let Some(first) = messages.peek() else { return };
-    let driver = &first.key().0;
-    lanes::keep_full(
-        budget,
-        MOST_LANES,
-        messages,
-        |_, _| (),
-        |budget, lanes, _| {
-            let mut blocks = KeystreamBlocks::like(lane_key(driver));
-            for message in lanes.iter_mut().flatten() {
-                let (key, iv) = (&message.key().0, message.with_nonce(|iv| *sized(iv)));
-                blocks.xor(driver, budget, lane_key(key), &iv, message.payload().1);
-            }
-            blocks.flush(driver, budget);
-            for mut message in lanes.iter_mut().filter_map(Option::take) {
-                message.finish(budget, None);
-            }
-        },
-    );
+    let (batch, mut waiting) = (queue.work, queue.band(SHORT));
+    let kind = |chacha: &ChaCha| chacha.0.lane_key().map(LaneKey::kind);
+    while let Some(leader) = queue.leader(&mut waiting, FEWEST, kind) {
+        let room = &mut room();
+        let mut blocks = KeystreamBlocks::new(room, lane_key(&leader.0));
+        let group = queue.gather(&mut waiting, (leader, kind), MOST_LANES, |entry| {
+            let key = batch.own_key(entry, |chacha| chacha.0.lane_key());
+            let Some(message) = batch.message(entry) else {
+                return false;
+            };
+            let iv = sized(message.nonce.bytes());
+            blocks.xor(&leader.0, budget, key, iv, message.text);
+            true
+        });
+        blocks.flush(&leader.0, budget);
+        queue.finish(group, |_, entry| batch.finish(budget, entry, None));
+    }
 }
 
 impl ChaCha {
@@ -72,127 +71,122 @@ impl ChaCha {
         ivs: &[Block],
         texts: &mut [[u8; N]],
     ) {
-        let pairs = ivs
-            .iter()
-            .zip(texts.iter_mut().map(|it| InOut::in_place(it)));
-        match self.0.lane_key() {
-            Some(key) if ivs.len() > 1 && Budget::has_stack_for_lanes() => {
-                xor_in_lanes(&self.0, budget, key, pairs);
-            }
-            _ => pairs.for_each(|(iv, text)| self.0.xor(budget.spend(64), iv, text)),
+        let texts = texts.iter_mut().map(|text| InOut::in_place(text));
+        let pairs = ivs.iter().zip(texts);
+        if self.0.lane_key().is_some() && ivs.len() > 1 && Budget::has_stack_for_lanes() {
+            xor_in_lanes(&self.0, budget, pairs);
+        } else {
+            pairs.for_each(|(iv, text)| self.0.xor(budget.spend(CHACHA_BLOCK), iv, text));
         }
     }
 }
 
 #[inline(never)]
 fn xor_in_lanes<'a>(
-    driver: &ChaChaKey,
+    key: &'a ChaChaKey,
     budget: &mut Budget<'_>,
-    key: LaneKey<'a, ChaChaKey>,
     pairs: impl Iterator<Item = (&'a Block, InOut<'a>)>,
 ) {
-    let mut blocks = KeystreamBlocks::like(key);
+    let room = &mut room();
+    let mut blocks = KeystreamBlocks::new(room, lane_key(key));
     for (iv, text) in pairs {
-        blocks.xor(driver, budget, key, iv, text);
+        blocks.xor(key, budget, None, iv, text);
     }
-    blocks.flush(driver, budget);
+    blocks.flush(key, budget);
 }
 
 #[inline(always)]
-pub(super) fn aead_class(aead: &ChaChaPoly, aad: &[u8], text: &InOut<'_>) -> Class {
-    let Some(key) = aead.0.lane_key() else {
-        return Class::ALONE;
-    };
-    let len = aad.len().saturating_add(text.len());
-    let (band, fewest) = (
-        u8::from(len > SHORT) + u8::from(len > MEDIUM),
-        FEWEST_SHORT + u8::from(len > SHORT) * (FEWEST_LONGER - FEWEST_SHORT),
-    );
-    // Without lanes for the hash, a longer message does better to hash between its own rounds.
-    let longest = if aead.0.hashes_in_lanes() {
-        LONG
-    } else {
-        SHORT
-    };
-    Class::new(key.kind(), band, fewest).only_if(len <= longest)
+pub(super) fn run_aeads<'k, B: Batch<'k, Key = ChaChaPoly>>(
+    budget: &mut Budget<'_>,
+    queue: &mut Queue<'_, B, B::Entry>,
+) {
+    let batch = queue.work;
+    for (lengths, fewest) in BANDS {
+        let (is_short, mut waiting) = (lengths == SHORT, queue.band(lengths));
+        let kind = |aead: &ChaChaPoly| {
+            let key = aead.0.lane_key();
+            key.filter(|_| is_short || aead.0.hashes_in_lanes())
+                .map(LaneKey::kind)
+        };
+        while let Some(leader) = queue.leader(&mut waiting, fewest, kind) {
+            let group = queue.gather(&mut waiting, (leader, kind), MOST_LANES, |entry| {
+                let message = batch.message(entry);
+                message.is_some_and(|message| message.aad.len() <= LONGEST_AAD)
+            });
+            if group.has_at_least(fewest) {
+                run_group(&leader.0, budget, queue, group);
+            }
+        }
+    }
 }
 
 #[inline(never)]
-pub(super) fn run_aeads<'k>(
+fn run_group<'k, B: Batch<'k, Key = ChaChaPoly>>(
+    driver: &ChaChaKey,
     budget: &mut Budget<'_>,
-    direction: Direction,
-    messages: impl Iterator<Item = impl LaneMessage<'k, ChaChaPoly>>,
+    queue: &mut Queue<'_, B, B::Entry>,
+    group: Set,
 ) {
-    let mut messages = messages.peekable();
-    let Some(first) = messages.peek() else { return };
-    let driver = &first.key().0;
-    lanes::keep_full(
-        budget,
-        MOST_LANES,
-        messages,
-        |_, _| (),
-        |budget, lanes, _| {
-            let mut secrets = Secret::<{ MOST_LANES * size_of::<KeyThenTag>() }>::zeroed();
-            let (secrets, _) = secrets.as_chunks_mut();
-            let seals = direction == Direction::Encrypt;
-            apply_keystreams(driver, budget, lanes, secrets, seals);
-            make_tags(driver, budget, direction, lanes, secrets);
-            if !seals {
-                apply_keystreams(driver, budget, lanes, &mut [], true);
-            }
-            for (mut message, tag) in lanes.iter_mut().filter_map(Option::take).zip(&*secrets) {
-                message.finish(budget, tag.first_chunk());
-            }
-        },
-    );
+    let (batch, seals) = (queue.work, queue.work.direction() == Direction::Encrypt);
+    let mut secrets = Secret::<{ MOST_LANES * size_of::<KeyThenTag>() }>::zeroed();
+    let (secrets, _) = secrets.as_chunks_mut();
+    apply_keystreams(driver, batch, budget, queue.take(group), secrets, seals);
+    make_tags(driver, batch, budget, queue.take(group), secrets);
+    if !seals {
+        apply_keystreams(driver, batch, budget, queue.take(group), &mut [], true);
+    }
+    queue.finish(group, |lane, entry| {
+        batch.finish(budget, entry, secrets[lane].first_chunk())
+    });
 }
 
 /// XORs each message's block 0 into its Poly1305 key, as far as there are `keys`, and `with_texts`
 /// the later blocks into its text.
 #[inline(never)]
-fn apply_keystreams<'k>(
+fn apply_keystreams<'k, 'e, B: Batch<'k, Key = ChaChaPoly, Entry: 'e>>(
     driver: &ChaChaKey,
+    batch: B,
     budget: &mut Budget<'_>,
-    lanes: &mut [Option<impl LaneMessage<'k, ChaChaPoly>>],
+    entries: impl Iterator<Item = &'e mut B::Entry>,
     keys: &mut [KeyThenTag],
     with_texts: bool,
 ) {
-    let (mut blocks, mut keys) = (KeystreamBlocks::like(lane_key(driver)), keys.iter_mut());
-    let longest = driver.longest_in_blocks();
-    for message in lanes.iter_mut().flatten() {
-        let (own, nonce) = (&message.key().0, message.with_nonce(|nonce| *sized(nonce)));
-        let (key, (_, text)) = (lane_key(own), message.payload());
+    let (room, mut keys) = (&mut room(), keys.iter_mut());
+    let mut blocks = KeystreamBlocks::new(room, lane_key(driver));
+    for entry in entries {
+        let key = batch.own_key(entry, |aead| aead.0.lane_key());
+        let (own, message) = (&batch.key(entry).0, batch.admitted(entry));
+        let (nonce, text) = (sized(message.nonce.bytes()), message.text);
         if let Some(poly_key) = keys.next() {
             let poly_key = InOut::in_place(poly_key);
-            blocks.xor(driver, budget, key, &chacha_iv(0, &nonce), poly_key);
+            blocks.xor(driver, budget, key, &chacha_iv(0, nonce), poly_key);
         }
-        if with_texts && text.len() <= longest {
-            blocks.xor(driver, budget, key, &chacha_iv(1, &nonce), text);
+        if with_texts && text.len() <= driver.longest_in_blocks() {
+            blocks.xor(driver, budget, key, &chacha_iv(1, nonce), text);
         } else if with_texts {
-            own.xor(budget.spend(text.len()), &chacha_iv(1, &nonce), text);
+            own.xor(budget.spend(text.len()), &chacha_iv(1, nonce), text);
         }
     }
     blocks.flush(driver, budget);
 }
 
 #[inline(never)]
-fn make_tags<'k>(
+fn make_tags<'k, 'e, B: Batch<'k, Key = ChaChaPoly, Entry: 'e>>(
     driver: &ChaChaKey,
+    batch: B,
     budget: &mut Budget<'_>,
-    direction: Direction,
-    lanes: &mut [Option<impl LaneMessage<'k, ChaChaPoly>>],
+    mut entries: impl Iterator<Item = &'e mut B::Entry>,
     keys: &mut [KeyThenTag],
 ) {
-    // Every message ends in the pass that it starts in, so the busy lanes come first.
-    for (lanes, keys) in lanes.chunks_mut(POLY_LANES).zip(keys.as_chunks_mut().0) {
+    for keys in keys.as_chunks_mut().0 {
         let (mut hashes, mut work) = (Hashes::new(), 0);
-        for message in lanes.iter_mut().flatten() {
-            let (aad, mut text) = message.payload();
-            if direction == Direction::Encrypt {
-                text.forget_source();
+        for entry in entries.by_ref().take(POLY_LANES) {
+            let mut message = batch.admitted(entry);
+            if batch.direction() == Direction::Encrypt {
+                message.text.forget_source();
             }
-            work += aad.len() + text.len();
-            hashes.push(aad, text.into_source());
+            work += message.aad.len() + message.text.len();
+            hashes.push(message.aad, message.text.into_source());
         }
         driver.make_tags(budget.spend(work), &mut hashes, keys);
     }

@@ -7,13 +7,11 @@ mod poly1305;
 pub use extended::XChaChaPoly;
 pub use poly1305::ChaChaPoly;
 
-use super::{
-    CipherAlgorithm, CipherMode, LaneMessage, Shared, StreamAlgorithm, StreamMode, mode, sized,
-};
+use super::{Batch, CipherAlgorithm, CipherMode, StreamAlgorithm, StreamMode, mode, sized};
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::{Block, CHACHA_BLOCK, ChaChaDriver, ChaChaKey, Direction, add_le32};
-use crate::lanes::Class;
+use crate::lanes::Queue;
 use crate::{Error, Lengths};
 
 /// The algorithm of [`ChaCha20`](crate::ChaCha20).
@@ -30,7 +28,7 @@ impl StreamAlgorithm for ChaCha {}
 
 impl CipherMode for ChaCha {
     const TEXT_LENGTHS: &'static Lengths = &Lengths::ANY;
-    const HAS_LANES: bool = true;
+    const FEWEST_IN_LANES: Option<usize> = Some(lanes::FEWEST);
 
     #[inline]
     fn check(iv: &[u8], len: u64) -> Result<(), Error> {
@@ -57,17 +55,11 @@ impl CipherMode for ChaCha {
     }
 
     #[inline(always)]
-    fn lane_class(&self, _: Direction, text: &InOut<'_>) -> Class {
-        lanes::cipher_class(self, text)
-    }
-
-    #[inline(always)]
-    fn run_in_lanes<'k>(
+    fn run_in_lanes<'k, B: Batch<'k, Key = Self>>(
         budget: &mut Budget<'_>,
-        _: Shared,
-        messages: impl Iterator<Item = impl LaneMessage<'k, Self>>,
+        queue: &mut Queue<'_, B, B::Entry>,
     ) {
-        lanes::run_ciphers(budget, messages);
+        lanes::run_ciphers(budget, queue);
     }
 }
 

@@ -2,16 +2,15 @@
 
 use super::{each_piece, lanes};
 use crate::budget::Budget;
-use crate::buffers::{Buffers, InOut};
+use crate::buffers::Buffers;
 use crate::drivers::tiers::chacha;
 use crate::drivers::{
     BLOCK, Block, CHACHA_BLOCK, ChaChaDriver, ChaChaKey, OneShotDriver, Poly1305, chacha_iv,
     drivers_of, start_hash,
 };
-use crate::lanes::Class;
+use crate::lanes::Queue;
 use crate::modes::{
-    AeadAlgorithm, BaseAead, EspTransform, FULL_TAG, Header, LaneMessage, Limits, Shared, mode,
-    sized,
+    AeadAlgorithm, BaseAead, Batch, EspTransform, FULL_TAG, Header, Limits, mode, sized,
 };
 use crate::{Driver, Lengths};
 
@@ -31,7 +30,7 @@ impl BaseAead for ChaChaPoly {
         text: &Lengths::between(0, u32::MAX as u64 * CHACHA_BLOCK as u64),
         ..Limits::USUAL
     };
-    const HAS_LANES: bool = true;
+    const FEWEST_IN_LANES: Option<usize> = Some(lanes::FEWEST);
 
     #[inline]
     fn crypt(
@@ -68,17 +67,11 @@ impl BaseAead for ChaChaPoly {
     }
 
     #[inline(always)]
-    fn lane_class(&self, aad: &[u8], text: &InOut<'_>) -> Class {
-        lanes::aead_class(self, aad, text)
-    }
-
-    #[inline(always)]
-    fn run_in_lanes<'k>(
+    fn run_in_lanes<'k, B: Batch<'k, Key = Self>>(
         budget: &mut Budget<'_>,
-        shared: Shared,
-        messages: impl Iterator<Item = impl LaneMessage<'k, Self>>,
+        queue: &mut Queue<'_, B, B::Entry>,
     ) {
-        lanes::run_aeads(budget, shared.direction, messages);
+        lanes::run_aeads(budget, queue);
     }
 }
 

@@ -2,56 +2,61 @@
 
 use super::Gcm;
 use crate::budget::Budget;
-use crate::buffers::InOut;
-use crate::drivers::{BLOCK, GCM_LANES, GcmDriver, ShortMessages};
-use crate::lanes::{self, Class};
-use crate::modes::{LaneMessage, Shared, sized};
+use crate::drivers::{BLOCK, GCM_LANES, GcmDriver, LaneKey, ShortMessages, room};
+use crate::lanes::{Queue, Set};
+use crate::modes::{Batch, sized};
 use crate::secret::Secret;
 
-const FEWEST: u8 = 4;
+pub(super) const FEWEST: usize = 4;
 
 #[inline(always)]
-pub(super) fn class(gcm: &Gcm, aad: &[u8], text: &InOut<'_>) -> Class {
-    let Some(key) = gcm.0.lane_key() else {
-        return Class::ALONE;
-    };
-    let suits = ShortMessages::takes(aad, text) & gcm.0.suits_lanes(aad, text);
-    Class::new(key.kind(), 0, FEWEST).only_if(suits)
+fn kind(gcm: &Gcm) -> Option<u16> {
+    gcm.0.lane_key().map(LaneKey::kind)
+}
+
+#[inline(always)]
+pub(super) fn run<'k, B: Batch<'k, Key = Gcm>>(
+    budget: &mut Budget<'_>,
+    queue: &mut Queue<'_, B, B::Entry>,
+) {
+    let waiting = queue.band(ShortMessages::TEXT_LENGTHS);
+    if waiting.has_at_least(FEWEST) {
+        run_short(budget, queue, waiting);
+    }
 }
 
 #[inline(never)]
-pub(super) fn run<'k>(
+fn run_short<'k, B: Batch<'k, Key = Gcm>>(
     budget: &mut Budget<'_>,
-    shared: Shared,
-    messages: impl Iterator<Item = impl LaneMessage<'k, Gcm>>,
+    queue: &mut Queue<'_, B, B::Entry>,
+    mut waiting: Set,
 ) {
-    let mut messages = messages.peekable();
-    let Some(first) = messages.peek() else { return };
-    let driver = &first.key().0;
-    let first_key = driver.lane_key().expect("its class has one");
+    let batch = queue.work;
     let mut tags = Secret::<{ GCM_LANES * BLOCK }>::zeroed();
     let tags = tags.as_chunks_mut().0.as_mut_array().expect("one for each");
-    lanes::keep_full(
-        budget,
-        GCM_LANES,
-        messages,
-        |_, _| (),
-        |budget, lanes, _| {
-            let mut jobs = ShortMessages::like(first_key);
-            for message in lanes.iter_mut().flatten() {
-                let key = match shared.has_one_key {
-                    true => first_key,
-                    false => message.key().0.lane_key().expect("its class has one"),
-                };
-                let nonce = message.with_nonce(|nonce| *sized(nonce));
-                let (aad, text) = message.payload();
-                jobs.push(key, &nonce, aad, text);
-            }
+    while let Some(leader) = queue.leader(&mut waiting, FEWEST, kind) {
+        let room = &mut room();
+        let mut jobs = ShortMessages::new(room, leader.0.lane_key().expect("it has a kind"));
+        let group = queue.gather(
+            &mut waiting,
+            (leader, kind),
+            GCM_LANES,
+            #[inline(always)]
+            |entry| {
+                let key = batch.own_key(entry, |gcm| gcm.0.lane_key());
+                batch.message(entry).is_some_and(|message| {
+                    jobs.try_push(key, sized(message.nonce.bytes()), message.aad, message.text)
+                })
+            },
+        );
+        if jobs.len() >= FEWEST {
             let simd = budget.spend(ShortMessages::WORK);
-            driver.run_short(simd, shared.direction, &mut jobs, tags);
-            for (mut message, tag) in lanes.iter_mut().filter_map(Option::take).zip(&*tags) {
-                message.finish(budget, Some(tag));
-            }
-        },
-    );
+            leader.0.run_short(simd, batch.direction(), jobs, tags);
+            queue.finish(
+                group,
+                #[inline(always)]
+                |lane, entry| batch.finish(budget, entry, Some(&tags[lane % GCM_LANES])),
+            );
+        }
+    }
 }

@@ -7,14 +7,14 @@ mod lanes;
 pub use gmac::Gmac;
 pub(crate) use incremental::GcmMessage;
 
-use super::{AeadAlgorithm, BaseAead, EspTransform, Header, LaneMessage, Limits, Shared, mode};
+use super::{AeadAlgorithm, BaseAead, Batch, EspTransform, Header, Limits, mode};
 use crate::budget::Budget;
-use crate::buffers::{Buffers, InOut, Input};
+use crate::buffers::{Buffers, Input};
 use crate::drivers::tiers::aes;
 use crate::drivers::{
     BLOCK, Block, Direction, GcmDriver, GcmKey, GcmState, OneShotDriver, drivers_of,
 };
-use crate::lanes::Class;
+use crate::lanes::Queue;
 use crate::secret::Secret;
 use crate::{Driver, Lengths};
 
@@ -72,7 +72,7 @@ impl BaseAead for Gcm {
         // Any longer, and the 32-bit counter would come round to the block that masks the tag.
         text: &Lengths::between(0, (1 << 36) - 32),
     };
-    const HAS_LANES: bool = true;
+    const FEWEST_IN_LANES: Option<usize> = Some(lanes::FEWEST);
 
     fn crypt(
         &self,
@@ -102,17 +102,11 @@ impl BaseAead for Gcm {
     }
 
     #[inline(always)]
-    fn lane_class(&self, aad: &[u8], text: &InOut<'_>) -> Class {
-        lanes::class(self, aad, text)
-    }
-
-    #[inline(always)]
-    fn run_in_lanes<'k>(
+    fn run_in_lanes<'k, B: Batch<'k, Key = Self>>(
         budget: &mut Budget<'_>,
-        shared: Shared,
-        messages: impl Iterator<Item = impl LaneMessage<'k, Self>>,
+        queue: &mut Queue<'_, B, B::Entry>,
     ) {
-        lanes::run(budget, shared, messages);
+        lanes::run(budget, queue);
     }
 }
 

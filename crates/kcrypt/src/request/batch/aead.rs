@@ -2,13 +2,13 @@
 
 use core::marker::PhantomData;
 
-use super::{BatchRequest, Entry, Keys};
+use super::{BatchRequest, Entry, Failures, Keys};
 use crate::Error;
 use crate::budget::Budget;
-use crate::buffers::{Buffers, InOut, Input};
-use crate::drivers::{BLOCK, Block, Direction};
-use crate::lanes::{Class, Work};
-use crate::modes::{AeadMode, BaseAead, Header, LaneMessage, Shared};
+use crate::buffers::{Buffers, Input};
+use crate::drivers::{Block, Direction, prefetch};
+use crate::lanes::{self, Queue, Work};
+use crate::modes::{AeadMode, BaseAead, Batch, Header, LaneMessage, Nonce};
 use crate::request::aead::{LEAST_WORK, open_checked, reject, seal_checked, verdict};
 use crate::request::{AfterBadTag, route};
 use crate::secret::tag_matches;
@@ -17,6 +17,13 @@ use crate::secret::tag_matches;
 pub(crate) trait AeadEntry<A, Via>: Entry {
     /// It gives the same every time.
     fn parts(&mut self) -> Result<AeadParts<'_>, Error>;
+}
+
+impl<A, Via, K, M: AeadEntry<A, Via>> AeadEntry<A, Via> for (K, M) {
+    #[inline(always)]
+    fn parts(&mut self) -> Result<AeadParts<'_>, Error> {
+        self.1.parts()
+    }
 }
 
 pub(crate) struct AeadParts<'e> {
@@ -51,21 +58,30 @@ impl<K> BatchRequest<'_, K> {
     #[inline]
     pub(crate) fn aead<'k, E, Via>(self, batch: AeadBatch, entries: &mut [E]) -> Result<(), Error>
     where
-        K: Keys<'k, E, Mode: AeadMode, Message: AeadEntry<K::Mode, Via>>,
+        K: Keys<'k, E, Mode: AeadMode>,
+        E: AeadEntry<K::Mode, Via>,
     {
-        let work = AeadWork {
-            keys: self.keys,
-            batch,
-            entries: PhantomData,
-        };
-        self.run(work, entries)
+        self.run(
+            entries,
+            #[inline(always)]
+            |budget, entries, failures| {
+                let work = AeadWork {
+                    keys: self.keys,
+                    batch,
+                    failures,
+                    entries: PhantomData,
+                };
+                lanes::schedule(work, budget, entries);
+            },
+        )
     }
 }
 
-struct AeadWork<'k, K, E, Via> {
+struct AeadWork<'f, K, E, Via> {
     keys: K,
     batch: AeadBatch,
-    entries: PhantomData<fn(&'k (), E, Via)>,
+    failures: &'f Failures,
+    entries: PhantomData<fn(E, Via)>,
 }
 
 impl<K: Copy, E, Via> Clone for AeadWork<'_, K, E, Via> {
@@ -76,62 +92,139 @@ impl<K: Copy, E, Via> Clone for AeadWork<'_, K, E, Via> {
 
 impl<K: Copy, E, Via> Copy for AeadWork<'_, K, E, Via> {}
 
-impl<'k, A: AeadMode, K, E, Via> Work for AeadWork<'k, K, E, Via>
+impl<'k, A: AeadMode, K, E, Via> Work<'k> for AeadWork<'_, K, E, Via>
 where
-    K: Keys<'k, E, Mode = A, Message: AeadEntry<A, Via>>,
+    K: Keys<'k, E, Mode = A>,
+    E: AeadEntry<A, Via>,
 {
     type Entry = E;
-    const HAS_LANES: bool = A::Base::HAS_LANES && !A::DERIVES_KEY;
+    type Key = A::Base;
+    const HAS_ONE_KEY: bool = K::IS_ONE;
+    const FEWEST_IN_LANES: Option<usize> = match A::DERIVES_KEY {
+        true => None,
+        false => A::Base::FEWEST_IN_LANES,
+    };
 
     #[inline(always)]
-    fn class(self, entry: &mut E) -> Class {
-        let mode = self.keys.key(entry);
-        let Ok(mut parts) = K::message(entry).parts() else {
-            return Class::ALONE;
-        };
-        let (nonce, tag) = (parts.nonce, &parts.tag);
-        let has_tag = self.batch != AeadBatch::Seal || matches!(tag, Tag::Writable(_));
-        let lengths = [parts.aad.len(), parts.text.len()].map(|len| len as u64);
-        let is_valid = A::check(nonce.len(), tag.bytes().len(), lengths[0], lengths[1]).is_ok();
-        match (parts.aad.flat(), parts.text.flat()) {
-            (Some(aad), Some(text)) if has_tag && is_valid => mode.base().lane_class(aad, &text),
-            _ => Class::ALONE,
-        }
+    fn key(self, entry: &E) -> &'k Self::Key {
+        self.keys.key(entry).base()
+    }
+
+    #[inline(always)]
+    fn text_len(entry: &E) -> usize {
+        entry.text_len()
     }
 
     #[inline(always)]
     fn fetch_key_start(self, entry: &E) {
-        self.keys.fetch_key_start(entry);
+        prefetch::start_of(self.keys.key(entry));
     }
 
     #[inline(always)]
     fn fetch_key(self, entry: &E) {
-        self.keys.fetch_key(entry);
-    }
-
-    #[inline(always)]
-    fn run_alone(self, budget: &mut Budget<'_>, entry: &mut E) {
-        let (mode, message) = (self.keys.key(entry), K::message(entry));
-        match run_one_shot(mode, budget, self.batch, message) {
-            Some(authentic) => *message.result_mut() = verdict(authentic),
-            None => *message.result_mut() = run_any_shape(mode, budget, self.batch, message),
+        if !K::IS_ONE {
+            self.keys.key(entry).prefetch();
         }
     }
 
     #[inline(always)]
-    fn run_together<'e>(self, budget: &mut Budget<'_>, entries: impl Iterator<Item = &'e mut E>)
-    where
-        E: 'e,
-    {
-        let shared = Shared {
-            direction: match self.batch {
-                AeadBatch::Seal => Direction::Encrypt,
-                AeadBatch::Open(_) => Direction::Decrypt,
-            },
-            has_one_key: K::IS_ONE,
+    fn run_in_lanes(self, budget: &mut Budget<'_>, queue: &mut Queue<'_, Self, E>) {
+        Self::Key::run_in_lanes(budget, queue);
+    }
+
+    #[inline(always)]
+    fn run_alone(self, budget: &mut Budget<'_>, entry: &mut E) {
+        let mode = self.keys.key(entry);
+        match run_one_shot(mode, budget, self.batch, entry) {
+            Some(authentic) => self.failures.record(entry, verdict(authentic)),
+            None => {
+                let result = run_any_shape(mode, budget, self.batch, entry);
+                self.failures.record(entry, result);
+            }
+        }
+    }
+}
+
+impl<'k, A: AeadMode, K, E, Via> Batch<'k> for AeadWork<'_, K, E, Via>
+where
+    K: Keys<'k, E, Mode = A>,
+    E: AeadEntry<A, Via>,
+{
+    #[inline(always)]
+    fn direction(self) -> Direction {
+        match self.batch {
+            AeadBatch::Seal => Direction::Encrypt,
+            AeadBatch::Open(_) => Direction::Decrypt,
+        }
+    }
+
+    #[inline(always)]
+    fn message(self, entry: &mut E) -> Option<LaneMessage<'_>> {
+        let (mode, parts) = (self.keys.key(entry), entry.parts().ok()?);
+        if matches!(
+            (self.batch, &parts.tag),
+            (AeadBatch::Seal, Tag::ReadOnly(_))
+        ) {
+            return None;
+        }
+        let (aad, text) = (parts.aad.flat()?, parts.text.into_flat()?);
+        let (nonce, tag_len) = (parts.nonce, parts.tag.bytes().len());
+        // The lanes of a one-shot driver take only messages that are within the limits.
+        let [aad_len, text_len] = match mode.base().one_shot_driver() {
+            Some(_) if nonce.len() != A::NONCE_LEN => return None,
+            Some(_) => [0; 2],
+            None => [aad.len() as u64, text.len() as u64],
         };
-        let messages = entries.map(|entry| InLane { work: self, entry });
-        A::Base::run_in_lanes(budget, shared, messages);
+        A::check(nonce.len(), tag_len, aad_len, text_len).ok()?;
+        Some(LaneMessage {
+            nonce: Nonce::new(mode.base_nonce(nonce, &mut [0; 12]))?,
+            aad,
+            text,
+            tag_len,
+        })
+    }
+
+    #[inline(always)]
+    fn finish(self, budget: &mut Budget<'_>, entry: &mut E, computed: Option<&Block>) {
+        let mode = self.keys.key(entry);
+        let computed = computed.expect("an AEAD makes a tag");
+        let result = entry.parts().and_then(
+            #[inline(always)]
+            |parts| match (self.batch, parts.tag) {
+                (AeadBatch::Seal, Tag::Writable(tag)) => {
+                    tag.copy_from_slice(&computed[..tag.len()]);
+                    Ok(())
+                }
+                (AeadBatch::Seal, Tag::ReadOnly(_)) => Err(Error::ReadOnlyTag),
+                (AeadBatch::Open(_), tag) => verdict(tag_matches(computed, tag.bytes())),
+            },
+        );
+        if let (Err(_), AeadBatch::Open(after_bad_tag)) = (result, self.batch) {
+            reject_in_lane(mode, budget, entry, after_bad_tag);
+        }
+        self.failures.record(entry, result);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn reject_in_lane<A: AeadMode, Via>(
+    mode: &A,
+    budget: &mut Budget<'_>,
+    entry: &mut impl AeadEntry<A, Via>,
+    after_bad_tag: AfterBadTag,
+) {
+    if let Ok(mut parts) = entry.parts() {
+        let scratch = &mut [0; 12];
+        let (nonce, tag) = (mode.base_nonce(parts.nonce, scratch), parts.tag.bytes());
+        reject(
+            mode.base(),
+            budget,
+            nonce,
+            &mut parts.text,
+            tag,
+            after_bad_tag,
+        );
     }
 }
 
@@ -141,9 +234,9 @@ fn run_one_shot<A: AeadMode, Via>(
     mode: &A,
     budget: &mut Budget<'_>,
     batch: AeadBatch,
-    message: &mut impl AeadEntry<A, Via>,
+    entry: &mut impl AeadEntry<A, Via>,
 ) -> Option<bool> {
-    let mut parts = message.parts().ok()?;
+    let mut parts = entry.parts().ok()?;
     let flat = route::one_shot(mode, parts.nonce, &parts.aad, parts.text.flat())?;
     match (batch, parts.tag) {
         (AeadBatch::Seal, Tag::Writable(tag)) => {
@@ -162,7 +255,7 @@ fn run_any_shape<A: AeadMode, Via>(
     mode: &A,
     budget: &mut Budget<'_>,
     batch: AeadBatch,
-    message: &mut impl AeadEntry<A, Via>,
+    entry: &mut impl AeadEntry<A, Via>,
 ) -> Result<(), Error> {
     budget.spend(LEAST_WORK);
     let AeadParts {
@@ -170,7 +263,7 @@ fn run_any_shape<A: AeadMode, Via>(
         aad,
         text,
         tag,
-    } = &mut message.parts()?;
+    } = &mut entry.parts()?;
     match (batch, tag) {
         (AeadBatch::Seal, Tag::Writable(tag)) => {
             let header = &Header::sealing(nonce, aad, tag.len());
@@ -184,83 +277,5 @@ fn run_any_shape<A: AeadMode, Via>(
             header.check::<A>(text.len())?;
             verdict(open_checked(mode, budget, header, text, after_bad_tag))
         }
-    }
-}
-
-struct InLane<'e, W, E> {
-    work: W,
-    entry: &'e mut E,
-}
-
-impl<'k, A: AeadMode, K, E, Via> InLane<'_, AeadWork<'k, K, E, Via>, E>
-where
-    K: Keys<'k, E, Mode = A, Message: AeadEntry<A, Via>>,
-{
-    #[inline(always)]
-    fn parts(&mut self) -> AeadParts<'_> {
-        let parts = K::message(self.entry).parts().ok();
-        parts.expect("its class was checked")
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn reject(&mut self, budget: &mut Budget<'_>, after_bad_tag: AfterBadTag) {
-        let (mode, mut parts) = (self.work.keys.key(self.entry), self.parts());
-        let scratch = &mut [0; 12];
-        let (nonce, tag) = (mode.base_nonce(parts.nonce, scratch), parts.tag.bytes());
-        reject(
-            mode.base(),
-            budget,
-            nonce,
-            &mut parts.text,
-            tag,
-            after_bad_tag,
-        );
-    }
-}
-
-impl<'k, A: AeadMode, K, E, Via> LaneMessage<'k, A::Base> for InLane<'_, AeadWork<'k, K, E, Via>, E>
-where
-    K: Keys<'k, E, Mode = A, Message: AeadEntry<A, Via>>,
-{
-    #[inline(always)]
-    fn key(&self) -> &'k A::Base {
-        self.work.keys.key(self.entry).base()
-    }
-
-    #[inline(always)]
-    fn with_nonce<R>(&mut self, read: impl FnOnce(&[u8]) -> R) -> R {
-        let mode = self.work.keys.key(self.entry);
-        read(mode.base_nonce(self.parts().nonce, &mut [0; 12]))
-    }
-
-    #[inline(always)]
-    fn payload(&mut self) -> (&[u8], InOut<'_>) {
-        let parts = self.parts();
-        let payload = parts.aad.flat().zip(parts.text.into_flat());
-        payload.expect("its class was checked")
-    }
-
-    #[inline(always)]
-    fn tag_len(&mut self) -> usize {
-        self.parts().tag.bytes().len()
-    }
-
-    #[inline(always)]
-    fn finish(&mut self, budget: &mut Budget<'_>, computed: Option<&Block>) {
-        let computed = computed.expect("an AEAD makes a tag");
-        let result = match (self.work.batch, self.parts().tag) {
-            (AeadBatch::Seal, Tag::Writable(tag)) => {
-                tag.copy_from_slice(&computed[..tag.len().min(BLOCK)]);
-                Ok(())
-            }
-            (AeadBatch::Seal, Tag::ReadOnly(_)) => Err(Error::ReadOnlyTag),
-            (AeadBatch::Open(_), tag) if tag_matches(computed, tag.bytes()) => Ok(()),
-            (AeadBatch::Open(after_bad_tag), _) => {
-                self.reject(budget, after_bad_tag);
-                Err(Error::BadTag)
-            }
-        };
-        *K::message(self.entry).result_mut() = result;
     }
 }

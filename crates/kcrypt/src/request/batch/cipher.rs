@@ -2,13 +2,13 @@
 
 use core::marker::PhantomData;
 
-use super::{BatchRequest, Entry, Keys};
+use super::{BatchRequest, Entry, Failures, Keys};
 use crate::Error;
 use crate::budget::Budget;
-use crate::buffers::{Buffers, InOut};
-use crate::drivers::{Block, Direction};
-use crate::lanes::{Class, Work};
-use crate::modes::{CipherMode, LaneMessage, Shared};
+use crate::buffers::Buffers;
+use crate::drivers::{Block, Direction, prefetch};
+use crate::lanes::{self, Queue, Work};
+use crate::modes::{Batch, CipherMode, LaneMessage, Nonce};
 use crate::request::aead::LEAST_WORK;
 
 /// A message of a batch under cipher `A`.
@@ -20,25 +20,46 @@ pub(crate) trait CipherEntry<A>: Entry {
     fn continue_with(&mut self, next_iv: &Block);
 }
 
+impl<A, K, M: CipherEntry<A>> CipherEntry<A> for (K, M) {
+    #[inline(always)]
+    fn parts(&mut self) -> Result<(&[u8], Buffers<'_>), Error> {
+        self.1.parts()
+    }
+
+    #[inline(always)]
+    fn continue_with(&mut self, next_iv: &Block) {
+        self.1.continue_with(next_iv);
+    }
+}
+
 impl<K> BatchRequest<'_, K> {
     #[inline]
     pub(crate) fn cipher<'k, E>(self, direction: Direction, entries: &mut [E]) -> Result<(), Error>
     where
-        K: Keys<'k, E, Mode: CipherMode, Message: CipherEntry<K::Mode>>,
+        K: Keys<'k, E, Mode: CipherMode>,
+        E: CipherEntry<K::Mode>,
     {
-        let work = CipherWork {
-            keys: self.keys,
-            direction,
-            entries: PhantomData,
-        };
-        self.run(work, entries)
+        self.run(
+            entries,
+            #[inline(always)]
+            |budget, entries, failures| {
+                let work = CipherWork {
+                    keys: self.keys,
+                    direction,
+                    failures,
+                    entries: PhantomData,
+                };
+                lanes::schedule(work, budget, entries);
+            },
+        )
     }
 }
 
-struct CipherWork<'k, K, E> {
+struct CipherWork<'f, K, E> {
     keys: K,
     direction: Direction,
-    entries: PhantomData<fn(&'k (), E)>,
+    failures: &'f Failures,
+    entries: PhantomData<fn(E)>,
 }
 
 impl<K: Copy, E> Clone for CipherWork<'_, K, E> {
@@ -51,105 +72,89 @@ impl<K: Copy, E> Copy for CipherWork<'_, K, E> {}
 
 #[inline(always)]
 fn checked_parts<A: CipherMode>(
-    message: &mut impl CipherEntry<A>,
+    entry: &mut impl CipherEntry<A>,
 ) -> Result<(&[u8], Buffers<'_>), Error> {
-    let (iv, text) = message.parts()?;
+    let (iv, text) = entry.parts()?;
     A::check(iv, text.len() as u64).map(|()| (iv, text))
 }
 
-#[inline(always)]
-fn succeed<A>(message: &mut impl CipherEntry<A>, next_iv: Option<&Block>) {
-    if let Some(next_iv) = next_iv {
-        message.continue_with(next_iv);
-    }
-    *message.result_mut() = Ok(());
-}
-
-impl<'k, A: CipherMode, K, E> Work for CipherWork<'k, K, E>
+impl<'k, A: CipherMode, K, E> Work<'k> for CipherWork<'_, K, E>
 where
-    K: Keys<'k, E, Mode = A, Message: CipherEntry<A>>,
+    K: Keys<'k, E, Mode = A>,
+    E: CipherEntry<A>,
 {
     type Entry = E;
-    const HAS_LANES: bool = A::HAS_LANES;
+    type Key = A;
+    const HAS_ONE_KEY: bool = K::IS_ONE;
+    const FEWEST_IN_LANES: Option<usize> = A::FEWEST_IN_LANES;
 
     #[inline(always)]
-    fn class(self, entry: &mut E) -> Class {
-        let mode = self.keys.key(entry);
-        let text = checked_parts(K::message(entry)).ok();
-        let text = text.and_then(|(_, text)| text.into_flat());
-        text.map_or(Class::ALONE, |text| mode.lane_class(self.direction, &text))
+    fn key(self, entry: &E) -> &'k Self::Key {
+        self.keys.key(entry)
+    }
+
+    #[inline(always)]
+    fn text_len(entry: &E) -> usize {
+        entry.text_len()
     }
 
     #[inline(always)]
     fn fetch_key_start(self, entry: &E) {
-        self.keys.fetch_key_start(entry);
+        prefetch::start_of(self.keys.key(entry));
     }
 
     #[inline(always)]
     fn fetch_key(self, entry: &E) {
-        self.keys.fetch_key(entry);
-    }
-
-    #[inline(always)]
-    fn run_alone(self, budget: &mut Budget<'_>, entry: &mut E) {
-        let (mode, message) = (self.keys.key(entry), K::message(entry));
-        budget.spend(LEAST_WORK);
-        match checked_parts(message) {
-            Ok((iv, text)) => {
-                let next_iv = mode.crypt(budget, self.direction, iv, text);
-                succeed(message, next_iv.as_ref());
-            }
-            Err(error) => *message.result_mut() = Err(error),
+        if !K::IS_ONE {
+            self.keys.key(entry).prefetch();
         }
     }
 
     #[inline(always)]
-    fn run_together<'e>(self, budget: &mut Budget<'_>, entries: impl Iterator<Item = &'e mut E>)
-    where
-        E: 'e,
-    {
-        let shared = Shared {
-            direction: self.direction,
-            has_one_key: K::IS_ONE,
-        };
-        let messages = entries.map(|entry| InLane {
-            key: self.keys.key(entry),
-            message: K::message(entry),
-        });
-        A::run_in_lanes(budget, shared, messages);
+    fn run_in_lanes(self, budget: &mut Budget<'_>, queue: &mut Queue<'_, Self, E>) {
+        Self::Key::run_in_lanes(budget, queue);
+    }
+
+    #[inline(always)]
+    fn run_alone(self, budget: &mut Budget<'_>, entry: &mut E) {
+        let mode = self.keys.key(entry);
+        budget.spend(LEAST_WORK);
+        match checked_parts(entry) {
+            Ok((iv, text)) => {
+                let next_iv = mode.crypt(budget, self.direction, iv, text);
+                self.finish(budget, entry, next_iv.as_ref());
+            }
+            Err(error) => self.failures.record(entry, Err(error)),
+        }
     }
 }
 
-struct InLane<'k, 'e, A, M> {
-    key: &'k A,
-    message: &'e mut M,
-}
-
-impl<'k, A, M: CipherEntry<A>> LaneMessage<'k, A> for InLane<'k, '_, A, M> {
+impl<'k, A: CipherMode, K, E> Batch<'k> for CipherWork<'_, K, E>
+where
+    K: Keys<'k, E, Mode = A>,
+    E: CipherEntry<A>,
+{
     #[inline(always)]
-    fn key(&self) -> &'k A {
-        self.key
+    fn direction(self) -> Direction {
+        self.direction
     }
 
     #[inline(always)]
-    fn with_nonce<R>(&mut self, read: impl FnOnce(&[u8]) -> R) -> R {
-        read(self.message.parts().ok().expect("its class was checked").0)
+    fn message(self, entry: &mut E) -> Option<LaneMessage<'_>> {
+        let (iv, text) = checked_parts(entry).ok()?;
+        Some(LaneMessage {
+            nonce: Nonce::new(iv)?,
+            aad: &[],
+            text: text.into_flat()?,
+            tag_len: 0,
+        })
     }
 
     #[inline(always)]
-    fn payload(&mut self) -> (&[u8], InOut<'_>) {
-        let parts = self.message.parts().ok();
-        let text = parts.and_then(|(_, text)| text.into_flat());
-        (&[], text.expect("its class was checked"))
-    }
-
-    #[inline(always)]
-    fn tag_len(&mut self) -> usize {
-        0
-    }
-
-    #[inline(always)]
-    fn finish(&mut self, _: &mut Budget<'_>, next_iv: Option<&Block>) {
-        succeed(self.message, next_iv);
+    fn finish(self, _: &mut Budget<'_>, entry: &mut E, next_iv: Option<&Block>) {
+        if let Some(next_iv) = next_iv {
+            entry.continue_with(next_iv);
+        }
+        self.failures.record(entry, Ok(()));
     }
 }

@@ -3,48 +3,47 @@
 mod aead;
 mod cipher;
 
+use core::cell::Cell;
+use core::hint::cold_path;
+
 pub(crate) use aead::{AeadBatch, AeadEntry, AeadParts, Tag};
 pub(crate) use cipher::CipherEntry;
 use kcrypt_core::cpu::Features;
 
 use super::Request;
 use crate::budget::Budget;
-use crate::drivers::prefetch;
-use crate::lanes::{self, Work};
 use crate::modes::Mode;
 use crate::{Error, Section};
 
 /// A message of a batch.
 pub(crate) trait Entry {
-    fn result_mut(&mut self) -> &mut Result<(), Error>;
+    fn text_len(&self) -> usize;
+
+    fn set_result(&mut self, result: Result<(), Error>);
+}
+
+/// One that names its own key.
+impl<K, M: Entry> Entry for (K, M) {
+    #[inline(always)]
+    fn text_len(&self) -> usize {
+        self.1.text_len()
+    }
+
+    #[inline(always)]
+    fn set_result(&mut self, result: Result<(), Error>) {
+        self.1.set_result(result);
+    }
 }
 
 /// Where the entries of type `E` get their keys.
 pub(crate) trait Keys<'k, E>: Copy {
     type Mode: Mode;
-    type Message: Entry;
     const IS_ONE: bool;
 
     fn key(self, entry: &E) -> &'k Self::Mode;
 
-    fn message(entry: &mut E) -> &mut Self::Message;
-
     /// Those of any one driver that needs a section, if there is one.
     fn requires(self, entries: &[E]) -> Features;
-
-    #[inline(always)]
-    fn fetch_key_start(self, entry: &E) {
-        if !Self::IS_ONE {
-            prefetch::start_of(self.key(entry));
-        }
-    }
-
-    #[inline(always)]
-    fn fetch_key(self, entry: &E) {
-        if !Self::IS_ONE {
-            self.key(entry).prefetch();
-        }
-    }
 }
 
 /// The same key for all.
@@ -58,19 +57,13 @@ impl<A> Clone for OneKey<'_, A> {
 
 impl<A> Copy for OneKey<'_, A> {}
 
-impl<'k, A: Mode, E: Entry> Keys<'k, E> for OneKey<'k, A> {
+impl<'k, A: Mode, E> Keys<'k, E> for OneKey<'k, A> {
     type Mode = A;
-    type Message = E;
     const IS_ONE: bool = true;
 
     #[inline(always)]
     fn key(self, _: &E) -> &'k A {
         self.0
-    }
-
-    #[inline(always)]
-    fn message(entry: &mut E) -> &mut E {
-        entry
     }
 
     #[inline(always)]
@@ -98,24 +91,50 @@ impl<'s, K> BatchRequest<'s, K> {
         Self { keys, held }
     }
 
+    /// `run` is given the count of failures to keep.
     #[inline(always)]
-    fn run<'k, W: Work>(self, work: W, entries: &mut [W::Entry]) -> Result<(), Error>
+    fn run<'k, E: Entry>(
+        &self,
+        entries: &mut [E],
+        run: impl FnOnce(&mut Budget<'_>, &mut [E], &Failures),
+    ) -> Result<(), Error>
     where
-        K: Keys<'k, W::Entry>,
+        K: Keys<'k, E>,
     {
         // First, so that neither a refusal nor a softirq handler's panic leaves an earlier `Ok`.
         for entry in &mut *entries {
-            *K::message(entry).result_mut() = Err(Error::NotRun);
+            entry.set_result(Err(Error::NotRun));
         }
-        Budget::enter(self.keys.requires(entries), self.held, |budget| {
-            lanes::schedule(work, budget, entries);
-        })?;
-        let results = entries
-            .iter_mut()
-            .map(|entry| K::message(entry).result_mut());
-        match results.filter(|result| result.is_err()).count() {
+        let failures = Budget::enter(
+            self.keys.requires(entries),
+            self.held,
+            #[inline(always)]
+            |budget| {
+                let failures = Failures(Cell::new(0));
+                run(budget, entries, &failures);
+                failures.0.get()
+            },
+        )?;
+        match failures {
             0 => Ok(()),
             count => Err(Error::PacketsFailed { count }),
+        }
+    }
+}
+
+struct Failures(Cell<usize>);
+
+impl Failures {
+    /// Gives a message its result, once.
+    #[inline(always)]
+    fn record(&self, message: &mut impl Entry, result: Result<(), Error>) {
+        match result {
+            Ok(()) => message.set_result(Ok(())),
+            Err(error) => {
+                cold_path();
+                self.0.update(|count| count + 1);
+                message.set_result(Err(error));
+            }
         }
     }
 }

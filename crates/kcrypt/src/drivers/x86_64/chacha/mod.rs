@@ -165,8 +165,9 @@ macro_rules! driver {
                 }
 
                 #[inline]
-                fn xor_blocks(&self, _: SimdToken<'_>, jobs: &mut KeystreamBlocks<'_>) {
-                    for pass in jobs.for_driver(self.lane_key()).chunks(BLOCK_LANES) {
+                fn xor_blocks(&self, _: SimdToken<'_>, jobs: KeystreamBlocks<'_>) {
+                    let count = jobs.len();
+                    for pass in jobs.for_driver(self.lane_key(), count).chunks(BLOCK_LANES) {
                         let pass = pass.as_ptr_range();
                         // SAFETY: as in `xor`. The list has checked its keys and cut its texts.
                         unsafe { blocks(pass.start, pass.end) }

@@ -5,11 +5,8 @@ use core::mem::offset_of;
 use super::super::polyval::{FIELD, Field};
 use super::vaes_avx512::Key;
 use crate::budget::SimdToken;
-use crate::buffers::InOut;
 use crate::drivers::asm::{RoundKeys, assembly};
-use crate::drivers::{BLOCK, Block, Direction, GCM_LANES, GcmDriver, ShortMessage, ShortMessages};
-
-const PAGE: usize = 4096;
+use crate::drivers::{Block, Direction, GCM_LANES, GcmDriver, ShortMessage, ShortMessages};
 
 /// What turns the count 1 into each of 2 to 5.
 #[repr(C, align(64))]
@@ -52,23 +49,16 @@ functions! {
     open_under_own_keys = "lanes one_key=0, encrypt=0";
 }
 
-/// The masked accesses would be slow if they reached into an absent page: see `partial.s`.
-#[inline(always)]
-pub(super) fn stays_in_its_pages(aad: &[u8], text: &InOut<'_>) -> bool {
-    let fits = |start: *const u8, len| start.addr() % PAGE <= PAGE - len;
-    fits(text.src(), 4 * BLOCK) & fits(text.dst(), 4 * BLOCK) & fits(aad.as_ptr(), BLOCK)
-}
-
 #[inline(always)]
 pub(super) fn run(
     key: &Key,
     _: SimdToken<'_>,
     direction: Direction,
-    messages: &mut ShortMessages<'_>,
+    messages: ShortMessages<'_>,
     tags: &mut [Block; GCM_LANES],
 ) {
     let (count, has_one_key) = (messages.len(), messages.has_one_key());
-    let jobs = messages.padded(key.lane_key(), GCM_LANES);
+    let jobs = messages.for_driver(key.lane_key(), GCM_LANES);
     let Some(first) = jobs.first() else { return };
     let (key, jobs) = (first.key, jobs.as_ptr());
     // SAFETY: the driver's key proves the CPU, and the token the section. The list has checked its
@@ -92,16 +82,11 @@ macro_rules! methods {
         }
 
         #[inline(always)]
-        fn suits_lanes(&self, aad: &[u8], text: &InOut<'_>) -> bool {
-            lanes::stays_in_its_pages(aad, text)
-        }
-
-        #[inline]
         fn run_short(
             &self,
             simd: SimdToken<'_>,
             direction: Direction,
-            messages: &mut $crate::drivers::ShortMessages<'_>,
+            messages: $crate::drivers::ShortMessages<'_>,
             tags: &mut [Block; $crate::drivers::GCM_LANES],
         ) {
             lanes::run(self, simd, direction, messages, tags);
