@@ -1,5 +1,6 @@
 //! kcrypt's speed beside its peers. docs/performance.md gives the method.
 
+mod batches;
 mod bounds;
 #[cfg(target_arch = "x86_64")]
 mod ceilings;
@@ -18,6 +19,7 @@ mod sweep;
 mod targets;
 mod tier;
 mod tiers;
+mod traffic;
 mod work;
 
 use std::env;
@@ -56,10 +58,12 @@ enum Suite {
     /// Every target for one message, beside every peer
     #[value(alias = "ceilings")]
     Targets,
-    /// The same for each lower tier, with the peers held to its instructions
+    /// Every target for batches, beside ipsec-mb and single calls
+    Batches,
+    /// Both of those for each lower tier, with the peers held to its instructions
     #[value(alias = "aesni")]
     LowerTiers,
-    /// Batches, many keys, key set-up and checksums
+    /// Mixed lengths, many keys, key set-up and checksums
     OtherWork,
     /// Speed against size, from 16 bytes to 1 MiB
     Sizes,
@@ -93,7 +97,7 @@ fn main() -> Result<()> {
     }
     let narrowed = !setting.words.is_empty() || setting.tier.is_some();
     let suites = match &args.suite[..] {
-        [] if narrowed => &[Suite::Targets, Suite::OtherWork],
+        [] if narrowed => &[Suite::Targets, Suite::Batches, Suite::OtherWork],
         [] => Suite::value_variants(),
         chosen => chosen,
     };
@@ -103,6 +107,7 @@ fn main() -> Result<()> {
     for suite in suites {
         let results = match suite {
             Suite::Targets => one_message(setting)?,
+            Suite::Batches => joined([batches::run(setting)?]),
             Suite::LowerTiers => lower_tiers(&args.options)?,
             Suite::OtherWork => joined([targets::run(targets::other_work(), setting)?]),
             Suite::Sizes => sizes::run(setting, report)?.to_string(),
@@ -158,7 +163,7 @@ fn lower_tiers(options: &Options) -> Result<String> {
     let mut sections = Vec::new();
     for tier in Tier::lower() {
         let mut child = Command::new(env::current_exe()?);
-        child.args(["--suite=targets", "--tier", tier.name]);
+        child.args(["--suite=targets,batches", "--tier", tier.name]);
         child.args(["--rounds", &options.rounds.to_string()]);
         if let Some(library) = &options.openssl {
             child.arg("--openssl").arg(library);
@@ -170,7 +175,9 @@ fn lower_tiers(options: &Options) -> Result<String> {
             String::from_utf8_lossy(&output.stderr)
         );
         let printed = String::from_utf8(output.stdout).context("the tables")?;
+        let printed = printed.replace("## batches\n", "## targets\n");
         if let Some((_, tables)) = printed.split_once("## targets\n\n") {
+            let tables = tables.replace("## targets\n\n", "");
             sections.push(format!("### `{}`\n\n{tables}", tier.name));
         }
     }

@@ -8,7 +8,7 @@ use crate::comparison::{self, CEILING, Times};
 use crate::peers::cipher::Direction::{Decrypt, Encrypt};
 use crate::peers::{self, IPSEC_MB, KCRYPT};
 use crate::work::AeadKind::{ChaChaPoly, Gcm128, Gcm256, GcmSiv256};
-use crate::work::Job::{Batch, Imix, ManyKeys, NewAndDrop, Open, Rekey, Seal};
+use crate::work::Job::{Imix, ManyKeys, NewAndDrop, Open, Rekey, Seal};
 use crate::work::Work;
 
 /// The least speed-up that is more than a tie.
@@ -114,8 +114,7 @@ pub fn one_message(setting: &Setting) -> Vec<Row> {
 /// The rows that have only to lead.
 pub fn other_work() -> Vec<Row> {
     let groups = &[
-        (Work::Aead(Gcm256, Batch), &[(64, LEAD), (1420, LEAD)][..]),
-        (Work::Aead(Gcm256, Imix), &[(0, LEAD)]),
+        (Work::Aead(Gcm256, Imix), &[(0, LEAD)][..]),
         (Work::Aead(Gcm256, ManyKeys), &[(1420, LEAD)]),
         (Work::Aead(Gcm256, Rekey), &[(0, LEAD)]),
         (Work::Aead(Gcm256, NewAndDrop), &[(0, LEAD)]),

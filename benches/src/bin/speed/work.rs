@@ -7,14 +7,12 @@ use kcrypt_bench::data::{self, AAD, IV, NONCE, Text};
 
 use crate::Setting;
 use crate::comparison::{Candidate, Comparison};
-use crate::peers::aead::{Aead, BATCH, Nonce, RustCrypto, Tag};
+use crate::peers::aead::{Aead, Nonce, RustCrypto, Tag};
 use crate::peers::cipher::{self, Cipher, Direction};
 use crate::peers::{AWS_LC, CRC32C, GRAVIOLA, IPSEC_MB, KCRYPT, OPENSSL, RING, evp, rustcrypto};
+use crate::traffic::{Lengths, MANY_KEYS, MIXED_PACKETS, shuffled};
 
 const SECTORS: usize = 64;
-const KEYS: usize = 10_000;
-/// Too many for a branch predictor to learn their order.
-const MIXED_PACKETS: usize = 12_000;
 /// Mixed packets take turns in these buffers, as in a receive ring.
 const MIXED_FRAMES: usize = 8;
 const FRAME: usize = 1536;
@@ -41,7 +39,6 @@ pub enum AeadKind {
 pub enum Job {
     Seal,
     Open,
-    Batch,
     Imix,
     ManyKeys,
     Rekey,
@@ -67,9 +64,8 @@ impl Work {
     /// This work on items of `len` bytes, unless kcrypt has no driver for it in the chosen tier.
     pub fn comparison(self, len: usize, setting: &Setting) -> Option<Comparison> {
         let (text_len, items) = match self {
-            Self::Aead(_, Job::Batch) => (BATCH * len.next_multiple_of(64), BATCH),
             Self::Aead(_, Job::Imix) => (MIXED_FRAMES * FRAME, MIXED_PACKETS),
-            Self::Aead(_, Job::ManyKeys) => (len, KEYS),
+            Self::Aead(_, Job::ManyKeys) => (len, MANY_KEYS),
             Self::XtsSectors => (SECTORS * len, SECTORS),
             _ => (len, 1),
         };
@@ -116,7 +112,6 @@ impl Job {
         match self {
             Self::Seal => "seal",
             Self::Open => "open",
-            Self::Batch => "batch of 32, each",
             Self::Imix => "IMIX",
             Self::ManyKeys => "10,000 keys",
             Self::Rekey => "key set-up in place",
@@ -225,15 +220,8 @@ impl Message {
                     *tag
                 })
             }
-            Job::Batch => {
-                let mut tags = [Tag::default(); BATCH];
-                Candidate::new(name, move |frames, _| {
-                    key.seal_batch(frames, self.len, &mut tags);
-                    tags.into_iter().fold(Tag::default(), xor)
-                })
-            }
             Job::Imix => {
-                let lengths = imix();
+                let lengths = Lengths::Imix.of(MIXED_PACKETS);
                 Candidate::new(name, move |text, _| {
                     let tags = lengths.iter().enumerate().map(|(number, &len)| {
                         seal(&mut key, &mut text[number % MIXED_FRAMES * FRAME..][..len])
@@ -242,8 +230,8 @@ impl Message {
                 })
             }
             Job::ManyKeys => {
-                let keys = (0..KEYS).map(|number| new(&data::key(number, key_bytes.len())));
-                let (mut keys, order) = (keys.collect::<Vec<_>>(), shuffled(0..KEYS));
+                let keys = (0..MANY_KEYS).map(|number| new(&data::key(number, key_bytes.len())));
+                let (mut keys, order) = (keys.collect::<Vec<_>>(), shuffled(0..MANY_KEYS));
                 Candidate::new(name, move |text, _| {
                     let tags = order.iter().map(|&number| seal(&mut keys[number], text));
                     tags.fold(Tag::default(), xor)
@@ -264,21 +252,6 @@ impl Message {
 #[inline]
 fn xor(a: Tag, b: Tag) -> Tag {
     (u128::from_ne_bytes(a) ^ u128::from_ne_bytes(b)).to_ne_bytes()
-}
-
-/// 64, 576 and 1420 bytes, 7:4:1.
-fn imix() -> Vec<usize> {
-    shuffled((0..MIXED_PACKETS).map(|packet| match packet % 12 {
-        0..7 => 64,
-        7..11 => 576,
-        _ => 1420,
-    }))
-}
-
-fn shuffled(values: impl Iterator<Item = usize>) -> Vec<usize> {
-    let mut ranked: Vec<_> = data::noise(0).zip(values).collect();
-    ranked.sort_unstable();
-    ranked.into_iter().map(|(_, value)| value).collect()
 }
 
 fn single(name: &'static str, mut cipher: impl Cipher) -> Candidate {

@@ -4,14 +4,9 @@ use std::hint::black_box;
 
 use aes_gcm::aead::{self, AeadInOut, consts};
 use kcrypt::algorithms::AeadAlgorithm;
-use kcrypt::{Buffers, Packet};
-use kcrypt_bench::data::{AAD, NONCE};
 
 pub type Tag = [u8; 16];
 pub type Nonce = [u8; 12];
-
-/// The packets in a batch.
-pub const BATCH: usize = 32;
 
 /// A key that is already set up.
 pub trait Aead: Sized + 'static {
@@ -20,27 +15,11 @@ pub trait Aead: Sized + 'static {
     /// Whether the tag was right.
     fn open(&mut self, nonce: &Nonce, aad: &[u8], text: &mut [u8], tag: &Tag) -> bool;
 
-    /// Seals the first `len` bytes of each of [`BATCH`] frames.
-    #[inline]
-    fn seal_batch(&mut self, frames: &mut [u8], len: usize, tags: &mut [Tag; BATCH]) {
-        let frames = frames.chunks_exact_mut(frames.len() / BATCH);
-        for (number, (frame, tag)) in frames.zip(tags).enumerate() {
-            *tag = self.seal(&nonce(number), black_box(AAD), &mut frame[..len]);
-        }
-    }
-
     /// Sets another key up in the cheapest way there is, which for most is `new`.
     #[inline]
     fn rekey(&mut self, key: &[u8], new: impl Fn(&[u8]) -> Self) {
         black_box(&new(key));
     }
-}
-
-#[inline]
-fn nonce(number: usize) -> Nonce {
-    let mut nonce = NONCE;
-    nonce[8..].copy_from_slice(&(number as u32).to_be_bytes());
-    nonce
 }
 
 impl<A: AeadAlgorithm<Nonce = Nonce>> Aead for kcrypt::Key<A> {
@@ -52,19 +31,6 @@ impl<A: AeadAlgorithm<Nonce = Nonce>> Aead for kcrypt::Key<A> {
     #[inline]
     fn open(&mut self, nonce: &Nonce, aad: &[u8], text: &mut [u8], tag: &Tag) -> bool {
         Self::open(self, nonce, aad, text, tag).is_ok()
-    }
-
-    /// Describing the packets and checking their results are part of the cost.
-    #[inline]
-    fn seal_batch(&mut self, frames: &mut [u8], len: usize, tags: &mut [Tag; BATCH]) {
-        let mut frames = frames.chunks_exact_mut(frames.len() / BATCH).zip(tags);
-        let mut packets: [_; BATCH] = std::array::from_fn(|number| {
-            let (frame, tag) = frames.next().unwrap();
-            let text = Buffers::in_place(&mut frame[..len]);
-            Packet::new(nonce(number), black_box(AAD), text, tag)
-        });
-        Self::seal_batch(self, &mut packets).unwrap();
-        assert!(packets.iter().all(|packet| packet.result().is_ok()));
     }
 
     #[inline]

@@ -2,6 +2,8 @@
 //! interface without the checks.
 #![allow(unsafe_code)]
 
+mod lanes;
+
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 use std::ptr::{null, null_mut};
@@ -17,8 +19,10 @@ const FEATURE_IFMA: u64 = 1 << 17;
 const STATUS_COMPLETED: u32 = 3;
 const CIPHER_CBC: u32 = 1;
 const CIPHER_CTR: u32 = 2;
+const CIPHER_CCM: u32 = 9;
 const CIPHER_CHACHA20_POLY1305: u32 = 19;
 const HASH_NONE: u32 = 8;
+const HASH_CCM: u32 = 11;
 const HASH_CHACHA20_POLY1305: u32 = 29;
 
 /// Which of its code it may run.
@@ -99,7 +103,7 @@ struct Job {
 
 #[repr(C, align(16))]
 #[derive(Default)]
-struct RoundKeys([[u8; 16]; 15]);
+pub struct RoundKeys([[u8; 16]; 15]);
 
 /// Later versions have a larger one than 1.3's 1024 bytes.
 #[repr(C, align(64))]
@@ -172,16 +176,22 @@ impl IpsecMb {
         self.aes_256(CIPHER_CBC, key, direction)
     }
 
+    /// For encryption and for decryption.
+    fn both_round_keys(&self, key: &[u8]) -> [RoundKeys; 2] {
+        assert_eq!(key.len(), 32);
+        let [mut forward, mut inverse]: [RoundKeys; 2] = Default::default();
+        // SAFETY: the manager is set up, and the key has the length that this entry takes.
+        unsafe { (*self.manager).expand_key[2](key.as_ptr(), &mut forward, &mut inverse) };
+        [forward, inverse]
+    }
+
     fn aes_256(
         &'static self,
         cipher: u32,
         key: &[u8],
         direction: Direction,
     ) -> impl Cipher + use<> {
-        assert_eq!(key.len(), 32);
-        let [mut forward, mut inverse]: [RoundKeys; 2] = Default::default();
-        // SAFETY: the manager is set up, and the key has the length that this entry takes.
-        unsafe { (*self.manager).expand_key[2](key.as_ptr(), &mut forward, &mut inverse) };
+        let [forward, inverse] = self.both_round_keys(key);
         move |iv: &Iv, text: &mut [u8]| {
             assert!(cipher != CIPHER_CBC || text.len().is_multiple_of(16));
             let job = Job {
