@@ -114,6 +114,9 @@ impl<'k, W: Work<'k>> Queue<'_, W, W::Entry> {
     /// The entries whose texts have these lengths.
     #[inline(always)]
     pub(crate) fn band(&self, lengths: RangeInclusive<usize>) -> Set {
+        if self.left.0 == 0 {
+            return self.left;
+        }
         let (least, range) = (*lengths.start(), lengths.end() - lengths.start());
         let is_in = |entry| u64::from(W::text_len(entry).wrapping_sub(least) <= range);
         let entries = self.window.iter().rev();

@@ -75,7 +75,7 @@ impl Row {
     }
 
     fn ipsec_mb(&self, setting: &Setting) -> Option<Candidate> {
-        let library = setting.ipsec_mb.filter(|_| self.targets[0].is_some())?;
+        let library = setting.ipsec_mb.filter(|_| self.targets[1] != Some(NO_LOSS))?;
         let Self {
             traffic, direction, ..
         } = *self;
@@ -140,7 +140,7 @@ fn rows(setting: &Setting) -> Vec<Row> {
         ..row
     });
     rows.extend(opening.collect::<Vec<_>>());
-    rows.push(keyed(row(Cbc, Each(1424), Some(LEAD), None)));
+    rows.push(keyed(row(Cbc, Each(1424), None, None)));
     for algorithm in [Gcm, ChaChaPoly, Ccm, Cbc] {
         let mut alone = row(algorithm, Each(64), None, Some(NO_LOSS));
         alone.traffic.packets = 1;

@@ -174,6 +174,7 @@ on_key_and_within! {
         /// # Errors
         /// [`Error::PacketsFailed`], and then [`Packet::result`] says how each went;
         /// [`Error::SimdUnusable`], and then no packet has run.
+        #[inline(always)]
         pub fn seal_batch(&self, packets: &mut [Packet<'_, A::Nonce>]) -> Result<(), Error> {
             self.request().batch().aead(AeadBatch::Seal, packets)
         }
@@ -183,6 +184,7 @@ on_key_and_within! {
         ///
         /// # Errors
         /// As [`seal_batch`](Self::seal_batch).
+        #[inline(always)]
         pub fn open_batch(&self, packets: &mut [Packet<'_, A::Nonce>]) -> Result<(), Error> {
             self.request().batch().aead(AeadBatch::Open(AfterBadTag::Restore), packets)
         }
@@ -191,6 +193,7 @@ on_key_and_within! {
         ///
         /// # Errors
         /// The same.
+        #[inline(always)]
         pub fn open_batch_or_wipe(&self, packets: &mut [Packet<'_, A::Nonce>]) -> Result<(), Error> {
             self.request().batch().aead(AeadBatch::Open(AfterBadTag::Wipe), packets)
         }

@@ -72,6 +72,7 @@ on_key_and_within! {
         /// # Errors
         /// [`Error::PacketsFailed`], and then [`CipherPacket::result`] says how each went;
         /// [`Error::SimdUnusable`], and then no message has run.
+        #[inline(always)]
         pub fn encrypt_batch(&self, packets: &mut [CipherPacket<'_, A::Iv>]) -> Result<(), Error> {
             self.request().batch().cipher(Direction::Encrypt, packets)
         }
@@ -80,6 +81,7 @@ on_key_and_within! {
         ///
         /// # Errors
         /// As [`encrypt_batch`](Self::encrypt_batch).
+        #[inline(always)]
         pub fn decrypt_batch(&self, packets: &mut [CipherPacket<'_, A::Iv>]) -> Result<(), Error> {
             self.request().batch().cipher(Direction::Decrypt, packets)
         }

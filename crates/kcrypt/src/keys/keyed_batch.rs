@@ -49,6 +49,7 @@ on_stream_and_within! {
         ///
         /// # Errors
         /// As [`Key::seal_batch`].
+        #[inline(always)]
         pub fn seal() -> Result<(), Error> {
             BatchRequest::new(OwnKeys, held).aead(AeadBatch::Seal, batch.packets)
         }
@@ -57,6 +58,7 @@ on_stream_and_within! {
         ///
         /// # Errors
         /// The same.
+        #[inline(always)]
         pub fn open() -> Result<(), Error> {
             BatchRequest::new(OwnKeys, held).aead(AeadBatch::Open(AfterBadTag::Restore), batch.packets)
         }
@@ -65,6 +67,7 @@ on_stream_and_within! {
         ///
         /// # Errors
         /// The same.
+        #[inline(always)]
         pub fn open_or_wipe() -> Result<(), Error> {
             BatchRequest::new(OwnKeys, held).aead(AeadBatch::Open(AfterBadTag::Wipe), batch.packets)
         }
@@ -77,6 +80,7 @@ on_stream_and_within! {
         ///
         /// # Errors
         /// As [`Key::encrypt_batch`].
+        #[inline(always)]
         pub fn encrypt() -> Result<(), Error> {
             BatchRequest::new(OwnKeys, held).cipher(Direction::Encrypt, batch.packets)
         }
@@ -85,6 +89,7 @@ on_stream_and_within! {
         ///
         /// # Errors
         /// The same.
+        #[inline(always)]
         pub fn decrypt() -> Result<(), Error> {
             BatchRequest::new(OwnKeys, held).cipher(Direction::Decrypt, batch.packets)
         }

@@ -49,14 +49,17 @@ pub(super) fn run<'k, M: SerialMode, B: Batch<'k, Key = M>>(
     let (batch, kind) = (queue.work, |mode: &M| {
         mode.aes().lane_key().map(LaneKey::kind)
     });
-    let mut waiting = queue.band(M::SHORTEST..=usize::MAX);
-    while let Some(leader) = queue.leader(&mut waiting, FEWEST, kind) {
-        let group = queue.gather(&mut waiting, (leader, kind), WINDOW, |entry| {
-            batch.fetch_key(entry);
-            batch.message(entry).is_some()
-        });
-        if group.has_at_least(FEWEST) {
-            run_group(leader, batch, budget, queue.take(group));
+    // The CPU overlaps a few short chains by itself.
+    for (shortest, fewest) in [(M::SHORTEST, MOST_LANES / 2), (10 * BLOCK, FEWEST)] {
+        let mut waiting = queue.band(shortest..=usize::MAX);
+        while let Some(leader) = queue.leader(&mut waiting, fewest, kind) {
+            let group = queue.gather(&mut waiting, (leader, kind), WINDOW, |entry| {
+                batch.fetch_key(entry);
+                batch.message(entry).is_some()
+            });
+            if group.has_at_least(fewest) {
+                run_group(leader, batch, budget, queue.take(group));
+            }
         }
     }
 }

@@ -66,6 +66,18 @@ dispatched!(
             unreachable!("it gave no lane key")
         }
 
+        /// Writes the Poly1305 key of the message under `nonce`, and XORs the later blocks into its text.
+        fn start_sealing(
+            &self,
+            simd: SimdToken<'_>,
+            nonce: &[u8; 12],
+            text: InOut<'_>,
+            key: &mut KeyThenTag,
+        ) {
+            self.xor(simd, &chacha_iv(0, nonce), InOut::block(&[0; 32], key));
+            self.xor(simd, &chacha_iv(1, nonce), text);
+        }
+
         /// Whether [`Self::make_tags`] runs its hashes side by side.
         fn hashes_in_lanes(&self) -> bool {
             false

@@ -140,8 +140,8 @@ fn run_group<'k, B: Batch<'k, Key = ChaChaPoly>>(
     });
 }
 
-/// XORs each message's block 0 into its Poly1305 key, as far as there are `keys`, and `with_texts`
-/// the later blocks into its text.
+/// Writes each message's Poly1305 key, as far as there are `keys`, and `with_texts` XORs the later
+/// blocks into its text.
 #[inline(never)]
 fn apply_keystreams<'k, 'e, B: Batch<'k, Key = ChaChaPoly, Entry: 'e>>(
     driver: &ChaChaKey,
@@ -153,18 +153,27 @@ fn apply_keystreams<'k, 'e, B: Batch<'k, Key = ChaChaPoly, Entry: 'e>>(
 ) {
     let (room, mut keys) = (&mut room(), keys.iter_mut());
     let mut blocks = KeystreamBlocks::new(room, lane_key(driver));
+    let longest = driver.longest_in_blocks();
     for entry in entries {
         let key = batch.own_key(entry, |aead| aead.0.lane_key());
         let (own, message) = (&batch.key(entry).0, batch.admitted(entry));
         let (nonce, text) = (sized(message.nonce.bytes()), message.text);
-        if let Some(poly_key) = keys.next() {
-            let poly_key = InOut::in_place(poly_key);
-            blocks.xor(driver, budget, key, &chacha_iv(0, nonce), poly_key);
+        let is_long = with_texts && text.len() > longest;
+        match keys.next() {
+            Some(poly_key) if is_long => {
+                own.start_sealing(budget.spend(text.len()), nonce, text, poly_key);
+                continue;
+            }
+            Some(poly_key) => {
+                let poly_key = InOut::block(&[0; _], poly_key);
+                blocks.xor(driver, budget, key, &chacha_iv(0, nonce), poly_key);
+            }
+            None => {}
         }
-        if with_texts && text.len() <= driver.longest_in_blocks() {
-            blocks.xor(driver, budget, key, &chacha_iv(1, nonce), text);
-        } else if with_texts {
+        if is_long {
             own.xor(budget.spend(text.len()), &chacha_iv(1, nonce), text);
+        } else if with_texts {
+            blocks.xor(driver, budget, key, &chacha_iv(1, nonce), text);
         }
     }
     blocks.flush(driver, budget);

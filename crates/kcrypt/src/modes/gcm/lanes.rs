@@ -7,7 +7,9 @@ use crate::lanes::{Queue, Set};
 use crate::modes::{Batch, sized};
 use crate::secret::Secret;
 
-pub(super) const FEWEST: usize = 4;
+/// Fewer do not pay for being picked out. Once that is done, a last group may be smaller.
+pub(super) const FEWEST: usize = 6;
+const SMALLEST_GROUP: usize = 3;
 
 #[inline(always)]
 fn kind(gcm: &Gcm) -> Option<u16> {
@@ -34,7 +36,7 @@ fn run_short<'k, B: Batch<'k, Key = Gcm>>(
     let batch = queue.work;
     let mut tags = Secret::<{ GCM_LANES * BLOCK }>::zeroed();
     let tags = tags.as_chunks_mut().0.as_mut_array().expect("one for each");
-    while let Some(leader) = queue.leader(&mut waiting, FEWEST, kind) {
+    while let Some(leader) = queue.leader(&mut waiting, SMALLEST_GROUP, kind) {
         let room = &mut room();
         let mut jobs = ShortMessages::new(room, leader.0.lane_key().expect("it has a kind"));
         let group = queue.gather(
@@ -49,7 +51,7 @@ fn run_short<'k, B: Batch<'k, Key = Gcm>>(
                 })
             },
         );
-        if jobs.len() >= FEWEST {
+        if jobs.len() >= SMALLEST_GROUP {
             let simd = budget.spend(ShortMessages::WORK);
             leader.0.run_short(simd, batch.direction(), jobs, tags);
             queue.finish(

@@ -2,12 +2,12 @@
 
 use core::marker::PhantomData;
 
-use super::{BatchRequest, Entry, Failures, Keys};
+use super::{BatchRequest, Entry, Keys, Running};
 use crate::Error;
 use crate::budget::Budget;
 use crate::buffers::{Buffers, Input};
 use crate::drivers::{Block, Direction, prefetch};
-use crate::lanes::{self, Queue, Work};
+use crate::lanes::{Queue, Work};
 use crate::modes::{AeadMode, BaseAead, Batch, Header, LaneMessage, Nonce};
 use crate::request::aead::{LEAST_WORK, open_checked, reject, seal_checked, verdict};
 use crate::request::{AfterBadTag, route};
@@ -55,42 +55,17 @@ pub(crate) enum AeadBatch {
 }
 
 impl<K> BatchRequest<'_, K> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn aead<'k, E, Via>(self, batch: AeadBatch, entries: &mut [E]) -> Result<(), Error>
     where
         K: Keys<'k, E, Mode: AeadMode>,
         E: AeadEntry<K::Mode, Via>,
     {
-        self.run(
-            entries,
-            #[inline(always)]
-            |budget, entries, failures| {
-                let work = AeadWork {
-                    keys: self.keys,
-                    batch,
-                    failures,
-                    entries: PhantomData,
-                };
-                lanes::schedule(work, budget, entries);
-            },
-        )
+        self.run((batch, PhantomData::<fn(Via)>), entries)
     }
 }
 
-struct AeadWork<'f, K, E, Via> {
-    keys: K,
-    batch: AeadBatch,
-    failures: &'f Failures,
-    entries: PhantomData<fn(E, Via)>,
-}
-
-impl<K: Copy, E, Via> Clone for AeadWork<'_, K, E, Via> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<K: Copy, E, Via> Copy for AeadWork<'_, K, E, Via> {}
+type AeadWork<'f, K, E, Via> = Running<'f, K, (AeadBatch, PhantomData<fn(Via)>), E>;
 
 impl<'k, A: AeadMode, K, E, Via> Work<'k> for AeadWork<'_, K, E, Via>
 where
@@ -135,10 +110,10 @@ where
     #[inline(always)]
     fn run_alone(self, budget: &mut Budget<'_>, entry: &mut E) {
         let mode = self.keys.key(entry);
-        match run_one_shot(mode, budget, self.batch, entry) {
+        match run_one_shot(mode, budget, self.job.0, entry) {
             Some(authentic) => self.failures.record(entry, verdict(authentic)),
             None => {
-                let result = run_any_shape(mode, budget, self.batch, entry);
+                let result = run_any_shape(mode, budget, self.job.0, entry);
                 self.failures.record(entry, result);
             }
         }
@@ -152,7 +127,7 @@ where
 {
     #[inline(always)]
     fn direction(self) -> Direction {
-        match self.batch {
+        match self.job.0 {
             AeadBatch::Seal => Direction::Encrypt,
             AeadBatch::Open(_) => Direction::Decrypt,
         }
@@ -162,7 +137,7 @@ where
     fn message(self, entry: &mut E) -> Option<LaneMessage<'_>> {
         let (mode, parts) = (self.keys.key(entry), entry.parts().ok()?);
         if matches!(
-            (self.batch, &parts.tag),
+            (self.job.0, &parts.tag),
             (AeadBatch::Seal, Tag::ReadOnly(_))
         ) {
             return None;
@@ -190,7 +165,7 @@ where
         let computed = computed.expect("an AEAD makes a tag");
         let result = entry.parts().and_then(
             #[inline(always)]
-            |parts| match (self.batch, parts.tag) {
+            |parts| match (self.job.0, parts.tag) {
                 (AeadBatch::Seal, Tag::Writable(tag)) => {
                     tag.copy_from_slice(&computed[..tag.len()]);
                     Ok(())
@@ -199,7 +174,7 @@ where
                 (AeadBatch::Open(_), tag) => verdict(tag_matches(computed, tag.bytes())),
             },
         );
-        if let (Err(_), AeadBatch::Open(after_bad_tag)) = (result, self.batch) {
+        if let (Err(_), AeadBatch::Open(after_bad_tag)) = (result, self.job.0) {
             reject_in_lane(mode, budget, entry, after_bad_tag);
         }
         self.failures.record(entry, result);

@@ -1,13 +1,11 @@
 //! Encrypting and decrypting the messages of a batch.
 
-use core::marker::PhantomData;
-
-use super::{BatchRequest, Entry, Failures, Keys};
+use super::{BatchRequest, Entry, Keys, Running};
 use crate::Error;
 use crate::budget::Budget;
 use crate::buffers::Buffers;
 use crate::drivers::{Block, Direction, prefetch};
-use crate::lanes::{self, Queue, Work};
+use crate::lanes::{Queue, Work};
 use crate::modes::{Batch, CipherMode, LaneMessage, Nonce};
 use crate::request::aead::LEAST_WORK;
 
@@ -33,42 +31,15 @@ impl<A, K, M: CipherEntry<A>> CipherEntry<A> for (K, M) {
 }
 
 impl<K> BatchRequest<'_, K> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn cipher<'k, E>(self, direction: Direction, entries: &mut [E]) -> Result<(), Error>
     where
         K: Keys<'k, E, Mode: CipherMode>,
         E: CipherEntry<K::Mode>,
     {
-        self.run(
-            entries,
-            #[inline(always)]
-            |budget, entries, failures| {
-                let work = CipherWork {
-                    keys: self.keys,
-                    direction,
-                    failures,
-                    entries: PhantomData,
-                };
-                lanes::schedule(work, budget, entries);
-            },
-        )
+        self.run(direction, entries)
     }
 }
-
-struct CipherWork<'f, K, E> {
-    keys: K,
-    direction: Direction,
-    failures: &'f Failures,
-    entries: PhantomData<fn(E)>,
-}
-
-impl<K: Copy, E> Clone for CipherWork<'_, K, E> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<K: Copy, E> Copy for CipherWork<'_, K, E> {}
 
 #[inline(always)]
 fn checked_parts<A: CipherMode>(
@@ -78,7 +49,7 @@ fn checked_parts<A: CipherMode>(
     A::check(iv, text.len() as u64).map(|()| (iv, text))
 }
 
-impl<'k, A: CipherMode, K, E> Work<'k> for CipherWork<'_, K, E>
+impl<'k, A: CipherMode, K, E> Work<'k> for Running<'_, K, Direction, E>
 where
     K: Keys<'k, E, Mode = A>,
     E: CipherEntry<A>,
@@ -119,24 +90,40 @@ where
     fn run_alone(self, budget: &mut Budget<'_>, entry: &mut E) {
         let mode = self.keys.key(entry);
         budget.spend(LEAST_WORK);
-        match checked_parts(entry) {
-            Ok((iv, text)) => {
-                let next_iv = mode.crypt(budget, self.direction, iv, text);
-                self.finish(budget, entry, next_iv.as_ref());
-            }
+        // As in a single call, the mode is inlined where it sees that there is no walk.
+        if let Ok((iv, mut text)) = checked_parts(entry)
+            && let Some(text) = text.one_slice()
+        {
+            let next_iv = mode.crypt(budget, self.job, iv, Buffers::from_flat(text));
+            return self.finish(budget, entry, next_iv.as_ref());
+        }
+        match run_any_shape(mode, budget, self.job, entry) {
+            Ok(next_iv) => self.finish(budget, entry, next_iv.as_ref()),
             Err(error) => self.failures.record(entry, Err(error)),
         }
     }
 }
 
-impl<'k, A: CipherMode, K, E> Batch<'k> for CipherWork<'_, K, E>
+#[cold]
+#[inline(never)]
+fn run_any_shape<A: CipherMode>(
+    mode: &A,
+    budget: &mut Budget<'_>,
+    direction: Direction,
+    entry: &mut impl CipherEntry<A>,
+) -> Result<Option<Block>, Error> {
+    let (iv, text) = checked_parts(entry)?;
+    Ok(mode.crypt(budget, direction, iv, text))
+}
+
+impl<'k, A: CipherMode, K, E> Batch<'k> for Running<'_, K, Direction, E>
 where
     K: Keys<'k, E, Mode = A>,
     E: CipherEntry<A>,
 {
     #[inline(always)]
     fn direction(self) -> Direction {
-        self.direction
+        self.job
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@ mod cipher;
 
 use core::cell::Cell;
 use core::hint::cold_path;
+use core::marker::PhantomData;
 
 pub(crate) use aead::{AeadBatch, AeadEntry, AeadParts, Tag};
 pub(crate) use cipher::CipherEntry;
@@ -12,7 +13,9 @@ use kcrypt_core::cpu::Features;
 
 use super::Request;
 use crate::budget::Budget;
+use crate::lanes::{self, Work};
 use crate::modes::Mode;
+use crate::target::BARE_METAL;
 use crate::{Error, Section};
 
 /// A message of a batch.
@@ -91,12 +94,46 @@ impl<'s, K> BatchRequest<'s, K> {
         Self { keys, held }
     }
 
-    /// `run` is given the count of failures to keep.
+    /// A batch of one is inlined as a single call is, and costs little more.
     #[inline(always)]
-    fn run<'k, E: Entry>(
-        &self,
+    fn run<'k, E: Entry, J>(self, job: J, entries: &mut [E]) -> Result<(), Error>
+    where
+        K: Keys<'k, E>,
+        J: Copy,
+        for<'f> Running<'f, K, J, E>: Work<'k, Entry = E>,
+    {
+        if BARE_METAL || entries.len() != 1 {
+            return self.run_many(job, entries);
+        }
+        self.in_section(
+            job,
+            &mut entries[..1],
+            #[inline(always)]
+            |work, budget, entries| work.run_alone(budget, &mut entries[0]),
+        )
+    }
+
+    #[inline(never)]
+    fn run_many<'k, E: Entry, J>(self, job: J, entries: &mut [E]) -> Result<(), Error>
+    where
+        K: Keys<'k, E>,
+        J: Copy,
+        for<'f> Running<'f, K, J, E>: Work<'k, Entry = E>,
+    {
+        self.in_section(
+            job,
+            entries,
+            #[inline(always)]
+            |work, budget, entries| lanes::schedule(work, budget, entries),
+        )
+    }
+
+    #[inline(always)]
+    fn in_section<'k, E: Entry, J>(
+        self,
+        job: J,
         entries: &mut [E],
-        run: impl FnOnce(&mut Budget<'_>, &mut [E], &Failures),
+        run: impl FnOnce(Running<'_, K, J, E>, &mut Budget<'_>, &mut [E]),
     ) -> Result<(), Error>
     where
         K: Keys<'k, E>,
@@ -105,13 +142,20 @@ impl<'s, K> BatchRequest<'s, K> {
         for entry in &mut *entries {
             entry.set_result(Err(Error::NotRun));
         }
+        let keys = self.keys;
         let failures = Budget::enter(
-            self.keys.requires(entries),
+            keys.requires(entries),
             self.held,
             #[inline(always)]
-            |budget| {
-                let failures = Failures(Cell::new(0));
-                run(budget, entries, &failures);
+            move |budget| {
+                let failures = &Failures(Cell::new(0));
+                let work = Running {
+                    keys,
+                    job,
+                    failures,
+                    entries: PhantomData,
+                };
+                run(work, budget, entries);
                 failures.0.get()
             },
         )?;
@@ -121,6 +165,22 @@ impl<'s, K> BatchRequest<'s, K> {
         }
     }
 }
+
+/// A batch inside its section. `job` says what is to be done with each entry.
+struct Running<'f, K, J, E> {
+    keys: K,
+    job: J,
+    failures: &'f Failures,
+    entries: PhantomData<fn(E)>,
+}
+
+impl<K: Copy, J: Copy, E> Clone for Running<'_, K, J, E> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<K: Copy, J: Copy, E> Copy for Running<'_, K, J, E> {}
 
 struct Failures(Cell<usize>);
 

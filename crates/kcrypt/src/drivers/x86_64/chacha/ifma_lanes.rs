@@ -7,6 +7,9 @@ functions! {
     "width=64, encoding=evex, ternary=1, masks=1, ifma=1";
     fn tags_in_lanes(strings: &[Strings; 2], keys: &mut [KeyThenTag; POLY_LANES], whole: usize) =
         "tags_in_lanes" with "ifma.s", "tags.s";
+    pub(super) fn xor_after_key(
+        key: &Key, nonce: &[u8; 12], src: *const u8, dst: *mut u8, len: usize, poly_key: &mut KeyThenTag,
+    ) = "text_after_key" with "text.s";
 }
 
 /// With fewer messages, or one that is much the longest, hashing them in turn is quicker.
@@ -32,13 +35,32 @@ pub(super) fn try_to_make_tags(
         .lens
         .iter()
         .fold(usize::MAX, |least, &len| least.min(len));
-    // One vector would not pay for r^2.
-    let whole = if shortest < 128 {
-        0
-    } else {
-        shortest - shortest % 64
-    };
+    let whole = shortest - shortest % 64;
     // SAFETY: the key proves the features, and the token the section. The strings are slices.
     unsafe { tags_in_lanes(&hashes.strings, keys, whole) };
     true
 }
+
+macro_rules! methods {
+    () => {
+        #[inline(always)]
+        fn hashes_in_lanes(&self) -> bool {
+            true
+        }
+
+        #[inline]
+        fn start_sealing(
+            &self,
+            _: SimdToken<'_>,
+            nonce: &[u8; 12],
+            text: InOut<'_>,
+            key: &mut KeyThenTag,
+        ) {
+            // SAFETY: the key proves the features, the token the section, and `InOut` the buffers.
+            unsafe {
+                ifma_lanes::xor_after_key(self, nonce, text.src(), text.dst(), text.len(), key)
+            }
+        }
+    };
+}
+pub(super) use methods;

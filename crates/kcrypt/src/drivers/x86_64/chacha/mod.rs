@@ -64,9 +64,9 @@ mod ifma_lanes;
 /// Declares the driver of the tier whose vectors have `$length` bytes, with its lanes for hashes.
 macro_rules! driver {
     ($tier:ident, $module:ident, 64, $asm_tier:expr) => {
-        driver!($tier, $module, 64, $asm_tier, ifma_lanes::try_to_make_tags);
+        driver!($tier, $module, 64, $asm_tier, ifma_lanes);
     };
-    ($tier:ident, $module:ident, $length:literal, $asm_tier:expr $(, $in_lanes:path)?) => {
+    ($tier:ident, $module:ident, $length:literal, $asm_tier:expr $(, $lanes:ident)?) => {
         pub(crate) mod $module {
             use super::*;
 
@@ -174,14 +174,11 @@ macro_rules! driver {
                     }
                 }
 
-                #[inline(always)]
-                fn hashes_in_lanes(&self) -> bool {
-                    $length == 64
-                }
+                $($lanes::methods!();)?
 
                 #[inline]
                 fn make_tags(&self, _simd: SimdToken<'_>, hashes: &mut Hashes<'_>, keys: &mut [KeyThenTag; POLY_LANES]) {
-                    if hashes.count > 0 $(&& !$in_lanes(self, _simd, hashes, keys))? {
+                    if hashes.count > 0 $(&& !$lanes::try_to_make_tags(self, _simd, hashes, keys))? {
                         // SAFETY: as in `xor`, and the strings are slices.
                         unsafe { tags_in_turn(hashes, keys) }
                     }

@@ -96,32 +96,27 @@
     {M}ifma_unpack \rest, \x\()0, \x\()1, \x\()2
 .endm
 
-// hash = hash r + LOW, in the lanes of `mask` if there is one.
+// hash = hash r^2 + BLOCK r + LOW: one chain of carries for two blocks.
 //   Clobbers: the sums
-.macro {M}tags_step mask
-    {M}ifma_clear {L}HIGH0, {L}HIGH1, {L}HIGH2
-    {M}ifma_multiply {L}HORNER, {L}FACTOR0, {L}FACTOR1, {L}FACTOR2, {L}FACTOR1_20, {L}FACTOR2_20
-    {M}ifma_carry {L}HORNER, \mask
-.endm
-
-// hash = hash r^2 + (one block) r + (the next): one chain of carries for two.
-//   Clobbers: BLOCK, the sums
-.macro {M}tags_two_steps first, first_rest, second, second_rest
-    {M}tags_unpack \first, \first_rest, {L}BLOCK
-    {M}tags_unpack \second, \second_rest, {L}LOW
+.macro {M}tags_double_step
     {M}ifma_clear {L}HIGH0, {L}HIGH1, {L}HIGH2
     {M}ifma_multiply {L}BLOCK, {L}FACTOR0, {L}FACTOR1, {L}FACTOR2, {L}FACTOR1_20, {L}FACTOR2_20
     {M}ifma_multiply {L}HORNER, {L}POWERS0, {L}POWERS1, {L}POWERS2, {L}POWERS1_20, {L}POWERS2_20
     {M}ifma_carry {L}HORNER
 .endm
 
+// Hashes two blocks of each message.
+//   Clobbers: BLOCK, the sums
+.macro {M}tags_two_steps first, first_rest, second, second_rest
+    {M}tags_unpack \first, \first_rest, {L}BLOCK
+    {M}tags_unpack \second, \second_rest, {L}LOW
+    {M}tags_double_step
+.endm
+
 // Hashes the first WHOLE bytes of each string.
 //   Gives:    OFFSET past them
-//   Clobbers: POWERS and its multiples, V0 to V7, BLOCK, the sums, START
+//   Clobbers: V0 to V7, BLOCK, the sums, START
 .macro {M}tags_whole_vectors
-    {M}ifma_product {L}FACTOR, {L}FACTOR1_20, {L}FACTOR2_20
-    {M}ifma_carry {L}POWERS
-    {M}ifma_scale {L}POWERS1_20, {L}POWERS2_20, {L}POWERS
     .p2align 4
 {L}vectors\@:
     .irpc i, 01234567
@@ -167,7 +162,9 @@
 // Hashes a block in the lanes of %k2, and goes on as `tags_find_busy`.
 .macro {M}tags_busy_step first, rest, done
     {M}tags_unpack \first, \rest, {L}LOW
-    {M}tags_step {{%k2}}
+    {M}ifma_clear {L}HIGH0, {L}HIGH1, {L}HIGH2
+    {M}ifma_multiply {L}HORNER, {L}FACTOR0, {L}FACTOR1, {L}FACTOR2, {L}FACTOR1_20, {L}FACTOR2_20
+    {M}ifma_carry {L}HORNER, {{%k2}}
     vpsubq  {constants}+{block_len}(%rip){{1to8}}, {L}LEFT, {L}LEFT
     {M}tags_find_busy \done
 .endm
@@ -245,6 +242,9 @@
     vpandq  {constants}+{clamp}+8(%rip){{1to8}}, {L}FACTOR1, {L}FACTOR1
     {M}ifma_split {L}FACTOR0, {L}FACTOR1, {L}FACTOR2
     {M}ifma_scale {L}FACTOR1_20, {L}FACTOR2_20
+    {M}ifma_product {L}FACTOR, {L}FACTOR1_20, {L}FACTOR2_20
+    {M}ifma_carry {L}POWERS
+    {M}ifma_scale {L}POWERS1_20, {L}POWERS2_20, {L}POWERS
     {M}ifma_clear {L}HORNER0, {L}HORNER1, {L}HORNER2
     lea     {strings}({L}STRINGS), {L}TEXTS
     xor     %ecx, %ecx
@@ -260,13 +260,12 @@
     jmp     {L}rest\@
 
 {L}lengths\@:
-    {M}tags_load_lengths {lens}-{strings}({L}TEXTS), {L}LOW0
-    {M}tags_load_lengths {lens}({L}TEXTS), {L}LOW1
-    {M}ifma_split {L}LOW0, {L}LOW1, {L}LOW2
-    vporq   {constants}+{block_bit}(%rip){{1to8}}, {L}LOW2, {L}LOW2
-    {M}tags_step
+    {M}tags_load_lengths {lens}-{strings}({L}TEXTS), {L}BLOCK0
+    {M}tags_load_lengths {lens}({L}TEXTS), {L}BLOCK1
+    {M}ifma_split {L}BLOCK0, {L}BLOCK1, {L}BLOCK2
+    vporq   {constants}+{block_bit}(%rip){{1to8}}, {L}BLOCK2, {L}BLOCK2
     {M}ifma_clear {L}LOW0, {L}LOW1, {L}LOW2
-    {M}tags_step
+    {M}tags_double_step
     {M}tags_finish
     {M}wipe {L}SECRETS
     {M}return

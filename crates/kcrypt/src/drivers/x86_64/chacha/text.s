@@ -25,6 +25,15 @@
     .endif
 .endm
 
+// The same, for block 0 under the nonce at %rsi.
+.macro {M}text_enter_with_nonce
+    {M}insn movq, (%rsi), %xmm0
+    {M}insn movd, 8(%rsi), %xmm1
+    {M}op punpcklqdq, %xmm1, %xmm0, %xmm0
+    {M}op pslldq, $(4), %xmm0, %xmm0
+    {M}text_enter
+.endm
+
 // CHUNK = min(LEN + `skip`, `most`)
 //   Clobbers: %rax
 .macro {M}text_choose_chunk skip, most
@@ -207,6 +216,20 @@
     {M}chacha_leave
 .endm
 
+// void after_key(const Key *key, const u8 nonce[12], const u8 *src, u8 *dst, usize len, u8 poly[32])
+// Writes the Poly1305 key, which shares the text's first pass.
+.macro {M}text_after_key
+    {M}require ({L}VL==64), "the key is taken from one vector"
+    {M}text_enter_with_nonce
+    {M}text_choose_chunk 64, {L}pass_bytes
+    call    {keystream}
+    mov     {L}poly(%rbp), %rax
+    vmovdqu {L}ROW_A0_Y, (%rax)
+    {M}text_apply 64, {L}sets
+    {M}text_passes
+    {M}chacha_leave
+.endm
+
 // void piece(const Key *key, const Block *iv, const u8 *src, u8 *dst, usize len, Poly1305 *poly)
 // A piece of a message, whose hash goes on in `poly`.
 .macro {M}text_piece seal, open
@@ -247,11 +270,7 @@
     .else
         .set {L}first_sets, {L}sets
     .endif
-    {M}insn movq, (%rsi), %xmm0
-    {M}insn movd, 8(%rsi), %xmm1
-    {M}op punpcklqdq, %xmm1, %xmm0, %xmm0
-    {M}op pslldq, $4, %xmm0, %xmm0
-    {M}text_enter
+    {M}text_enter_with_nonce
     mov     {L}LEN, {L}text_len(%rbp)
     {M}text_choose_chunk 64, {L}first_sets*{L}set_bytes
     .if \open && {L}FUSED

@@ -78,16 +78,18 @@
     .endif
 .endm
 
-// One round on the key streams and the tag masks.
+// One round on the key streams of `messages`, a digit for each, and on their tag masks.
 //   Clobbers: U
-.macro {M}round_of_all slot, insn
+.macro {M}round_of_all slot, insn, messages
     .if {L}ONE_KEY
         {M}broadcast {aes}+16*\slot({L}KEY), {L}U
-        {M}op_each \insn, {L}U, 01234567
+        {M}op_each \insn, {L}U, \messages
         {M}op \insn, {L}U, {L}MASKS0, {L}MASKS0
-        {M}op \insn, {L}U, {L}MASKS1, {L}MASKS1
+        .ifnc \messages, 0123
+            {M}op \insn, {L}U, {L}MASKS1, {L}MASKS1
+        .endif
     .else
-        .irpc p, 01234567
+        .irpc p, \messages
             {M}use_key \p
             {M}broadcast {aes}+16*\slot({L}KEY), {L}U
             {M}op \insn, {L}U, {L}V\p, {L}V\p
@@ -96,15 +98,13 @@
     .endif
 .endm
 
-// Encrypts every counter block.
-//   Gives:    V0 to V7, MASKS0, MASKS1
-//   Clobbers: A, B, U, MASK0 to MASK7, %rax, %k1
-.macro {M}key_streams
-    mov $(0xaa), %eax
-    kmovw %eax, %k1
-    {M}move {counts}(%rip), {L}B
-    .irpc p, 01234567
-        .if \p == 0 || !{L}ONE_KEY
+// Makes the counter blocks of `messages`, with the whitening key added.
+//   Takes:    the odd words in %k1, and `counts` in B; under one key, its first in U
+//   Gives:    Vp, and MASKp or its lane of the masks
+//   Clobbers: A, U
+.macro {M}counter_blocks messages
+    .irpc p, \messages
+        .if !{L}ONE_KEY
             {M}use_key \p
             {M}broadcast {aes}({L}KEY), {L}U
         .endif
@@ -120,10 +120,16 @@
             vpxord {L}B, {L}MASK\p, {L}V\p
         .endif
     .endr
-    {M}each_round {aes}, {M}round_of_all, aesenc
-    {M}round_of_all 14, aesenclast
+.endm
+
+// Encrypts them.
+//   Gives:    Vp, and its lane of MASKS0 or MASKS1
+//   Clobbers: U, MASKp
+.macro {M}key_streams messages
+    {M}each_round {aes}, {M}round_of_all, aesenc, \messages
+    {M}round_of_all 14, aesenclast, \messages
     .if !{L}ONE_KEY
-        .irpc p, 01234567
+        .irpc p, \messages
             {M}set_mask \p, {L}MASK_BLOCK\p
         .endr
     .endif
@@ -225,7 +231,16 @@
 .macro {M}lanes one_key, encrypt
     .set {L}ONE_KEY, \one_key
     .set {L}ENCRYPT, \encrypt
-    {M}key_streams
+    mov $0xaa, %eax
+    kmovw %eax, %k1
+    {M}move {counts}(%rip), {L}B
+    {M}broadcast {aes}({L}KEY), {L}U
+    {M}counter_blocks 0123
+    cmp $4, {L}COUNT
+    jbe {L}few\@
+    {M}counter_blocks 4567
+    {M}key_streams 01234567
+{L}streams_made\@:
     {M}four_messages 0, 1, 2, 3, {L}MASKS0
     cmp $4, {L}COUNT
     jbe {L}done\@
@@ -233,4 +248,7 @@
 {L}done\@:
     {M}wipe {L}SECRETS
     {M}return
+{L}few\@:
+    {M}key_streams 0123
+    jmp {L}streams_made\@
 .endm
