@@ -111,11 +111,11 @@ pub(crate) struct Queue<'w, W, E> {
 }
 
 impl<'k, W: Work<'k>> Queue<'_, W, W::Entry> {
-    /// The entries whose texts have these lengths.
+    /// The entries whose texts have these lengths, unless the window is too small to have the `fewest`.
     #[inline(always)]
-    pub(crate) fn band(&self, lengths: RangeInclusive<usize>) -> Set {
-        if self.left.0 == 0 {
-            return self.left;
+    pub(crate) fn band(&self, lengths: RangeInclusive<usize>, fewest: usize) -> Set {
+        if self.window.len() < fewest || self.left.0 == 0 {
+            return Set(0);
         }
         let (least, range) = (*lengths.start(), lengths.end() - lengths.start());
         let is_in = |entry| u64::from(W::text_len(entry).wrapping_sub(least) <= range);

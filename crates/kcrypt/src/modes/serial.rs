@@ -51,7 +51,7 @@ pub(super) fn run<'k, M: SerialMode, B: Batch<'k, Key = M>>(
     });
     // The CPU overlaps a few short chains by itself.
     for (shortest, fewest) in [(M::SHORTEST, MOST_LANES / 2), (10 * BLOCK, FEWEST)] {
-        let mut waiting = queue.band(shortest..=usize::MAX);
+        let mut waiting = queue.band(shortest..=usize::MAX, fewest);
         while let Some(leader) = queue.leader(&mut waiting, fewest, kind) {
             let group = queue.gather(&mut waiting, (leader, kind), WINDOW, |entry| {
                 batch.fetch_key(entry);

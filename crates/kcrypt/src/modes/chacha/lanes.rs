@@ -43,7 +43,7 @@ pub(super) fn run_ciphers<'k, B: Batch<'k, Key = ChaCha>>(
     budget: &mut Budget<'_>,
     queue: &mut Queue<'_, B, B::Entry>,
 ) {
-    let (batch, mut waiting) = (queue.work, queue.band(SHORT));
+    let (batch, mut waiting) = (queue.work, queue.band(SHORT, FEWEST));
     let kind = |chacha: &ChaCha| chacha.0.lane_key().map(LaneKey::kind);
     while let Some(leader) = queue.leader(&mut waiting, FEWEST, kind) {
         let room = &mut room();
@@ -102,7 +102,7 @@ pub(super) fn run_aeads<'k, B: Batch<'k, Key = ChaChaPoly>>(
 ) {
     let batch = queue.work;
     for (lengths, fewest) in BANDS {
-        let (is_short, mut waiting) = (lengths == SHORT, queue.band(lengths));
+        let (is_short, mut waiting) = (lengths == SHORT, queue.band(lengths, fewest));
         let kind = |aead: &ChaChaPoly| {
             let key = aead.0.lane_key();
             key.filter(|_| is_short || aead.0.hashes_in_lanes())

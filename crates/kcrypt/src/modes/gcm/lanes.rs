@@ -21,7 +21,7 @@ pub(super) fn run<'k, B: Batch<'k, Key = Gcm>>(
     budget: &mut Budget<'_>,
     queue: &mut Queue<'_, B, B::Entry>,
 ) {
-    let waiting = queue.band(ShortMessages::TEXT_LENGTHS);
+    let waiting = queue.band(ShortMessages::TEXT_LENGTHS, FEWEST);
     if waiting.has_at_least(FEWEST) {
         run_short(budget, queue, waiting);
     }
