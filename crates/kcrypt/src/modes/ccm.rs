@@ -7,7 +7,6 @@ use crate::budget::Budget;
 use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::{AesEncryptDriver, AesEncryptKey, BLOCK, Block, Direction};
 use crate::lanes::Queue;
-use crate::secret::Secret;
 use crate::{Error, Lengths};
 
 /// The algorithm of [`AesCcm`](crate::AesCcm).
@@ -47,20 +46,26 @@ fn encode_aad_len(len: u64) -> (Block, usize) {
     ((encoded << (8 * (BLOCK - bytes))).to_be_bytes(), bytes)
 }
 
+/// Less than a block, padded with zeros, as a little-endian number.
+#[inline(always)]
+fn padded(budget: &mut Budget<'_>, bytes: Input<'_>) -> u128 {
+    let Some(bytes) = bytes.flat() else {
+        let mut block = [0; BLOCK];
+        bytes.copy_to(budget, &mut block);
+        return u128::from_le_bytes(block);
+    };
+    // Two words that overlap in the middle.
+    if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        let [first, last] = [first, last].map(|word| u128::from(u64::from_le_bytes(*word)));
+        return first | last << (8 * (bytes.len() - 8));
+    }
+    (bytes.iter().rev()).fold(0, |high, &byte| high << 8 | u128::from(byte))
+}
+
 /// Continues a CBC-MAC over `data`, padded with zeros.
 #[inline(always)]
 fn mac_padded(aes: &AesEncryptKey, budget: &mut Budget<'_>, mac: &mut Block, data: Input<'_>) {
-    data.walk_blocks(budget, move |simd, data| {
-        let (blocks, partial) = data.split_at(data.len() - data.len() % BLOCK);
-        if partial.is_empty() {
-            return aes.cbc_mac(simd, mac, blocks);
-        }
-        // Copied first, so that the copy has settled by the time the chain reaches it.
-        let mut padded = Secret::<BLOCK>::zeroed();
-        padded[..partial.len()].copy_from_slice(partial);
-        aes.cbc_mac(simd, mac, blocks);
-        aes.cbc_mac(simd, mac, &*padded);
-    });
+    data.walk_blocks(budget, move |simd, data| aes.cbc_mac(simd, mac, data));
 }
 
 impl Ccm {
@@ -77,14 +82,13 @@ impl Ccm {
         let flags = u8::from(aad.len() > 0) << 6 | (tag_len as u8 / 2 - 1) << 3;
         let first = u128::from(flags) << 120 | nonce | text_len as u128;
 
-        // B0, the AAD's length and the start of the AAD, which for a packet is all of it.
-        let mut head = [0; 4 * BLOCK];
+        // B0, and the AAD's length with as much of the AAD as fills its block. They are put together
+        // in registers: a copy through memory would be a store-forwarding stall.
         let (aad_len, bytes) = encode_aad_len(aad.len() as u64);
-        head[..BLOCK].copy_from_slice(&first.to_be_bytes());
-        head[BLOCK..2 * BLOCK].copy_from_slice(&aad_len);
-        let aad_start = aad.split_to(budget, head.len() - BLOCK - bytes);
-        aad_start.copy_to(budget, &mut head[BLOCK + bytes..]);
-        let head = &head[..(BLOCK + bytes + aad_start.len()).next_multiple_of(BLOCK)];
+        let aad_start = aad.split_to(budget, BLOCK - bytes);
+        let second = u128::from_le_bytes(aad_len) | padded(budget, aad_start) << (8 * bytes);
+        let head = [first.to_be_bytes(), second.to_le_bytes()];
+        let head = head[..1 + usize::from(bytes > 0)].as_flattened();
 
         *mac = [0; BLOCK];
         self.0.cbc_mac(budget.spend(head.len()), mac, head);

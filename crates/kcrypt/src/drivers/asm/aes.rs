@@ -164,10 +164,10 @@ macro_rules! aes_driver {
                 }
 
                 #[inline]
-                fn cbc_mac(&self, _: SimdToken<'_>, mac: &mut Block, blocks: &[u8]) {
+                fn cbc_mac(&self, _: SimdToken<'_>, mac: &mut Block, data: &[u8]) {
                     let unused = core::ptr::null_mut();
                     // SAFETY: as above, and the MAC does not touch its destination.
-                    unsafe { cbc_mac(&self.0, blocks.as_ptr(), unused, blocks.len(), mac) }
+                    unsafe { cbc_mac(&self.0, data.as_ptr(), unused, data.len(), mac) }
                 }
 
                 #[inline(always)]

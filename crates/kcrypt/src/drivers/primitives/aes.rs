@@ -39,8 +39,8 @@ dispatched!(
         /// Encrypts whole blocks in CBC mode, and leaves the last ciphertext block in `iv`.
         fn cbc_encrypt(&self, simd: SimdToken<'_>, iv: &mut Block, blocks: InOut<'_>);
 
-        /// For each whole block, `mac = AES(mac ^ block)`.
-        fn cbc_mac(&self, simd: SimdToken<'_>, mac: &mut Block, blocks: &[u8]);
+        /// For each block of `data`, padded with zeros, `mac = AES(mac ^ block)`.
+        fn cbc_mac(&self, simd: SimdToken<'_>, mac: &mut Block, data: &[u8]);
 
         /// The key for [`Self::run_chains`], if the driver has lanes.
         fn lane_key(&self) -> Option<LaneKey<'_, AesEncryptKey>> {

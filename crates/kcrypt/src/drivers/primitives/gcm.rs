@@ -52,6 +52,11 @@ dispatched!(
             None
         }
 
+        /// Whether its lanes load and store a whole vector under a mask.
+        fn masks_short_texts(&self) -> bool {
+            false
+        }
+
         /// Encrypts or decrypts each message under its own key, and writes the tags in order.
         fn run_short(
             &self,

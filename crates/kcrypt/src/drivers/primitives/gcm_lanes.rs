@@ -36,7 +36,8 @@ impl<'a> ShortMessages<'a> {
 
     pub(crate) const TEXT_LENGTHS: RangeInclusive<usize> = 1..=LONGEST_TEXT;
 
-    /// Adds a message, unless its lengths or its place in memory do not suit. There must be room.
+    /// Adds a message, unless its lengths do not suit, or the driver's access `is_masked` and could
+    /// reach into an absent page, which is slow. There must be room.
     #[inline(always)]
     pub(crate) fn try_push(
         &mut self,
@@ -44,10 +45,10 @@ impl<'a> ShortMessages<'a> {
         nonce: &[u8; 12],
         aad: &'a [u8],
         text: InOut<'a>,
+        is_masked: bool,
     ) -> bool {
-        // x86's masked accesses would be slow if they reached into an absent page.
         let ends_page = |start: *const u8, len: usize| {
-            cfg!(target_arch = "x86_64") && start.addr().wrapping_add(len) & (PAGE - len) == 0
+            is_masked && start.addr().wrapping_add(len) & (PAGE - len) == 0
         };
         if !Self::TEXT_LENGTHS.contains(&text.len()) || aad.len() > BLOCK {
             cold_path();

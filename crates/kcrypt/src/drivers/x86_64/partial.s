@@ -159,3 +159,23 @@
     mov %al, (\base)
 {L}stored\@:
 .endm
+
+// Stores part of the named register `vector`, at a width of 16 or 32.
+//   Takes:    `len`: 1 to VL - 1
+//   Gives:    that many bytes at `base`
+//   Clobbers: `vector`, `base`, %rcx, and %rax, which is left with data
+.macro {M}store_last vector, base, len
+    mov \len, %rcx
+    .if {L}VL == 32
+        cmp $16, %ecx
+        jb {L}partial_block\@
+        vmovdqu \vector\()_X, (\base)
+        and $15, %ecx
+        jz {L}stored\@
+        vextracti128 $1, \vector, \vector\()_X
+        add $16, \base
+    .endif
+{L}partial_block\@:
+    {M}store_partial \vector\()_X, \base
+{L}stored\@:
+.endm

@@ -18,7 +18,7 @@ use crate::secret::Secret;
 
 pub(super) const FEWEST: usize = 3;
 
-/// The texts whose blocks go through the lanes. A longer one fills most of a pass by itself.
+/// The texts whose blocks may go through the lanes, if the driver's are wide enough.
 const SHORT: RangeInclusive<usize> = 0..=4 * CHACHA_BLOCK;
 
 /// The hashes that run together must fit in a slice.
@@ -46,11 +46,11 @@ pub(super) fn run_ciphers<'k, B: Batch<'k, Key = ChaCha>>(
     let (batch, mut waiting) = (queue.work, queue.band(SHORT, FEWEST));
     let kind = |chacha: &ChaCha| chacha.0.lane_key().map(LaneKey::kind);
     while let Some(leader) = queue.leader(&mut waiting, FEWEST, kind) {
-        let room = &mut room();
+        let (room, longest) = (&mut room(), leader.0.longest_in_blocks());
         let mut blocks = KeystreamBlocks::new(room, lane_key(&leader.0));
         let group = queue.gather(&mut waiting, (leader, kind), MOST_LANES, |entry| {
             let key = batch.own_key(entry, |chacha| chacha.0.lane_key());
-            let Some(message) = batch.message(entry) else {
+            let Some(message) = batch.message(entry).filter(|it| it.text.len() <= longest) else {
                 return false;
             };
             let iv = sized(message.nonce.bytes());
@@ -109,9 +109,13 @@ pub(super) fn run_aeads<'k, B: Batch<'k, Key = ChaChaPoly>>(
                 .map(LaneKey::kind)
         };
         while let Some(leader) = queue.leader(&mut waiting, fewest, kind) {
+            let longest = match leader.0.hashes_in_lanes() {
+                true => LONGEST_TEXT,
+                false => leader.0.longest_in_blocks(),
+            };
             let group = queue.gather(&mut waiting, (leader, kind), MOST_LANES, |entry| {
                 let message = batch.message(entry);
-                message.is_some_and(|message| message.aad.len() <= LONGEST_AAD)
+                message.is_some_and(|it| it.aad.len() <= LONGEST_AAD && it.text.len() <= longest)
             });
             if group.has_at_least(fewest) {
                 run_group(&leader.0, budget, queue, group);

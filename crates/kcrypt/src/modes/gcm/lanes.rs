@@ -37,7 +37,7 @@ fn run_short<'k, B: Batch<'k, Key = Gcm>>(
     let mut tags = Secret::<{ GCM_LANES * BLOCK }>::zeroed();
     let tags = tags.as_chunks_mut().0.as_mut_array().expect("one for each");
     while let Some(leader) = queue.leader(&mut waiting, SMALLEST_GROUP, kind) {
-        let room = &mut room();
+        let (room, is_masked) = (&mut room(), leader.0.masks_short_texts());
         let mut jobs = ShortMessages::new(room, leader.0.lane_key().expect("it has a kind"));
         let group = queue.gather(
             &mut waiting,
@@ -47,7 +47,13 @@ fn run_short<'k, B: Batch<'k, Key = Gcm>>(
             |entry| {
                 let key = batch.own_key(entry, |gcm| gcm.0.lane_key());
                 batch.message(entry).is_some_and(|message| {
-                    jobs.try_push(key, sized(message.nonce.bytes()), message.aad, message.text)
+                    jobs.try_push(
+                        key,
+                        sized(message.nonce.bytes()),
+                        message.aad,
+                        message.text,
+                        is_masked,
+                    )
                 })
             },
         );

@@ -122,9 +122,9 @@ impl AesEncryptDriver for EncryptKey {
         }
     }
 
-    fn cbc_mac(&self, _: SimdToken<'_>, mac: &mut Block, blocks: &[u8]) {
-        for block in blocks.as_chunks().0 {
-            *mac = xor(mac, block);
+    fn cbc_mac(&self, _: SimdToken<'_>, mac: &mut Block, data: &[u8]) {
+        for block in data.chunks(BLOCK) {
+            xor_into(mac, block);
             self.encrypt(mac);
         }
     }

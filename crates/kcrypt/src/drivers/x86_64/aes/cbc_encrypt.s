@@ -10,14 +10,40 @@
 {M}secret {L}NEXT, 2                    // the next plaintext ^ OUTER_KEYS
 {M}secret {L}OUTPUT, 3
 
+// Loads the next block of plaintext, which the MAC pads with zeros.
+//   Takes:    LEN bytes at SRC, at least one, and for a cipher a block
+//   Gives:    NEXT
+//   Clobbers: %rax; LEN, if it is less than a block, which it stays
+.macro {M}load_next store, first
+    .if !\store
+        cmp $16, {L}LEN
+        jae {L}whole\@
+        {M}load_partial {L}SRC, {L}NEXT_X
+        xor %eax, %eax
+        xor %ecx, %ecx
+        jmp {L}loaded\@
+{L}whole\@:
+    .endif
+    .if \first || !\store
+        {M}load_halves {L}SRC, {L}NEXT_X
+    .else
+        {M}insn movdqu, ({L}SRC), {L}NEXT_X
+    .endif
+{L}loaded\@:
+.endm
+
 // void chain(const RoundKeys *keys, const u8 *src, u8 *dst, usize len, Block *iv)
-// Without `store` this is the MAC, and `dst` is ignored.
+// Without `store` this is the MAC, which takes any length, and `dst` is ignored.
 .macro {M}cbc_encrypt store
     .set {L}DECRYPT, 0
-    and $-16, {L}LEN
+    .if \store
+        and $-16, {L}LEN
+    .else
+        test {L}LEN, {L}LEN
+    .endif
     jz {L}empty\@
     {M}insn movdqa, ({L}KEYS), {L}OUTER_KEYS_X
-    {M}load_halves {L}SRC, {L}NEXT_X
+    {M}load_next \store, 1
     {M}load_halves {L}IV, {L}STATE_X
     {M}op pxor, {L}OUTER_KEYS_X, {L}NEXT_X, {L}NEXT_X
     {M}op pxor, {L}NEXT_X, {L}STATE_X, {L}STATE_X
@@ -26,9 +52,9 @@
 {L}block\@:
     {M}middle_rounds {L}STATE_X
     sub $16, {L}LEN
-    jz {L}last_block\@
+    jbe {L}last_block\@
     add $16, {L}SRC
-    {M}insn movdqu, ({L}SRC), {L}NEXT_X
+    {M}load_next \store, 0
     {M}op pxor, {L}OUTER_KEYS_X, {L}NEXT_X, {L}NEXT_X
     .if \store
         {M}insn movdqa, {L}STATE_X, {L}OUTPUT_X

@@ -161,7 +161,7 @@ macro_rules! driver {
                 /// A longer text fills over half a pass by itself.
                 #[inline(always)]
                 fn longest_in_blocks(&self) -> usize {
-                    (BLOCK_LANES / 2 * 64).max(256)
+                    BLOCK_LANES / 2 * 64
                 }
 
                 #[inline]

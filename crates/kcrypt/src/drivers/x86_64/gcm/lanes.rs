@@ -1,35 +1,43 @@
 //! Short GCM messages side by side.
 
-use core::mem::offset_of;
-
-use super::super::polyval::{FIELD, Field};
-use super::vaes_avx512::Key;
-use crate::budget::SimdToken;
-use crate::drivers::asm::{RoundKeys, assembly};
-use crate::drivers::{Block, Direction, GCM_LANES, GcmDriver, ShortMessage, ShortMessages};
-
 /// What turns the count 1 into each of 2 to 5.
 #[repr(C, align(64))]
-struct Counts([u128; 4]);
+pub(super) struct Counts([u128; 4]);
 
-static COUNTS: Counts = Counts([3 << 120, 2 << 120, 5 << 120, 4 << 120]);
+pub(super) static COUNTS: Counts = Counts([3 << 120, 2 << 120, 5 << 120, 4 << 120]);
 
+/// Declares a tier's four functions, from the file for its width.
 macro_rules! functions {
-    ($($name:ident = $body:literal;)+) => {$(
+    (64, $asm_tier:expr) => {
+        lanes::functions!(@each $asm_tier, ["lanes.s"]);
+    };
+    ($length:tt, $asm_tier:expr) => {
+        lanes::functions!(@each $asm_tier, ["../polyval/pairs.s", "../polyval/absorb.s", "narrow_lanes.s"]);
+    };
+    (@each $asm_tier:expr, $files:tt) => {
+        lanes::functions!(@one seal_under_one_key, "lanes one_key=1, encrypt=1", $asm_tier, $files);
+        lanes::functions!(@one open_under_one_key, "lanes one_key=1, encrypt=0", $asm_tier, $files);
+        lanes::functions!(@one seal_under_own_keys, "lanes one_key=0, encrypt=1", $asm_tier, $files);
+        lanes::functions!(@one open_under_own_keys, "lanes one_key=0, encrypt=0", $asm_tier, $files);
+    };
+    (@one $name:ident, $body:literal, $asm_tier:expr, [$($file:literal),+]) => {
         assembly! {
             /// # Safety
             /// The CPU has the tier, a section is open, and the jobs are as the assembly says.
             unsafe fn $name(key: *const u8, jobs: *const ShortMessage, count: usize, tags: &mut [Block; GCM_LANES]);
-            tier = "width=64, encoding=evex, ternary=1, masks=1",
+            tier = $asm_tier,
             body = $body,
-            files = ["../partial.s", "../polyval/field.s", "../aes/key_sizes.s", "lanes.s"],
+            files = ["../partial.s", "../polyval/field.s", "../aes/key_sizes.s", $($file),+],
             field = sym FIELD,
             reverse = const offset_of!(Field, reverse),
             modulus = const offset_of!(Field, modulus),
-            counts = sym COUNTS,
+            gcm = sym CONSTANTS,
+            ones_then_zeros = const offset_of!(Constants, ones_then_zeros),
+            counts = sym lanes::COUNTS,
             aes = const offset_of!(Key, aes),
             rounds = const RoundKeys::ROUNDS,
             powers = const offset_of!(Key, powers),
+            xored_halves = const offset_of!(Key, xored_halves),
             job = const size_of::<ShortMessage>(),
             key = const offset_of!(ShortMessage, key),
             first_counter = const offset_of!(ShortMessage, first_counter),
@@ -39,58 +47,6 @@ macro_rules! functions {
             dst = const offset_of!(ShortMessage, dst),
             len = const offset_of!(ShortMessage, len),
         }
-    )+};
-}
-
-functions! {
-    seal_under_one_key = "lanes one_key=1, encrypt=1";
-    open_under_one_key = "lanes one_key=1, encrypt=0";
-    seal_under_own_keys = "lanes one_key=0, encrypt=1";
-    open_under_own_keys = "lanes one_key=0, encrypt=0";
-}
-
-#[inline(always)]
-pub(super) fn run(
-    key: &Key,
-    _: SimdToken<'_>,
-    direction: Direction,
-    messages: ShortMessages<'_>,
-    tags: &mut [Block; GCM_LANES],
-) {
-    let (count, has_one_key) = (messages.len(), messages.has_one_key());
-    let jobs = messages.for_driver(key.lane_key(), GCM_LANES);
-    let Some(first) = jobs.first() else { return };
-    let (key, jobs) = (first.key, jobs.as_ptr());
-    // SAFETY: the driver's key proves the CPU, and the token the section. The list has checked its
-    // keys and lengths, and borrows its buffers.
-    unsafe {
-        match (has_one_key, direction) {
-            (true, Direction::Encrypt) => seal_under_one_key(key, jobs, count, tags),
-            (true, Direction::Decrypt) => open_under_one_key(key, jobs, count, tags),
-            (false, Direction::Encrypt) => seal_under_own_keys(key, jobs, count, tags),
-            (false, Direction::Decrypt) => open_under_own_keys(key, jobs, count, tags),
-        }
-    }
-}
-
-macro_rules! methods {
-    ($tier:ident) => {
-        #[inline(always)]
-        fn lane_key(&self) -> Option<$crate::drivers::LaneKey<'_, GcmKey>> {
-            // SAFETY: it is the key that the lanes read.
-            Some(unsafe { $crate::drivers::LaneKey::new(self, $tier::PRIORITY, self.aes.rounds()) })
-        }
-
-        #[inline(always)]
-        fn run_short(
-            &self,
-            simd: SimdToken<'_>,
-            direction: Direction,
-            messages: $crate::drivers::ShortMessages<'_>,
-            tags: &mut [Block; $crate::drivers::GCM_LANES],
-        ) {
-            lanes::run(self, simd, direction, messages, tags);
-        }
     };
 }
-pub(super) use methods;
+pub(super) use functions;

@@ -7,7 +7,7 @@ use super::polyval::{FIELD, Field, field_function};
 use crate::budget::SLICE;
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::asm::{RoundKeys, assembly, gcm_driver};
-use crate::drivers::{Block, Direction, GcmState};
+use crate::drivers::{Block, Direction, GCM_LANES, GcmState, ShortMessage};
 
 /// What the assembly reads. A vector's worth has a value for each lane.
 #[repr(C, align(64))]
@@ -137,12 +137,12 @@ mod avx512;
 mod lanes;
 
 /// Declares the driver of the tier whose vectors have `$length` bytes, with any more methods of
-/// `OneShotDriver` that it has, and those of its lanes.
+/// `OneShotDriver` that it has.
 macro_rules! driver {
     ($tier:ident, $module:ident, 64, $asm_tier:expr) => {
-        driver!($tier, $module, 64, $asm_tier, avx512::one_shot_methods, lanes::methods);
+        driver!($tier, $module, 64, $asm_tier, avx512::one_shot_methods);
     };
-    ($tier:ident, $module:ident, $length:literal, $asm_tier:expr $(, $($more:ident)::+, $($lanes:ident)::+)?) => {
+    ($tier:ident, $module:ident, $length:tt, $asm_tier:expr $(, $($more:ident)::+)?) => {
         pub(in crate::drivers) mod $module {
             use super::*;
 
@@ -176,6 +176,7 @@ macro_rules! driver {
                     aad_len: u64, text_len: u64, tag: &mut Block,
                 ) = $asm_tier, "tag" in ["tag.s"]
             }
+            lanes::functions!($length, $asm_tier);
             field_function! {
                 /// # Safety
                 /// `data` has `len` bytes, the CPU has the tier, and a section is open.
@@ -213,7 +214,10 @@ macro_rules! driver {
                 $tier,
                 one_shot: { $($($more)::+!();)? },
                 steps: {
-                    $($($lanes)::+!($tier);)?
+                    #[inline(always)]
+                    fn masks_short_texts(&self) -> bool {
+                        $length == 64
+                    }
 
                     #[inline]
                     fn finish(

@@ -250,18 +250,6 @@
     .if {L}HAS_MASKS
         {M}store_masked {L}V7, {L}DST, {L}LEN, {L}T, {L}U
     .else
-        mov {L}LEN, %rcx
-        .if {L}VL == 32
-            cmp $(16), %ecx
-            jb {L}partial_block\@
-            vmovdqu {L}V7_X, ({L}DST)
-            and $(15), %ecx
-            jz {L}stored\@
-            vextracti128 $(1), {L}V7, {L}V7_X
-            add $(16), {L}DST
-        .endif
-{L}partial_block\@:
-        {M}store_partial {L}V7_X, {L}DST
-{L}stored\@:
+        {M}store_last {L}V7, {L}DST, {L}LEN
     .endif
 .endm
