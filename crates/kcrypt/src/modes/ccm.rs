@@ -16,7 +16,7 @@ pub struct Ccm(AesEncryptKey);
 mode!(Ccm.0: AesEncryptKey, "ccm(aes)", "ccm-aes");
 
 /// By nonce length, from 7 up: the text's length must fit in the bytes that the nonce leaves.
-static TEXT_LENGTHS: [Lengths; 7] = {
+const TEXT_LENGTHS: &[Lengths; 7] = &{
     let mut lengths = [Lengths::ANY; 7];
     let mut extra = 0;
     while extra < 7 {

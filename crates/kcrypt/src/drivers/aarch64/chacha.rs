@@ -8,8 +8,8 @@ use crate::buffers::InOut;
 use crate::drivers::dispatch::Init;
 use crate::drivers::tiers::chacha::Neon;
 use crate::drivers::{
-    BLOCK, Block, CHACHA_BLOCK, ChaChaDriver, ChaChaKey, Direction, OneShotDriver, Poly1305, SIGMA,
-    add_le32, chacha_iv,
+    BLOCK, Block, CHACHA_BLOCK, ChaChaDriver, ChaChaKey, Direction, KeystreamBlock,
+    KeystreamBlocks, LaneKey, OneShotDriver, Poly1305, SIGMA, add_le32, chacha_iv,
 };
 use crate::secret::Secret;
 
@@ -43,6 +43,22 @@ functions! {
     unsafe fn xor_stream(stream: *const u8, src: *const u8, dst: *mut u8, len: usize) = "xor_stream";
 }
 
+functions! {
+    files = ["common.s", "chacha.s", "chacha_blocks.s"],
+    operands = [
+        rotate8 = const offset_of!(Key, rotate8),
+        r = const offset_of!(Poly1305, r),
+        hash = const offset_of!(Poly1305, hash),
+        job = const size_of::<KeystreamBlock>(),
+        job_key = const offset_of!(KeystreamBlock, key),
+        job_iv = const offset_of!(KeystreamBlock, iv),
+        job_src = const offset_of!(KeystreamBlock, src),
+        job_dst = const offset_of!(KeystreamBlock, dst),
+        job_len = const offset_of!(KeystreamBlock, len),
+    ];
+    unsafe fn blocks(jobs: *const KeystreamBlock, end: *const KeystreamBlock) = "blocks";
+}
+
 impl Init<ChaChaKey> for Neon {
     type Key = Key;
 
@@ -68,6 +84,31 @@ impl ChaChaDriver for Key {
     fn xor(&self, _: SimdToken<'_>, iv: &Block, text: InOut<'_>) {
         // SAFETY: the key proves the features, the token a section, and `InOut` its pointers.
         unsafe { chacha(self, text.src(), text.dst(), text.len(), iv) }
+    }
+
+    #[inline(always)]
+    fn lane_key(&self) -> Option<LaneKey<'_, ChaChaKey>> {
+        // SAFETY: it is the key that the lanes read.
+        Some(unsafe { LaneKey::new(self, Neon::PRIORITY, 0) })
+    }
+
+    /// A longer text fills over half a pass by itself.
+    #[inline(always)]
+    fn longest_in_blocks(&self) -> usize {
+        GROUP / 2
+    }
+
+    #[inline]
+    fn xor_blocks(&self, _: SimdToken<'_>, jobs: KeystreamBlocks<'_>) {
+        let count = jobs.len();
+        for pass in jobs
+            .for_driver(self.lane_key(), count)
+            .chunks(LANES as usize)
+        {
+            let pass = pass.as_ptr_range();
+            // SAFETY: as in `xor`. The list has checked its keys and cut its texts.
+            unsafe { blocks(pass.start, pass.end) }
+        }
     }
 
     /// Hashes every group but the last beside the cipher: when decrypting the group in hand, and

@@ -146,6 +146,22 @@
     .endif
 .endm
 
+// Twenty rounds, and with `hashes` sixteen blocks of Poly1305 between them.
+//   Clobbers: tmp0 to tmp3, scratch
+.macro {M}twenty_rounds hashes
+    mov     w_scratch, #10
+2:  {M}round "0,1,2,3", "4,5,6,7", "8,9,10,11", "12,13,14,15"
+    .if \hashes
+        {M}absorb_block
+    .endif
+    {M}round "0,1,2,3", "5,6,7,4", "10,11,8,9", "15,12,13,14"
+    .if \hashes
+        {M}absorb_block
+    .endif
+    subs    w_scratch, w_scratch, #1
+    b.ne    2b
+.endm
+
 // Adds the input to a row, and transposes it: `a` becomes that row of the first block, and so on.
 //   Clobbers: tmp0 to tmp3, scratch
 .macro {M}finish_row row, a, b, c, d
@@ -154,6 +170,12 @@
     add     \b\().4s, \b\().4s, tmp1.4s
     add     \c\().4s, \c\().4s, tmp2.4s
     add     \d\().4s, \d\().4s, tmp3.4s
+    {M}transpose \a, \b, \c, \d
+.endm
+
+// Exchanges the rows and columns of four vectors.
+//   Clobbers: tmp0 to tmp3
+.macro {M}transpose a, b, c, d
     zip1    tmp0.4s, \a\().4s, \b\().4s
     zip2    tmp1.4s, \a\().4s, \b\().4s
     zip1    tmp2.4s, \c\().4s, \d\().4s
@@ -199,17 +221,7 @@
     .endif
 
 1:  {M}each_row {M}load_row
-    mov     w_scratch, #10
-2:  {M}round "0,1,2,3", "4,5,6,7", "8,9,10,11", "12,13,14,15"
-    .if \hashes
-        {M}absorb_block
-    .endif
-    {M}round "0,1,2,3", "5,6,7,4", "10,11,8,9", "15,12,13,14"
-    .if \hashes
-        {M}absorb_block
-    .endif
-    subs    w_scratch, w_scratch, #1
-    b.ne    2b
+    {M}twenty_rounds \hashes
     {M}each_row {M}finish_row
     add     counters.4s, counters.4s, four.4s
     .irp n, 0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15

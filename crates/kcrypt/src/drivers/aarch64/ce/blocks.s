@@ -1,4 +1,5 @@
-// ECB, CBC and CBC-MAC. All work on the whole blocks of `len` bytes, and leave the rest alone.
+// ECB, CBC and CBC-MAC. The ciphers work on the whole blocks of `len` bytes, and leave the rest
+// alone. The MAC pads it with zeros.
 //
 // rounds.s has the registers that they share, and CBC names its own.
 
@@ -37,18 +38,26 @@
     ldr     q_even_key, [key, #16 * 14]
     {M}xor outer_keys, even_key
     {M}xor chain, even_key
-    lsr     len, len, #4
+    .if \stores
+        and     len, len, #~15
+    .endif
     cbz     len, 2f
-1:  {M}load_blocks in0
-    {M}xor in0, outer_keys
+1:  .if !\stores
+        cmp     len, #16
+        b.hs    3f
+        {M}load_partial in0, src, len
+        b       4f
+    .endif
+3:  {M}load_blocks in0
+4:  {M}xor in0, outer_keys
     {M}round encrypt, in0, chain
     {M}later_rounds {M}nothing, encrypt, key, chain
     .if \stores
         eor     in0.16b, chain.16b, even_key.16b
         {M}store_blocks in0
     .endif
-    subs    len, len, #1
-    b.ne    1b
+    subs    len, len, #16
+    b.hi    1b
 2:  {M}xor chain, even_key
     str     q_chain, [iv]
     {M}zero chain, outer_keys, odd_key, even_key, in0

@@ -1,8 +1,10 @@
 //! ECB, CBC and the counter modes.
 
-use crate::drivers::Block;
+use core::mem::offset_of;
+
 use crate::drivers::aarch64::functions;
 use crate::drivers::asm::{RoundKeys, aes_driver};
+use crate::drivers::{Block, Chain, NARROW_CHAINS};
 
 functions! {
     files = ["../common.s", "rounds.s", "blocks.s"],
@@ -25,6 +27,26 @@ functions! {
     unsafe fn ctr_le32(
         key: &RoundKeys, src: *const u8, dst: *mut u8, len: usize, counter: &Block, mask: &Block,
     ) = "ctr le32";
+}
+
+const ONE_KEY_CHAINS: usize = NARROW_CHAINS;
+
+functions! {
+    files = ["../common.s", "rounds.s", "chains.s"],
+    operands = [
+        rounds = const RoundKeys::ROUNDS,
+        job = const size_of::<Chain>(),
+        key = const offset_of!(Chain, key),
+        block = const offset_of!(Chain, block),
+        src = const offset_of!(Chain, src),
+        dst = const offset_of!(Chain, dst),
+    ];
+    unsafe fn cbc_chains(key: *const u8, jobs: *const Chain, len: usize) = "chains one_key=0, writes=1";
+    unsafe fn mac_chains(key: *const u8, jobs: *const Chain, len: usize) = "chains one_key=0, writes=0";
+    unsafe fn cbc_chains_of_one_key(key: *const u8, jobs: *const Chain, len: usize)
+        = "chains one_key=1, writes=1";
+    unsafe fn mac_chains_of_one_key(key: *const u8, jobs: *const Chain, len: usize)
+        = "chains one_key=1, writes=0";
 }
 
 aes_driver!(Ce);

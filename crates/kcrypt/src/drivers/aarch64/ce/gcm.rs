@@ -6,7 +6,7 @@ use super::polyval::{POWERS, Table};
 use crate::buffers::InOut;
 use crate::drivers::aarch64::functions;
 use crate::drivers::asm::{RoundKeys, gcm_driver};
-use crate::drivers::{BLOCK, Block, Direction, GcmState};
+use crate::drivers::{BLOCK, Block, Direction, GCM_LANES, GcmState, ShortMessage};
 
 #[derive(Clone)]
 #[repr(C)]
@@ -46,6 +46,32 @@ functions! {
     unsafe fn absorb(key: &Key, hash: &mut Block, data: *const u8, len: usize)
         = "absorb_into ghash, {table}";
 }
+
+functions! {
+    files = ["../common.s", "rounds.s", "hash.s", "gcm_lanes.s"],
+    operands = [
+        rounds = const RoundKeys::ROUNDS,
+        powers = const POWERS,
+        table = const offset_of!(Key, table),
+        job = const size_of::<ShortMessage>(),
+        key = const offset_of!(ShortMessage, key),
+        first_counter = const offset_of!(ShortMessage, first_counter),
+        aad = const offset_of!(ShortMessage, aad),
+        aad_len = const offset_of!(ShortMessage, aad_len),
+        src = const offset_of!(ShortMessage, src),
+        dst = const offset_of!(ShortMessage, dst),
+        len = const offset_of!(ShortMessage, len),
+    ];
+    unsafe fn seal_under_own_keys(
+        key: *const u8, jobs: *const ShortMessage, count: usize, tags: &mut [Block; GCM_LANES],
+    ) = "gcm_lanes encrypt";
+    unsafe fn open_under_own_keys(
+        key: *const u8, jobs: *const ShortMessage, count: usize, tags: &mut [Block; GCM_LANES],
+    ) = "gcm_lanes decrypt";
+}
+
+// The load pipes are idle, so one key would gain nothing.
+use {open_under_own_keys as open_under_one_key, seal_under_own_keys as seal_under_one_key};
 
 /// # Safety
 /// The CPU has the tier, and a section is open.
