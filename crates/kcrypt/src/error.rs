@@ -173,6 +173,10 @@ pub enum Error {
     #[error("the driver is of kind {0}")]
     WrongKind(Kind),
 
+    /// The driver, from another crate, hashes only whole messages.
+    #[error("the driver cannot hash in pieces: give `digest` them all at once")]
+    NotIncremental,
+
     /// The registry already holds a driver of this name.
     #[error("a driver named {0} is already registered")]
     DuplicateDriver(&'static str),
@@ -220,6 +224,14 @@ impl Error {
     length_check!(check_tag, TagLength, usize);
     length_check!(check_aad, AadLength, u64);
     length_check!(check_text, TextLength, u64);
+
+    #[inline]
+    pub(crate) fn check_failures(count: usize) -> Result<(), Self> {
+        match count {
+            0 => Ok(()),
+            _ => Err(Self::PacketsFailed { count }),
+        }
+    }
 
     #[inline]
     pub(crate) fn check_features(missing: Features) -> Result<(), Self> {

@@ -18,6 +18,20 @@ impl Pending {
         }
     }
 
+    /// The bytes that it takes in a hash's state.
+    pub(crate) const SAVED: usize = BLOCK + 1;
+
+    pub(crate) fn resume([block @ .., filled]: &[u8; Self::SAVED]) -> Self {
+        Self {
+            block: Secret::copy_of(block),
+            filled: usize::from(*filled) % BLOCK,
+        }
+    }
+
+    pub(crate) fn suspend(&self, [block @ .., filled]: &mut [u8; Self::SAVED]) {
+        (*block, *filled) = (*self.block, self.filled as u8);
+    }
+
     /// Shows `step` every block that `input` completes, and keeps the rest.
     pub(crate) fn feed(
         &mut self,

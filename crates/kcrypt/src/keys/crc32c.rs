@@ -110,7 +110,7 @@ impl Crc32c {
     }
 
     #[inline(always)]
-    fn update_in(&mut self, held: Option<&Section<'_>>, data: &[u8]) {
+    pub(crate) fn update_in(&mut self, held: Option<&Section<'_>>, data: &[u8]) {
         self.state = if data.len() >= self.tier.break_even(EntryCost::Free) {
             update_long(self.tier, held, self.state, data)
         } else {

@@ -26,7 +26,8 @@ pub use keystream::Keystream;
 pub use packet::{CipherPacket, Packet};
 pub use slot::KeySlot;
 pub use within::Within;
-use within::{on_key_and_within, on_stream_and_within};
+use within::on_key_and_within;
+pub(crate) use within::on_stream_and_within;
 use zeroize::ZeroizeOnDrop;
 
 use crate::budget::Budget;

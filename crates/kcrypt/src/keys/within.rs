@@ -7,7 +7,7 @@ use crate::Section;
 use crate::modes::Algorithm;
 use crate::request::Request;
 
-/// A key, a batch or an incremental message whose calls run in the caller's section.
+/// A key, a handle, a batch or an incremental message whose calls run in the caller's section.
 ///
 /// It has the same requests as what it wraps. They are never refused and never yield: pending
 /// softirqs wait until the caller calls [`Section::yield_now`] or ends the section.

@@ -76,12 +76,20 @@ pub(crate) trait Mode: Clone + Send + Sync + UnwindSafe + RefUnwindSafe + 'stati
     }
 }
 
+/// The bytes of a hash in progress.
+pub(crate) const HASH_STATE: usize = 48;
+
 /// A keyed hash.
 pub(crate) trait HashMode: Mode {
     const DIGEST_LENGTHS: &'static Lengths;
 
     /// `digest` has an accepted length.
     fn digest(&self, budget: &mut Budget<'_>, data: Input<'_>, digest: &mut [u8]);
+
+    /// Adds `data` to a `state` that starts as zeros. No contents of that may cause a panic.
+    fn update(&self, budget: &mut Budget<'_>, state: &mut [u8; HASH_STATE], data: Input<'_>);
+
+    fn finish(&self, budget: &mut Budget<'_>, state: &mut [u8; HASH_STATE], digest: &mut [u8]);
 }
 
 /// A nonce or IV whose length its type or a check has already settled.

@@ -1,9 +1,9 @@
 //! POLYVAL (RFC 8452) on its own.
 
-use super::{HashMode, mode};
+use super::{HASH_STATE, HashMode, mode};
 use crate::Lengths;
 use crate::budget::Budget;
-use crate::buffers::Input;
+use crate::buffers::{Input, Pending};
 use crate::drivers::{BLOCK, Block, PolyvalDriver, PolyvalKey};
 use crate::secret::Secret;
 
@@ -29,4 +29,26 @@ impl HashMode for PolyvalHash {
         self.absorb(budget, &mut hash, data);
         digest.copy_from_slice(&*hash);
     }
+
+    #[inline]
+    fn update(&self, budget: &mut Budget<'_>, state: &mut [u8; HASH_STATE], data: Input<'_>) {
+        let (hash, saved) = split_state(state);
+        let mut pending = Pending::resume(saved);
+        pending.feed(budget, data, |simd, blocks| {
+            self.0.absorb(simd, hash, blocks)
+        });
+        pending.suspend(saved);
+    }
+
+    #[inline]
+    fn finish(&self, budget: &mut Budget<'_>, state: &mut [u8; HASH_STATE], digest: &mut [u8]) {
+        let (hash, saved) = split_state(state);
+        Pending::resume(saved).flush(budget, |simd, block| self.0.absorb(simd, hash, block));
+        digest.copy_from_slice(hash);
+    }
+}
+
+fn split_state(state: &mut [u8; HASH_STATE]) -> (&mut Block, &mut [u8; Pending::SAVED]) {
+    let (hash, rest) = state.split_first_chunk_mut().expect("there is room");
+    (hash, rest.first_chunk_mut().expect("there is room"))
 }

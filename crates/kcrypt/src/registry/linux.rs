@@ -4,12 +4,15 @@ use core::hint::cold_path;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
-use super::{Aead, Descriptor, DriverKey, Hash, Sizes, Skcipher};
+use super::hasher::state_of;
+use super::{
+    Aead, AeadRequest, Descriptor, DriverKey, Hash, HashRequest, Sizes, Skcipher, SkcipherRequest,
+};
 use crate::buffers::{Input, Unmetered};
-use crate::drivers::{BLOCK, Direction};
-use crate::modes::{AeadMode, Ccm, CipherMode, HashMode, Mode};
-use crate::request::AfterBadTag;
-use crate::{Buffers, Driver, Error, Key, Lengths};
+use crate::drivers::{BLOCK, Block, Direction};
+use crate::modes::{AeadMode, Ccm, CipherMode, HASH_STATE, HashMode, Mode};
+use crate::request::{AeadBatch, AeadEntry, AeadParts, AfterBadTag, CipherEntry, Tag};
+use crate::{Buffers, Driver, Error, Key, Lengths, Section};
 
 /// Private, so that only a descriptor made from `A::DRIVERS` can set one up.
 struct Registered<A, C = Plain>(Key<A>, PhantomData<fn() -> C>);
@@ -53,6 +56,16 @@ impl<A: CipherMode> Registered<A> {
         }
         Ok(())
     }
+
+    #[inline(never)]
+    fn crypt_all(
+        &self,
+        direction: Direction,
+        held: Option<&Section<'_>>,
+        requests: &mut [SkcipherRequest<'_>],
+    ) -> Result<(), Error> {
+        self.0.request_in(held).batch().cipher(direction, requests)
+    }
 }
 
 impl<A: CipherMode> Skcipher for Registered<A> {
@@ -62,6 +75,43 @@ impl<A: CipherMode> Skcipher for Registered<A> {
 
     fn decrypt(&self, iv: &mut [u8], text: Buffers<'_>) -> Result<(), Error> {
         self.crypt(Direction::Decrypt, iv, text)
+    }
+
+    fn encrypt_batch(&self, requests: &mut [SkcipherRequest<'_>]) -> Result<(), Error> {
+        self.crypt_all(Direction::Encrypt, None, requests)
+    }
+
+    fn encrypt_batch_within(
+        &self,
+        section: &Section<'_>,
+        requests: &mut [SkcipherRequest<'_>],
+    ) -> Result<(), Error> {
+        self.crypt_all(Direction::Encrypt, Some(section), requests)
+    }
+
+    fn decrypt_batch(&self, requests: &mut [SkcipherRequest<'_>]) -> Result<(), Error> {
+        self.crypt_all(Direction::Decrypt, None, requests)
+    }
+
+    fn decrypt_batch_within(
+        &self,
+        section: &Section<'_>,
+        requests: &mut [SkcipherRequest<'_>],
+    ) -> Result<(), Error> {
+        self.crypt_all(Direction::Decrypt, Some(section), requests)
+    }
+}
+
+impl<A: CipherMode> CipherEntry<A> for SkcipherRequest<'_> {
+    #[inline(always)]
+    fn parts(&mut self) -> Result<(&[u8], Buffers<'_>), Error> {
+        Error::check_nonce(self.iv.len(), A::IV_LENGTHS)?;
+        Ok((self.iv, self.text.reborrow()))
+    }
+
+    #[inline(always)]
+    fn continue_with(&mut self, next_iv: &Block) {
+        self.iv.copy_from_slice(next_iv);
     }
 }
 
@@ -88,6 +138,82 @@ impl<A: AeadMode, C: Convention<A>> Aead for Registered<A, C> {
         let request = self.0.request();
         request.open(nonce, aad, &mut text, tag, AfterBadTag::Restore)
     }
+
+    fn seal_batch(&self, requests: &mut [AeadRequest<'_, &mut [u8]>]) -> Result<(), Error> {
+        self.run_all(None, requests)
+    }
+
+    fn seal_batch_within(
+        &self,
+        section: &Section<'_>,
+        requests: &mut [AeadRequest<'_, &mut [u8]>],
+    ) -> Result<(), Error> {
+        self.run_all(Some(section), requests)
+    }
+
+    fn open_batch(&self, requests: &mut [AeadRequest<'_, &[u8]>]) -> Result<(), Error> {
+        self.run_all(None, requests)
+    }
+
+    fn open_batch_within(
+        &self,
+        section: &Section<'_>,
+        requests: &mut [AeadRequest<'_, &[u8]>],
+    ) -> Result<(), Error> {
+        self.run_all(Some(section), requests)
+    }
+}
+
+impl<A: AeadMode, C: Convention<A>> Registered<A, C> {
+    #[inline(never)]
+    fn run_all<T: RequestTag>(
+        &self,
+        held: Option<&Section<'_>>,
+        requests: &mut [AeadRequest<'_, T>],
+    ) -> Result<(), Error> {
+        self.0
+            .request_in(held)
+            .batch()
+            .aead::<_, C>(T::BATCH, requests)
+    }
+}
+
+/// The tag of an [`AeadRequest`], whose type says which way it goes.
+trait RequestTag {
+    const BATCH: AeadBatch;
+
+    fn as_tag(&mut self) -> Tag<'_>;
+}
+
+impl RequestTag for &mut [u8] {
+    const BATCH: AeadBatch = AeadBatch::Seal;
+
+    #[inline(always)]
+    fn as_tag(&mut self) -> Tag<'_> {
+        Tag::Writable(self)
+    }
+}
+
+impl RequestTag for &[u8] {
+    const BATCH: AeadBatch = AeadBatch::Open(AfterBadTag::Restore);
+
+    #[inline(always)]
+    fn as_tag(&mut self) -> Tag<'_> {
+        Tag::ReadOnly(self)
+    }
+}
+
+impl<A: AeadMode, C: Convention<A>, T: RequestTag> AeadEntry<A, C> for AeadRequest<'_, T> {
+    #[inline(always)]
+    fn parts(&mut self) -> Result<AeadParts<'_>, Error> {
+        let (nonce, aad) = C::unpack(self.iv, self.aad)?;
+        Ok(AeadParts {
+            nonce,
+            aad,
+            text: self.text.reborrow(),
+            tag: self.tag.as_tag(),
+        })
+    }
 }
 
 impl<A: HashMode> Hash for Registered<A> {
@@ -95,6 +221,58 @@ impl<A: HashMode> Hash for Registered<A> {
         Error::check_tag(digest.len(), A::DIGEST_LENGTHS)?;
         let (request, data) = (self.0.request(), Input::gathered(data)?);
         request.run(|mode, budget| mode.digest(budget, data, digest))
+    }
+
+    fn digest_batch(&self, requests: &mut [HashRequest<'_>]) -> Result<(), Error> {
+        self.digest_all(None, requests)
+    }
+
+    fn digest_batch_within(
+        &self,
+        section: &Section<'_>,
+        requests: &mut [HashRequest<'_>],
+    ) -> Result<(), Error> {
+        self.digest_all(Some(section), requests)
+    }
+
+    fn start_digest(&self, state: &mut [u8]) -> Result<(), Error> {
+        state_of::<HASH_STATE>(state).map(|state| state.fill(0))
+    }
+
+    fn continue_digest(
+        &self,
+        held: Option<&Section<'_>>,
+        state: &mut [u8],
+        data: &[u8],
+    ) -> Result<(), Error> {
+        let (request, state) = (self.0.request_in(held), state_of(state)?);
+        request.run(|mode, budget| mode.update(budget, state, Input::new(data)))
+    }
+
+    fn finish_digest(
+        &self,
+        held: Option<&Section<'_>>,
+        state: &mut [u8],
+        digest: &mut [u8],
+    ) -> Result<(), Error> {
+        Error::check_tag(digest.len(), A::DIGEST_LENGTHS)?;
+        let (request, state) = (self.0.request_in(held), state_of(state)?);
+        request.run(|mode, budget| mode.finish(budget, state, digest))
+    }
+}
+
+impl<A: HashMode> Registered<A> {
+    fn digest_all(
+        &self,
+        held: Option<&Section<'_>>,
+        requests: &mut [HashRequest<'_>],
+    ) -> Result<(), Error> {
+        let batch = self.0.request_in(held).batch();
+        batch.each(requests, |mode, budget, it| {
+            Error::check_tag(it.digest.len(), A::DIGEST_LENGTHS)?;
+            mode.digest(budget, Input::gathered(it.data)?, it.digest);
+            Ok(())
+        })
     }
 }
 

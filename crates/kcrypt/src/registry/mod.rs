@@ -19,16 +19,21 @@ mod builtin;
 mod crc32c;
 mod descriptor;
 mod handle;
+mod hasher;
 mod interfaces;
 mod known_answer;
 mod linux;
+mod requests;
 mod self_test;
+mod within;
 
 use core::fmt;
 
 pub use descriptor::{Descriptor, Sizes};
 pub use handle::Handle;
+pub use hasher::Hasher;
 pub use interfaces::{Aead, DriverKey, Hash, Skcipher};
+pub use requests::{AeadRequest, HashRequest, SkcipherRequest};
 
 pub use crate::kind::Kind;
 use crate::{Error, Flags};

@@ -12,6 +12,7 @@ pub(crate) use cipher::CipherEntry;
 use kcrypt_core::cpu::Features;
 
 use super::Request;
+use super::aead::LEAST_WORK;
 use crate::budget::Budget;
 use crate::lanes::{self, Work};
 use crate::modes::Mode;
@@ -94,6 +95,25 @@ impl<'s, K> BatchRequest<'s, K> {
         Self { keys, held }
     }
 
+    /// Gives each entry the result of `run`, for work that has no lanes.
+    #[inline]
+    pub(crate) fn each<'k, E: Entry>(
+        self,
+        entries: &mut [E],
+        run: impl Fn(&K::Mode, &mut Budget<'_>, &mut E) -> Result<(), Error>,
+    ) -> Result<(), Error>
+    where
+        K: Keys<'k, E>,
+    {
+        self.in_section((), entries, |work, budget, entries| {
+            for entry in entries {
+                budget.spend(LEAST_WORK);
+                let result = run(work.keys.key(entry), budget, entry);
+                work.failures.record(entry, result);
+            }
+        })
+    }
+
     /// A batch of one is inlined as a single call is, and costs little more.
     #[inline(always)]
     fn run<'k, E: Entry, J>(self, job: J, entries: &mut [E]) -> Result<(), Error>
@@ -159,10 +179,7 @@ impl<'s, K> BatchRequest<'s, K> {
                 failures.0.get()
             },
         )?;
-        match failures {
-            0 => Ok(()),
-            count => Err(Error::PacketsFailed { count }),
-        }
+        Error::check_failures(failures)
     }
 }
 
