@@ -5,10 +5,11 @@
 
 #![expect(missing_docs, clippy::missing_errors_doc, reason = "they are `Key`'s")]
 
+use std::any::Any;
 use std::fmt::Debug;
 
 use kcrypt::algorithms::{AeadAlgorithm, Algorithm, StreamAlgorithm};
-use kcrypt::{Buffers, Driver, Error, Key, Packet, with_section};
+use kcrypt::{Buffers, CipherPacket, Driver, Error, Key, KeyedBatch, Packet, with_section};
 
 use crate::inputs::{Rng, bytes};
 use crate::on_every_driver;
@@ -37,6 +38,9 @@ shims! {
 
     fn driver(&self) -> &'static Driver {
         self.driver()
+    }
+    fn as_any(&self) -> &dyn Any {
+        self
     }
     fn rekey(&mut self, key: &[u8]) -> Result<(), Error> {
         self.rekey(key)
@@ -89,20 +93,25 @@ shims! {
     }
     /// Runs a batch, checks that its result counts the failures, and gives each packet's result.
     fn batch(&self, call: BatchCall, parts: Vec<PacketParts<'_>>) -> Vec<Result<(), Error>> {
-        let mut packets = Vec::new();
-        for (nonce, aad, text, tag) in parts {
-            let packet = Packet::new(typed::<A>(nonce), aad, text, tag);
-            assert_eq!(packet.result(), Err(Error::NotRun));
-            packets.push(packet);
-        }
+        let mut packets: Vec<_> = parts.into_iter().map(|it| packet::<A>(call, it)).collect();
         let whole = match call {
             BatchCall::Seal => self.seal_batch(&mut packets),
             BatchCall::Open => self.open_batch(&mut packets),
             BatchCall::OpenOrWipe => self.open_batch_or_wipe(&mut packets),
         };
-        let results: Vec<_> = packets.iter().map(Packet::result).collect();
-        check_failure_count(whole, &results);
-        results
+        counted(whole, packets.iter().map(Packet::result).collect())
+    }
+    /// The same with one of `keys` for each packet. They are of this key's algorithm.
+    fn keyed_batch(&self, keys: &[&dyn AeadKey], call: BatchCall, parts: Vec<PacketParts<'_>>) -> Vec<Result<(), Error>> {
+        let keys = keys.iter().map(|key| key.as_any().downcast_ref::<Self>().unwrap());
+        let mut packets: Vec<_> = keys.zip(parts.into_iter().map(|it| packet::<A>(call, it))).collect();
+        let mut batch = KeyedBatch::new(&mut packets);
+        let whole = match call {
+            BatchCall::Seal => batch.seal(),
+            BatchCall::Open => with_section(|section| batch.within(&section).open()).unwrap(),
+            BatchCall::OpenOrWipe => batch.open_or_wipe(),
+        };
+        counted(whole, packets.iter().map(|(_, it)| it.result()).collect())
     }
 }
 
@@ -131,6 +140,25 @@ shims! {
     /// The same, in a section that the caller holds.
     fn decrypt_buffers_within(&self, iv: &[u8], text: Buffers<'_>) -> Result<(), Error> {
         with_section(|section| self.within(&section).decrypt_buffers(A::typed_iv(iv), text))?
+    }
+    /// Runs a batch, checks that its result counts the failures, and gives each message's result.
+    fn batch(&self, encrypts: bool, parts: Vec<(&[u8], Buffers<'_>)>) -> Vec<Result<(), Error>> {
+        let mut packets: Vec<_> = parts.into_iter().map(cipher_packet::<A>).collect();
+        let whole = match encrypts {
+            true => self.encrypt_batch(&mut packets),
+            false => self.decrypt_batch(&mut packets),
+        };
+        counted(whole, packets.iter().map(CipherPacket::result).collect())
+    }
+    /// The same with one of `keys` for each message. They are of this key's algorithm.
+    fn keyed_batch(&self, keys: &[&dyn CipherKey], encrypts: bool, parts: Vec<(&[u8], Buffers<'_>)>) -> Vec<Result<(), Error>> {
+        let keys = keys.iter().map(|key| key.as_any().downcast_ref::<Self>().unwrap());
+        let mut packets: Vec<_> = keys.zip(parts.into_iter().map(cipher_packet::<A>)).collect();
+        let whole = match encrypts {
+            true => KeyedBatch::new(&mut packets).encrypt(),
+            false => KeyedBatch::new(&mut packets).decrypt(),
+        };
+        counted(whole, packets.iter().map(|(_, it)| it.result()).collect())
     }
 }
 
@@ -164,11 +192,35 @@ pub(crate) fn typed<A: AeadAlgorithm>(bytes: &[u8]) -> A::Nonce {
     nonce
 }
 
-fn check_failure_count(whole: Result<(), Error>, results: &[Result<(), Error>]) {
+fn packet<A: AeadAlgorithm>(
+    call: BatchCall,
+    (nonce, aad, text, tag): PacketParts<'_>,
+) -> Packet<'_, A::Nonce> {
+    let packet = match call {
+        BatchCall::Open => Packet::received(typed::<A>(nonce), aad, text, tag),
+        _ => Packet::new(typed::<A>(nonce), aad, text, tag),
+    };
+    assert_eq!(packet.result(), Err(Error::NotRun));
+    packet
+}
+
+pub(crate) fn cipher_packet<'a, A: CipherReference>(
+    (iv, text): (&'a [u8], Buffers<'a>),
+) -> CipherPacket<'a, A::Iv> {
+    CipherPacket::new(A::typed_iv(iv), text)
+}
+
+/// The results of a batch's packets, once the `whole`'s has been seen to count their failures.
+#[track_caller]
+pub fn counted(
+    whole: Result<(), Error>,
+    results: Vec<Result<(), Error>>,
+) -> Vec<Result<(), Error>> {
     match results.iter().filter(|result| result.is_err()).count() {
         0 => assert_eq!(whole, Ok(())),
         count => assert_eq!(whole, Err(Error::PacketsFailed { count })),
     }
+    results
 }
 
 /// A key on each driver that runs on this CPU.

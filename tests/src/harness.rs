@@ -35,11 +35,12 @@ impl Case {
         let len = (len..).find(|&len| (algorithm.takes)(len)).unwrap();
         let key = bytes(secret, *public.choice(algorithm.key_lens).unwrap());
         let (iv_len, alike) = (*public.choice(algorithm.iv_lens).unwrap(), public.bool());
-        let count = if algorithm.calls.contains(&Call::Batch) {
-            BATCH
-        } else {
-            1
-        };
+        let count = algorithm
+            .calls
+            .iter()
+            .map(|call| call.count())
+            .max()
+            .unwrap();
         let messages = (0..count).map(|index| {
             let mut vary = |len| {
                 if alike || index == 0 {
@@ -49,6 +50,9 @@ impl Case {
                 }
             };
             let (len, aad_len) = (vary(len), vary(if algorithm.has_aad { aad_len } else { 0 }));
+            // Three long ones are enough to share lanes, and more would only take time.
+            let [len, aad_len] = [len, aad_len].map(|len| if index < 3 { len } else { len % 2048 });
+            let len = (len..).find(|&len| (algorithm.takes)(len)).unwrap();
             let mut message = Message {
                 iv: bytes(public, iv_len),
                 aad: bytes(secret, aad_len),
@@ -63,6 +67,11 @@ impl Case {
             messages: messages.collect(),
             key,
         }
+    }
+
+    /// Makes every message a copy of the first, so that they are sure to share lanes.
+    pub fn make_alike(&mut self) {
+        self.messages = vec![self.messages[0].clone(); self.messages.len()];
     }
 }
 
@@ -169,11 +178,7 @@ impl Harness {
 
         for request in algorithm.requests() {
             let position = at(Step::Run(request));
-            let count = if request.call == Call::Batch {
-                BATCH
-            } else {
-                1
-            };
+            let count = request.call.count();
             let messages = &case.messages[..count];
             let mut regions = self.messages.iter_mut();
             let mut operands: [_; BATCH] = std::array::from_fn(|index| {

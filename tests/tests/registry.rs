@@ -3,7 +3,10 @@
 use std::mem::MaybeUninit;
 
 use kcrypt::algorithms::{Cbc, Ctr, Xctr};
-use kcrypt::registry::{Descriptor, DriverKey, Filter, Kind, Registry, Sizes, Skcipher};
+use kcrypt::registry::{
+    Descriptor, DriverKey, Filter, Hash, HashRequest, Kind, Registry, Sizes, Skcipher,
+    SkcipherRequest,
+};
 use kcrypt::{AesGcm, Buffers, Driver, Error, Features, Flags, Lengths};
 use kcrypt_tests::inputs::{Rng, Shape, bytes};
 use kcrypt_tests::reference::{self, CipherReference};
@@ -80,6 +83,77 @@ fn a_driver_from_another_crate_is_found_and_runs() {
             kcrypt::algorithms::Ecb::expected(&[3; 32], &[], &plaintext)
         );
     }
+}
+
+#[test]
+fn it_gets_batches_and_held_sections_without_asking() {
+    let descriptor = outside(Driver::new("ecb(aes)", "outside", 1));
+    let (cipher, mut blocks) = (descriptor.skcipher(&[3; 32]).unwrap(), [[1; 16], [2; 16]]);
+    let mut requests = blocks
+        .each_mut()
+        .map(|block| SkcipherRequest::new(&mut [], Buffers::in_place(block)));
+    cipher.encrypt_batch(&mut requests).unwrap();
+    assert!(requests.iter().all(|request| request.result.is_ok()));
+    assert_eq!(
+        blocks,
+        [[1; 16], [2; 16]].map(|block| reference::aes_block(&[3; 32], block))
+    );
+
+    let text = Buffers::in_place(&mut blocks[1]);
+    kcrypt::with_section(|section| cipher.within(&section).decrypt(&mut [], text))
+        .unwrap()
+        .unwrap();
+    assert_eq!(blocks[1], [2; 16]);
+}
+
+/// A hash from before there were batches, which fails as its data says.
+struct OutsideHash;
+
+impl DriverKey for OutsideHash {
+    fn init<'s>(
+        slot: &'s mut MaybeUninit<Self>,
+        _: &'static Descriptor,
+        _: &[u8],
+    ) -> Result<&'s mut Self, Error> {
+        Ok(slot.write(Self))
+    }
+}
+
+impl Hash for OutsideHash {
+    fn digest(&self, data: &[&[u8]], _: &mut [u8]) -> Result<(), Error> {
+        match data {
+            [b"refused"] => {
+                kcrypt_core::context::nmi(|| kcrypt::with_section(|_| ())).map_err(Error::from)
+            }
+            [b"wrong"] => Err(Error::Driver("wrong")),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[test]
+fn a_provided_batch_reports_as_a_built_in_one_does() {
+    static OUTSIDE: Descriptor =
+        Descriptor::of_hash::<OutsideHash>(Driver::new("x", "x", 1), SIZES);
+    let hash = OUTSIDE.hash(&[0; 32]).unwrap();
+    let run = |data: [&[u8]; 3]| {
+        let mut requests = data
+            .each_ref()
+            .map(|data| HashRequest::new(std::slice::from_ref(data), &mut []));
+        (
+            hash.digest_batch(&mut requests),
+            requests.map(|request| request.result),
+        )
+    };
+    let (whole, [first, second, third]) = run([b"wrong", b"", b"refused"]);
+    assert_eq!(whole, Err(Error::PacketsFailed { count: 2 }));
+    assert_eq!([first, second], [Err(Error::Driver("wrong")), Ok(())]);
+    assert!(third.unwrap_err().is_retryable());
+
+    let (whole, each) = run([b"refused", b"", b""]);
+    assert!(whole.unwrap_err().is_retryable());
+    assert_eq!(each, [Err(Error::NotRun); 3]);
+    assert_eq!(hash.hasher().unwrap_err(), Error::NotIncremental);
 }
 
 #[test]

@@ -9,15 +9,16 @@
 
 use std::{
     ptr,
+    slice::ChunksMut,
     sync::{
         Mutex,
         atomic::{AtomicPtr, AtomicUsize, Ordering::SeqCst},
     },
 };
 
-use kcrypt::algorithms::{self as a, AeadAlgorithm, Algorithm};
+use kcrypt::algorithms::{self as a, AeadAlgorithm, Algorithm, CipherAlgorithm};
 use kcrypt::registry::{Descriptor, Kind, Registry};
-use kcrypt::{AesGcm, AesXts, Buffers, Error, Key, Packet};
+use kcrypt::{AesGcm, AesXts, Buffers, CipherPacket, Error, Key, Packet};
 use kcrypt_core::softirq::{self, Handler, Vector};
 use kcrypt_tests::{inputs::sweep, on_every_driver, shortest_key_and_iv};
 
@@ -64,6 +65,15 @@ extern "C" fn on_fault(_: i32, info: &libc::siginfo_t, _: *mut libc::c_void) {
 /// Runs `request` on `len` bytes, and returns how many it touched in all, and the most that it
 /// touched while one softirq waited.
 fn watch(len: usize, request: impl FnOnce(&mut [u8])) -> (usize, usize) {
+    watch_with(len, &|_| (), request)
+}
+
+/// The same, and each softirq first shows `inspect` the memory.
+fn watch_with(
+    len: usize,
+    inspect: &(dyn Fn(*const u8) + Sync),
+    request: impl FnOnce(&mut [u8]),
+) -> (usize, usize) {
     let _turn = TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
     // SAFETY: zeros are a valid `sigaction`, and the new mapping is this function's alone.
     let memory = unsafe {
@@ -81,6 +91,8 @@ fn watch(len: usize, request: impl FnOnce(&mut [u8])) -> (usize, usize) {
 
     let (total, most) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let handler = || {
+        protect(0, len, libc::PROT_READ);
+        inspect(MEMORY.load(SeqCst));
         let touched = UNLOCKED.swap(0, SeqCst);
         total.fetch_add(touched, SeqCst);
         most.fetch_max(touched, SeqCst);
@@ -150,6 +162,53 @@ fn a_batch() {
     }
 }
 
+/// Lanes work on many pages at once, so here progress is the count of bytes that have changed.
+#[test]
+fn a_batch_in_lanes() {
+    const LEN: usize = 1 << 18;
+    fn check_on<A: Algorithm>(batch: impl Fn(&Key<A>, ChunksMut<'_, u8>)) {
+        let keys = on_every_driver::<A>(&KEY);
+        for key in keys.iter().filter(|it| !it.driver().requires().is_empty()) {
+            for packet_len in [64, 1424, 20_000] {
+                let (before, most) = (AtomicUsize::new(0), AtomicUsize::new(0));
+                let count = |memory: *const u8| {
+                    // SAFETY: the request has yielded, or is over, and these bytes are its memory.
+                    let words = (0..LEN / 8)
+                        .map(|at| unsafe { memory.cast::<u64>().add(at).read_volatile() });
+                    let changed = 8 * words.filter(|&word| word != 0).count();
+                    most.fetch_max(changed - before.swap(changed, SeqCst), SeqCst);
+                };
+                watch_with(LEN, &count, |memory| {
+                    batch(key, memory.chunks_mut(packet_len))
+                });
+                assert_eq!(before.into_inner(), LEN, "{key:?}, {packet_len}");
+                let most = most.into_inner();
+                assert!(
+                    most <= SLICE,
+                    "{key:?}, {packet_len}: a softirq waited for {most} bytes"
+                );
+            }
+        }
+    }
+    fn seal<A: AeadAlgorithm>(key: &Key<A>, texts: ChunksMut<'_, u8>) {
+        let mut tags = vec![[0; 16]; texts.len()];
+        let packet =
+            |(text, tag)| Packet::new(A::Nonce::default(), &[], Buffers::in_place(text), tag);
+        let mut packets: Vec<_> = texts.zip(&mut tags).map(packet).collect();
+        key.seal_batch(&mut packets).unwrap();
+    }
+    fn encrypt<A: CipherAlgorithm<Iv = [u8; 16]>>(key: &Key<A>, texts: ChunksMut<'_, u8>) {
+        let packet = |text| CipherPacket::new(&[1; 16], Buffers::in_place(text));
+        let mut packets: Vec<_> = texts.map(packet).collect();
+        key.encrypt_batch(&mut packets).unwrap();
+    }
+    check_on::<a::Ccm>(seal);
+    check_on::<a::ChaChaPoly>(seal);
+    check_on::<a::Cbc>(encrypt);
+    check_on::<a::CbcCts>(encrypt);
+    check_on::<a::ChaCha>(encrypt);
+}
+
 /// Only their tags are in the watched memory, and each packet counts as 64 bytes of work.
 #[test]
 fn a_batch_of_empty_packets() {
@@ -176,6 +235,7 @@ fn a_batch_of_empty_packets() {
         }
     }
     check_on::<a::Gcm>();
+    check_on::<a::ChaChaPoly>();
     check_on::<a::XChaChaPoly>();
 }
 

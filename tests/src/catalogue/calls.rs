@@ -1,10 +1,10 @@
 //! How each kind of key carries a [`Request`] out.
 
 use kcrypt::algorithms::{self as a, AeadAlgorithm, StreamAlgorithm};
-use kcrypt::{Buffers, Crc32c, Driver, Error, Key, KeySlot, Packet};
+use kcrypt::{Buffers, CipherPacket, Crc32c, Driver, Error, Key, KeySlot, KeyedBatch, Packet};
 
 use super::{Action, BATCH, Call, Operands, Request, SHIFT, Slot};
-use crate::erased::{AeadKey, CipherKey, StreamKey, typed};
+use crate::erased::{AeadKey, CipherKey, StreamKey, cipher_packet, typed};
 use crate::reference::CipherReference;
 
 pub(super) type Outcome = Result<(), Error>;
@@ -80,6 +80,7 @@ pub(super) fn aead<A: AeadAlgorithm>(
 ) -> Outcome {
     match request.call {
         Call::Batch => batch(key, request.action, messages),
+        Call::KeyedBatch => keyed_batch(key, request.action, messages),
         _ => one_packet(key, request, messages),
     }
 }
@@ -113,18 +114,78 @@ fn one_packet(key: &dyn AeadKey, request: Request, messages: &mut [Operands<'_>]
     Ok(())
 }
 
-fn batch<A: AeadAlgorithm>(key: &Key<A>, action: Action, messages: &mut [Operands<'_>]) -> Outcome {
+fn packets<'a, P>(
+    messages: &'a mut [Operands<'_>],
+    packet: impl Fn(&'a [u8], &'a [u8], Buffers<'a>, &'a mut [u8; 16]) -> P,
+) -> [P; BATCH] {
     let messages: &mut [_; BATCH] = messages.try_into().unwrap();
-    let mut packets = messages
+    messages
         .each_mut()
-        .map(|it| Packet::new(typed::<A>(it.iv), it.aad, Buffers::in_place(it.dst), it.tag));
+        .map(|it| packet(it.iv, it.aad, Buffers::in_place(it.dst), it.tag))
+}
+
+fn agreed(whole: Outcome, results: [Outcome; BATCH]) -> Outcome {
+    assert_eq!(whole.is_ok(), results[0].is_ok());
+    assert_eq!(results, [results[0]; BATCH]);
+    results[0]
+}
+
+#[inline(never)]
+fn batch<A: AeadAlgorithm>(key: &Key<A>, action: Action, messages: &mut [Operands<'_>]) -> Outcome {
+    let mut packets = packets(messages, |iv, aad, text, tag| {
+        Packet::new(typed::<A>(iv), aad, text, tag)
+    });
     let whole = match action {
         Action::Encrypt => key.seal_batch(&mut packets),
         _ => key.open_batch(&mut packets),
     };
-    assert_eq!(whole.is_ok(), packets[0].result().is_ok());
-    assert!(packets.iter().all(|it| it.result() == packets[0].result()));
-    packets[0].result()
+    agreed(whole, packets.each_ref().map(Packet::result))
+}
+
+#[inline(never)]
+fn keyed_batch<A: AeadAlgorithm>(
+    key: &Key<A>,
+    action: Action,
+    messages: &mut [Operands<'_>],
+) -> Outcome {
+    let mut packets = packets(messages, |iv, aad, text, tag| {
+        (key, Packet::new(typed::<A>(iv), aad, text, tag))
+    });
+    let whole = match action {
+        Action::Encrypt => KeyedBatch::new(&mut packets).seal(),
+        _ => KeyedBatch::new(&mut packets).open(),
+    };
+    agreed(whole, packets.each_ref().map(|(_, it)| it.result()))
+}
+
+#[inline(never)]
+fn cipher_batch<A: CipherReference>(
+    key: &Key<A>,
+    action: Action,
+    messages: &mut [Operands<'_>],
+) -> Outcome {
+    let mut packets = packets(messages, |iv, _, text, _| cipher_packet::<A>((iv, text)));
+    let whole = match action {
+        Action::Encrypt => key.encrypt_batch(&mut packets),
+        _ => key.decrypt_batch(&mut packets),
+    };
+    agreed(whole, packets.each_ref().map(CipherPacket::result))
+}
+
+#[inline(never)]
+fn keyed_cipher_batch<A: CipherReference>(
+    key: &Key<A>,
+    action: Action,
+    messages: &mut [Operands<'_>],
+) -> Outcome {
+    let mut packets = packets(messages, |iv, _, text, _| {
+        (key, cipher_packet::<A>((iv, text)))
+    });
+    let whole = match action {
+        Action::Encrypt => KeyedBatch::new(&mut packets).encrypt(),
+        _ => KeyedBatch::new(&mut packets).decrypt(),
+    };
+    agreed(whole, packets.each_ref().map(|(_, it)| it.result()))
 }
 
 pub(super) fn gcm(key: &Key<a::Gcm>, request: Request, messages: &mut [Operands<'_>]) -> Outcome {
@@ -179,7 +240,11 @@ pub(super) fn cipher<A: CipherReference>(
     request: Request,
     messages: &mut [Operands<'_>],
 ) -> Outcome {
-    one_text(key, request, messages)
+    match request.call {
+        Call::Batch => cipher_batch(key, request.action, messages),
+        Call::KeyedBatch => keyed_cipher_batch(key, request.action, messages),
+        _ => one_text(key, request, messages),
+    }
 }
 
 #[inline(never)]

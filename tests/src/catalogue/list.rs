@@ -8,7 +8,9 @@ use std::alloc::Layout;
 use kcrypt::algorithms as a;
 use kcrypt::{Crc32c, Key, KeySlot};
 
-use super::Call::{Batch, Digest, InPlace, Pieces, Segments, Separate, Shifted, ShortTag};
+use super::Call::{
+    Batch, Digest, InPlace, KeyedBatch, Pieces, Segments, Separate, Shifted, ShortTag,
+};
 use super::calls::{self, Typed};
 use super::{Algorithm, Message};
 use crate::erased::Aead;
@@ -76,7 +78,7 @@ macro_rules! cipher {
 /// Every algorithm, and again for each family of calls that has a reference of its own.
 #[must_use]
 pub fn all() -> Vec<Algorithm> {
-    let gcm = aead!("aes-gcm", a::Gcm, calls::gcm, Pieces, ShortTag);
+    let gcm = aead!("aes-gcm", a::Gcm, calls::gcm, KeyedBatch, Pieces, ShortTag);
     vec![
         gcm,
         Algorithm {
@@ -88,8 +90,8 @@ pub fn all() -> Vec<Algorithm> {
         },
         aead!("aes-gcm-esp", a::Esp<a::Gcm>),
         aead!("aes-gcm-siv", a::GcmSiv),
-        aead!("aes-ccm", a::Ccm),
-        aead!("chacha20-poly1305", a::ChaChaPoly),
+        aead!("aes-ccm", a::Ccm, calls::aead, KeyedBatch),
+        aead!("chacha20-poly1305", a::ChaChaPoly, calls::aead, KeyedBatch),
         aead!("chacha20-poly1305-esp", a::Esp<a::ChaChaPoly>),
         aead!("xchacha20-poly1305", a::XChaChaPoly),
         cipher!("aes-xts", a::Xts, calls::cipher),
@@ -102,9 +104,9 @@ pub fn all() -> Vec<Algorithm> {
         cipher!("aes-ctr", a::Ctr, calls::stream, Pieces),
         cipher!("aes-ctr-le", a::CtrLe, calls::stream, Pieces),
         cipher!("aes-xctr", a::Xctr, calls::stream, Pieces),
-        cipher!("chacha20", a::ChaCha, calls::stream, Pieces),
-        cipher!("aes-cbc", a::Cbc, calls::cipher),
-        cipher!("aes-cbc-cts", a::CbcCts, calls::cipher),
+        cipher!("chacha20", a::ChaCha, calls::stream, Pieces, Batch),
+        cipher!("aes-cbc", a::Cbc, calls::cipher, Batch, KeyedBatch),
+        cipher!("aes-cbc-cts", a::CbcCts, calls::cipher, Batch),
         cipher!("aes-ecb", a::Ecb, calls::cipher),
         Algorithm {
             calls: &[InPlace],

@@ -10,8 +10,8 @@ pub use list::all;
 
 use crate::erased::Aead;
 
-/// The packets in a batch: a group that a driver takes together, and one left over.
-pub const BATCH: usize = 5;
+/// The packets in a batch: enough for every driver to use its lanes, and one left over.
+pub const BATCH: usize = 9;
 /// How far [`Call::Shifted`] moves a text.
 pub const SHIFT: usize = 5;
 
@@ -77,12 +77,25 @@ pub enum Call {
     Shifted,
     /// [`BATCH`] packets at once.
     Batch,
+    /// The same, with each naming the key as its own.
+    KeyedBatch,
     /// A message in two updates.
     Pieces,
     /// In place, with a 12-byte tag.
     ShortTag,
     /// A hash of the text, which has no inverse.
     Digest,
+}
+
+impl Call {
+    /// How many messages it takes.
+    #[must_use]
+    pub fn count(self) -> usize {
+        match self {
+            Self::Batch | Self::KeyedBatch => BATCH,
+            _ => 1,
+        }
+    }
 }
 
 /// What a call is to do.

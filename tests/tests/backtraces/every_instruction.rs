@@ -89,7 +89,10 @@ impl Observer for Selection<'_> {
         let Self(walker, calls) = self;
         let selected = match position.step {
             Step::Run(Request { call, action }) => {
-                calls.contains(&call) && action != Action::Reject
+                // Only GCM's lanes have functions of their own for opening.
+                let opens = call.count() == 1 || position.algorithm == "aes-gcm";
+                calls.contains(&call)
+                    && (action == Action::Encrypt || action == Action::Decrypt && opens)
             }
             other => other == Step::Init,
         };
@@ -101,19 +104,29 @@ impl Observer for Selection<'_> {
     }
 }
 
+const BATCHES: &[Call] = &[Call::Batch, Call::KeyedBatch];
+
 /// A step takes microseconds, so these are just enough to enter every function and every frame.
 const REQUESTS: &[(&str, usize, &[Call])] = &[
-    ("aes-gcm", 48, &[Call::InPlace, Call::Batch, Call::Pieces]),
+    (
+        "aes-gcm",
+        48,
+        &[Call::InPlace, Call::Batch, Call::KeyedBatch, Call::Pieces],
+    ),
     ("aes-gcm", 1100, &[Call::Segments]),
     ("aes-gcm-siv", 48, &[Call::InPlace]),
     ("aes-gcm-siv", 200, &[Call::InPlace]),
     ("aes-ccm", 20, &[Call::InPlace]),
     ("chacha20-poly1305", 300, &[Call::InPlace, Call::Segments]),
+    ("aes-ccm", 32, BATCHES),
+    ("chacha20-poly1305", 1, &[Call::Batch]),
+    ("chacha20-poly1305", 520, &[Call::Batch]),
     ("chacha20", 20, &[Call::InPlace]),
     ("aes-xts", 50, &[Call::InPlace]),
     ("aes-xts-sectors", 1024, &[Call::InPlace]),
     ("aes-hctr2", 1024, &[Call::InPlace]),
     ("aes-cbc", 48, &[Call::InPlace]),
+    ("aes-cbc", 32, BATCHES),
     ("aes-ecb", 48, &[Call::InPlace]),
     ("crc32c", 16_384 - 100, &[Call::Digest]),
 ];
@@ -126,7 +139,8 @@ fn every_function_unwinds_to_its_caller_from_each_instruction_run() {
         let algorithm = *algorithms.iter().find(|it| it.name == name).unwrap();
         // GCM's driver walks segments only if the AAD is whole. The others need it cut.
         let aad_len = if name == "aes-gcm" { 8 } else { 13 };
-        let case = Case::random(algorithm, len, aad_len, &mut rng.fork(), &mut rng);
+        let mut case = Case::random(algorithm, len, aad_len, &mut rng.fork(), &mut rng);
+        case.make_alike();
         for driver in algorithm.available().filter(|it| !it.requires().is_empty()) {
             harness.run(
                 &case,

@@ -4,8 +4,10 @@ use std::fmt;
 
 use kcrypt::{Buffers, Error};
 use kcrypt_tests::assert_bytes;
-use kcrypt_tests::erased::{Aead, AeadKey, BatchCall, for_each_key_len};
+use kcrypt_tests::erased::{Aead, AeadKey, for_each_key_len};
 use kcrypt_tests::inputs::{self, Fenced, Rng, Segments, Shape, bytes, sweep};
+
+pub use crate::batches::{a_forgery_at_each_place, aead_of_any_count as batches};
 
 /// A random message, with the reference's results.
 pub struct Case {
@@ -176,7 +178,7 @@ fn check_one_buffer_forms(rng: &mut Rng, case: &Case, key: &dyn AeadKey) {
 }
 
 /// Flips one bit of the tag, the nonce, the AAD or the ciphertext.
-fn forge(rng: &mut Rng, case: &mut Case) {
+pub fn forge(rng: &mut Rng, case: &mut Case) {
     let mut parts = vec![
         &mut case.tag[..],
         &mut case.nonce,
@@ -255,87 +257,6 @@ fn check_forgery(rng: &mut Rng, case: &Case, key: &dyn AeadKey) {
         "{label}"
     );
     assert_bytes!(framed[..zeros.len()], zeros, "{label}, shifted");
-}
-
-/// A packet's result, text and tag.
-type Outcome = (Result<(), Error>, Vec<u8>, [u8; 16]);
-
-/// Runs one batch over the cases, most of them flat and some not.
-fn run_batch(rng: &mut Rng, cases: &[Case], key: &dyn AeadKey, call: BatchCall) -> Vec<Outcome> {
-    let (mut texts, mut tags): (Vec<_>, Vec<_>) = cases
-        .iter()
-        .map(|case| match call {
-            BatchCall::Seal => (Fenced::new(rng, &case.plaintext), [0; 16]),
-            _ => (Fenced::new(rng, &case.ciphertext), case.tag),
-        })
-        .unzip();
-    let mut lists: Vec<[&mut [u8]; 2]> = (texts.iter_mut())
-        .map(|text| {
-            let cut = if rng.u8(..8) == 0 {
-                rng.usize(..=text.len())
-            } else {
-                0
-            };
-            text.split_at_mut(cut).into()
-        })
-        .collect();
-    let packets = (cases.iter().zip(&mut lists).zip(&mut tags))
-        .map(|((case, list), tag)| (&*case.nonce, &*case.aad, Buffers::scattered(list), tag));
-    let results = key.batch(call, packets.collect());
-    (results.into_iter().zip(&texts).zip(tags))
-        .map(|((result, text), tag)| (result, text.to_vec(), tag))
-        .collect()
-}
-
-pub fn batches(aead: &Aead) {
-    for_each_key(aead, 5, |rng, key, drivers| {
-        for round in 0..sweep(8, 48) {
-            // Drivers may treat runs of short or equal packets differently from mixed ones.
-            let same_len = rng.usize(..200);
-            let mut cases: Vec<_> = (0..rng.usize(..40))
-                .map(|_| match (round % 4, rng.usize(..20), rng.usize(..140)) {
-                    (0, _, _) => Case::new(aead, rng, key, 13, same_len),
-                    (1, aad_len, len) => Case::new(aead, rng, key, aad_len, len),
-                    _ => Case::random(aead, rng, key),
-                })
-                .collect();
-            for &driver in drivers {
-                let sealed = run_batch(rng, &cases, driver, BatchCall::Seal);
-                for (case, (result, text, tag)) in cases.iter().zip(sealed) {
-                    assert_bytes!(text, case.ciphertext, "{}", case.label(driver));
-                    assert_eq!((result, tag), (Ok(()), case.tag), "{}", case.label(driver));
-                }
-            }
-            let forged: Vec<_> = cases.iter().map(|_| rng.u8(..5) == 0).collect();
-            cases
-                .iter_mut()
-                .zip(&forged)
-                .filter(|(_, forged)| **forged)
-                .for_each(|(case, _)| forge(rng, case));
-            drivers
-                .iter()
-                .for_each(|&driver| check_open_batch(rng, &cases, &forged, driver));
-        }
-    });
-}
-
-fn check_open_batch(rng: &mut Rng, cases: &[Case], forged: &[bool], key: &dyn AeadKey) {
-    let wipes = rng.bool();
-    let call = if wipes {
-        BatchCall::OpenOrWipe
-    } else {
-        BatchCall::Open
-    };
-    let opened = run_batch(rng, cases, key, call);
-    for ((case, forged), (result, text, tag)) in cases.iter().zip(forged).zip(opened) {
-        let (verdict, left) = match (forged, wipes) {
-            (false, _) => (Ok(()), case.plaintext.clone()),
-            (true, false) => (Err(Error::BadTag), case.ciphertext.clone()),
-            (true, true) => (Err(Error::BadTag), vec![0; text.len()]),
-        };
-        assert_eq!((result, tag), (verdict, case.tag), "{}", case.label(key));
-        assert_bytes!(text, left, "{}", case.label(key));
-    }
 }
 
 pub fn bad_input(aead: &Aead) {

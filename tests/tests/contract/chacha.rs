@@ -4,7 +4,7 @@ use hex_literal::hex;
 use kcrypt::algorithms::{ChaCha, ChaChaPoly, Esp};
 use kcrypt::registry::{Kind, Registry};
 use kcrypt::{Buffers, ChaCha20, Error};
-use kcrypt_tests::erased::{Aead, Cipher};
+use kcrypt_tests::erased::{Aead, AeadKey, BatchCall, Cipher};
 use kcrypt_tests::inputs::{Rng, bytes, sweep};
 use kcrypt_tests::reference::{AeadReference, CipherReference};
 use kcrypt_tests::{assert_bytes, on_every_driver};
@@ -78,6 +78,15 @@ fn counter_limit_holds_across_pieces() {
     });
 }
 
+/// The tag of each of eight copies of a message, sealed in one batch, whose lanes hash it afresh.
+fn tags_in_lanes(key: &dyn AeadKey, nonce: &[u8], aad: &[u8], plaintext: &[u8]) -> [[u8; 16]; 8] {
+    let (mut texts, mut tags) = (vec![plaintext.to_vec(); 8], [[0; 16]; 8]);
+    let packets = texts.iter_mut().zip(&mut tags);
+    let packets = packets.map(|(text, tag)| (nonce, aad, Buffers::in_place(text), tag));
+    key.batch(BatchCall::Seal, packets.collect());
+    tags
+}
+
 /// Random blocks leave the hash's limbs half full. These fill and empty them.
 #[test]
 fn hash_takes_all_ones_and_all_zeros() {
@@ -87,7 +96,11 @@ fn hash_takes_all_ones_and_all_zeros() {
             let (key, nonce, filled) = (bytes(rng, 32), [rng.u8(..); 12], vec![fill; len]);
             let plaintext = ChaCha::expected(&key, &iv_at(1, &nonce), &filled);
             let (_, tag) = ChaChaPoly::expected(&key, &nonce, &filled, &plaintext);
+            let short_aad = &filled[..len.min(64)];
+            let (_, in_lanes) = ChaChaPoly::expected(&key, &nonce, short_aad, &plaintext);
             for driver in (CHACHA_POLY.on_every_driver)(&key) {
+                let tags = tags_in_lanes(&*driver, &nonce, short_aad, &plaintext);
+                assert_eq!(tags, [in_lanes; 8], "{driver:?}, {len}");
                 let mut text = plaintext.clone();
                 assert_eq!(
                     driver.seal(&nonce, &filled, &mut text),
@@ -129,7 +142,7 @@ fn modulus() -> BigUint {
 #[test]
 fn hash_is_reduced_on_both_sides_of_the_modulus() {
     let rng = &mut Rng::with_seed(76);
-    for blocks in [2, 5, 40, 1100] {
+    for blocks in [2, 4, 5, 40, 1100] {
         for target in (0..12u8).map(|step| (modulus() - 6u8 + step) % modulus()) {
             let (key, nonce) = (bytes(rng, 32), [0; 12]);
             let hash_key = ChaCha::expected(&key, &[0; 16], &[0; 32]);
@@ -152,6 +165,8 @@ fn hash_is_reduced_on_both_sides_of_the_modulus() {
                     Ok(tag),
                     "{driver:?}, {blocks} blocks"
                 );
+                let tags = tags_in_lanes(&*driver, &nonce, &aad, &[]);
+                assert_eq!(tags, [tag; 8], "{driver:?}, {blocks} blocks");
             }
         }
     }

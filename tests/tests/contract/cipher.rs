@@ -7,6 +7,8 @@ use kcrypt_tests::erased::{Cipher, CipherKey, Keys, StreamKey, boxed, for_each_k
 use kcrypt_tests::inputs::{self, Fenced, Rng, Shape, bytes, sweep};
 use kcrypt_tests::reference::CipherReference;
 
+pub use crate::batches::{an_odd_length_at_each_place, cipher_of_any_count as batches};
+
 /// Calls `test` with a random key of each length.
 pub fn for_each_key(
     cipher: &Cipher,
@@ -18,7 +20,7 @@ pub fn for_each_key(
     });
 }
 
-fn random_iv(cipher: &Cipher, rng: &mut Rng) -> Vec<u8> {
+pub fn random_iv(cipher: &Cipher, rng: &mut Rng) -> Vec<u8> {
     let len = cipher.iv_lens[rng.usize(..cipher.iv_lens.len())];
     let mut iv = bytes(rng, len);
     (cipher.fit_iv)(&mut iv);

@@ -1,9 +1,10 @@
 //! The shapes that a GCM driver may have code of its own for: runs of short packets, and segments.
 
-use kcrypt::Buffers;
-use kcrypt_tests::assert_bytes;
+use kcrypt::algorithms::Gcm;
+use kcrypt::{Buffers, Error, Packet};
 use kcrypt_tests::erased::{AeadKey, BatchCall};
 use kcrypt_tests::inputs::{Fenced, Rng, sweep};
+use kcrypt_tests::{assert_bytes, on_every_driver, reference};
 
 use crate::aead::{Case, for_each_key};
 use crate::gcm::GCM;
@@ -49,7 +50,7 @@ fn check_batch(rng: &mut Rng, key: &dyn AeadKey, cases: &[Case]) {
 fn every_short_length_at_every_place_in_a_batch() {
     for_each_key(GCM, 42, |rng, key, drivers| {
         for len in 0..=65 {
-            for place in 0..4 {
+            for place in (0..8).step_by(sweep(3, 1)) {
                 let mut case = |at| {
                     let (aad_len, len) = if at == place {
                         (rng.usize(..=17), len)
@@ -58,7 +59,7 @@ fn every_short_length_at_every_place_in_a_batch() {
                     };
                     Case::new(GCM, rng, key, aad_len, len)
                 };
-                let cases = [0, 1, 2, 3].map(&mut case);
+                let cases = [0, 1, 2, 3, 4, 5, 6, 7].map(&mut case);
                 for &driver in drivers {
                     check_batch(rng, driver, &cases);
                 }
@@ -116,4 +117,30 @@ fn every_number_of_segments() {
             assert_bytes!(text, case.ciphertext, "{}, {cuts} cuts", case.label(driver));
         }
     });
+}
+
+#[test]
+fn a_received_packet_cannot_be_sealed_and_spoils_no_other() {
+    for key in on_every_driver::<Gcm>(&[1; 16]) {
+        let (mut texts, mut tags) = ([[2; 40]; 9], [[0; 16]; 9]);
+        let mut packets: Vec<_> = (0..)
+            .zip(texts.iter_mut().zip(&mut tags))
+            .map(|(at, (text, tag))| match at {
+                4 => Packet::received([3; 12], b"", Buffers::in_place(text), tag),
+                _ => Packet::new([3; 12], b"", Buffers::in_place(text), tag),
+            })
+            .collect();
+        assert_eq!(
+            key.seal_batch(&mut packets),
+            Err(Error::PacketsFailed { count: 1 })
+        );
+        assert_eq!(packets[4].result(), Err(Error::ReadOnlyTag));
+        for (at, (text, tag)) in texts.iter().zip(tags).enumerate() {
+            let expected = match at {
+                4 => (vec![2; 40], [0; 16]),
+                _ => reference::gcm(&[1; 16], &[3; 12], b"", &[2; 40]),
+            };
+            assert_eq!((text.to_vec(), tag), expected, "{key:?}, at {at}");
+        }
+    }
 }

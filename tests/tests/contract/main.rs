@@ -2,6 +2,8 @@
 //! implementation. The modules named after a mode add the cases that only it has.
 
 mod aead;
+mod batches;
+mod by_name;
 mod ccm;
 mod chacha;
 mod cipher;
@@ -11,6 +13,7 @@ mod gcm;
 mod gcm_packets;
 mod gcm_siv;
 mod hashes;
+mod header_masks;
 mod unwinding;
 mod xts;
 
@@ -34,7 +37,7 @@ macro_rules! contract {
 }
 
 contract! {
-    aead [every_length, every_aad_length, every_shape, forgeries, batches, bad_input] for
+    aead [every_length, every_aad_length, every_shape, forgeries, batches, a_forgery_at_each_place, bad_input] for
     aes_gcm: Aead::of::<a::Gcm>(),
     aes_gcm_esp: Aead::of::<a::Esp<a::Gcm>>(),
     aes_gcm_siv: Aead::of::<a::GcmSiv>(),
@@ -45,7 +48,7 @@ contract! {
 }
 
 contract! {
-    cipher [every_length, every_shape, bad_input] for
+    cipher [every_length, every_shape, batches, an_odd_length_at_each_place, bad_input] for
     aes_xts: Cipher::of::<a::Xts>(),
     aes_hctr2: Cipher::of::<a::Hctr2>(),
     aes_ctr: Cipher::of::<a::Ctr>(),

@@ -17,6 +17,7 @@ mod timing;
 
 use kcrypt::Driver;
 use kcrypt_tests::catalogue::Algorithm;
+use kcrypt_tests::guarded::Side;
 use kcrypt_tests::harness::Case;
 use kcrypt_tests::inputs::{Rng, sweep};
 
@@ -44,6 +45,15 @@ fn each_path() -> impl Iterator<Item = (usize, usize)> {
         .chain(blocks)
         .chain([1536, 2048, 2100, 4096, 8192, 16_384 + 33]);
     lengths.zip([0, 13, 8, 16, 70, 12, 300].into_iter().cycle())
+}
+
+/// Where the guard page goes for this length. Some lanes take no text that ends a page.
+fn side_for(len: usize) -> Side {
+    if len.is_multiple_of(2) {
+        Side::Start
+    } else {
+        Side::End
+    }
 }
 
 /// Prints a figure for `cargo xtask harden` to pass on.

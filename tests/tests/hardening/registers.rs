@@ -6,11 +6,10 @@
 use std::arch::asm;
 
 use kcrypt_tests::catalogue;
-use kcrypt_tests::guarded::Side;
 use kcrypt_tests::harness::{Harness, Observer, Position};
 
 use crate::probe::{CANARY, Probe};
-use crate::{assembly_drivers, case, each_path, report};
+use crate::{assembly_drivers, case, each_path, report, side_for};
 
 /// The bits of XINUSE that `vzeroupper` clears.
 const UPPER_HALVES: u32 = 1 << 2 | 1 << 6;
@@ -66,7 +65,7 @@ fn every_call_keeps_the_calling_convention() {
                 // A task switch may set XINUSE. A real fault shows every time.
                 let clean = (0..5).any(|_| {
                     canaries.faults.clear();
-                    harness.run(&case, driver, Side::End, &mut canaries);
+                    harness.run(&case, driver, side_for(len + aad_len), &mut canaries);
                     canaries.faults.is_empty()
                 });
                 assert!(clean, "{:#?}", canaries.faults);

@@ -8,7 +8,10 @@ use std::cell::Cell;
 use std::mem::MaybeUninit;
 
 use kcrypt::registry::{Descriptor, Kind, Registry};
-use kcrypt::{AesCtr, AesGcm, AesXts, Buffers, Error, Lengths, Packet};
+use kcrypt::{
+    AesCbc, AesCtr, AesGcm, AesXts, Buffers, ChaCha20Poly1305, CipherPacket, Error, KeyedBatch,
+    Lengths, Packet,
+};
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
@@ -127,6 +130,27 @@ fn no_typed_call_allocates() {
         )];
         gcm.seal_batch(packets)?;
         gcm.open_batch(packets)?;
+        let (cbc, chacha) = (
+            AesCbc::new(&BYTES[..16])?,
+            ChaCha20Poly1305::new(&BYTES[..32])?,
+        );
+        let frames = buffer
+            .first_chunk_mut::<{ 20 * 80 }>()
+            .unwrap()
+            .as_chunks_mut::<80>()
+            .0;
+        let frames: &mut [_; 20] = frames.try_into().unwrap();
+        cbc.encrypt_batch(
+            &mut frames
+                .each_mut()
+                .map(|it| CipherPacket::new(&[0; 16], Buffers::in_place(it))),
+        )?;
+        fn packet(frame: &mut [u8; 80]) -> Packet<'_, [u8; 12]> {
+            let (text, tag) = frame.split_last_chunk_mut().unwrap();
+            Packet::new([0; 12], &[], Buffers::in_place(text), tag)
+        }
+        chacha.seal_batch(&mut frames.each_mut().map(packet))?;
+        KeyedBatch::new(&mut frames.each_mut().map(|it| (&gcm, packet(it)))).seal()?;
         AesCtr::new(&BYTES[..16])?
             .keystream(&[0; 16])
             .apply(Buffers::in_place(&mut buffer[3..]))?;

@@ -1,6 +1,6 @@
 //! Where SIMD is unusable, a call says so and loses nothing.
 
-use kcrypt::{AesGcm, AesXts, Buffers, Error, Packet};
+use kcrypt::{AesCbc, AesGcm, AesXts, Buffers, CipherPacket, Error, KeyedBatch, Packet};
 use kcrypt_tests::reference;
 
 /// Runs `test` where the default policy refuses a section.
@@ -64,4 +64,37 @@ fn the_generic_driver_is_never_refused() {
             Ok(reference::gcm(&[1; 16], &[3; 12], b"", b"").1)
         );
     });
+}
+
+/// The one key that needs a section comes last.
+#[test]
+fn a_batch_of_mixed_drivers_is_refused_as_a_whole() {
+    let generic = AesCbc::with_driver("cbc-aes-generic", &[1; 16]).unwrap();
+    let best = AesCbc::new(&[1; 16]).unwrap();
+    let mut texts = [[2; 32]; 3];
+    let mut keys = [&generic, &generic, &best].into_iter();
+    let packet = |text| {
+        (
+            keys.next().unwrap(),
+            CipherPacket::new(&[3; 16], Buffers::in_place(text)),
+        )
+    };
+    let mut packets = texts.each_mut().map(|text| &mut text[..]).map(packet);
+    if !best.driver().requires().is_empty() {
+        where_refused(|| {
+            assert!(
+                KeyedBatch::new(&mut packets)
+                    .encrypt()
+                    .unwrap_err()
+                    .is_retryable()
+            )
+        });
+        assert!(
+            packets
+                .iter()
+                .all(|(_, it)| it.result() == Err(Error::NotRun))
+        );
+    }
+    where_refused(|| KeyedBatch::new(&mut packets[..2]).encrypt().unwrap());
+    assert_eq!(texts.map(|text| text == [2; 32]), [false, false, true]);
 }

@@ -17,7 +17,7 @@ use kcrypt_tests::harness::{Harness, Observer, Position, Step};
 use needles::{CHACHA_KEY, HASH_KEY, INVERSE_ROUND_KEY, Needles, ROUND_KEY};
 
 use crate::probe::Probe;
-use crate::{assembly_drivers, case, each_path, report};
+use crate::{assembly_drivers, case, each_path, report, side_for};
 
 /// Runs `step`, and names each secret that it leaves and where.
 fn left_by(probe: &mut Probe, needles: &Needles, step: &mut dyn FnMut()) -> BTreeSet<String> {
@@ -103,7 +103,7 @@ fn no_key_outlives_a_call_or_a_drop() {
             let case = case(algorithm, len, aad_len);
             search.needles = Needles::of(&case);
             for driver in assembly_drivers(&algorithm) {
-                harness.run(&case, driver, Side::End, &mut search);
+                harness.run(&case, driver, side_for(len + aad_len), &mut search);
             }
         }
     }

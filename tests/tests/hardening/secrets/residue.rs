@@ -8,13 +8,12 @@ use std::collections::{BTreeMap, HashSet};
 
 use kcrypt::Driver;
 use kcrypt_tests::catalogue::{self, Action, Algorithm};
-use kcrypt_tests::guarded::Side;
 use kcrypt_tests::harness::{Case, Harness, Observer, Position, Step, forged};
 use kcrypt_tests::inputs::Rng;
 
 use super::contents;
 use crate::probe::Probe;
-use crate::{each_path, report};
+use crate::{each_path, report, side_for};
 
 /// This many secret bytes in a block's length are a buffer, and not a register that was spilled.
 const MOST_OF_A_BLOCK: usize = 13;
@@ -121,7 +120,7 @@ fn no_secret_buffer_outlives_a_call_or_a_drop() {
                         stacks: vec![],
                         dropped_key: vec![],
                     };
-                    harness.run(case, driver, Side::End, &mut residue);
+                    harness.run(case, driver, side_for(len + aad_len), &mut residue);
                     (residue.stacks, residue.dropped_key)
                 });
                 assert!(

@@ -8,19 +8,18 @@ use std::collections::{BTreeSet, HashMap};
 use std::hint::black_box;
 
 use iced_x86::{Decoder, DecoderOptions, Instruction, Mnemonic, OpKind, Register};
-use kcrypt_tests::guarded::Side;
 use kcrypt_tests::harness::{Case, Harness, Observer, Position};
 use kcrypt_tests::inputs::Rng;
 
 use super::stepper::{self, State};
 use super::symbols::{function_at, place};
 use super::{branch_on, for_budget, index_by};
-use crate::{assembly_drivers, report};
+use crate::{assembly_drivers, report, side_for};
 
 /// An instruction's address, the stack pointer, and the registers that form its memory address.
 type Event = [u64; 5];
 
-/// Reaches every wide loop, and is a multiple of each algorithm's number of calls, so picks the first.
+/// Reaches every wide loop, and picks an algorithm's first call.
 const WIDE: usize = 1260;
 
 #[derive(Default)]
@@ -162,18 +161,20 @@ fn different_secrets_give_the_same_trace() {
             // which only repeat the main loop, are cut.
             let (len, aad_len) = (len % 2400, aad_len % 600);
             if len > 45 {
-                algorithm.calls = &algorithm.calls[len % algorithm.calls.len()..][..1];
+                algorithm.calls =
+                    &algorithm.calls[len.abs_diff(WIDE) % algorithm.calls.len()..][..1];
             }
             let cases = [1, 2].map(|secret| {
                 let [mut public, mut secret] = [seed, seed ^ secret].map(Rng::with_seed);
                 Case::random(algorithm, len, aad_len, &mut public, &mut secret)
             });
+            let side = side_for(len + aad_len);
             for driver in assembly_drivers(&algorithm) {
                 // What is done only once, such as finding the CPU's features, must not be traced.
-                harness.run(&cases[0], driver, Side::End, &mut ());
+                harness.run(&cases[0], driver, side, &mut ());
                 // One call, which the compiler cannot unroll, gives both runs the same frame.
                 for case in black_box(&cases[..]) {
-                    harness.run(case, driver, Side::End, &mut tracer);
+                    harness.run(case, driver, side, &mut tracer);
                 }
                 let (first, second) = tracer.traces.split_at(tracer.traces.len() / 2);
                 for ((position, first), (_, second)) in first.iter().zip(second) {

@@ -43,7 +43,7 @@ pub(super) fn run_ciphers<'k, B: Batch<'k, Key = ChaCha>>(
     budget: &mut Budget<'_>,
     queue: &mut Queue<'_, B, B::Entry>,
 ) {
-    let (batch, mut waiting) = (queue.work, queue.band(SHORT, FEWEST));
+    let (batch, mut waiting) = (queue.work, queue.band(1..=*SHORT.end(), FEWEST));
     let kind = |chacha: &ChaCha| chacha.0.lane_key().map(LaneKey::kind);
     while let Some(leader) = queue.leader(&mut waiting, FEWEST, kind) {
         let (room, longest) = (&mut room(), leader.0.longest_in_blocks());

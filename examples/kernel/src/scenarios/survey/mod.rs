@@ -1,6 +1,7 @@
 //! Scenarios that go through every algorithm. They are behind a feature, as they are slow to compile.
 
 mod any_key;
+mod batches;
 mod cases;
 mod meter;
 pub mod stack;

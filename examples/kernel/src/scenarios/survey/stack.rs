@@ -7,8 +7,8 @@ use kcrypt::registry::{Descriptor, Kind, Registry};
 use kcrypt::{Buffers, Driver, Error, Key, KeySlot, Packet};
 
 use super::any_key::{AnyHandle, AnyKey, key_lengths};
-use super::cases;
 use super::meter::Meter;
+use super::{batches, cases};
 
 /// Short and long, with and without a partial block, and long enough to yield.
 const LENGTHS: [usize; 5] = [17, 64, 1499, 1504, LONGEST];
@@ -47,10 +47,16 @@ pub fn run() -> Result<(), Error> {
     typed::<a::Ctr>(32, stream);
     typed::<a::CtrLe>(32, stream);
     typed::<a::Xctr>(32, stream);
-    typed::<a::ChaCha>(32, stream);
+    typed::<a::ChaCha>(32, |key| {
+        stream(key);
+        Meter::new(key.driver().name(), "header masks")
+            .measure(|| key.header_masks(&[[1; 16]; 20], &mut [[0; 5]; 20]));
+    });
     typed::<a::Ecb>(32, |key| {
         Meter::new(key.driver().name(), "one block")
             .measure(|| key.encrypt_block_in_place(&mut [0; 16]));
+        Meter::new(key.driver().name(), "header masks")
+            .measure(|| key.header_masks(&[[1; 16]; 20], &mut [[0; 5]; 20]));
     });
     typed::<a::Gmac>(32, |key| {
         each_length(key.driver(), "verify", &|meter, data, _| {
@@ -135,6 +141,7 @@ fn by_name(descriptor: &'static Descriptor) -> Result<(), Error> {
             }
         }
     });
+    batches::by_name(driver, &key);
     Ok(())
 }
 
@@ -179,13 +186,7 @@ fn aead<A: AeadAlgorithm<Nonce: Copy>>(key: &Key<A>, nonce: A::Nonce) {
         meter.measure(|| key.open_batch(&mut packets));
         meter.measure(|| key.seal_batch(&mut packets));
     });
-    let meter = Meter::new(key.driver().name(), "batch of short packets");
-    let mut buffers = [([0; 60], *BAD_TAG); 9];
-    let mut packets = buffers
-        .each_mut()
-        .map(|(text, tag)| Packet::new(nonce, AAD, Buffers::in_place(text), tag));
-    meter.measure(|| key.open_batch(&mut packets));
-    meter.measure(|| key.seal_batch(&mut packets));
+    batches::aead(key, nonce);
 }
 
 fn gcm(key: &Key<a::Gcm>) {
@@ -213,6 +214,7 @@ fn cipher<A: CipherAlgorithm>(key: &Key<A>, iv: &A::Iv) {
     each_shape(key.driver(), "buffers", &|meter, _, text| {
         meter.measure(|| key.encrypt_buffers(iv, text))
     });
+    batches::cipher(key, iv);
 }
 
 fn stream<A: StreamAlgorithm + CipherAlgorithm<Iv = [u8; 16]>>(key: &Key<A>) {

@@ -15,8 +15,9 @@
 .set {L}LEFT, %rcx                      // of its text
 
 .set {L}ROW, 4*{L}VL
-// rounds.s expects a return address below the two slots.
-.set {L}STAGE, 8 + 2*{L}VL*{L}SPILLS
+// The slots of frame.s lie below it, and rounds.s expects a return address below those.
+.set {L}SLOTS, 2
+.set {L}STAGE, 8 + {L}SLOTS*{L}VL
 
 // Stages each job's input. Idle lanes get what the stack held.
 //   Clobbers: JOB, AT, %rax, ROW_A0
@@ -139,7 +140,7 @@
     {M}wipe {L}SECRETS
     xor     %eax, %eax
     .set {L}PLACE, 8
-    .rept 16 + 2*{L}SPILLS
+    .rept {L}SLOTS + 16
         {M}move {L}ROW_A0, {L}PLACE(%rsp)
         .set {L}PLACE, {L}PLACE + {L}VL
     .endr

@@ -1,0 +1,97 @@
+//! The stack of batches that are large enough for lanes, and their results against single calls'.
+
+use kcrypt::algorithms::{AeadAlgorithm, CipherAlgorithm};
+use kcrypt::registry::{AeadRequest, SkcipherRequest};
+use kcrypt::{Buffers, CipherPacket, Driver, Key, KeyedBatch, Packet};
+use spin::Mutex;
+
+use super::any_key::{AnyHandle, AnyKey};
+use super::cases;
+use super::meter::Meter;
+
+const COUNT: usize = 9;
+const LONGEST: usize = 1424;
+const AAD: &[u8] = &[7; 16];
+const TEXT: u8 = 5;
+
+/// A text, and its tag or IV. Opening is measured with a bad tag, which adds the undoing.
+type Frames<'a> = [(&'a mut [u8], &'a mut [u8; 16]); COUNT];
+
+/// Shows `calls` frames whose texts have each length that takes other paths through the lanes.
+fn each_length(driver: &Driver, name: &'static str, calls: &dyn Fn(&Meter, Frames)) {
+    static FRAMES: Mutex<[([u8; LONGEST], [u8; 16]); COUNT]> = Mutex::new([([0; _], [0; _]); _]);
+    let (meter, frames) = (Meter::new(driver.name(), name), &mut *FRAMES.lock());
+    for len in [60, 64, LONGEST] {
+        if cases::is_valid(driver.algorithm(), len) {
+            frames.fill(([TEXT; _], [0; _]));
+            calls(
+                &meter,
+                frames.each_mut().map(|(text, tag)| (&mut text[..len], tag)),
+            );
+        }
+    }
+}
+
+pub fn aead<A: AeadAlgorithm>(key: &Key<A>, nonce: A::Nonce) {
+    each_length(key.driver(), "batch in lanes", &|meter, frames| {
+        let mut packets =
+            frames.map(|(text, tag)| Packet::new(nonce, AAD, Buffers::in_place(text), tag));
+        meter.measure(|| key.open_batch(&mut packets));
+        meter.measure(|| key.seal_batch(&mut packets));
+        let mut packets = packets.map(|packet| (key, packet));
+        meter.measure(|| KeyedBatch::new(&mut packets).seal());
+        meter.measure(|| KeyedBatch::new(&mut packets).open());
+        assert!(packets.iter().all(|(_, packet)| packet.result().is_ok()));
+    });
+}
+
+pub fn cipher<A: CipherAlgorithm>(key: &Key<A>, iv: &A::Iv) {
+    each_length(key.driver(), "batch in lanes", &|meter, frames| {
+        let mut packets = frames.map(|(text, _)| CipherPacket::new(iv, Buffers::in_place(text)));
+        meter.measure(|| key.encrypt_batch(&mut packets));
+        let mut packets = packets.map(|packet| (key, packet));
+        meter.measure(|| KeyedBatch::new(&mut packets).encrypt());
+    });
+}
+
+/// Bochs may be the only CPU at hand with AVX-512, so this also compares the results.
+pub fn by_name(driver: &Driver, key: &AnyKey) {
+    let iv = cases::iv(driver.algorithm(), 0);
+    each_length(driver, "batch by name", &|meter, mut frames| {
+        let expected = &mut [TEXT; LONGEST][..frames[0].0.len()];
+        let tag = key.encrypt(iv, &[AAD], Buffers::in_place(expected));
+        match &key.handle {
+            AnyHandle::Skcipher(handle) => {
+                let mut ivs = [iv; COUNT];
+                let mut ivs = ivs.iter_mut().map(|iv| &mut iv[..key.iv_len]);
+                let mut requests = frames.each_mut().map(|(text, _)| {
+                    SkcipherRequest::new(ivs.next().expect("one for each"), Buffers::in_place(text))
+                });
+                meter.measure(|| handle.encrypt_batch(&mut requests));
+            }
+            AnyHandle::Aead(handle) => {
+                let iv = &iv[..key.iv_len];
+                let mut requests = (frames.each_mut()).map(|(text, tag)| {
+                    AeadRequest::new(iv, &[AAD], Buffers::in_place(text), &tag[..])
+                });
+                meter.measure(|| handle.open_batch(&mut requests));
+                let mut requests = (frames.each_mut()).map(|(text, tag)| {
+                    AeadRequest::new(iv, &[AAD], Buffers::in_place(text), &mut tag[..])
+                });
+                meter.measure(|| handle.seal_batch(&mut requests));
+            }
+            AnyHandle::Hash(handle) => {
+                let mut hasher = handle.hasher().expect("kcrypt's hashes take pieces");
+                meter.measure(|| hasher.update(frames[0].0));
+                return meter.measure(|| hasher.finish(&mut frames[0].1[..key.tag_len]));
+            }
+        }
+        let is_right =
+            |(text, own): &(&mut [u8], &mut [u8; 16])| **text == *expected && Ok(**own) == tag;
+        assert!(
+            frames.iter().all(is_right),
+            "{}: a batch is wrong",
+            driver.name()
+        );
+    });
+}
