@@ -14,9 +14,6 @@ pub(crate) const SLICE: usize = 16 * 1024;
 /// The most stack that a request takes on bare metal, its section included.
 const STACK_BOUND: usize = 4096;
 
-/// More than a batch takes with its lanes, beside the section's save area.
-const LANES_STACK: usize = 3584;
-
 /// Proof that a driver may be called: a section is open, or the driver needs none.
 #[derive(Clone, Copy)]
 pub(crate) struct SimdToken<'s>(PhantomData<&'s Section<'s>>);
@@ -70,12 +67,6 @@ impl<'s> Budget<'s> {
     #[inline(always)]
     pub(crate) fn has_spare_stack() -> bool {
         !BARE_METAL || fpu::save_area_on_stack() <= STACK_BOUND / 4
-    }
-
-    /// Whether it leaves enough for the lanes of a batch.
-    #[inline(always)]
-    pub(crate) fn has_stack_for_lanes() -> bool {
-        !BARE_METAL || fpu::save_area_on_stack() + LANES_STACK <= STACK_BOUND
     }
 }
 

@@ -42,6 +42,15 @@ pub(crate) trait Work<'k>: Copy {
     fn run_in_lanes(self, budget: &mut Budget<'_>, queue: &mut Queue<'_, Self, Self::Entry>);
 
     fn run_alone(self, budget: &mut Budget<'_>, entry: &mut Self::Entry);
+
+    /// The same, in the least stack and not the least time.
+    fn run_sparingly(self, budget: &mut Budget<'_>, entry: &mut Self::Entry);
+
+    /// That, for an entry that the quick way does not suit.
+    #[inline(never)]
+    fn run_out_of_line(self, budget: &mut Budget<'_>, entry: &mut Self::Entry) {
+        self.run_sparingly(budget, entry);
+    }
 }
 
 /// Runs every entry once.
@@ -57,7 +66,7 @@ pub(crate) fn schedule<'k, W: Work<'k>>(
             window.iter().for_each(|entry| work.fetch_key_start(entry));
         }
         if W::FEWEST_IN_LANES.is_some_and(|fewest| window.len() >= fewest)
-            && Budget::has_stack_for_lanes()
+            && Budget::has_spare_stack()
         {
             let queue = &mut Queue { work, window, left };
             work.run_in_lanes(budget, queue);

@@ -70,9 +70,42 @@ impl GcmSiv {
             apply_keystream(aes, budget, sized(received), text.reborrow());
             text.forget_source();
         }
-        make_tag(aes, polyval, budget, header, text.source(), tag);
+        let mut hash = Secret::zeroed();
+        hash_message(polyval, budget, header, text.source(), &mut hash);
+        encrypt_hash(aes, budget.spend(BLOCK), header.nonce, &mut hash, tag);
         if header.direction() == Direction::Encrypt {
             apply_keystream(aes, budget, tag, text.reborrow());
+        }
+    }
+
+    /// The same where stack is short. The two keys take turns in it, so opening expands one twice.
+    #[inline(never)]
+    fn crypt_in_turns(
+        &self,
+        budget: &mut Budget<'_>,
+        header: &Header<'_>,
+        text: &mut Buffers<'_>,
+        tag: &mut Block,
+    ) {
+        let (tier, mut keys) = (self.key_generator.tier(), Secret::zeroed());
+        let (hash_key, aes_key) = self.derive_bytes(budget.spend(DERIVED), header.nonce, &mut keys);
+        if let Operation::Open { received } = header.operation {
+            let mut aes = AesEncryptKey::Unset;
+            aes.set(budget.spend(0), tier, aes_key);
+            apply_keystream(&aes, budget, sized(received), text.reborrow());
+            text.forget_source();
+        }
+        let mut hash = Secret::zeroed();
+        {
+            let mut polyval = CompactPolyvalKey::UNSET;
+            polyval.set(budget.spend(0), tier, hash_key);
+            hash_message(&polyval, budget, header, text.source(), &mut hash);
+        }
+        let (mut aes, simd) = (AesEncryptKey::Unset, budget.spend(BLOCK));
+        aes.set(simd, tier, aes_key);
+        encrypt_hash(&aes, simd, header.nonce, &mut hash, tag);
+        if header.direction() == Direction::Encrypt {
+            apply_keystream(&aes, budget, tag, text.reborrow());
         }
     }
 
@@ -159,29 +192,25 @@ fn widened(nonce: &[u8; 12]) -> u128 {
 }
 
 #[inline(always)]
-fn make_tag(
-    aes: &AesEncryptKey,
+fn hash_message(
     polyval: &impl PolyvalDriver,
     budget: &mut Budget<'_>,
     header: &Header<'_>,
     plaintext: Input<'_>,
-    tag: &mut Block,
+    hash: &mut Block,
 ) {
-    let mut hash = Secret::<BLOCK>::zeroed();
     let lengths = bit_lengths(header.aad.len(), plaintext.len());
     header.aad.walk_blocks(
         budget,
         #[inline(always)]
-        |simd, aad| polyval.absorb(simd, &mut hash, aad),
+        |simd, aad| polyval.absorb(simd, hash, aad),
     );
     plaintext.walk_blocks(
         budget,
         #[inline(always)]
-        |simd, text| polyval.absorb(simd, &mut hash, text),
+        |simd, text| polyval.absorb(simd, hash, text),
     );
-    let simd = budget.spend(2 * BLOCK);
-    polyval.absorb(simd, &mut hash, &lengths);
-    encrypt_hash(aes, simd, header.nonce, &mut hash, tag);
+    polyval.absorb(budget.spend(BLOCK), hash, &lengths);
 }
 
 #[inline(always)]
@@ -234,7 +263,7 @@ impl BaseAead for GcmSiv {
         ..Limits::USUAL
     };
 
-    #[inline]
+    #[inline(always)]
     fn crypt(
         &self,
         budget: &mut Budget<'_>,
@@ -248,7 +277,9 @@ impl BaseAead for GcmSiv {
             && let Some(mut text) = text.flat()
         {
             self.crypt_tiny(budget, header, aad, &mut text, tag);
-        } else if len > SHORT && Budget::has_spare_stack() {
+        } else if !Budget::has_spare_stack() {
+            self.crypt_in_turns(budget, header, &mut text, tag);
+        } else if len > SHORT {
             self.crypt_with::<PolyvalKey>(budget, header, &mut text, tag);
         } else {
             self.crypt_with::<CompactPolyvalKey>(budget, header, &mut text, tag);

@@ -201,6 +201,7 @@ impl Flat<'_, '_> {
     }
 }
 
+#[inline(always)]
 pub(super) fn seal_checked(
     mode: &impl AeadMode,
     budget: &mut Budget<'_>,
@@ -208,17 +209,24 @@ pub(super) fn seal_checked(
     text: &mut Buffers<'_>,
     tag: &mut [u8],
 ) {
-    with_base_header(mode, budget, header, |base, budget, header| {
-        if let Some(tag) = tag.as_mut_array() {
-            return crypt(base, budget, header, text, tag);
-        }
-        let mut full = Secret::<BLOCK>::zeroed();
-        crypt(base, budget, header, text, &mut full);
-        tag.copy_from_slice(&full[..tag.len()]);
-    });
+    with_base_header(
+        mode,
+        budget,
+        header,
+        #[inline(always)]
+        |base, budget, header| {
+            if let Some(tag) = tag.as_mut_array() {
+                return crypt(base, budget, header, text, tag);
+            }
+            let mut full = Secret::<BLOCK>::zeroed();
+            crypt(base, budget, header, text, &mut full);
+            tag.copy_from_slice(&full[..tag.len()]);
+        },
+    );
 }
 
 /// Says whether the header's tag is right.
+#[inline(always)]
 pub(super) fn open_checked(
     mode: &impl AeadMode,
     budget: &mut Budget<'_>,
@@ -226,23 +234,44 @@ pub(super) fn open_checked(
     text: &mut Buffers<'_>,
     after_bad_tag: AfterBadTag,
 ) -> bool {
-    with_base_header(mode, budget, header, |base, budget, header| {
-        let mut computed = Secret::<BLOCK>::zeroed();
-        crypt(base, budget, header, text, &mut computed);
-        let Operation::Open { received } = header.operation else {
-            return false;
-        };
-        let authentic = tag_matches(&computed, received);
-        if !authentic {
-            reject(base, budget, header.nonce, text, received, after_bad_tag);
-        }
-        authentic
-    })
+    with_base_header(
+        mode,
+        budget,
+        header,
+        #[inline(always)]
+        |base, budget, header| {
+            let mut computed = Secret::<BLOCK>::zeroed();
+            crypt(base, budget, header, text, &mut computed);
+            let Operation::Open { received } = header.operation else {
+                return false;
+            };
+            let authentic = tag_matches(&computed, received);
+            if !authentic {
+                reject(base, budget, header.nonce, text, received, after_bad_tag);
+            }
+            authentic
+        },
+    )
 }
 
 /// Takes the message along its route, and writes the tag that goes with it.
-#[inline]
+#[inline(always)]
 fn crypt(
+    base: &impl BaseAead,
+    budget: &mut Budget<'_>,
+    header: &Header<'_>,
+    text: &mut Buffers<'_>,
+    tag: &mut Block,
+) {
+    // With only one route, a frame to choose it in would waste a kernel's stack.
+    match base.one_shot_driver() {
+        Some(_) => crypt_by_route(base, budget, header, text, tag),
+        None => base.crypt(budget, header, text.reborrow(), tag),
+    }
+}
+
+#[inline]
+fn crypt_by_route(
     base: &impl BaseAead,
     budget: &mut Budget<'_>,
     header: &Header<'_>,
@@ -289,9 +318,13 @@ fn with_base_header<A: AeadMode, R>(
     if A::IS_BASE {
         return run(mode.base(), budget, header);
     }
-    with_base(mode, budget, header.nonce, |base, budget, nonce| {
-        run(base, budget, &Header { nonce, ..*header })
-    })
+    with_base(
+        mode,
+        budget,
+        header.nonce,
+        #[inline(always)]
+        |base, budget, nonce| run(base, budget, &Header { nonce, ..*header }),
+    )
 }
 
 #[inline(always)]

@@ -130,8 +130,9 @@ fn check(part: Part, short: bool) -> Result<()> {
         Part::Fallback => steps::check_without_aes(&release(&[])?)?,
         Part::Stack => {
             let image = release(&["survey"])?;
-            stack::check(&image, "mask-softirqs")?;
-            stack::check(&image, "save-on-stack")?;
+            for policy in POLICIES {
+                stack::check(&image, policy)?;
+            }
         }
     }
     Ok(())

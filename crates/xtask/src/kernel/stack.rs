@@ -9,6 +9,8 @@ use super::image::Image;
 
 /// The bound that docs/embedding.md states.
 const LIMIT: u64 = 4096;
+/// What must be left of it, so that it also holds with another compiler's frames.
+const MARGIN: u64 = 256;
 
 /// Bochs has zmm registers, and so the largest save area and every driver.
 pub fn check(image: &Image, policy: &str) -> Result<()> {
@@ -33,18 +35,18 @@ pub fn check(image: &Image, policy: &str) -> Result<()> {
         depths.insert(call, depth.parse::<u64>()?);
     }
     let over: String = (depths.iter())
-        .filter(|(_, depth)| **depth > LIMIT)
+        .filter(|(_, depth)| **depth > LIMIT - MARGIN)
         .map(|(call, depth)| format!("\n  {call}: {depth} bytes"))
         .collect();
     ensure!(
         over.is_empty(),
-        "under {policy}, these take too much stack:{over}"
+        "under {policy}, these leave under {MARGIN} of the {LIMIT} bytes of stack:{over}"
     );
     let count = depths.len();
     let deepest = depths.into_iter().max_by_key(|&(_, depth)| depth);
     let (call, depth) = deepest.unwrap_or_default();
     println!(
-        "{policy}: {count} kinds of call within {LIMIT} bytes; the deepest is {call}, at {depth}"
+        "{policy}: {count} kinds of call within {LIMIT} bytes, with {MARGIN} to spare; the deepest is {call}, at {depth}"
     );
     Ok(())
 }

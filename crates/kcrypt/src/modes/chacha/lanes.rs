@@ -73,7 +73,7 @@ impl ChaCha {
     ) {
         let texts = texts.iter_mut().map(|text| InOut::in_place(text));
         let pairs = ivs.iter().zip(texts);
-        if self.0.lane_key().is_some() && ivs.len() > 1 && Budget::has_stack_for_lanes() {
+        if self.0.lane_key().is_some() && ivs.len() > 1 && Budget::has_spare_stack() {
             xor_in_lanes(&self.0, budget, pairs);
         } else {
             pairs.for_each(|(iv, text)| self.0.xor(budget.spend(CHACHA_BLOCK), iv, text));

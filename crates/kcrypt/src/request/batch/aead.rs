@@ -12,6 +12,7 @@ use crate::modes::{AeadMode, BaseAead, Batch, Header, LaneMessage, Nonce};
 use crate::request::aead::{LEAST_WORK, open_checked, reject, seal_checked, verdict};
 use crate::request::{AfterBadTag, route};
 use crate::secret::tag_matches;
+use crate::target::inline_unless_bare_metal;
 
 /// A message of a batch under AEAD `A`. `Via` tells apart the ways of reading one type of entry.
 pub(crate) trait AeadEntry<A, Via>: Entry {
@@ -112,11 +113,14 @@ where
         let mode = self.keys.key(entry);
         match run_one_shot(mode, budget, self.job.0, entry) {
             Some(authentic) => self.failures.record(entry, verdict(authentic)),
-            None => {
-                let result = run_any_shape(mode, budget, self.job.0, entry);
-                self.failures.record(entry, result);
-            }
+            None => self.run_out_of_line(budget, entry),
         }
+    }
+
+    #[inline(always)]
+    fn run_sparingly(self, budget: &mut Budget<'_>, entry: &mut E) {
+        let result = run_any_shape(self.keys.key(entry), budget, self.job.0, entry);
+        self.failures.record(entry, result);
     }
 }
 
@@ -203,29 +207,30 @@ fn reject_in_lane<A: AeadMode, Via>(
     }
 }
 
-/// Says whether it went well, if the message takes that route.
-#[inline(always)]
-fn run_one_shot<A: AeadMode, Via>(
-    mode: &A,
-    budget: &mut Budget<'_>,
-    batch: AeadBatch,
-    entry: &mut impl AeadEntry<A, Via>,
-) -> Option<bool> {
-    let mut parts = entry.parts().ok()?;
-    let flat = route::one_shot(mode, parts.nonce, &parts.aad, parts.text.flat())?;
-    match (batch, parts.tag) {
-        (AeadBatch::Seal, Tag::Writable(tag)) => {
-            flat.seal(mode, budget, tag.as_mut_array()?);
-            Some(true)
-        }
-        (AeadBatch::Seal, Tag::ReadOnly(_)) => None,
-        (AeadBatch::Open(after_bad_tag), tag) => {
-            Some(flat.open(mode, budget, tag.bytes().as_array()?, after_bad_tag))
+inline_unless_bare_metal!(
+    /// Says whether it went well, if the message takes that route.
+    fn run_one_shot<A: AeadMode, Via>(
+        mode: &A,
+        budget: &mut Budget<'_>,
+        batch: AeadBatch,
+        entry: &mut impl AeadEntry<A, Via>,
+    ) -> Option<bool> {
+        let mut parts = entry.parts().ok()?;
+        let flat = route::one_shot(mode, parts.nonce, &parts.aad, parts.text.flat())?;
+        match (batch, parts.tag) {
+            (AeadBatch::Seal, Tag::Writable(tag)) => {
+                flat.seal(mode, budget, tag.as_mut_array()?);
+                Some(true)
+            }
+            (AeadBatch::Seal, Tag::ReadOnly(_)) => None,
+            (AeadBatch::Open(after_bad_tag), tag) => {
+                Some(flat.open(mode, budget, tag.bytes().as_array()?, after_bad_tag))
+            }
         }
     }
-}
+);
 
-#[inline(never)]
+#[inline(always)]
 fn run_any_shape<A: AeadMode, Via>(
     mode: &A,
     budget: &mut Budget<'_>,
@@ -233,24 +238,26 @@ fn run_any_shape<A: AeadMode, Via>(
     entry: &mut impl AeadEntry<A, Via>,
 ) -> Result<(), Error> {
     budget.spend(LEAST_WORK);
-    let AeadParts {
-        nonce,
-        aad,
-        text,
-        tag,
-    } = &mut entry.parts()?;
-    match (batch, tag) {
+    // One copy of each, which a kernel's stack feels.
+    let mut parts = entry.parts();
+    let parts = parts.as_mut().map_err(|error| *error)?;
+    let (nonce, aad, text) = (parts.nonce, &parts.aad, &mut parts.text);
+    A::check(
+        nonce.len(),
+        parts.tag.bytes().len(),
+        aad.len() as u64,
+        text.len() as u64,
+    )?;
+    let mut header = Header::sealing(nonce, aad, parts.tag.bytes().len());
+    match (batch, &mut parts.tag) {
         (AeadBatch::Seal, Tag::Writable(tag)) => {
-            let header = &Header::sealing(nonce, aad, tag.len());
-            header.check::<A>(text.len())?;
-            seal_checked(mode, budget, header, text, tag);
+            seal_checked(mode, budget, &header, text, tag);
             Ok(())
         }
         (AeadBatch::Seal, Tag::ReadOnly(_)) => Err(Error::ReadOnlyTag),
         (AeadBatch::Open(after_bad_tag), tag) => {
-            let header = &Header::opening(nonce, aad, tag.bytes());
-            header.check::<A>(text.len())?;
-            verdict(open_checked(mode, budget, header, text, after_bad_tag))
+            header = Header::opening(nonce, aad, tag.bytes());
+            verdict(open_checked(mode, budget, &header, text, after_bad_tag))
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::drivers::{Block, Direction, prefetch};
 use crate::lanes::{Queue, Work};
 use crate::modes::{Batch, CipherMode, LaneMessage, Nonce};
 use crate::request::aead::LEAST_WORK;
+use crate::target::BARE_METAL;
 
 /// A message of a batch under cipher `A`.
 pub(crate) trait CipherEntry<A>: Entry {
@@ -89,31 +90,28 @@ where
     #[inline(always)]
     fn run_alone(self, budget: &mut Budget<'_>, entry: &mut E) {
         let mode = self.keys.key(entry);
-        budget.spend(LEAST_WORK);
-        // As in a single call, the mode is inlined where it sees that there is no walk.
-        if let Ok((iv, mut text)) = checked_parts(entry)
+        // As in a single call, the mode is inlined where it sees that there is no walk. A kernel
+        // has no stack for a second copy.
+        if !BARE_METAL
+            && let Ok((iv, mut text)) = checked_parts(entry)
             && let Some(text) = text.one_slice()
         {
+            budget.spend(LEAST_WORK);
             let next_iv = mode.crypt(budget, self.job, iv, Buffers::from_flat(text));
             return self.finish(budget, entry, next_iv.as_ref());
         }
-        match run_any_shape(mode, budget, self.job, entry) {
+        self.run_out_of_line(budget, entry);
+    }
+
+    #[inline(always)]
+    fn run_sparingly(self, budget: &mut Budget<'_>, entry: &mut E) {
+        let mode = self.keys.key(entry);
+        budget.spend(LEAST_WORK);
+        match checked_parts(entry).map(|(iv, text)| mode.crypt(budget, self.job, iv, text)) {
             Ok(next_iv) => self.finish(budget, entry, next_iv.as_ref()),
             Err(error) => self.failures.record(entry, Err(error)),
         }
     }
-}
-
-#[cold]
-#[inline(never)]
-fn run_any_shape<A: CipherMode>(
-    mode: &A,
-    budget: &mut Budget<'_>,
-    direction: Direction,
-    entry: &mut impl CipherEntry<A>,
-) -> Result<Option<Block>, Error> {
-    let (iv, text) = checked_parts(entry)?;
-    Ok(mode.crypt(budget, direction, iv, text))
 }
 
 impl<'k, A: CipherMode, K, E> Batch<'k> for Running<'_, K, Direction, E>

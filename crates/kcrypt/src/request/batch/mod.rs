@@ -122,6 +122,18 @@ impl<'s, K> BatchRequest<'s, K> {
         J: Copy,
         for<'f> Running<'f, K, J, E>: Work<'k, Entry = E>,
     {
+        if !Budget::has_spare_stack() {
+            return self.in_section(
+                job,
+                entries,
+                #[inline(always)]
+                |work, budget, entries| {
+                    for entry in entries {
+                        work.run_sparingly(budget, entry);
+                    }
+                },
+            );
+        }
         if BARE_METAL || entries.len() != 1 {
             return self.run_many(job, entries);
         }

@@ -16,7 +16,11 @@
 
 .set {L}ROW, 4*{L}VL
 // The slots of frame.s lie below it, and rounds.s expects a return address below those.
-.set {L}SLOTS, 2
+.if {L}SPILLS
+    .set {L}SLOTS, 2
+.else
+    .set {L}SLOTS, 0
+.endif
 .set {L}STAGE, 8 + {L}SLOTS*{L}VL
 
 // Stages each job's input. Idle lanes get what the stack held.
