@@ -6,6 +6,7 @@
 
 #[cfg(target_os = "none")]
 mod bare;
+mod batch;
 mod request;
 
 use core::fmt::{self, Write};
@@ -30,7 +31,8 @@ fn main() -> fmt::Result {
 }
 
 /// Writes `chosen DRIVER` or `passed DRIVER` for each available driver, once it has given its
-/// known answer and matched the generic driver at every one of [`lengths`].
+/// known answer and matched the generic driver at every one of [`lengths`], and its batches have
+/// matched its single calls.
 fn report(out: &mut impl Write, bench: &mut Bench<'_>) -> fmt::Result {
     for descriptor in available() {
         let driver = descriptor.driver();
@@ -41,6 +43,7 @@ fn report(out: &mut impl Write, bench: &mut Bench<'_>) -> fmt::Result {
         let generic = generic.expect("every algorithm has a generic driver");
         if generic.driver() != driver {
             compare(descriptor, generic, bench);
+            batch::lengths().for_each(|len| bench.batches(driver, len, 0));
         }
         let best = REGISTRY.find(descriptor.kind(), driver.algorithm());
         let chosen = best.is_ok_and(|best| best.driver() == driver);

@@ -86,7 +86,7 @@ impl Bench<'_> {
     }
 }
 
-fn through<T>(
+pub fn through<T>(
     around: &mut dyn FnMut(&mut dyn FnMut()),
     call: impl FnOnce() -> Result<T, Error>,
 ) -> Result<T, Error> {
@@ -100,7 +100,7 @@ fn accepted(lengths: &Lengths, most: usize) -> impl Iterator<Item = usize> + Clo
 }
 
 /// Fills `len` bytes of `room`: mostly its last, and for every fifth length its first.
-fn place(room: &mut [u8], len: usize, seed: u8) -> &mut [u8] {
+pub fn place(room: &mut [u8], len: usize, seed: u8) -> &mut [u8] {
     let start = if len % 5 == 4 { 0 } else { room.len() - len };
     let bytes = &mut room[start..][..len];
     for (index, byte) in bytes.iter_mut().enumerate() {

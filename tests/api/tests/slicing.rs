@@ -17,7 +17,7 @@ use std::{
 };
 
 use kcrypt::algorithms::{self as a, AeadAlgorithm, Algorithm, CipherAlgorithm};
-use kcrypt::registry::{Descriptor, Kind, Registry};
+use kcrypt::registry::{AeadRequest, Descriptor, HashRequest, Kind, Registry};
 use kcrypt::{AesGcm, AesXts, Buffers, CipherPacket, Error, Key, Packet};
 use kcrypt_core::softirq::{self, Handler, Vector};
 use kcrypt_tests::{inputs::sweep, on_every_driver, shortest_key_and_iv};
@@ -361,6 +361,48 @@ fn segments_of_an_aeads_text_and_aad() {
             });
         }
     }
+}
+
+/// A single call adds up its list before its section opens, but a batch does so inside.
+#[test]
+fn segments_in_a_batch_by_name() {
+    for (entry, key, iv) in registered(Kind::Aead) {
+        let aead = entry.aead(&key).unwrap();
+        check_lists(entry.driver().name(), &|list| {
+            let mut texts = [[0; 64]; 8];
+            let mut requests = texts.each_mut().map(|text| {
+                AeadRequest::new(&iv, as_input(list), Buffers::in_place(text), &[0; 16][..])
+            });
+            aead.open_batch(&mut requests).unwrap_err();
+        });
+    }
+    // CRC-32C opens no section for short pieces.
+    let hashes = registered(Kind::Hash).filter(|it| it.0.driver().algorithm() != "crc32c");
+    for (entry, key, _) in hashes {
+        let hash = entry.hash(&key).unwrap();
+        let digest_len = (1..=64).find(|&len| entry.sizes().tag.contains(len as u64));
+        check_lists(entry.driver().name(), &|list| {
+            let digest = &mut vec![0; digest_len.unwrap()];
+            hash.digest_batch(&mut [HashRequest::new(as_input(list), digest)])
+                .unwrap();
+        });
+    }
+}
+
+/// Only the masks are in the watched memory.
+#[test]
+fn header_masks() {
+    let samples = vec![[1; 16]; 1 << 14];
+    let len = 5 * samples.len();
+    check(len, 1, |aes: &Key<a::Ecb>, memory| {
+        aes.header_masks(&samples, memory.as_chunks_mut().0)
+            .unwrap();
+    });
+    check(len, 1, |chacha: &Key<a::ChaCha>, memory| {
+        chacha
+            .header_masks(&samples, memory.as_chunks_mut().0)
+            .unwrap();
+    });
 }
 
 #[test]

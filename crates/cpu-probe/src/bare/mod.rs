@@ -100,7 +100,9 @@ fn nothing_is_left(text: &mut [u8], aad: &mut [u8]) -> fmt::Result {
     let mut overwriting_calls = 0;
     for descriptor in crate::available().filter(|one| !one.driver().requires().is_empty()) {
         let name = descriptor.driver().name();
-        for len in crate::lengths().step_by(3) {
+        let singles = crate::lengths().map(|len| (false, len));
+        let batches = crate::batch::lengths().map(|len| (true, len));
+        for (is_batch, len) in singles.chain(batches).step_by(3) {
             let [first, second] = [0x40, 0x80].map(|seed| {
                 let mut trace = 0u64;
                 let around = &mut |call: &mut dyn FnMut()| {
@@ -109,7 +111,11 @@ fn nothing_is_left(text: &mut [u8], aad: &mut [u8]) -> fmt::Result {
                     overwriting_calls += usize::from(left != CANARIES);
                     trace = fingerprint(&[&trace.to_le_bytes(), left.as_flattened()]);
                 };
-                Bench { text, aad, around }.request(descriptor, len, seed);
+                let mut bench = Bench { text, aad, around };
+                match is_batch {
+                    true => bench.batches(descriptor.driver(), len, seed),
+                    false => _ = bench.request(descriptor, len, seed),
+                }
                 trace
             });
             assert!(

@@ -51,10 +51,14 @@ impl Cursor {
 
     /// The start of `segments`, a list of `&[u8]` or `&mut [u8]`, and the bytes in it.
     #[inline]
-    pub(super) fn over<S: Segment>(segments: &[S]) -> Option<(Self, usize)> {
-        let len = segments
-            .iter()
-            .try_fold(0usize, |sum, segment| sum.checked_add(segment.len()))?;
+    pub(super) fn over<S: Segment>(
+        meter: &mut impl Meter,
+        segments: &[S],
+    ) -> Option<(Self, usize)> {
+        let len = segments.iter().try_fold(0usize, |sum, segment| {
+            meter.count_segment();
+            sum.checked_add(segment.len())
+        })?;
         let next_segment = segments.as_ptr().cast();
         let mut cursor = Self {
             at: NonNull::dangling().as_ptr(),
@@ -63,7 +67,7 @@ impl Cursor {
         };
         if len > 0 {
             // SAFETY: a byte is left, and a `Segment` is laid out as a `*mut [u8]`.
-            unsafe { cursor.find_byte(&mut Unmetered) };
+            unsafe { cursor.find_byte(meter) };
         }
         Some((cursor, len))
     }

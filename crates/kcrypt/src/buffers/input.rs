@@ -40,8 +40,11 @@ impl<'a> Input<'a> {
     }
 
     #[inline]
-    pub(crate) fn gathered(segments: &'a [&'a [u8]]) -> Result<Self, Error> {
-        let (cursor, len) = Cursor::over(segments).ok_or(Error::SegmentsTooLong)?;
+    pub(crate) fn gathered(
+        meter: &mut impl Meter,
+        segments: &'a [&'a [u8]],
+    ) -> Result<Self, Error> {
+        let (cursor, len) = Cursor::over(meter, segments).ok_or(Error::SegmentsTooLong)?;
         // SAFETY: the borrow covers the list and its segments.
         Ok(unsafe { Self::from_raw(cursor, len) })
     }

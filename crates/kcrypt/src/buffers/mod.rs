@@ -15,8 +15,8 @@ mod walk;
 use core::fmt;
 use core::marker::PhantomData;
 
-pub(crate) use cursor::Unmetered;
-use cursor::{Cursor, Meter};
+use cursor::Cursor;
+pub(crate) use cursor::{Meter, Unmetered};
 pub(crate) use in_out::InOut;
 pub(crate) use input::Input;
 pub(crate) use pending::Pending;
@@ -103,7 +103,7 @@ impl<'a> Buffers<'a> {
     #[must_use]
     pub fn scattered(segments: &'a mut [&mut [u8]]) -> Self {
         // Exclusive borrows share no byte, so their lengths cannot add up past `usize::MAX`.
-        let Some((cursor, len)) = Cursor::over(segments) else {
+        let Some((cursor, len)) = Cursor::over(&mut Unmetered, segments) else {
             return Self::in_place(&mut []);
         };
         Self {
@@ -120,7 +120,7 @@ impl<'a> Buffers<'a> {
     /// [`Error::OutputLength`] if their total lengths differ.
     #[inline]
     pub fn gathered(src: &'a [&[u8]], dst: &'a mut [&mut [u8]]) -> Result<Self, Error> {
-        let (src, input) = Cursor::over(src).ok_or(Error::SegmentsTooLong)?;
+        let (src, input) = Cursor::over(&mut Unmetered, src).ok_or(Error::SegmentsTooLong)?;
         let output = Self::scattered(dst);
         if input != output.len {
             return Err(Error::OutputLength {

@@ -2,7 +2,7 @@
 
 use super::{Packet, on_key_and_within};
 use crate::Error;
-use crate::buffers::{Buffers, InOut, Input};
+use crate::buffers::{Buffers, InOut, Input, Unmetered};
 use crate::modes::{AeadAlgorithm, Header};
 use crate::request::{AeadBatch, AfterBadTag};
 
@@ -147,7 +147,7 @@ on_key_and_within! {
         #[doc(alias("crypto_aead_setauthsize"))]
         #[inline]
         pub fn seal_hazardous_lengths(&self, nonce: &[u8], aad: &[&[u8]], text: Buffers<'_>, tag: &mut [u8]) -> Result<(), Error> {
-            let aad = &Input::gathered(aad)?;
+            let aad = &Input::gathered(&mut Unmetered, aad)?;
             self.request().seal_any(&Header::sealing(nonce, aad, tag.len()), &mut { text }, tag)
         }
 
@@ -159,7 +159,7 @@ on_key_and_within! {
         /// [`open_buffers`](Self::open_buffers).
         #[inline]
         pub fn open_hazardous_lengths(&self, nonce: &[u8], aad: &[&[u8]], text: Buffers<'_>, tag: &[u8]) -> Result<(), Error> {
-            let aad = &Input::gathered(aad)?;
+            let aad = &Input::gathered(&mut Unmetered, aad)?;
             self.request().open_any(&Header::opening(nonce, aad, tag), &mut { text }, AfterBadTag::Restore)
         }
     }

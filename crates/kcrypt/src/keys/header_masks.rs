@@ -51,10 +51,7 @@ on_key_and_within! {
         /// [`Error::MaskCount`] and [`Error::SimdUnusable`].
         pub fn header_masks(&self, samples: &[[u8; 16]], masks: &mut [[u8; 5]]) -> Result<(), Error> {
             check_count(samples, masks)?;
-            self.request().run(|chacha, budget| {
-                masks.fill([0; 5]);
-                chacha.xor_each(budget, samples, masks);
-            })
+            self.request().run(|chacha, budget| chacha.start_each(budget, samples, masks))
         }
     }
 }

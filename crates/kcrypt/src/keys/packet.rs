@@ -3,7 +3,7 @@
 use core::fmt;
 
 use crate::Error;
-use crate::buffers::{Buffers, Input};
+use crate::buffers::{Buffers, Input, Meter};
 use crate::drivers::Block;
 use crate::modes::{AeadAlgorithm, CipherAlgorithm};
 use crate::request::{AeadEntry, AeadParts, CipherEntry, Entry, Tag};
@@ -89,7 +89,7 @@ impl<Nonce> Entry for Packet<'_, Nonce> {
 
 impl<A: AeadAlgorithm> AeadEntry<A, ()> for Packet<'_, A::Nonce> {
     #[inline(always)]
-    fn parts(&mut self) -> Result<AeadParts<'_>, Error> {
+    fn parts(&mut self, _: &mut impl Meter) -> Result<AeadParts<'_>, Error> {
         Ok(AeadParts {
             nonce: self.nonce.as_ref(),
             aad: Input::new(self.aad),

@@ -8,7 +8,7 @@ use super::hasher::state_of;
 use super::{
     Aead, AeadRequest, Descriptor, DriverKey, Hash, HashRequest, Sizes, Skcipher, SkcipherRequest,
 };
-use crate::buffers::{Input, Unmetered};
+use crate::buffers::{Input, Meter, Unmetered};
 use crate::drivers::{BLOCK, Block, Direction};
 use crate::modes::{AeadMode, Ccm, CipherMode, HASH_STATE, HashMode, Mode};
 use crate::request::{AeadBatch, AeadEntry, AeadParts, AfterBadTag, CipherEntry, Tag};
@@ -123,7 +123,7 @@ impl<A: AeadMode, C: Convention<A>> Aead for Registered<A, C> {
         mut text: Buffers<'_>,
         tag: &mut [u8],
     ) -> Result<(), Error> {
-        let (nonce, aad) = C::unpack(iv, aad)?;
+        let (nonce, aad) = C::unpack(&mut Unmetered, iv, aad)?;
         self.0.request().seal(nonce, aad, &mut text, tag)
     }
 
@@ -134,7 +134,7 @@ impl<A: AeadMode, C: Convention<A>> Aead for Registered<A, C> {
         mut text: Buffers<'_>,
         tag: &[u8],
     ) -> Result<(), Error> {
-        let (nonce, aad) = C::unpack(iv, aad)?;
+        let (nonce, aad) = C::unpack(&mut Unmetered, iv, aad)?;
         let request = self.0.request();
         request.open(nonce, aad, &mut text, tag, AfterBadTag::Restore)
     }
@@ -205,8 +205,14 @@ impl RequestTag for &[u8] {
 
 impl<A: AeadMode, C: Convention<A>, T: RequestTag> AeadEntry<A, C> for AeadRequest<'_, T> {
     #[inline(always)]
-    fn parts(&mut self) -> Result<AeadParts<'_>, Error> {
-        let (nonce, aad) = C::unpack(self.iv, self.aad)?;
+    fn has_long_list(&self) -> bool {
+        // ESP's header and its IV may lie apart.
+        self.aad.len() > 2
+    }
+
+    #[inline(always)]
+    fn parts(&mut self, meter: &mut impl Meter) -> Result<AeadParts<'_>, Error> {
+        let (nonce, aad) = C::unpack(meter, self.iv, self.aad)?;
         Ok(AeadParts {
             nonce,
             aad,
@@ -219,7 +225,7 @@ impl<A: AeadMode, C: Convention<A>, T: RequestTag> AeadEntry<A, C> for AeadReque
 impl<A: HashMode> Hash for Registered<A> {
     fn digest(&self, data: &[&[u8]], digest: &mut [u8]) -> Result<(), Error> {
         Error::check_tag(digest.len(), A::DIGEST_LENGTHS)?;
-        let (request, data) = (self.0.request(), Input::gathered(data)?);
+        let (request, data) = (self.0.request(), Input::gathered(&mut Unmetered, data)?);
         request.run(|mode, budget| mode.digest(budget, data, digest))
     }
 
@@ -270,7 +276,8 @@ impl<A: HashMode> Registered<A> {
         let batch = self.0.request_in(held).batch();
         batch.each(requests, |mode, budget, it| {
             Error::check_tag(it.digest.len(), A::DIGEST_LENGTHS)?;
-            mode.digest(budget, Input::gathered(it.data)?, it.digest);
+            let data = Input::gathered(budget, it.data)?;
+            mode.digest(budget, data, it.digest);
             Ok(())
         })
     }
@@ -290,19 +297,23 @@ pub(super) trait Convention<A: AeadMode>: 'static {
     }
 
     #[inline(always)]
-    fn unpack<'a>(iv: &'a [u8], aad: &'a [&[u8]]) -> Result<(&'a [u8], Input<'a>), Error> {
+    fn unpack<'a>(
+        meter: &mut impl Meter,
+        iv: &'a [u8],
+        aad: &'a [&[u8]],
+    ) -> Result<(&'a [u8], Input<'a>), Error> {
         Error::check_nonce(iv.len(), Self::IV_LENGTHS)?;
         let mut aad = match aad {
             [] => Input::new(&[]),
             [flat] => Input::new(flat),
             _ => {
                 cold_path();
-                Input::gathered(aad)?
+                Input::gathered(meter, aad)?
             }
         };
         Error::check_aad(aad.len() as u64, Self::AAD_LENGTHS)?;
         if Self::AAD_TRAILER > 0 {
-            aad = aad.split_to(&mut Unmetered, aad.len() - Self::AAD_TRAILER);
+            aad = aad.split_to(meter, aad.len() - Self::AAD_TRAILER);
         }
         Ok((Self::nonce(iv)?, aad))
     }

@@ -32,7 +32,8 @@ impl<'a> SkcipherRequest<'a> {
 pub struct AeadRequest<'a, Tag> {
     /// The IV.
     pub iv: &'a [u8],
-    /// The pieces of the AAD. A message can share lanes only if what is authenticated lies in one.
+    /// The pieces of the AAD. A message can share lanes only if there are at most two, and what is
+    /// authenticated lies in one.
     pub aad: &'a [&'a [u8]],
     /// The text.
     pub text: Buffers<'a>,

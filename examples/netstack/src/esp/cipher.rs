@@ -89,14 +89,19 @@ fn run_batch<A: AeadAlgorithm<Nonce = [u8; 8]>>(
     direction: Direction,
     batch: &mut [Packet],
 ) -> ArrayVec<Outcome, BATCH> {
-    let parts = batch.iter_mut().map(Packet::parts);
-    let mut batch: ArrayVec<_, BATCH> = parts
-        .map(|it| kcrypt::Packet::new(it.iv, it.aad, Buffers::in_place(it.text), it.tag))
-        .collect();
+    // Filled where it lies: collecting would copy all of its room, however few the packets.
+    let mut packets = ArrayVec::<_, BATCH>::new();
+    for it in batch.iter_mut().map(Packet::parts) {
+        let text = Buffers::in_place(it.text);
+        packets.push(match direction {
+            Direction::Seal => kcrypt::Packet::new(it.iv, it.aad, text, it.tag),
+            Direction::Open => kcrypt::Packet::received(it.iv, it.aad, text, it.tag),
+        });
+    }
     // Each packet's own result says as much, even if the whole batch was refused.
     let _ = match direction {
-        Direction::Seal => key.seal_batch(&mut batch),
-        Direction::Open => key.open_batch_or_wipe(&mut batch),
+        Direction::Seal => key.seal_batch(&mut packets),
+        Direction::Open => key.open_batch_or_wipe(&mut packets),
     };
-    batch.iter().map(|it| it.result().into()).collect()
+    packets.iter().map(|it| it.result().into()).collect()
 }

@@ -63,15 +63,15 @@ pub(super) fn run_ciphers<'k, B: Batch<'k, Key = ChaCha>>(
 }
 
 impl ChaCha {
-    /// XORs the start of each IV's block into a text. No counter can run out.
+    /// Writes the start of each IV's block of keystream. No counter can run out.
     #[inline]
-    pub(crate) fn xor_each<const N: usize>(
+    pub(crate) fn start_each<const N: usize>(
         &self,
         budget: &mut Budget<'_>,
         ivs: &[Block],
-        texts: &mut [[u8; N]],
+        starts: &mut [[u8; N]],
     ) {
-        let texts = texts.iter_mut().map(|text| InOut::in_place(text));
+        let texts = starts.iter_mut().map(|start| InOut::block(&[0; N], start));
         let pairs = ivs.iter().zip(texts);
         if self.0.lane_key().is_some() && ivs.len() > 1 && Budget::has_spare_stack() {
             xor_in_lanes(&self.0, budget, pairs);

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use super::{BatchRequest, Entry, Keys, Running};
 use crate::Error;
 use crate::budget::Budget;
-use crate::buffers::{Buffers, Input};
+use crate::buffers::{Buffers, Input, Meter, Unmetered};
 use crate::drivers::{Block, Direction, prefetch};
 use crate::lanes::{Queue, Work};
 use crate::modes::{AeadMode, BaseAead, Batch, Header, LaneMessage, Nonce};
@@ -16,14 +16,34 @@ use crate::target::inline_unless_bare_metal;
 
 /// A message of a batch under AEAD `A`. `Via` tells apart the ways of reading one type of entry.
 pub(crate) trait AeadEntry<A, Via>: Entry {
+    /// Whether finding its parts is work enough to be counted.
+    #[inline(always)]
+    fn has_long_list(&self) -> bool {
+        false
+    }
+
     /// It gives the same every time.
-    fn parts(&mut self) -> Result<AeadParts<'_>, Error>;
+    fn parts(&mut self, meter: &mut impl Meter) -> Result<AeadParts<'_>, Error>;
+
+    /// Its parts, if they are sound and quick to find.
+    #[inline(always)]
+    fn quick_parts(&mut self) -> Option<AeadParts<'_>> {
+        match self.has_long_list() {
+            true => None,
+            false => self.parts(&mut Unmetered).ok(),
+        }
+    }
 }
 
 impl<A, Via, K, M: AeadEntry<A, Via>> AeadEntry<A, Via> for (K, M) {
     #[inline(always)]
-    fn parts(&mut self) -> Result<AeadParts<'_>, Error> {
-        self.1.parts()
+    fn has_long_list(&self) -> bool {
+        self.1.has_long_list()
+    }
+
+    #[inline(always)]
+    fn parts(&mut self, meter: &mut impl Meter) -> Result<AeadParts<'_>, Error> {
+        self.1.parts(meter)
     }
 }
 
@@ -139,7 +159,7 @@ where
 
     #[inline(always)]
     fn message(self, entry: &mut E) -> Option<LaneMessage<'_>> {
-        let (mode, parts) = (self.keys.key(entry), entry.parts().ok()?);
+        let (mode, parts) = (self.keys.key(entry), entry.quick_parts()?);
         if matches!(
             (self.job.0, &parts.tag),
             (AeadBatch::Seal, Tag::ReadOnly(_))
@@ -167,7 +187,7 @@ where
     fn finish(self, budget: &mut Budget<'_>, entry: &mut E, computed: Option<&Block>) {
         let mode = self.keys.key(entry);
         let computed = computed.expect("an AEAD makes a tag");
-        let result = entry.parts().and_then(
+        let result = entry.parts(&mut Unmetered).and_then(
             #[inline(always)]
             |parts| match (self.job.0, parts.tag) {
                 (AeadBatch::Seal, Tag::Writable(tag)) => {
@@ -193,7 +213,7 @@ fn reject_in_lane<A: AeadMode, Via>(
     entry: &mut impl AeadEntry<A, Via>,
     after_bad_tag: AfterBadTag,
 ) {
-    if let Ok(mut parts) = entry.parts() {
+    if let Some(mut parts) = entry.quick_parts() {
         let scratch = &mut [0; 12];
         let (nonce, tag) = (mode.base_nonce(parts.nonce, scratch), parts.tag.bytes());
         reject(
@@ -215,7 +235,7 @@ inline_unless_bare_metal!(
         batch: AeadBatch,
         entry: &mut impl AeadEntry<A, Via>,
     ) -> Option<bool> {
-        let mut parts = entry.parts().ok()?;
+        let mut parts = entry.quick_parts()?;
         let flat = route::one_shot(mode, parts.nonce, &parts.aad, parts.text.flat())?;
         match (batch, parts.tag) {
             (AeadBatch::Seal, Tag::Writable(tag)) => {
@@ -239,7 +259,7 @@ fn run_any_shape<A: AeadMode, Via>(
 ) -> Result<(), Error> {
     budget.spend(LEAST_WORK);
     // One copy of each, which a kernel's stack feels.
-    let mut parts = entry.parts();
+    let mut parts = entry.parts(budget);
     let parts = parts.as_mut().map_err(|error| *error)?;
     let (nonce, aad, text) = (parts.nonce, &parts.aad, &mut parts.text);
     A::check(

@@ -12,7 +12,7 @@
 .set {L}AT, %r11                        // its block's first row
 .set {L}FROM, %rsi
 .set {L}TO, %rdi
-.set {L}LEFT, %rcx                      // of its text
+.set {L}LEFT, %r8                       // of its text, once JOBS is done with
 
 .set {L}ROW, 4*{L}VL
 // The slots of frame.s lie below it, and rounds.s expects a return address below those.
@@ -67,7 +67,7 @@
 .endm
 
 // XORs the block at AT into LEFT bytes, 1 to 64.
-//   Clobbers: FROM, TO, LEFT, %rax, %rdx, %k1, %k3, the first set
+//   Clobbers: LEFT, %rax, %rcx, %rdx, %k1, %k3, the first set
 .macro {M}blocks_apply
     .if {L}HAS_MASKS
         vmovdqa ({L}AT), {L}ROW_A0_X
@@ -90,17 +90,10 @@
         test    $(15), {L}LEFT
         jz      {L}applied\@
         mov     {L}LEFT, %rdx
-        and     $-16, {L}LEFT
-        add     {L}LEFT, {L}FROM
-        add     {L}LEFT, {L}TO
-        imul    $({L}ROW/16), {L}LEFT
-        {M}insn movdqa, ({L}AT,{L}LEFT), {L}ROW_B0_X
-        and     $(15), %edx
-        mov     %edx, %ecx
-        {M}load_partial {L}FROM, {L}ROW_A0_X
-        {M}op pxor, {L}ROW_B0_X, {L}ROW_A0_X, {L}ROW_A0_X
-        mov     %edx, %ecx
-        {M}store_partial {L}ROW_A0_X, {L}TO
+        and     $-16, %rdx
+        imul    $({L}ROW/16), %rdx, %rax
+        {M}insn movdqa, ({L}AT,%rax), {L}ROW_A0_X
+        {M}chacha_apply_bytes {L}ROW_A0_X, {L}LEFT, {L}FROM, {L}TO
 {L}applied\@:
     .endif
 .endm
@@ -143,6 +136,7 @@
 
     {M}wipe {L}SECRETS
     xor     %eax, %eax
+    xor     %ecx, %ecx
     .set {L}PLACE, 8
     .rept {L}SLOTS + 16
         {M}move {L}ROW_A0, {L}PLACE(%rsp)

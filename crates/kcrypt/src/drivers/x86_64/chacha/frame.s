@@ -79,6 +79,37 @@
 .set {L}set_bytes, 4 * {L}VL
 .set {L}pass_bytes, {L}sets * {L}set_bytes
 
+// If `len` has the bit `bytes`, XORs that many bytes of keystream into the text.
+//   Takes:    the keystream in %rax and then `xmm`; the text's offset in %rdx
+//   Gives:    those past the bytes
+//   Clobbers: %rcx, of which `scratch` is the part of that size
+.macro {M}chacha_apply_piece bytes, scratch, xmm, len, from, to
+    test    $\bytes, \len
+    jz      {L}no_piece\@
+    mov     %rax, %rcx
+    xor     (\from,%rdx), \scratch
+    mov     \scratch, (\to,%rdx)
+    add     $\bytes, %rdx
+    .if \bytes == 8
+        {M}op psrldq, $8, \xmm, \xmm
+        {M}insn movq, \xmm, %rax
+    .else
+        shr     $8*\bytes, %rax
+    .endif
+{L}no_piece\@:
+.endm
+
+// XORs the first `len` % 16 bytes of `xmm` into the text. The moves of partial.s would need SSE4.1.
+//   Takes:    the text's offset in %rdx
+//   Clobbers: `xmm`, %rax, %rcx, %rdx
+.macro {M}chacha_apply_bytes xmm, len, from, to
+    {M}insn movq, \xmm, %rax
+    {M}chacha_apply_piece 8, %rcx, \xmm, \len, \from, \to
+    {M}chacha_apply_piece 4, %ecx, \xmm, \len, \from, \to
+    {M}chacha_apply_piece 2, %cx, \xmm, \len, \from, \to
+    {M}chacha_apply_piece 1, %cl, \xmm, \len, \from, \to
+.endm
+
 // Makes the frame.
 .macro {M}chacha_enter
     {M}push_frame saves_all=1

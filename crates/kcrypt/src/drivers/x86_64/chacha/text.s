@@ -81,26 +81,6 @@
     .endif
 .endm
 
-// If CHUNK has the bit `bytes`, XORs that many bytes of keystream into the text.
-//   Takes:    the keystream in %rax and then SPARE0; the text's offset in %rdx
-//   Gives:    those past the bytes
-//   Clobbers: %rcx, of which `scratch` is the part of that size
-.macro {M}text_apply_piece bytes, scratch
-    test    $\bytes, {L}CHUNK
-    jz      {L}no_piece\@
-    mov     %rax, %rcx
-    xor     ({L}SRC,%rdx), \scratch
-    mov     \scratch, ({L}DST,%rdx)
-    add     $\bytes, %rdx
-    .if \bytes == 8
-        {M}op psrldq, $8, {L}SPARE0_X, {L}SPARE0_X
-        {M}insn movq, {L}SPARE0_X, %rax
-    .else
-        shr     $8*\bytes, %rax
-    .endif
-{L}no_piece\@:
-.endm
-
 // XORs the first CHUNK % VL bytes of SPARE0 into the text.
 //   Takes:    the text's offset in %rdx
 //   Clobbers: %rax, %rcx, %rdx, %k1, %k3, the spare registers
@@ -125,11 +105,7 @@
             add     $(16), %rdx
 {L}within_lane\@:
         .endif
-        {M}insn movq, {L}SPARE0_X, %rax
-        {M}text_apply_piece 8, %rcx
-        {M}text_apply_piece 4, %ecx
-        {M}text_apply_piece 2, %cx
-        {M}text_apply_piece 1, %cl
+        {M}chacha_apply_bytes {L}SPARE0_X, {L}CHUNK, {L}SRC, {L}DST
     .endif
 .endm
 
