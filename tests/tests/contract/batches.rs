@@ -109,6 +109,9 @@ struct Text {
     cut: usize,
 }
 
+/// What a `Text`'s buffers borrow.
+type SourceAndList<'a> = (Option<&'a [u8]>, [&'a mut [u8]; 2]);
+
 impl Text {
     fn new(rng: &mut Rng, input: &[u8]) -> Self {
         let shape = rng.u8(..16);
@@ -119,7 +122,7 @@ impl Text {
         }
     }
 
-    fn lists(texts: &mut [Self]) -> Vec<(Option<&[u8]>, [&mut [u8]; 2])> {
+    fn lists(texts: &mut [Self]) -> Vec<SourceAndList<'_>> {
         let lists = texts.iter_mut().map(|text| match &mut text.output {
             Some(output) => (Some(&*text.source), output.split_at_mut(0).into()),
             None => (None, text.source.split_at_mut(text.cut).into()),
@@ -127,7 +130,7 @@ impl Text {
         lists.collect()
     }
 
-    fn buffers<'a>((source, list): &'a mut (Option<&[u8]>, [&mut [u8]; 2])) -> Buffers<'a> {
+    fn buffers<'a>((source, list): &'a mut SourceAndList<'_>) -> Buffers<'a> {
         match source {
             Some(source) => Buffers::separate(source, list[1]).unwrap(),
             None => Buffers::scattered(list),
