@@ -30,12 +30,9 @@ impl Bench<'_> {
 
     /// Two keys, if the driver is one of `A`'s.
     fn keys<A: Algorithm>(&mut self, driver: &Driver, seed: u8) -> Option<[Key<A>; 2]> {
-        Key::<A>::drivers().contains(driver).then(|| {
-            [seed, !seed].map(|byte| {
-                through(self.around, || Key::with_driver(driver.name(), &[byte; 32]))
-                    .expect(driver.name())
-            })
-        })
+        let name = driver.name();
+        let key = |byte| through(self.around, || Key::with_driver(name, &[byte; 32])).expect(name);
+        (Key::<A>::drivers().contains(driver)).then(|| [seed, !seed].map(key))
     }
 
     fn aead<A: AeadAlgorithm>(&mut self, driver: &Driver, len: usize, seed: u8) {
