@@ -75,7 +75,9 @@ impl Row {
     }
 
     fn ipsec_mb(&self, setting: &Setting) -> Option<Candidate> {
-        let library = setting.ipsec_mb.filter(|_| self.targets[1] != Some(NO_LOSS))?;
+        let library = setting
+            .ipsec_mb
+            .filter(|_| self.targets[1] != Some(NO_LOSS))?;
         let Self {
             traffic, direction, ..
         } = *self;
