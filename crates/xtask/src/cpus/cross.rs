@@ -12,11 +12,15 @@ use super::model::CORTEX_A53;
 
 /// A dev build, without the debug information and incremental state that only cost time here.
 pub fn cargo(target: &Target, subcommand: &str, optimised: bool) -> Cmd<'static> {
-    target
-        .cargo(subcommand, SOFT_FLAGS)
+    let cargo = (target.cargo(subcommand, SOFT_FLAGS))
         .env("CARGO_PROFILE_DEV_DEBUG", "false")
-        .env("CARGO_INCREMENTAL", "0")
-        .envs((!optimised).then_some(("CARGO_PROFILE_DEV_OPT_LEVEL", "0")))
+        .env("CARGO_INCREMENTAL", "0");
+    if optimised {
+        return cargo;
+    }
+    // The workspace gives kcrypt a level of its own.
+    (cargo.env("CARGO_PROFILE_DEV_OPT_LEVEL", "0"))
+        .arg("--config=profile.dev.package.kcrypt.opt-level=0")
 }
 
 /// Where [`cargo`] leaves its binaries.

@@ -29,6 +29,7 @@ pub fn check(host: &str) -> Result<()> {
     build
         .envs(rustflags(&flags))
         .env("CARGO_PROFILE_DEV_OPT_LEVEL", "0")
+        .arg("--config=profile.dev.package.kcrypt.opt-level=0")
         .env("CARGO_INCREMENTAL", "0")
         .run()?;
 
