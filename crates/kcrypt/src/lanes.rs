@@ -4,12 +4,12 @@
 //! Messages share lanes if their keys are of one kind and their lengths in one band. Lengths are
 //! sorted without a branch, which mixed traffic would mispredict.
 
-use core::hint::cold_path;
 use core::mem;
 use core::num::NonZero;
 use core::ops::RangeInclusive;
 
 use crate::budget::Budget;
+use crate::target::cold_path;
 
 /// The most messages in flight.
 pub(crate) const MOST_LANES: usize = 16;

@@ -79,16 +79,18 @@ pub(crate) fn key_word(bytes: &[u8; 8]) -> u64 {
 #[inline(always)]
 #[allow(unsafe_code)]
 pub(crate) fn copy_word(to: &mut [u8; 8], from: &[u8; 8]) {
-    cfg_select! {
-        // SAFETY: it reads and writes just the two arrays.
-        all(target_arch = "x86_64", target_pointer_width = "64", not(miri)) => unsafe {
-            core::arch::asm!(
-                "mov {word}, [{from}]; mov [{to}], {word}; xor {word:e}, {word:e}",
-                to = in(reg) to, from = in(reg) from, word = out(reg) _,
-                options(nostack),
-            );
-        },
-        _ => *to = key_word(from).to_le_bytes(),
+    #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
+    // SAFETY: it reads and writes just the two arrays.
+    unsafe {
+        core::arch::asm!(
+            "mov {word}, [{from}]; mov [{to}], {word}; xor {word:e}, {word:e}",
+            to = in(reg) to, from = in(reg) from, word = out(reg) _,
+            options(nostack),
+        );
+    }
+    #[cfg(not(all(target_arch = "x86_64", target_pointer_width = "64", not(miri))))]
+    {
+        *to = key_word(from).to_le_bytes();
     }
 }
 

@@ -1,23 +1,21 @@
-//! What depends on whether an operating system lies underneath.
+//! What depends on the target, and hints to its compiler.
 
-cfg_select! {
-    any(target_os = "none", target_os = "uefi") => {
-        pub(crate) const BARE_METAL: bool = true;
+/// Kernels and firmware, where a request must fit in 4 KiB of stack.
+pub(crate) const BARE_METAL: bool = cfg!(any(target_os = "none", target_os = "uefi"));
 
-        macro_rules! inline_unless_bare_metal {
-            ($($function:item)+) => { $(#[inline(never)] $function)+ };
-        }
-    }
-    _ => {
-        /// Kernels and firmware, where a request must fit in 4 KiB of stack.
-        pub(crate) const BARE_METAL: bool = false;
-
-        /// Inlines functions for speed, except on bare metal, where frames of their own keep
-        /// their locals off the stack on their callers' other paths.
-        macro_rules! inline_unless_bare_metal {
-            ($($function:item)+) => { $(#[inline(always)] $function)+ };
-        }
-    }
+/// Inlines functions for speed, except on bare metal, where frames of their own keep their locals
+/// off the stack on their callers' other paths.
+macro_rules! inline_unless_bare_metal {
+    ($($function:item)+) => {$(
+        #[cfg_attr(any(target_os = "none", target_os = "uefi"), inline(never))]
+        #[cfg_attr(not(any(target_os = "none", target_os = "uefi")), inline(always))]
+        $function
+    )+};
 }
 
 pub(crate) use inline_unless_bare_metal;
+
+/// Marks the branch that calls it as rare. `core::hint::cold_path` needs Rust 1.95.
+#[cold]
+#[inline(always)]
+pub(crate) fn cold_path() {}

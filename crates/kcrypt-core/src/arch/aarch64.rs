@@ -30,16 +30,14 @@ macro_rules! neon_asm {
 /// The same, for code that writes every vector register. A soft-float compiler is not told: it
 /// keeps nothing there, and must not save and restore d8-d15 around the write.
 macro_rules! loading_asm {
-    ($lines:tt, $($operands:tt)*) => {
-        core::cfg_select! {
-            target_feature = "neon" => {
-                neon_asm!($lines, $($operands)*, clobber_abi("C"), out("v8") _, out("v9") _,
-                    out("v10") _, out("v11") _, out("v12") _, out("v13") _, out("v14") _,
-                    out("v15") _, options(nostack))
-            }
-            _ => { neon_asm!($lines, $($operands)*, options(nostack)) }
-        }
-    };
+    ($lines:tt, $($operands:tt)*) => {{
+        #[cfg(target_feature = "neon")]
+        neon_asm!($lines, $($operands)*, clobber_abi("C"), out("v8") _, out("v9") _,
+            out("v10") _, out("v11") _, out("v12") _, out("v13") _, out("v14") _,
+            out("v15") _, options(nostack));
+        #[cfg(not(target_feature = "neon"))]
+        neon_asm!($lines, $($operands)*, options(nostack));
+    }};
 }
 
 impl Layout {

@@ -15,8 +15,8 @@ const SLOW_ZMM_MODELS: [u32; 8] = [0x55, 0x6a, 0x6c, 0x7d, 0x7e, 0x9d, 0x8c, 0x8
 
 /// The CPUID and XCR0 values that decide which x86 features can be used.
 ///
-/// A confidential guest, which must not trust the `cpuid` instruction, fills this in from its
-/// validated CPUID page.
+/// A confidential guest, which must not trust the `cpuid` instruction, makes it from its validated
+/// CPUID page with [`from_leaves`](Self::from_leaves).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cpuid {
@@ -45,39 +45,43 @@ impl Cpuid {
     /// Reads the values from this CPU. Under Miri they are all zero.
     #[cfg(target_arch = "x86_64")]
     pub fn read() -> Self {
-        use core::arch::x86_64::{__cpuid, __cpuid_count};
-
         if cfg!(miri) {
             return Self::default();
         }
-        let (leaf0, leaf1) = (__cpuid(0), __cpuid(1));
+        let [_, _, leaf1_ecx, _] = execute_cpuid(1, 0);
+        // SAFETY: OSXSAVE says that XGETBV is enabled.
+        let xcr0 = bit(leaf1_ecx, LEAF1_OSXSAVE).then(|| unsafe { read_xcr0() });
+        Self::from_leaves(execute_cpuid, xcr0.unwrap_or(0))
+    }
+
+    /// Picks the values out of `leaves`, which gives EAX, EBX, ECX and EDX for a leaf and a subleaf.
+    ///
+    /// `xcr0` is zero if CR4.OSXSAVE is clear. It overrides leaf 1's copy of that bit, which a
+    /// table cannot keep up to date.
+    pub fn from_leaves(leaves: impl Fn(u32, u32) -> [u32; 4], xcr0: u64) -> Self {
+        let [last_leaf, vendor_start, vendor_end, vendor_middle] = leaves(0, 0);
+        let [leaf1_eax, _, leaf1_ecx, _] = leaves(1, 0);
         let mut values = Self {
-            leaf1_eax: leaf1.eax,
-            leaf1_ecx: leaf1.ecx,
+            leaf1_eax,
+            leaf1_ecx: leaf1_ecx & !(1 << LEAF1_OSXSAVE) | u32::from(xcr0 != 0) << LEAF1_OSXSAVE,
+            xcr0,
             ..Self::default()
         };
-        let vendor = [leaf0.ebx, leaf0.edx, leaf0.ecx].map(u32::to_le_bytes);
+        let vendor = [vendor_start, vendor_middle, vendor_end].map(u32::to_le_bytes);
         values.vendor.copy_from_slice(vendor.as_flattened());
-        if leaf0.eax >= 7 {
-            let leaf7 = __cpuid_count(7, 0);
-            (values.leaf7_ebx, values.leaf7_ecx) = (leaf7.ebx, leaf7.ecx);
+        if last_leaf >= 7 {
+            [_, values.leaf7_ebx, values.leaf7_ecx, _] = leaves(7, 0);
         }
-        if __cpuid(0x8000_0000).eax >= 0x8000_0008 {
-            values.leaf8000_0008_ebx = __cpuid(0x8000_0008).ebx;
+        if leaves(0x8000_0000, 0)[0] >= 0x8000_0008 {
+            [_, values.leaf8000_0008_ebx, ..] = leaves(0x8000_0008, 0);
         }
-        if bit(leaf1.ecx, LEAF1_OSXSAVE) {
-            let (low, high): (u32, u32);
-            // SAFETY: OSXSAVE says that XGETBV is enabled, and register 0 always exists.
-            unsafe {
-                core::arch::asm!("xgetbv", in("ecx") 0, out("eax") low, out("edx") high,
-                    options(nomem, nostack, preserves_flags));
-            }
-            values.xcr0 = u64::from(high) << 32 | u64::from(low);
-            values.leaf13_1_eax = __cpuid_count(13, 1).eax;
-            for component in [2, 5, 6, 7].into_iter().filter(|&index| bit(low, index)) {
-                let place = __cpuid_count(13, component);
-                let end = place.ebx.saturating_add(place.eax);
-                values.vector_state_end = values.vector_state_end.max(end);
+        if xcr0 != 0 {
+            [values.leaf13_1_eax, ..] = leaves(13, 1);
+        }
+        for component in [2, 5, 6, 7] {
+            if xcr0 >> component & 1 != 0 {
+                let [size, offset, ..] = leaves(13, component);
+                values.vector_state_end = values.vector_state_end.max(offset.saturating_add(size));
             }
         }
         values
@@ -146,6 +150,28 @@ impl Cpuid {
         let model = (self.leaf1_eax >> 12 & 0xf0) | (self.leaf1_eax >> 4 & 0xf);
         &self.vendor == b"GenuineIntel" && family == 6 && SLOW_ZMM_MODELS.contains(&model)
     }
+}
+
+#[cfg(target_arch = "x86_64")]
+pub(crate) fn execute_cpuid(leaf: u32, subleaf: u32) -> [u32; 4] {
+    #[allow(unused_unsafe, reason = "older compilers need it")]
+    // SAFETY: every x86-64 CPU has the instruction.
+    let result = unsafe { core::arch::x86_64::__cpuid_count(leaf, subleaf) };
+    [result.eax, result.ebx, result.ecx, result.edx]
+}
+
+/// # Safety
+/// CR4.OSXSAVE is set.
+#[cfg(target_arch = "x86_64")]
+#[inline]
+pub(crate) unsafe fn read_xcr0() -> u64 {
+    let (low, high): (u32, u32);
+    // SAFETY: the caller's promise, and register 0 always exists.
+    unsafe {
+        core::arch::asm!("xgetbv", in("ecx") 0, out("eax") low, out("edx") high,
+            options(nomem, nostack, preserves_flags));
+    }
+    u64::from(high) << 32 | u64::from(low)
 }
 
 fn bit(register: u32, index: u32) -> bool {

@@ -100,8 +100,8 @@ impl Features {
         self.0 == 0
     }
 
-    /// How many features there are. They take the lowest bits.
-    pub(crate) const COUNT: u32 = Self::NAMES.len() as u32;
+    /// The features take the lowest bits, and leave this many of a word free.
+    pub(crate) const SPARE_BITS: u32 = u64::BITS - Self::NAMES.len() as u32;
 
     pub(crate) fn from_pairs(candidates: &[(Self, bool)]) -> Self {
         let present = candidates.iter().filter(|(_, present)| *present);

@@ -103,13 +103,12 @@ pub unsafe fn restore_and_wipe_state(state: *mut u8, layout: Layout) {
 /// Changes `word` in a step that no interrupt can split, and returns the old value.
 #[inline]
 pub fn update_atomically(word: &AtomicUsize, change: impl Fn(usize) -> usize) -> usize {
-    core::cfg_select! {
-        target_has_atomic = "ptr" => { word.update(SeqCst, SeqCst, change) }
-        // No such target has per-CPU state, so nothing can interrupt.
-        _ => {
-            let old = word.load(SeqCst);
-            word.store(change(old), SeqCst);
-            old
-        }
-    }
+    #[cfg(target_has_atomic = "ptr")]
+    let (Ok(old) | Err(old)) = word.fetch_update(SeqCst, SeqCst, |old| Some(change(old)));
+    // No such target has per-CPU state, so nothing can interrupt.
+    #[cfg(not(target_has_atomic = "ptr"))]
+    let old = word.load(SeqCst);
+    #[cfg(not(target_has_atomic = "ptr"))]
+    word.store(change(old), SeqCst);
+    old
 }

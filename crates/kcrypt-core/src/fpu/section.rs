@@ -111,7 +111,7 @@ pub fn with_section<R>(f: impl FnOnce(Section<'_>) -> R) -> Result<R, SimdUnusab
             );
             return Ok(f(Section::new(None)));
         }
-        core::hint::cold_path();
+        cold_path();
         return WordCopy::send(
             f,
             #[inline(always)]
@@ -128,6 +128,11 @@ pub fn with_section<R>(f: impl FnOnce(Section<'_>) -> R) -> Result<R, SimdUnusab
         move |frame| f(Section::new(Some(frame))),
     )
 }
+
+/// Marks the branch that calls it as rare. `core::hint::cold_path` needs Rust 1.95.
+#[cold]
+#[inline(always)]
+fn cold_path() {}
 
 #[inline(always)]
 fn close_inline(cpu: &Cpu) {

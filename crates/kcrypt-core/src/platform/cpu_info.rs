@@ -10,11 +10,13 @@ use crate::platform;
 
 /// The layout takes the low byte. Then comes this bit, and then the features.
 const VALID: usize = 1 << u8::BITS;
-const FEATURES_SHIFT: u32 = u8::BITS + 1;
-const _: () = assert!(
-    FEATURES_SHIFT + Features::COUNT <= u64::BITS,
-    "the features no longer fit the cached word"
-);
+const FEATURES_SHIFT: u32 = {
+    assert!(
+        Features::SPARE_BITS > u8::BITS,
+        "the features no longer fit the cached word"
+    );
+    u8::BITS + 1
+};
 
 /// Only 64-bit targets report features, so a narrower word loses nothing.
 static CACHE: AtomicUsize = AtomicUsize::new(0);

@@ -91,10 +91,10 @@ pub unsafe trait Platform {
 
     /// This CPU's true CPUID and XCR0 values. It is called only on x86-64.
     fn cpuid() -> Cpuid {
-        core::cfg_select! {
-            target_arch = "x86_64" => Cpuid::read(),
-            _ => Cpuid::default(),
-        }
+        #[cfg(target_arch = "x86_64")]
+        return Cpuid::read();
+        #[cfg(not(target_arch = "x86_64"))]
+        Cpuid::default()
     }
 
     /// Whether this CPU's FPU is set up. It is asked only without [`THIS_CPU`](Self::THIS_CPU),

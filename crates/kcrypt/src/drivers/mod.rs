@@ -51,21 +51,29 @@ mod asm;
 #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
 mod x86_64;
 
-// The modules are declared outside it, or rustfmt would not find them.
-cfg_select! {
-    all(target_arch = "x86_64", target_pointer_width = "64", not(miri)) => {
-        use x86_64::assembly_tiers;
-    }
-    all(target_arch = "aarch64", target_endian = "little", target_pointer_width = "64", not(miri)) => {
-        use aarch64::assembly_tiers;
-    }
-    _ => {
-        macro_rules! no_tiers {
-            ($family:ident, $then:path, $($rest:tt)*) => { $then! { $($rest)* } };
-        }
-        use no_tiers as assembly_tiers;
-    }
+#[cfg(all(
+    target_arch = "aarch64",
+    target_endian = "little",
+    target_pointer_width = "64",
+    not(miri)
+))]
+use aarch64::assembly_tiers;
+#[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
+use x86_64::assembly_tiers;
+
+#[allow(unused_macros, reason = "only other architectures have no tiers")]
+macro_rules! no_tiers {
+    ($family:ident, $then:path, $($rest:tt)*) => { $then! { $($rest)* } };
 }
+#[cfg(not(all(
+    any(
+        target_arch = "x86_64",
+        all(target_arch = "aarch64", target_endian = "little")
+    ),
+    target_pointer_width = "64",
+    not(miri)
+)))]
+use no_tiers as assembly_tiers;
 
 pub use description::{Driver, Flags};
 pub(crate) use description::{Name, drivers_of};

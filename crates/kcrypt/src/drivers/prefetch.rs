@@ -23,15 +23,15 @@ pub(crate) fn all_of<T>(value: &T) {
 /// In assembly, since the intrinsic needs SSE, which soft-float targets lack.
 #[inline(always)]
 fn line(address: *const u8) {
-    cfg_select! {
-        // SAFETY: a prefetch changes no state and cannot fault.
-        all(target_arch = "x86_64", target_pointer_width = "64", not(miri)) => unsafe {
-            core::arch::asm!("prefetcht0 [{}]", in(reg) address, options(readonly, nostack, preserves_flags));
-        },
-        // SAFETY: the same.
-        all(target_arch = "aarch64", target_pointer_width = "64", not(miri)) => unsafe {
-            core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(readonly, nostack, preserves_flags));
-        },
-        _ => _ = address,
+    #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
+    // SAFETY: a prefetch changes no state and cannot fault.
+    unsafe {
+        core::arch::asm!("prefetcht0 [{}]", in(reg) address, options(readonly, nostack, preserves_flags));
     }
+    #[cfg(all(target_arch = "aarch64", target_pointer_width = "64", not(miri)))]
+    // SAFETY: the same.
+    unsafe {
+        core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(readonly, nostack, preserves_flags));
+    }
+    _ = address;
 }

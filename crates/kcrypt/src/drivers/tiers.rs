@@ -24,15 +24,11 @@ macro_rules! kept_tiers {
     ([$then:path, $($kept:tt)*]) => { $then! { $($kept)* } };
     ([$then:path, $($kept:tt)*] Generic: $($row:tt)*) => { $then! { $($kept)* Generic: $($row)* } };
     ([$then:path, $($kept:tt)*] $tier:ident: $name:tt, $priority:tt, $features:tt, $assembly:tt; $($rest:tt)*) => {
-        cfg_select! {
-            kcrypt_without = $name => {
-                $crate::drivers::tiers::kept_tiers! { [$then, $($kept)*] $($rest)* }
-            }
-            _ => {
-                $crate::drivers::tiers::kept_tiers! {
-                    [$then, $($kept)* $tier: $name, $priority, $features, $assembly;] $($rest)*
-                }
-            }
+        #[cfg(kcrypt_without = $name)]
+        $crate::drivers::tiers::kept_tiers! { [$then, $($kept)*] $($rest)* }
+        #[cfg(not(kcrypt_without = $name))]
+        $crate::drivers::tiers::kept_tiers! {
+            [$then, $($kept)* $tier: $name, $priority, $features, $assembly;] $($rest)*
         }
     };
 }

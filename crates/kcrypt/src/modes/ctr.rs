@@ -112,7 +112,7 @@ impl<'a> Counter<'a> {
                 // short to have two.
                 let until_carry = u64::from(!(*counter.count() as u32)) + 1;
                 if until_carry * (BLOCK as u64) < text.len() as u64 {
-                    core::hint::cold_path();
+                    crate::target::cold_path();
                     step(simd, counter, text.split_to(until_carry as usize * BLOCK));
                     counter.skip(until_carry.into());
                 }

@@ -112,7 +112,7 @@ impl<'s, T: ?Sized> Handle<'s, T> {
             // SAFETY: the size is not zero.
             unsafe { alloc::alloc::alloc(layout) }
         } else {
-            layout.dangling_ptr().as_ptr()
+            core::ptr::without_provenance_mut(layout.align())
         };
         let start = NonNull::new(start).unwrap_or_else(|| alloc::alloc::handle_alloc_error(layout));
         let place = Place { start, descriptor };

@@ -1,6 +1,5 @@
 //! The typed keys behind the registry's interfaces, with Linux's conventions for IVs and AAD.
 
-use core::hint::cold_path;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
@@ -12,6 +11,7 @@ use crate::buffers::{Input, Meter, Unmetered};
 use crate::drivers::{BLOCK, Block, Direction};
 use crate::modes::{AeadMode, Ccm, CipherMode, HASH_STATE, HashMode, Mode};
 use crate::request::{AeadBatch, AeadEntry, AeadParts, AfterBadTag, CipherEntry, Tag};
+use crate::target::cold_path;
 use crate::{Buffers, Driver, Error, Key, Lengths, Section};
 
 /// Private, so that only a descriptor made from `A::DRIVERS` can set one up.

@@ -3,8 +3,6 @@
 //! Arguments have usually just been written by narrow stores, and a wide copy of them would be a
 //! store-forwarding stall. So the one-shot route stays in registers, and the others pass references.
 
-use core::hint::cold_path;
-
 use super::Request;
 use super::route::{self, Flat, Route};
 use crate::Error;
@@ -13,7 +11,7 @@ use crate::buffers::{Buffers, InOut, Input, Text};
 use crate::drivers::{BLOCK, Block, Direction, OneShotDriver};
 use crate::modes::{AeadMode, BaseAead, Header, Mode, Operation, sized};
 use crate::secret::{Secret, tag_matches};
-use crate::target::inline_unless_bare_metal;
+use crate::target::{cold_path, inline_unless_bare_metal};
 
 /// Even an empty message is work.
 pub(super) const LEAST_WORK: usize = 4 * BLOCK;
@@ -35,7 +33,7 @@ impl<A: AeadMode> Request<'_, A> {
         mut text: impl Text,
         tag: &mut [u8],
     ) -> Result<(), Error> {
-        if let Some(tag) = tag.as_mut_array()
+        if let Ok(tag) = tag.try_into()
             && let Some(message) = route::one_shot(self.mode, nonce, &aad, text.flat())
         {
             return self.run(
@@ -59,7 +57,7 @@ impl<A: AeadMode> Request<'_, A> {
         tag: &[u8],
         after_bad_tag: AfterBadTag,
     ) -> Result<(), Error> {
-        if let Some(tag) = tag.as_array()
+        if let Ok(tag) = tag.try_into()
             && let Some(message) = route::one_shot(self.mode, nonce, &aad, text.flat())
         {
             return verdict(self.run(
@@ -215,7 +213,7 @@ pub(super) fn seal_checked(
         header,
         #[inline(always)]
         |base, budget, header| {
-            if let Some(tag) = tag.as_mut_array() {
+            if let Ok(tag) = tag.try_into() {
                 return crypt(base, budget, header, text, tag);
             }
             let mut full = Secret::<BLOCK>::zeroed();

@@ -1,12 +1,11 @@
 //! Requests of length-preserving ciphers.
 
-use core::hint::cold_path;
-
 use super::Request;
 use crate::Error;
 use crate::buffers::Buffers;
 use crate::drivers::{Block, Direction};
 use crate::modes::{CipherMode, StreamAlgorithm, StreamState};
+use crate::target::cold_path;
 
 impl<A: CipherMode> Request<'_, A> {
     /// Returns what `keep` makes of the next IV. It runs inside the section, so that an IV which

@@ -27,17 +27,11 @@ const HIGH_CLEAN: u8 = 1 << 6;
 macro_rules! leaf_asm {
     ($function:ident, $file:literal) => {
         naked_asm!(
-            #[cfg(any(windows, target_os = "uefi", target_os = "cygwin"))]
-            ".seh_proc {this}\n.seh_endprologue",
-            #[cfg(not(any(windows, target_os = "uefi", target_os = "cygwin")))]
-            ".cfi_startproc",
+            ".if {seh}\n.seh_proc {this}\n.seh_endprologue\n.else\n.cfi_startproc\n.endif",
             "endbr64",
             include_str!($file),
-            #[cfg(any(windows, target_os = "uefi", target_os = "cygwin"))]
-            ".seh_endproc",
-            #[cfg(not(any(windows, target_os = "uefi", target_os = "cygwin")))]
-            ".cfi_endproc",
-            #[cfg(any(windows, target_os = "uefi", target_os = "cygwin"))]
+            ".if {seh}\n.seh_endproc\n.else\n.cfi_endproc\n.endif",
+            seh = const cfg!(any(windows, target_os = "uefi", target_os = "cygwin")) as u8,
             this = sym $function,
             YMM = const YMM,
             ZMM = const ZMM,

@@ -36,27 +36,25 @@ fn without_cpufeatures() -> Features {
 
 /// Each feature that `cpufeatures` knows on this target, and whether it finds it.
 fn cpufeatures_verdicts() -> impl IntoIterator<Item = (Features, bool)> {
-    #[allow(unused_macros, reason = "some targets have nothing to ask")]
     macro_rules! ask {
-        ($($feature:ident $name:tt)*) => {
-            [$({
+        ($(if $condition:meta { $($feature:ident $name:tt)* })*) => {
+            [$($(#[cfg($condition)] {
                 cpufeatures::new!(check, $name);
                 (Features::$feature, check::get())
-            }),*]
+            },)*)*]
         };
     }
-    core::cfg_select! {
-        target_arch = "x86_64" => ask!(
+    ask! {
+        if target_arch = "x86_64" {
             SSSE3 "ssse3" SSE4_1 "sse4.1" SSE4_2 "sse4.2" AES "aes" PCLMULQDQ "pclmulqdq"
             AVX "avx" AVX2 "avx2" BMI2 "bmi2" VAES "vaes" VPCLMULQDQ "vpclmulqdq"
             AVX512F "avx512f" AVX512BW "avx512bw" AVX512VL "avx512vl" AVX512IFMA "avx512ifma"
-        ),
+        }
         // On other systems it says no to everything. Its "aes" includes PMULL.
-        all(
+        if all(
             target_arch = "aarch64",
             any(target_os = "linux", target_os = "android", target_vendor = "apple")
-        ) => ask!(NEON "neon" AES "aes" PMULL "aes" CRC32 "crc"),
-        _ => [],
+        ) { NEON "neon" AES "aes" PMULL "aes" CRC32 "crc" }
     }
 }
 

@@ -95,6 +95,7 @@ macro_rules! naked_function {
         tier = $tier:expr; [$($text:tt)*] [$($operands:tt)*]
     ) => {
         #[unsafe(naked)]
+        #[allow(named_asm_labels, reason = "Rust 1.88 overlooks that it is never inlined")]
         $($head)* unsafe extern "sysv64" fn $name($($arguments)*) $(-> $result)? {
             core::arch::naked_asm!(
                 include_str!("../unwind.s"), // like the others, from the driver's folder
@@ -122,26 +123,19 @@ macro_rules! naked_function {
         #[unsafe(naked)]
         $($head)* unsafe extern "C" fn $name($($arguments)*) $(-> $result)? {
             core::arch::naked_asm!(
-                #[cfg(any(windows, target_os = "uefi"))]
-                ".seh_proc {M}\n.seh_endprologue",
-                #[cfg(not(any(windows, target_os = "uefi")))]
-                ".cfi_startproc",
+                ".if {seh}\n.seh_proc {M}\n.seh_endprologue\n.else\n.cfi_startproc\n.endif",
                 "hint #34", // bti c
                 ".arch_extension fp",
                 ".arch_extension simd",
                 ".arch_extension aes",
                 $($text)*
                 "{M}forget_names",
-                #[cfg(not(target_feature = "aes"))]
-                ".arch_extension noaes",
-                #[cfg(not(target_feature = "neon"))]
-                ".arch_extension nosimd",
-                #[cfg(not(target_feature = "neon"))]
-                ".arch_extension nofp",
-                #[cfg(any(windows, target_os = "uefi"))]
-                ".seh_endproc",
-                #[cfg(not(any(windows, target_os = "uefi")))]
-                ".cfi_endproc",
+                ".if !{aes}\n.arch_extension noaes\n.endif",
+                ".if !{neon}\n.arch_extension nosimd\n.arch_extension nofp\n.endif",
+                ".if {seh}\n.seh_endproc\n.else\n.cfi_endproc\n.endif",
+                seh = const cfg!(any(windows, target_os = "uefi")) as u8,
+                aes = const cfg!(target_feature = "aes") as u8,
+                neon = const cfg!(target_feature = "neon") as u8,
                 $($operands)*
             )
         }

@@ -17,17 +17,24 @@ mod crc32c;
 /// Ends a family's rows with the generic tier. Soft-float x86 has that of AES only on request.
 macro_rules! with_generic_tier {
     (aes, $($rest:tt)*) => {
-        cfg_select! {
-            all(
-                any(
-                    feature = "soft-fallback",
-                    target_feature = "sse2",
-                    not(any(target_arch = "x86", target_arch = "x86_64"))
-                ),
-                not(kcrypt_without = "aes-generic")
-            ) => { $crate::drivers::generic::with_generic_tier! { @add aes, $($rest)* } }
-            _ => { $crate::drivers::assembly_tiers! { aes, $($rest)* } }
-        }
+        #[cfg(all(
+            any(
+                feature = "soft-fallback",
+                target_feature = "sse2",
+                not(any(target_arch = "x86", target_arch = "x86_64"))
+            ),
+            not(kcrypt_without = "aes-generic")
+        ))]
+        $crate::drivers::generic::with_generic_tier! { @add aes, $($rest)* }
+        #[cfg(not(all(
+            any(
+                feature = "soft-fallback",
+                target_feature = "sse2",
+                not(any(target_arch = "x86", target_arch = "x86_64"))
+            ),
+            not(kcrypt_without = "aes-generic")
+        )))]
+        $crate::drivers::assembly_tiers! { aes, $($rest)* }
     };
     ($(@add)? $family:ident, $($rest:tt)*) => {
         $crate::drivers::assembly_tiers! { $family, $($rest)* Generic: "generic", 100, [], []; }

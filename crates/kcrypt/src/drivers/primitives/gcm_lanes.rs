@@ -1,10 +1,10 @@
 //! Short GCM messages side by side, so that their counter blocks and tags share passes.
 
-use core::hint::cold_path;
 use core::ops::RangeInclusive;
 
 use super::{BLOCK, GcmKey, Jobs, LaneKey};
 use crate::buffers::InOut;
+use crate::target::cold_path;
 
 /// The most messages that a driver takes at once.
 pub(crate) const GCM_LANES: usize = 8;

@@ -118,6 +118,6 @@ impl<'a, P, J: Copy, const N: usize> Jobs<'a, P, J, N> {
         let (jobs, idle) = self.jobs[..width].split_at_mut(self.len);
         idle.iter_mut().for_each(|idle| *idle = jobs[0]);
         // SAFETY: `add` has written the first `len`, and the others are copies.
-        unsafe { self.jobs[..width].assume_init_ref() }
+        unsafe { core::slice::from_raw_parts(self.jobs.as_ptr().cast(), width) }
     }
 }

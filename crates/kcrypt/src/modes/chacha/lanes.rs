@@ -169,7 +169,7 @@ fn apply_keystreams<'k, 'e, B: Batch<'k, Key = ChaChaPoly, Entry: 'e>>(
                 continue;
             }
             Some(poly_key) => {
-                let poly_key = InOut::block(&[0; _], poly_key);
+                let poly_key = InOut::block(&[0; size_of::<KeyThenTag>()], poly_key);
                 blocks.xor(driver, budget, key, &chacha_iv(0, nonce), poly_key);
             }
             None => {}

@@ -35,7 +35,7 @@ fn run_short<'k, B: Batch<'k, Key = Gcm>>(
 ) {
     let batch = queue.work;
     let mut tags = Secret::<{ GCM_LANES * BLOCK }>::zeroed();
-    let tags = tags.as_chunks_mut().0.as_mut_array().expect("one for each");
+    let tags: &mut [_; GCM_LANES] = tags.as_chunks_mut().0.try_into().expect("one for each");
     while let Some(leader) = queue.leader(&mut waiting, SMALLEST_GROUP, kind) {
         let (room, is_masked) = (&mut room(), leader.0.masks_short_texts());
         let mut jobs = ShortMessages::new(room, leader.0.lane_key().expect("it has a kind"));

@@ -239,12 +239,12 @@ inline_unless_bare_metal!(
         let flat = route::one_shot(mode, parts.nonce, &parts.aad, parts.text.flat())?;
         match (batch, parts.tag) {
             (AeadBatch::Seal, Tag::Writable(tag)) => {
-                flat.seal(mode, budget, tag.as_mut_array()?);
+                flat.seal(mode, budget, tag.try_into().ok()?);
                 Some(true)
             }
             (AeadBatch::Seal, Tag::ReadOnly(_)) => None,
             (AeadBatch::Open(after_bad_tag), tag) => {
-                Some(flat.open(mode, budget, tag.bytes().as_array()?, after_bad_tag))
+                Some(flat.open(mode, budget, tag.bytes().try_into().ok()?, after_bad_tag))
             }
         }
     }

@@ -4,7 +4,6 @@ mod aead;
 mod cipher;
 
 use core::cell::Cell;
-use core::hint::cold_path;
 use core::marker::PhantomData;
 
 pub(crate) use aead::{AeadBatch, AeadEntry, AeadParts, Tag};
@@ -16,7 +15,7 @@ use super::aead::LEAST_WORK;
 use crate::budget::Budget;
 use crate::lanes::{self, Work};
 use crate::modes::Mode;
-use crate::target::BARE_METAL;
+use crate::target::{BARE_METAL, cold_path};
 use crate::{Error, Section};
 
 /// A message of a batch.

@@ -28,7 +28,7 @@ static CONSTANTS: Constants = Constants {
     carries: [0xc2 << 120 | 1 << 64 | 1; 4],
     ones_then_zeros: [[0xff; 32], [0; 32]],
     counts: {
-        let (mut counts, mut index) = ([0; _], 0);
+        let (mut counts, mut index) = ([0; 8 + 16 + 32], 0);
         while index < counts.len() {
             let group = 1 << (index + 8).ilog2();
             counts[index] = ((((index + 8 + 2) % group) ^ 1) as u128) << 120;
