@@ -1,9 +1,14 @@
 //! What a CPU can do, its state, and its coming and going.
 
-pub use crate::arch::{Cpuid, Features};
+use crate::arch;
+pub use crate::arch::{Control, Cpuid, Features};
 pub use crate::percpu::Cpu;
-use crate::percpu::{Policy, status};
-use crate::platform::{self, with_cpu};
+use crate::percpu::{Local, Policy, status};
+pub use crate::platform::readiness::NotReady;
+use crate::platform::{self, HOSTED, cpu_info, readiness, with_cpu};
+
+/// How many bare-metal CPUs with state of their own are online.
+static ONLINE: Local = Local::new(0);
 
 /// The features that drivers may use: on bare metal, those that the platform allows.
 ///
@@ -20,25 +25,70 @@ pub fn detect() -> Features {
     platform::os::detect()
 }
 
-/// Makes SIMD usable on this CPU, under `policy`. It may be called again to change the policy.
+/// Turns this CPU's vector registers on, for a kernel or firmware that has not.
 ///
-/// Hosted threads are online from the start. Without per-CPU state this only renews
-/// [`features`].
+/// On x86-64 it sets up CR0, CR4 and XCR0 for SSE, and for AVX and AVX-512 if the CPU has them; a
+/// later CPU gets no wider registers than the first. On AArch64 it lifts the current exception
+/// level's FP trap, in CPACR_EL1, CPTR_EL2 or CPTR_EL3. Under an operating system it does nothing.
+///
+/// The first CPU decides which drivers are used, so there it should come before all other calls.
+/// An adapter with per-CPU state then calls [`bring_online`].
+///
+/// # Errors
+/// If this CPU cannot match the first. Its requests are then refused.
 ///
 /// # Safety
-/// - The FPU is set up (on x86: CR0, CR4 and XCR0), with the same features and XCR0 as on every
-///   other online CPU.
+/// - The caller runs in ring 0, or at EL1 or above, and stays on this CPU, which is not online or
+///   inside a section. A hypervisor above it does not trap the vector registers for good.
+/// - No code relies on these controls as they were, as lazy switching of tasks' state does.
+#[allow(unsafe_code)]
+pub unsafe fn enable_simd() -> Result<(), NotReady> {
+    if HOSTED {
+        return Ok(());
+    }
+    // SAFETY: passed on to the caller.
+    unsafe { arch::enable_simd(platform::cpuid, cpu_info::first_layout()) };
+    match platform::cpu() {
+        Some(_) => readiness::check_hardware(),
+        None => check(),
+    }
+}
+
+/// Whether this CPU takes requests at all. It can be slow, as it may ask the CPU for its features.
+///
+/// Without per-CPU state, a CPU that lacks features of the first is refused only once it has called
+/// this or [`enable_simd`]. From then on every request, on any CPU, asks for them too.
+///
+/// # Errors
+/// Why requests fail here with [`SimdUnusable::Offline`](crate::fpu::SimdUnusable::Offline).
+pub fn check() -> Result<(), NotReady> {
+    readiness::check()
+}
+
+/// Makes SIMD usable on this CPU, under `policy`. It may be called again to change the policy.
+///
+/// A CPU that is not set up, or that has fewer features or another XCR0 than the first, stays
+/// offline, and [`check`] tells why. One that has more features renews [`features`], if no other
+/// is online. Without per-CPU state that is all that this does. Hosted threads are online from the
+/// start.
+///
+/// # Safety
 /// - The caller is a task, and no task that can run on this CPU is inside a section.
 /// - If sections are [preemptible](crate::platform::Platform::PREEMPTIBLE_SECTIONS) and one CPU
 ///   uses [`Policy::SaveOnStack`], all do.
+/// - Without per-CPU state, every CPU that makes requests has this one's features and XCR0.
 #[allow(unsafe_code)]
 pub unsafe fn bring_online(policy: Policy) {
-    platform::refresh_cpu_info();
-    with_cpu(|cpu| {
+    let has_state = with_cpu(|cpu| {
+        let is_alone = ONLINE.get() == usize::from(!cpu.status.any(status::OFFLINE));
         cpu.set_policy(policy);
         // Preemptible sections that migrated without the task hooks have left a stale count.
-        cpu.status.assign(status::OFFLINE | status::SECTIONS, false);
+        cpu.status.assign(status::SECTIONS, false);
+        set_online(cpu, HOSTED || readiness::admit(is_alone));
     });
+    if has_state.is_none() {
+        readiness::admit(true);
+    }
 }
 
 /// Makes SIMD unusable on this CPU, after saving any task's registers that it holds.
@@ -49,7 +99,14 @@ pub unsafe fn bring_online(policy: Policy) {
 #[allow(unsafe_code)]
 pub unsafe fn take_offline() {
     with_cpu(|cpu| {
-        cpu.status.assign(status::OFFLINE, true);
+        set_online(cpu, false);
         platform::evict_task(cpu);
     });
+}
+
+fn set_online(cpu: &Cpu, online: bool) {
+    if !HOSTED && cpu.status.any(status::OFFLINE) == online {
+        ONLINE.update_atomically(|count| count.wrapping_add_signed(if online { 1 } else { -1 }));
+    }
+    cpu.status.assign(status::OFFLINE, !online);
 }

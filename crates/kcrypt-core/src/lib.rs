@@ -24,7 +24,7 @@
 //! ```
 //!
 //! Under an operating system a thread is a CPU, and nothing needs setting up. On bare metal
-//! (`target_os` `none` or `uefi`) the kernel binds a [`platform::Platform`].
+//! (`target_os` `none` or `uefi`) the kernel binds an [`adapter`].
 
 #![no_std]
 
@@ -40,6 +40,7 @@ mod percpu;
 
 pub mod platform;
 
+pub mod adapter;
 pub mod context;
 pub mod counters;
 pub mod cpu;

@@ -38,7 +38,7 @@ unsafe fn is_wiped(area: *const u8, len: usize) -> bool {
 fn a_frame_wipes_its_area_on_the_stack() {
     let mut area = MaybeUninit::<VectorArea>::zeroed();
     let area = area.as_mut_ptr();
-    let frame = Frame::new(Plan::on_stack(), area);
+    let frame = Frame::new(Plan::on_stack(), area.cast());
     // SAFETY: the area is initialised, and only the frame writes it.
     let wiped = || unsafe { is_wiped(area.cast(), size_of::<VectorArea>()) };
     platform::with_cpu(|cpu| claim(cpu, Save::Stack));

@@ -7,6 +7,7 @@ pub(crate) const XCR0_YMM: u64 = 0b110;
 /// The same, with the mask registers, the upper halves of zmm0-15, and zmm16-31.
 pub(crate) const XCR0_ZMM: u64 = XCR0_YMM | 0b1110_0000;
 
+const LEAF1_XSAVE: u32 = 26;
 const LEAF1_OSXSAVE: u32 = 27;
 
 /// Intel family 6 models that lower their clock for zmm: Skylake-X with Cascade and Cooper Lake,
@@ -30,6 +31,8 @@ pub struct Cpuid {
     pub leaf7_ebx: u32,
     /// Leaf 7 subleaf 0, ECX, or zero if there is no such leaf.
     pub leaf7_ecx: u32,
+    /// Leaf 13 subleaf 0, EAX: what XCR0 can enable. Zero without XSAVE.
+    pub leaf13_0_eax: u32,
     /// Leaf 13 subleaf 1, EAX: the forms of XSAVE. Zero without OSXSAVE.
     pub leaf13_1_eax: u32,
     /// Where the vector state ends in an XSAVE area: the highest EBX + EAX of those of leaf 13's
@@ -54,6 +57,14 @@ impl Cpuid {
         Self::from_leaves(execute_cpuid, xcr0.unwrap_or(0))
     }
 
+    /// This CPU's values on x86-64, and zeros elsewhere.
+    pub(crate) fn native() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        return Self::read();
+        #[cfg(not(target_arch = "x86_64"))]
+        Self::default()
+    }
+
     /// Picks the values out of `leaves`, which gives EAX, EBX, ECX and EDX for a leaf and a subleaf.
     ///
     /// `xcr0` is zero if CR4.OSXSAVE is clear. It overrides leaf 1's copy of that bit, which a
@@ -74,6 +85,9 @@ impl Cpuid {
         }
         if leaves(0x8000_0000, 0)[0] >= 0x8000_0008 {
             [_, values.leaf8000_0008_ebx, ..] = leaves(0x8000_0008, 0);
+        }
+        if last_leaf >= 13 && bit(leaf1_ecx, LEAF1_XSAVE) {
+            [values.leaf13_0_eax, ..] = leaves(13, 0);
         }
         if xcr0 != 0 {
             [values.leaf13_1_eax, ..] = leaves(13, 1);
@@ -153,7 +167,7 @@ impl Cpuid {
 }
 
 #[cfg(target_arch = "x86_64")]
-pub(crate) fn execute_cpuid(leaf: u32, subleaf: u32) -> [u32; 4] {
+fn execute_cpuid(leaf: u32, subleaf: u32) -> [u32; 4] {
     #[allow(unused_unsafe, reason = "older compilers need it")]
     // SAFETY: every x86-64 CPU has the instruction.
     let result = unsafe { core::arch::x86_64::__cpuid_count(leaf, subleaf) };

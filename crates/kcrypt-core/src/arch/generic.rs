@@ -3,7 +3,7 @@
 
 use core::sync::atomic::AtomicUsize;
 
-use super::{Cpuid, Features, FloatInit, Layout, SaveInstruction};
+use super::{Control, Cpuid, Features, FloatInit, Layout, SaveInstruction};
 
 pub const STATE_CAPACITY: usize = 0;
 pub const INITIAL_STATE: [u8; STATE_CAPACITY] = [];
@@ -55,9 +55,17 @@ pub unsafe fn read_mxcsr_mask() -> u32 {
     0
 }
 
-pub fn fpu_ready() -> bool {
-    true
+pub const CONTROLS_ARE_ALSO_THE_TRAP: bool = false;
+
+pub fn enabled_xcr0() -> u64 {
+    0
 }
+
+pub fn check_controls(_layout: Layout) -> Result<(), Control> {
+    Ok(())
+}
+
+pub unsafe fn enable_simd(_cpuid: fn() -> Cpuid, _first: Option<Layout>) {}
 
 pub unsafe fn lift_fpu_trap() -> bool {
     false

@@ -9,6 +9,7 @@
 
 #![allow(unsafe_code)]
 
+mod control;
 mod cpuid;
 mod features;
 // An architecture with vector drivers puts its own file in place of `generic.rs`.
@@ -23,7 +24,7 @@ mod features;
 )]
 #[cfg_attr(
     all(target_arch = "aarch64", target_pointer_width = "64", not(miri)),
-    path = "aarch64.rs"
+    path = "aarch64/mod.rs"
 )]
 mod generic;
 
@@ -31,6 +32,7 @@ use core::cell::UnsafeCell;
 use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::SeqCst;
 
+pub use control::Control;
 pub use cpuid::Cpuid;
 pub use features::Features;
 pub use generic::*;

@@ -1,38 +1,8 @@
 //! Who may open a section, and what it must then save and hold back.
 
-use core::fmt;
-
 use crate::percpu::{Context, Cpu, EffectivePolicy, status};
-use crate::platform::{self, HOSTED, with_cpu};
-
-/// Why SIMD cannot be used just now. The same call can succeed later, or from another context.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SimdUnusable {
-    /// This CPU's FPU has not been brought up, or has gone offline.
-    Offline,
-    /// The caller is an NMI handler.
-    Nmi,
-    /// The caller is a hardirq that came while softirqs were masked or being served.
-    Hardirq,
-    /// The registers are in use, and the policy has nowhere to save them.
-    Busy,
-}
-
-impl fmt::Display for SimdUnusable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Offline => "SIMD is unusable: this CPU's FPU is not online",
-            Self::Nmi => "SIMD is unusable in an NMI, except under the save-on-stack policy",
-            Self::Hardirq => {
-                "SIMD is unusable in a hardirq that came while softirqs were masked or being served"
-            }
-            Self::Busy => "SIMD is unusable: another section is using the vector registers",
-        })
-    }
-}
-
-impl core::error::Error for SimdUnusable {}
+use crate::platform::kernel_guard::FpuAccess;
+use crate::platform::{self, HOSTED, SimdUnusable, cpu_info, readiness, with_cpu};
 
 /// What opening a section would cost just now.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +25,8 @@ pub enum Save {
     Task,
     PerCpuArea,
     Stack,
+    /// The kernel's own guard sees to them, and holds back whatever it must.
+    KernelGuard,
 }
 
 /// What a section keeps from running.
@@ -87,18 +59,28 @@ impl Plan {
 
     #[inline]
     pub fn without_cpu_state() -> Result<Self, SimdUnusable> {
-        if platform::fpu_ready() {
-            Ok(Self::on_stack())
-        } else {
-            Err(SimdUnusable::Offline)
+        if cpu_info::is_known_to_lack_features() {
+            return Err(SimdUnusable::Offline);
         }
+        let Some(guard) = platform::kernel_guard() else {
+            return platform::fpu_ready()
+                .then(Self::on_stack)
+                .ok_or(SimdUnusable::Offline);
+        };
+        Ok(match (guard.access)()? {
+            FpuAccess::Free | FpuAccess::TaskRegistersLive => Self {
+                save: Save::KernelGuard,
+                mask: Mask::Nothing,
+            },
+            FpuAccess::SaveOnStack => Self::on_stack(),
+        })
     }
 
     /// `interruptible` tells whether the caller has interrupts on.
     #[inline]
     pub fn for_cpu(cpu: &Cpu, interruptible: bool) -> Result<Self, SimdUnusable> {
         let policy = cpu.policy();
-        if cpu.status.any(status::OFFLINE) {
+        if !readiness::is_online(cpu) {
             return Err(SimdUnusable::Offline);
         }
         if policy == EffectivePolicy::SAVE_ON_STACK {
@@ -152,8 +134,8 @@ fn entry_cost_by_policy() -> EntryCost {
     let plan = with_cpu(|cpu| Plan::for_cpu(cpu, false)).unwrap_or_else(Plan::without_cpu_state);
     match plan.map(|plan| plan.save) {
         Err(_) => EntryCost::Unusable,
-        Ok(Save::Task) if !platform::task_registers_live() => EntryCost::Free,
-        Ok(Save::Task | Save::PerCpuArea) => EntryCost::FullSave,
+        Ok(Save::Task | Save::KernelGuard) if !platform::task_registers_live() => EntryCost::Free,
+        Ok(Save::Task | Save::PerCpuArea | Save::KernelGuard) => EntryCost::FullSave,
         Ok(Save::Stack) => EntryCost::Moves,
     }
 }

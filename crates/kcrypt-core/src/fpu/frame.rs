@@ -4,20 +4,20 @@
 
 use core::cell::Cell;
 use core::mem::MaybeUninit;
-use core::ptr;
 
 use super::SimdUnusable;
 use super::entry::{Mask, Plan, Save};
 use crate::arch::{self, SavedVectors, VectorArea};
 use crate::guard::OnExit;
 use crate::percpu::{Cpu, status};
+use crate::platform::kernel_guard::{KernelGuard, TokenSlot};
 use crate::platform::{self, HOSTED, softirq_loop, with_cpu};
 
 /// An open section.
 pub struct Frame {
     plan: Plan,
-    /// Valid while the frame lives, if the plan saves to the stack.
-    area: *mut VectorArea,
+    /// A `VectorArea` or a `TokenSlot`, if the plan needs one. It is valid while the frame lives.
+    area: *mut (),
     saved: Cell<SavedVectors>,
     trap_lifted: Cell<bool>,
 }
@@ -30,8 +30,9 @@ pub(super) fn run<R>(body: impl FnOnce(&Frame) -> R) -> Result<R, SimdUnusable> 
     let _unmask = OnExit(|| unmask(plan.mask));
     Ok(match plan.save {
         Save::Stack => run_with_area(plan.mask, body),
-        Save::Task | Save::PerCpuArea => {
-            let frame = Frame::new(plan, ptr::null_mut());
+        Save::Task | Save::PerCpuArea | Save::KernelGuard => {
+            let mut token = TokenSlot::uninit();
+            let frame = Frame::new(plan, token.as_mut_ptr().cast());
             frame.save();
             let _restore = OnExit(|| frame.restore());
             call(body, &frame)
@@ -42,13 +43,13 @@ pub(super) fn run<R>(body: impl FnOnce(&Frame) -> R) -> Result<R, SimdUnusable> 
 /// Out of line, so that other policies do not pay for the area in stack.
 #[inline(never)]
 fn run_with_area<R>(mask: Mask, body: impl FnOnce(&Frame) -> R) -> R {
-    let mut area = MaybeUninit::uninit();
+    let mut area = MaybeUninit::<VectorArea>::uninit();
     let frame = Frame::new(
         Plan {
             save: Save::Stack,
             mask,
         },
-        area.as_mut_ptr(),
+        area.as_mut_ptr().cast(),
     );
     frame.save_as(Save::Stack);
     let _restore = OnExit(
@@ -155,7 +156,7 @@ pub fn claim(cpu: &Cpu, save: Save) {
 
 impl Frame {
     #[inline(always)]
-    pub fn new(plan: Plan, area: *mut VectorArea) -> Self {
+    pub fn new(plan: Plan, area: *mut ()) -> Self {
         Self {
             plan,
             area,
@@ -166,12 +167,25 @@ impl Frame {
 
     #[inline(never)]
     pub fn save(&self) {
-        self.save_as(self.plan.save);
+        match self.kernel_guard() {
+            // SAFETY: the guard allowed this plan, and `area` is its slot.
+            Some(guard) => unsafe { (guard.begin)(self.area.cast()) },
+            None => self.save_as(self.plan.save),
+        }
     }
 
     #[inline(never)]
     pub fn restore(&self) {
-        self.restore_as(self.plan.save);
+        match self.kernel_guard() {
+            // SAFETY: each call undoes one of `save`, which filled the slot.
+            Some(guard) => unsafe { (guard.end)(self.area.cast()) },
+            None => self.restore_as(self.plan.save),
+        }
+    }
+
+    #[inline(always)]
+    fn kernel_guard(&self) -> Option<&'static KernelGuard> {
+        platform::kernel_guard().filter(|_| self.plan.save == Save::KernelGuard)
     }
 
     /// Puts the registers' contents away. They must have been claimed. `save` is the plan's,
@@ -187,7 +201,7 @@ impl Frame {
             }
             self.trap_lifted.set(platform::lift_fpu_trap());
             match (save, platform::cpu()) {
-                (Save::Stack, _) => self.saved.set(arch::save_vectors(self.area, layout)),
+                (Save::Stack, _) => self.saved.set(arch::save_vectors(self.area.cast(), layout)),
                 (Save::PerCpuArea, Some(cpu)) => arch::save_state(cpu.nested.get(), layout),
                 _ => {}
             }
@@ -200,7 +214,7 @@ impl Frame {
         // SAFETY: `save_as` filled the same area, which the claim has kept for this section.
         unsafe {
             match (save, platform::cpu()) {
-                (Save::Stack, _) => arch::restore_vectors(self.area, self.saved.get()),
+                (Save::Stack, _) => arch::restore_vectors(self.area.cast(), self.saved.get()),
                 (Save::PerCpuArea, Some(cpu)) => {
                     arch::restore_and_wipe_state(cpu.nested.get(), platform::layout());
                 }
@@ -221,7 +235,8 @@ impl Frame {
     pub fn pause(&self) {
         let Plan { save, mask: masked } = self.plan;
         let alone = |cpu: &Cpu| cpu.status.get() & status::OPEN == status::ONE_SECTION;
-        if (masked == Mask::Nothing && !softirq_loop::pending()) || with_cpu(alone) == Some(false) {
+        let holds_nothing = masked == Mask::Nothing && self.kernel_guard().is_none();
+        if (holds_nothing && !softirq_loop::pending()) || with_cpu(alone) == Some(false) {
             return;
         }
         self.restore();

@@ -4,6 +4,7 @@ use core::fmt;
 
 use crate::arch::VectorArea;
 use crate::percpu::{Context, EffectivePolicy, Policy, status};
+use crate::platform::kernel_guard::FpuAccess;
 use crate::platform::{self, HOSTED, with_cpu};
 
 /// Why the policy was not changed.
@@ -36,7 +37,8 @@ impl fmt::Display for PolicyError {
 
 impl core::error::Error for PolicyError {}
 
-/// This CPU's policy.
+/// This CPU's policy. Without per-CPU state it is `SaveOnStack`, even where the kernel's own
+/// [`FpuGuard`](crate::adapter::FpuGuard) decides.
 pub fn policy() -> Policy {
     platform::cpu().map_or(Policy::SaveOnStack, |cpu| cpu.policy().public())
 }
@@ -46,13 +48,18 @@ pub fn policy() -> Policy {
 ///
 /// Under `SaveOnStack` it is 2,112 on x86-64 and 512 on AArch64, and under the other policies zero.
 /// Under an OS it is not zero before the thread calls [`set_policy`] either, since a section inside
-/// another then saves on the stack.
+/// another then saves on the stack. With an [`FpuGuard`](crate::adapter::FpuGuard) it is not zero
+/// where that answers `SaveOnStack`.
 #[inline]
 pub fn save_area_on_stack() -> usize {
-    let saves_on_stack = platform::cpu().is_none_or(|cpu| {
-        cpu.status.any(status::ON_STACK)
-            || (HOSTED && cpu.policy() == EffectivePolicy::HOSTED_DEFAULT)
-    });
+    let saves_on_stack = match (platform::cpu(), platform::kernel_guard()) {
+        (Some(cpu), _) => {
+            cpu.status.any(status::ON_STACK)
+                || (HOSTED && cpu.policy() == EffectivePolicy::HOSTED_DEFAULT)
+        }
+        (None, Some(guard)) => (guard.access)() == Ok(FpuAccess::SaveOnStack),
+        (None, None) => true,
+    };
     if saves_on_stack {
         size_of::<VectorArea>()
     } else {

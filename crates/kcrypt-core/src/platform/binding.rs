@@ -2,6 +2,7 @@
 
 use core::time::Duration;
 
+use super::kernel_guard::KernelGuard;
 use super::os::binding;
 use super::{Platform, SaveInstruction};
 use crate::arch::{Cpuid, Features};
@@ -16,9 +17,11 @@ macro_rules! __platform_symbol {
     };
 }
 
-/// Makes a type that implements [`Platform`] the platform of the whole
-/// binary. A bare-metal binary that opens a section without one fails to link, for want of the
-/// symbol `kcrypt_core_0_1_platform`. Under an operating system it has no effect.
+/// Makes a type the platform of the whole binary: `bind_platform!(Kernel: StackSaving)` for one that
+/// implements an [adapter](crate::adapter), or `bind_platform!(Kernel)` for a [`Platform`].
+///
+/// A bare-metal binary that opens a section without one fails to link, for want of the symbol
+/// `kcrypt_core_0_1_platform`. Under an operating system it has no effect.
 #[macro_export]
 macro_rules! bind_platform {
     ($platform:ty) => {
@@ -28,6 +31,23 @@ macro_rules! bind_platform {
             static BINDING: $crate::platform::Binding =
                 $crate::platform::Binding::of::<$platform>();
         };
+    };
+    ($kernel:ty: $adapter:ident) => {
+        $crate::bind_platform!($crate::adapter::platforms::$adapter<$kernel>);
+    };
+}
+
+/// What only core's own adapters can ask of it.
+#[derive(Debug)]
+pub struct AdapterItems {
+    pub(crate) kernel_guard: Option<KernelGuard>,
+    pub(crate) needs_task_hooks: bool,
+}
+
+impl AdapterItems {
+    pub(crate) const NONE: Self = Self {
+        kernel_guard: None,
+        needs_task_hooks: false,
     };
 }
 
@@ -40,6 +60,7 @@ macro_rules! binding {
         /// A platform's items, in a form that can cross a link-time boundary.
         #[derive(Debug)]
         pub struct Binding {
+            adapter_items: AdapterItems,
             $($getter: $type,)*
             $($safe: fn() -> $safe_result,)*
             $($unsafe: unsafe fn() -> $unsafe_result,)*
@@ -48,7 +69,10 @@ macro_rules! binding {
         impl Binding {
             /// The items of `P`.
             pub const fn of<P: Platform>() -> Self {
-                Self { $($getter: P::$constant,)* $($safe: P::$safe,)* $($unsafe: P::$unsafe,)* }
+                Self {
+                    adapter_items: P::ADAPTER_ITEMS,
+                    $($getter: P::$constant,)* $($safe: P::$safe,)* $($unsafe: P::$unsafe,)*
+                }
             }
         }
 
@@ -101,6 +125,16 @@ binding! {
         enable_preemption() -> ();
         save_task_registers() -> ();
     }
+}
+
+#[inline(always)]
+pub(crate) fn kernel_guard() -> Option<&'static KernelGuard> {
+    binding().adapter_items.kernel_guard.as_ref()
+}
+
+#[inline(always)]
+pub(crate) fn needs_task_hooks() -> bool {
+    binding().adapter_items.needs_task_hooks
 }
 
 /// The state of the CPU that the caller is on, or was on if it can migrate.

@@ -1,8 +1,8 @@
 //! The features that drivers may use and the way to save registers, cached in one word so that
-//! the two always agree.
+//! the two always agree. The first CPU that is set up decides them for all.
 
-use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::HOSTED;
 use crate::arch::{self, Features, Layout};
@@ -21,10 +21,13 @@ const FEATURES_SHIFT: u32 = {
 /// Only 64-bit targets report features, so a narrower word loses nothing.
 static CACHE: AtomicUsize = AtomicUsize::new(0);
 
+/// Whether a CPU without state of its own has been found to lack some of the cached features.
+static CPUS_DIFFER: AtomicBool = AtomicBool::new(false);
+
 /// The features that the platform allows, and whose registers the layout covers.
 #[inline]
 pub fn usable_features() -> Features {
-    Features::from_bits((cached() >> FEATURES_SHIFT) as u64)
+    features_in(cached())
 }
 
 /// How this machine's registers are saved.
@@ -33,9 +36,52 @@ pub fn layout() -> Layout {
     Layout(cached() as u8)
 }
 
-/// Looks at the CPU again, and keeps the answer.
-pub fn refresh_cpu_info() {
-    CACHE.store(probe(), Relaxed);
+/// The first CPU's layout, if there is one yet.
+#[inline]
+pub fn first_layout() -> Option<Layout> {
+    match CACHE.load(Relaxed) {
+        0 => None,
+        word => Some(Layout(word as u8)),
+    }
+}
+
+/// That, or else this CPU's, which does not become the first.
+#[inline]
+pub fn layout_without_keeping() -> Layout {
+    first_layout().unwrap_or_else(|| Layout(probe() as u8))
+}
+
+/// Makes this CPU the first if there is none, or if it `may_replace` that one and has all of its
+/// features, on which keys may rely.
+pub fn keep(may_replace: bool) {
+    let (seen, here) = (CACHE.load(Relaxed), probe());
+    if seen == 0 || (may_replace && features_in(here).contains(features_in(seen))) {
+        arch::update_atomically(&CACHE, |word| if word == seen { here } else { word });
+    }
+}
+
+/// Those of the first CPU's features that this one lacks. It asks the CPU, which is slow.
+pub fn missing_features() -> Features {
+    features_in(CACHE.load(Relaxed)).difference(features_in(probe()))
+}
+
+/// If this CPU lacks any, has every CPU ask before each section: none can be told from another.
+pub fn note_missing_features() {
+    if !missing_features().is_empty() {
+        CPUS_DIFFER.store(true, Relaxed);
+    }
+}
+
+/// It fills the cache if it can, so that later checks are against the layout that will be used.
+#[inline]
+pub fn is_known_to_lack_features() -> bool {
+    cached();
+    CPUS_DIFFER.load(Relaxed) && !missing_features().is_empty()
+}
+
+#[inline]
+fn features_in(word: usize) -> Features {
+    Features::from_bits((word >> FEATURES_SHIFT) as u64)
 }
 
 #[inline]
@@ -50,14 +96,19 @@ fn cached() -> usize {
 #[cold]
 #[inline(never)]
 fn first_use() -> usize {
-    let fpu_is_set_up = HOSTED || (platform::cpu().is_none() && platform::fpu_ready());
-    let word = probe();
-    if fpu_is_set_up {
-        CACHE.store(word, Relaxed);
+    if HOSTED {
+        keep(false);
+    } else if platform::cpu().is_none() && platform::fpu_ready() {
+        keep(false);
+        // Another CPU may have been quicker.
+        note_missing_features();
+    } else {
+        return probe();
     }
-    word
+    CACHE.load(Relaxed)
 }
 
+#[inline(never)]
 fn probe() -> usize {
     let (features, layout) = arch::probe(
         platform::features(),

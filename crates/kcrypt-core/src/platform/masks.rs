@@ -81,12 +81,28 @@ pub(super) fn mask(count: impl FnOnce(&Cpu) -> &Local) {
 }
 
 #[inline]
-pub(super) fn unmask(count: impl FnOnce(&Cpu) -> &Local) {
+pub(super) fn unmask_preemption() {
     // The mask itself keeps the caller on this CPU.
     if let Some(cpu) = platform::cpu() {
-        count(cpu).update(|masks| masks - 1);
+        cpu.preemption_masks.update(|masks| masks - 1);
         run_deferred_work();
     }
+}
+
+/// Ends a mask of softirqs, and then the hold on preemption that came with it.
+#[inline]
+pub(super) fn unmask_softirqs_and(enable_preemption: impl FnOnce()) {
+    let Some(cpu) = platform::cpu() else {
+        return enable_preemption();
+    };
+    cpu.softirq_masks.update(|masks| masks - 1);
+    // Core's own hold does the deferred work as it ends. A kernel's knows nothing of that work.
+    if cpu.preemption_masks.get() != 0 {
+        return enable_preemption();
+    }
+    softirq_loop::poll();
+    enable_preemption();
+    maybe_reschedule();
 }
 
 /// Does what had to wait for a mask to end.

@@ -1,16 +1,20 @@
 //! What ties the section to a kernel or an operating system.
 //!
-//! Under an operating system the hosted platform is built in. On bare metal x86-64 and AArch64
-//! the kernel implements [`Platform`] once and names it in [`bind_platform!`](crate::bind_platform).
-//! Other bare-metal architectures have no vector drivers, and neither need nor use a platform.
+//! Under an operating system the hosted platform is built in. On bare metal x86-64 and AArch64 the
+//! kernel names one in [`bind_platform!`](crate::bind_platform). Other bare-metal architectures have
+//! no vector drivers, and neither need nor use a platform.
 //!
-//! | Adapter | Supplies | Policies |
-//! |---|---|---|
-//! | Minimal | [`PREEMPTIBLE_SECTIONS`](Platform::PREEMPTIBLE_SECTIONS), or the two preemption methods | `SaveOnStack` |
-//! | On core's model | [`THIS_CPU`](Platform::THIS_CPU); calls [`context::hardirq`](crate::context::hardirq) and [`context::nmi`](crate::context::nmi) | all |
-//! | Delegating | `THIS_CPU`, and the six methods from [`context`](Platform::context) to [`enable_preemption`](Platform::enable_preemption) | all |
+//! **A kernel should implement one of the [adapters](crate::adapter)**, in which nothing can be left
+//! out. [`Platform`] is the layer beneath them, for one that must also replace the interrupt mask,
+//! the FPU trap or the save instruction. Its items go together like this:
 //!
-//! The minimal adapter, for a kernel that never switches tasks in the middle of kernel code:
+//! | In place of | Supply |
+//! |---|---|
+//! | `StackSaving` | [`PREEMPTIBLE_SECTIONS`](Platform::PREEMPTIBLE_SECTIONS), or the two preemption methods |
+//! | `CoreContexts` | [`THIS_CPU`](Platform::THIS_CPU), and calls to the same hooks |
+//! | `OwnContexts` | `THIS_CPU`, the six methods from [`context`](Platform::context) to [`enable_preemption`](Platform::enable_preemption), **and** [`save_task_registers`](Platform::save_task_registers) |
+//!
+//! For a kernel that never switches tasks in the middle of kernel code:
 //!
 //! ```
 //! struct Kernel;
@@ -29,11 +33,14 @@
 #[macro_use]
 mod binding;
 pub(crate) mod budget;
-mod cpu_info;
+pub(crate) mod cpu_info;
+pub(crate) mod kernel_guard;
 mod masks;
 // The one place that tells bare metal from an operating system. Both files offer the same items.
 #[cfg_attr(any(target_os = "none", target_os = "uefi"), path = "bare_metal.rs")]
 pub(crate) mod os;
+pub(crate) mod readiness;
+pub(crate) mod refusal;
 mod registers;
 pub(crate) mod softirq_loop;
 
@@ -42,9 +49,10 @@ use core::time::Duration;
 #[doc(hidden)]
 pub use binding::Binding;
 pub(crate) use binding::*;
-pub(crate) use cpu_info::*;
+pub(crate) use cpu_info::{layout, usable_features};
 pub(crate) use masks::*;
 pub(crate) use os::HOSTED;
+pub(crate) use refusal::SimdUnusable;
 pub(crate) use registers::*;
 
 pub use crate::arch::SaveInstruction;
@@ -61,7 +69,9 @@ use crate::percpu::{Context, Cpu};
 ///   not `Task`, is neither switched out nor migrated, even if it faults or asks to sleep. On core's
 ///   model that means switching only where [`context::preemptible`](crate::context::preemptible)
 ///   says so. A platform with `PREEMPTIBLE_SECTIONS` and no `THIS_CPU` need not mask anything;
-/// - all CPUs have the same features and XCR0, which stay fixed while SIMD is usable;
+/// - a CPU's features and XCR0 stay fixed while SIMD is usable. If CPUs may differ, each calls
+///   [`cpu::bring_online`](crate::cpu::bring_online), or without `THIS_CPU`
+///   [`cpu::check`](crate::cpu::check), and no request is migrated to one that is refused;
 /// - vector registers that hold a task's state are covered by the [`task`](crate::task) hooks or by
 ///   [`save_task_registers`](Self::save_task_registers), unless the policy is `SaveOnStack` and
 ///   safe code cannot change it: that is, without `THIS_CPU` or with `PREEMPTIBLE_SECTIONS`;
@@ -84,6 +94,9 @@ pub unsafe trait Platform {
     /// The newest save instruction that core may use, if the CPU has it.
     const SAVE_INSTRUCTION: SaveInstruction = SaveInstruction::Xsaveopt;
 
+    #[doc(hidden)]
+    const ADAPTER_ITEMS: AdapterItems = AdapterItems::NONE;
+
     /// The features that drivers may use: some or all of those that the CPU has.
     fn features() -> Features {
         os::detect()
@@ -91,18 +104,16 @@ pub unsafe trait Platform {
 
     /// This CPU's true CPUID and XCR0 values. It is called only on x86-64.
     fn cpuid() -> Cpuid {
-        #[cfg(target_arch = "x86_64")]
-        return Cpuid::read();
-        #[cfg(not(target_arch = "x86_64"))]
-        Cpuid::default()
+        Cpuid::native()
     }
 
     /// Whether this CPU's FPU is set up. It is asked only without [`THIS_CPU`](Self::THIS_CPU),
-    /// in place of [`cpu::bring_online`](crate::cpu::bring_online). The default is true on AArch64.
-    /// On x86-64 it goes by CR0.EM and CR4.OSFXSR, so each CPU must set XCR0 before it sets OSFXSR,
-    /// or make no request between the two.
+    /// in place of [`cpu::bring_online`](crate::cpu::bring_online). The default goes by every
+    /// [`Control`](crate::cpu::Control). On x86-64 the first CPU must set XCR0 before CR4.OSFXSR, or
+    /// make no request between the two, or AVX goes unused. On AArch64 the default can look only
+    /// if [`features`](Self::features) has read the ID registers at EL1 or above, and is otherwise true.
     fn fpu_ready() -> bool {
-        arch::fpu_ready()
+        readiness::check_controls().is_ok()
     }
 
     /// Stops vector instructions from trapping, and tells whether they did. The default clears
@@ -156,12 +167,11 @@ pub unsafe trait Platform {
 
     /// Holds softirqs and preemption back. Calls count, and may come with interrupts off.
     ///
-    /// Without `THIS_CPU` core knows of no softirqs, and the default only disables preemption.
+    /// The default calls [`disable_preemption`](Self::disable_preemption), and masks core's own
+    /// softirqs, if `THIS_CPU` gives it any.
     fn mask_softirqs() {
-        match Self::THIS_CPU {
-            Some(_) => mask(|cpu| &cpu.softirq_masks),
-            None => Self::disable_preemption(),
-        }
+        Self::disable_preemption();
+        mask(|cpu| &cpu.softirq_masks);
     }
 
     /// Takes one off that count. At zero, with interrupts on, runs pending softirqs. Guards that
@@ -170,11 +180,8 @@ pub unsafe trait Platform {
     /// # Safety
     /// It undoes one [`mask_softirqs`](Self::mask_softirqs) of the caller's.
     unsafe fn unmask_softirqs() {
-        match Self::THIS_CPU {
-            Some(_) => unmask(|cpu| &cpu.softirq_masks),
-            // SAFETY: `mask_softirqs` disabled it.
-            None => unsafe { Self::enable_preemption() },
-        }
+        // SAFETY: `mask_softirqs` disabled it.
+        unmask_softirqs_and(|| unsafe { Self::enable_preemption() });
     }
 
     /// Holds preemption off. Calls count, and may come with interrupts off.
@@ -201,7 +208,7 @@ pub unsafe trait Platform {
     /// # Safety
     /// It undoes one [`disable_preemption`](Self::disable_preemption) of the caller's.
     unsafe fn enable_preemption() {
-        unmask(|cpu| &cpu.preemption_masks);
+        unmask_preemption();
     }
 
     /// Whether another task, or one of the kernel's own softirqs, is waiting for this CPU.

@@ -31,8 +31,8 @@ const KCRYPT: &[&str] = &[
 
 /// Lowest first.
 const KCRYPT_CORE: &[&str] = &[
-    "guard", "arch", "percpu", "platform", "context", "counters", "cpu", "softirq", "fpu",
-    "signal", "task",
+    "guard", "arch", "percpu", "platform", "adapter", "context", "counters", "cpu", "softirq",
+    "fpu", "signal", "task",
 ];
 
 fn assert_layered(package: &str, layers: &[&str]) {

@@ -61,9 +61,7 @@ pub(super) fn choose(
     allowed: Features,
     newest: SaveInstruction,
 ) -> (Features, Layout) {
-    let flag = |bit: u8, on: bool| if on { bit } else { 0 };
-    let xcr0 = cpuid.enabled_state();
-    let widths = flag(YMM, xcr0 & XCR0_YMM == XCR0_YMM) | flag(ZMM, xcr0 & XCR0_ZMM == XCR0_ZMM);
+    let widths = widths(cpuid.enabled_state());
     let fits = cpuid.vector_state_end as usize <= Layout(widths | XSAVE).state_len();
     let quirks = flag(STALE_X87_POINTERS, !cpuid.restores_x87_pointers());
     // Without AVX, FXSAVE covers everything.
@@ -80,6 +78,17 @@ pub(super) fn choose(
         allowed.difference(NEED_EVEX)
     };
     (features, Layout(widths | XSAVE | bits | quirks))
+}
+
+/// The layout's bits for the registers that `xcr0` enables.
+#[inline]
+pub(super) fn widths(xcr0: u64) -> u8 {
+    flag(YMM, xcr0 & XCR0_YMM == XCR0_YMM) | flag(ZMM, xcr0 & XCR0_ZMM == XCR0_ZMM)
+}
+
+#[inline]
+fn flag(bit: u8, on: bool) -> u8 {
+    if on { bit } else { 0 }
 }
 
 impl Layout {

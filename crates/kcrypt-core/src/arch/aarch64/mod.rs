@@ -1,10 +1,13 @@
 //! AArch64: the 32 NEON registers, FPCR and FPSR.
 
-use core::arch::asm;
-use core::sync::atomic::Ordering::Relaxed;
-use core::sync::atomic::{AtomicBool, AtomicUsize};
+mod control;
 
-use super::{Cpuid, Features, FloatInit, Layout, SaveInstruction};
+use core::arch::asm;
+use core::sync::atomic::AtomicUsize;
+
+pub use control::*;
+
+use super::{FloatInit, Layout};
 
 const VECTOR_BYTES: usize = 32 * 16;
 /// The vectors, then FPCR and FPSR.
@@ -53,33 +56,6 @@ impl Layout {
     pub fn can_load(self, _state: &[u8], _mxcsr_mask: impl FnOnce() -> u32) -> bool {
         true
     }
-}
-
-/// From the ID registers, which an OS keeps to itself.
-#[allow(dead_code, reason = "only bare metal calls it")]
-pub fn detect(_cpuid: impl FnOnce() -> Cpuid) -> Features {
-    let (instructions, processor): (u64, u64);
-    // SAFETY: the ID registers can be read at EL1 and above, and reading has no effect.
-    unsafe {
-        asm!("mrs {}, id_aa64isar0_el1", "mrs {}, id_aa64pfr0_el1", out(reg) instructions,
-            out(reg) processor, options(nomem, nostack, preserves_flags));
-    }
-    let neon = processor >> 20 & 0xf != 0xf;
-    let aes_level = instructions >> 4 & 0xf;
-    Features::from_pairs(&[
-        (Features::NEON, neon),
-        (Features::AES, neon && aes_level >= 1),
-        (Features::PMULL, neon && aes_level >= 2),
-        (Features::CRC32, instructions >> 16 & 0xf >= 1),
-    ])
-}
-
-pub fn probe(
-    allowed: Features,
-    _cpuid: fn() -> Cpuid,
-    _newest: SaveInstruction,
-) -> (Features, Layout) {
-    (allowed, Layout(0))
 }
 
 #[inline(always)]
@@ -178,73 +154,6 @@ pub unsafe fn restore_float(saved: *mut FloatControls, _init: FloatInit) {
 /// Only x86 has MXCSR.
 pub unsafe fn read_mxcsr_mask() -> u32 {
     0
-}
-
-// The trap controls differ between exception levels, so they are left to the platform.
-
-pub fn fpu_ready() -> bool {
-    true
-}
-
-pub unsafe fn lift_fpu_trap() -> bool {
-    false
-}
-
-pub unsafe fn restore_fpu_trap() {}
-
-/// DAIF's bits for IRQ and FIQ.
-const IRQ_MASKED: u64 = 1 << 7;
-const FIQ_MASKED: u64 = 1 << 6;
-
-/// Whether the platform masks interrupts with [`disable_interrupts`]. One that has its own way may
-/// have no access to DAIF, or its own use for FIQs.
-static MASKS_WITH_DAIF: AtomicBool = AtomicBool::new(false);
-
-#[inline]
-fn daif() -> u64 {
-    let daif;
-    // SAFETY: reading DAIF has no effect.
-    unsafe { asm!("mrs {}, daif", out(reg) daif, options(nostack, preserves_flags)) };
-    daif
-}
-
-#[inline]
-pub fn interrupts_enabled() -> bool {
-    daif() & IRQ_MASKED == 0
-}
-
-/// Masks IRQs. [`disable_fiqs`] follows, since only a scope can remember how FIQs were.
-#[inline]
-pub fn disable_interrupts() {
-    // SAFETY: masking IRQs breaks no invariant.
-    unsafe { asm!("msr daifset, #2", options(nostack, preserves_flags)) };
-    // Written only once, so that the CPUs can share its cache line.
-    if !MASKS_WITH_DAIF.load(Relaxed) {
-        MASKS_WITH_DAIF.store(true, Relaxed);
-    }
-}
-
-#[inline]
-pub unsafe fn enable_interrupts() {
-    // SAFETY: the caller allows it.
-    unsafe { asm!("msr daifclr, #2", options(nostack, preserves_flags)) };
-}
-
-/// Widens the default interrupt mask, which is in force, to FIQs. Tells whether they were on.
-#[inline]
-pub fn disable_fiqs() -> bool {
-    let were_on = MASKS_WITH_DAIF.load(Relaxed) && daif() & FIQ_MASKED == 0;
-    if were_on {
-        // SAFETY: masking interrupts breaks no invariant.
-        unsafe { asm!("msr daifset, #3", options(nostack, preserves_flags)) };
-    }
-    were_on
-}
-
-#[inline]
-pub unsafe fn enable_fiqs() {
-    // SAFETY: the caller allows it.
-    unsafe { asm!("msr daifclr, #1", options(nostack, preserves_flags)) };
 }
 
 #[inline(always)]
