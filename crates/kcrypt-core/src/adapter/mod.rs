@@ -49,3 +49,24 @@ pub mod platforms {
     pub use super::own_contexts::AsPlatform as OwnContexts;
     pub use super::stack_saving::AsPlatform as StackSaving;
 }
+
+/// Makes a type the platform of the whole binary: `bind_platform!(Kernel: StackSaving)` for one that
+/// implements an [adapter](crate::adapter), or `bind_platform!(Kernel)` for a
+/// [`Platform`](crate::platform::Platform).
+///
+/// A bare-metal binary that opens a section without one fails to link, for want of the symbol
+/// `kcrypt_core_0_1_platform`. Under an operating system it has no effect.
+#[macro_export]
+macro_rules! bind_platform {
+    ($platform:ty) => {
+        const _: () = {
+            #[allow(unsafe_code)]
+            #[unsafe(export_name = $crate::__platform_symbol!())]
+            static BINDING: $crate::platform::Binding =
+                $crate::platform::Binding::of::<$platform>();
+        };
+    };
+    ($kernel:ty: $adapter:ident) => {
+        $crate::bind_platform!($crate::adapter::platforms::$adapter<$kernel>);
+    };
+}

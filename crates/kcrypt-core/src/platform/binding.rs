@@ -17,26 +17,6 @@ macro_rules! __platform_symbol {
     };
 }
 
-/// Makes a type the platform of the whole binary: `bind_platform!(Kernel: StackSaving)` for one that
-/// implements an [adapter](crate::adapter), or `bind_platform!(Kernel)` for a [`Platform`].
-///
-/// A bare-metal binary that opens a section without one fails to link, for want of the symbol
-/// `kcrypt_core_0_1_platform`. Under an operating system it has no effect.
-#[macro_export]
-macro_rules! bind_platform {
-    ($platform:ty) => {
-        const _: () = {
-            #[allow(unsafe_code)]
-            #[unsafe(export_name = $crate::__platform_symbol!())]
-            static BINDING: $crate::platform::Binding =
-                $crate::platform::Binding::of::<$platform>();
-        };
-    };
-    ($kernel:ty: $adapter:ident) => {
-        $crate::bind_platform!($crate::adapter::platforms::$adapter<$kernel>);
-    };
-}
-
 /// What only core's own adapters can ask of it.
 #[derive(Debug)]
 pub struct AdapterItems {

@@ -110,3 +110,57 @@ fn the_model_and_the_quirks_are_read_from_this_cpu() {
     // Every x86-64 CPU has the leaf, for its address widths.
     assert_eq!(read.leaf8000_0008_ebx, __cpuid(0x8000_0008).ebx);
 }
+
+/// A CPUID page like a Zen 4 guest's. As in a real one, leaf 1 does not know that OSXSAVE is set.
+fn table(leaf: u32, subleaf: u32) -> [u32; 4] {
+    let word = |text: &[u8; 4]| u32::from_le_bytes(*text);
+    match (leaf, subleaf) {
+        (0, _) => [13, word(b"Auth"), word(b"cAMD"), word(b"enti")],
+        (1, _) => [0x00a1_0f11, 0, !(1 << 27), 0],
+        (7, 0) => [0, !0, !0, 0],
+        (13, 0) => [0x2e7, 0, 0, 0],
+        (13, 1) => [0xf, 0, 0, 0],
+        (13, 2) => [256, 576, 0, 0],
+        (13, 5) => [64, 832, 0, 0],
+        (13, 6) => [512, 896, 0, 0],
+        (13, 7) => [1024, 1408, 0, 0],
+        (0x8000_0000, _) => [0x8000_0008, 0, 0, 0],
+        (0x8000_0008, _) => [0, 4, 0, 0],
+        _ => panic!("the page has no leaf {leaf:#x}.{subleaf}"),
+    }
+}
+
+#[test]
+fn leaves_can_come_from_a_table() {
+    let cpuid = Cpuid::from_leaves(table, 0xe7);
+    assert_eq!(&cpuid.vendor, b"AuthenticAMD");
+    assert_eq!((cpuid.leaf13_0_eax, cpuid.leaf13_1_eax), (0x2e7, 0xf));
+    assert_eq!((cpuid.vector_state_end, cpuid.leaf8000_0008_ebx), (2432, 4));
+    assert_eq!(
+        cpuid.features(),
+        features(|_| ()).union(Features::PREFER_FOLDING)
+    );
+    assert_eq!(Cpuid::from_leaves(table, 7).vector_state_end, 832);
+}
+
+#[test]
+fn xcr0_overrides_a_tables_copy_of_osxsave() {
+    let stale = |leaf, subleaf| match leaf {
+        1 => [0, 0, !0, 0],
+        _ => table(leaf, subleaf),
+    };
+    let cpuid = Cpuid::from_leaves(stale, 0);
+    assert_eq!(cpuid.leaf1_ecx, !(1 << 27));
+    assert_eq!(cpuid.features().to_string(), format!("{SSE_LEVEL}, bmi2"));
+}
+
+#[test]
+fn leaves_past_the_last_are_not_asked_for() {
+    let old = |leaf, _| match leaf {
+        0 => [1, 0, 0, 0],
+        1 => [0, 0, !0, 0],
+        0x8000_0000 => [0x8000_0004, 0, 0, 0],
+        _ => panic!("asked for leaf {leaf:#x}"),
+    };
+    assert_eq!(Cpuid::from_leaves(old, 0).features().to_string(), SSE_LEVEL);
+}
