@@ -4,6 +4,7 @@
 
 mod api;
 mod bench;
+mod compilers;
 mod cpus;
 mod harden;
 mod interop;
@@ -20,6 +21,8 @@ enum Task {
     Api(api::Args),
     /// Time kcrypt beside its peers, and the section policies beside each other
     Bench(bench::Args),
+    /// Build the libraries with the oldest compilers that they promise
+    Compilers,
     /// Run the drivers on emulated x86, Arm and PowerPC CPUs, and build for Windows and macOS
     Cpus(cpus::Args),
     /// Check memory safety, constant time and key wiping; fuzz; and run netstack under load
@@ -36,6 +39,7 @@ fn main() -> std::process::ExitCode {
     let result = match Task::parse() {
         Task::Api(args) => api::run(&args),
         Task::Bench(args) => bench::run(&args),
+        Task::Compilers => compilers::run(),
         Task::Cpus(args) => cpus::run(&args),
         Task::Harden(args) => harden::run(&args),
         Task::Interop(args) => interop::run(&args),

@@ -99,6 +99,11 @@ pub fn rust_version() -> Result<String> {
     Ok(version.context("rustc printed no version")?.into())
 }
 
+/// The target that the compiler runs on.
+pub fn host() -> Result<String> {
+    Ok(cmd!(sh(), "rustc --print host-tuple").read()?)
+}
+
 fn build_std<'a>(cargo: Cmd<'a>, source: &Path, crates: &str) -> Cmd<'a> {
     cargo
         .arg(format!("-Zbuild-std={crates}"))
@@ -118,17 +123,22 @@ pub fn library_source() -> Result<PathBuf> {
 
 /// A sysroot in the cache that holds one of conda-forge's Rust components, in the compiler's version.
 pub fn rust_component(name: &str) -> Result<PathBuf> {
-    let version = rust_version()?;
+    conda_forge(&[name], &rust_version()?)
+}
+
+/// A folder in the cache with these of conda-forge's Rust packages, all of one version.
+pub fn conda_forge(names: &[&str], version: &str) -> Result<PathBuf> {
+    let name = names[0];
     paths::cached(&format!("{name}-{version}"), |folder| {
         ensure!(
             packages::have_program("micromamba"),
             "{name} is missing: add it or the target with rustup, or install micromamba"
         );
         println!("fetching {name} {version}");
+        let wanted = names.iter().map(|name| format!("{name}={version}"));
         let create = cmd!(
             sh(),
-            "micromamba create --yes --no-deps --channel conda-forge --prefix {folder}
-                {name}={version}"
+            "micromamba create --yes --no-deps --channel conda-forge --prefix {folder} {wanted...}"
         );
         capture(create).map(drop)
     })
