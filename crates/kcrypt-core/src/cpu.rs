@@ -18,6 +18,14 @@ pub fn features() -> Features {
     platform::usable_features()
 }
 
+/// Whether some CPU may lack one of [`features`] that needs no section, such as `crc32`. Code that
+/// cannot refuse must then do without them.
+#[doc(hidden)]
+#[inline]
+pub fn cpus_differ() -> bool {
+    cpu_info::cpus_differ()
+}
+
 /// Asks the CPU for its features, without the platform's restrictions.
 ///
 /// It is empty on architectures other than x86-64 and AArch64, and under Miri.

@@ -21,7 +21,8 @@ const FEATURES_SHIFT: u32 = {
 /// Only 64-bit targets report features, so a narrower word loses nothing.
 static CACHE: AtomicUsize = AtomicUsize::new(0);
 
-/// Whether a CPU without state of its own has been found to lack some of the cached features.
+/// Whether a CPU has been found to lack some of the cached features, and nothing else keeps it from
+/// using them.
 static CPUS_DIFFER: AtomicBool = AtomicBool::new(false);
 
 /// The features that the platform allows, and whose registers the layout covers.
@@ -62,10 +63,16 @@ pub fn keep(may_replace: bool) {
 
 /// Those of the first CPU's features that this one lacks. It asks the CPU, which is slow.
 pub fn missing_features() -> Features {
-    features_in(CACHE.load(Relaxed)).difference(features_in(probe()))
+    const USED_OUTSIDE_SECTIONS: Features = Features::SSE4_2.union(Features::CRC32);
+    let missing = features_in(CACHE.load(Relaxed)).difference(features_in(probe()));
+    if !missing.intersection(USED_OUTSIDE_SECTIONS).is_empty() {
+        CPUS_DIFFER.store(true, Relaxed);
+    }
+    missing
 }
 
-/// If this CPU lacks any, has every CPU ask before each section: none can be told from another.
+/// If this CPU lacks any, has every CPU without state ask before each section, since none can be
+/// told from another.
 pub fn note_missing_features() {
     if !missing_features().is_empty() {
         CPUS_DIFFER.store(true, Relaxed);
@@ -76,7 +83,12 @@ pub fn note_missing_features() {
 #[inline]
 pub fn is_known_to_lack_features() -> bool {
     cached();
-    CPUS_DIFFER.load(Relaxed) && !missing_features().is_empty()
+    cpus_differ() && !missing_features().is_empty()
+}
+
+#[inline]
+pub fn cpus_differ() -> bool {
+    !HOSTED && CPUS_DIFFER.load(Relaxed)
 }
 
 #[inline]

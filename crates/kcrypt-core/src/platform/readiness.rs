@@ -66,8 +66,9 @@ fn check_controls_without_trap() -> Result<(), Control> {
 
 /// Whether the controls and the features match the first CPU's.
 pub fn check_hardware() -> Result<(), NotReady> {
+    let missing = cpu_info::missing_features();
     check_controls().map_err(NotReady::Control)?;
-    match cpu_info::missing_features() {
+    match missing {
         Features::NONE => Ok(()),
         missing => Err(NotReady::Features(missing)),
     }

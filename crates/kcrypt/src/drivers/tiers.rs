@@ -71,6 +71,15 @@ pub(crate) trait Family: Copy + 'static {
             .map(|row| row.tier)
     }
 
+    /// For work that never refuses, and so also runs on a CPU that cannot match the first.
+    #[inline(always)]
+    fn or_generic_if_cpus_differ(self) -> Self {
+        match Self::ROWS.last() {
+            Some(row) if row.requires.is_empty() && cpu::cpus_differ() => row.tier,
+            _ => self,
+        }
+    }
+
     /// Its place in [`Self::ROWS`], and so among an algorithm's drivers.
     fn index(self) -> usize;
 }

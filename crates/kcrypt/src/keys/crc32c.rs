@@ -111,10 +111,11 @@ impl Crc32c {
 
     #[inline(always)]
     pub(crate) fn update_in(&mut self, held: Option<&Section<'_>>, data: &[u8]) {
-        self.state = if data.len() >= self.tier.break_even(EntryCost::Free) {
-            update_long(self.tier, held, self.state, data)
+        let tier = self.tier.or_generic_if_cpus_differ();
+        self.state = if data.len() >= tier.break_even(EntryCost::Free) {
+            update_long(tier, held, self.state, data)
         } else {
-            self.tier.update(self.state, data)
+            tier.update(self.state, data)
         };
     }
 }
