@@ -3,8 +3,8 @@
 //! Masks nest, end in order, and end when a panic unwinds through them. As one ends, softirqs
 //! that are pending and no longer masked run.
 //!
-//! The [minimal adapter](crate::platform) tells core nothing of the kernel's scheduler or softirqs,
-//! so there only [`with_interrupts_masked`] holds back more than its preemption methods do.
+//! An [adapter](crate::adapter) without per-CPU state tells core nothing of the kernel's softirqs, so
+//! there only [`with_interrupts_masked`] holds back more than its preemption guard does, if it has one.
 
 #![allow(unsafe_code)]
 

@@ -56,8 +56,8 @@ pub(crate) mod status {
     pub const OPEN: usize = INLINE | SECTIONS;
 }
 
-/// Core's state for one CPU. A kernel keeps one for each, and hands it out through
-/// [`Platform::THIS_CPU`](crate::platform::Platform::THIS_CPU).
+/// Core's state for one CPU. A kernel keeps one for each, and hands it out through its
+/// [adapter](crate::adapter).
 #[repr(C)] // What the inline section touches comes first, in one cache line.
 pub struct Cpu {
     pub(crate) status: Local,

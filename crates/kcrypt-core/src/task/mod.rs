@@ -5,7 +5,7 @@
 //!
 //! A kernel calls [`switch_to`] at each task switch and [`return_to_user`] on each way out to
 //! user mode. One that manages task state itself leaves this module alone, and implements
-//! [`Platform::save_task_registers`](crate::platform::Platform::save_task_registers).
+//! [`OwnContexts::save_task_registers`](crate::adapter::OwnContexts::save_task_registers).
 //!
 //! The state covers x87, SSE, AVX and AVX-512, or NEON with FPCR and FPSR. Anything else that the
 //! kernel turns on, such as AMX, PKRU or SVE, is the kernel's to switch.
