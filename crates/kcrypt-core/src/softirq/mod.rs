@@ -3,7 +3,7 @@
 //! Vectors, their handlers and their pending bits belong to one CPU, which under an OS is one
 //! thread. A raised softirq runs when an interrupt, a mask or a section ends, at a section's
 //! yield, or in [`run_pending`]: so any kcrypt request may run handlers. The interrupts and masks
-//! of a kernel that delegates are its own, so there the kernel calls [`run_pending`].
+//! of an `OwnContexts` kernel are its own, so there the kernel calls [`run_pending`].
 //!
 //! # The handlers' contract
 //! - They run lowest vector first, with interrupts on, and never inside one another on a CPU.
