@@ -9,6 +9,8 @@ use crate::platform::{self, HOSTED, cpu_info, readiness, with_cpu};
 
 /// How many bare-metal CPUs with state of their own are online.
 static ONLINE: Local = Local::new(0);
+/// Whether one of them is on its way there.
+static ADMITTING: Local = Local::new(0);
 
 /// The features that drivers may use: on bare metal, those that the platform allows.
 ///
@@ -37,7 +39,8 @@ pub fn detect() -> Features {
 ///
 /// On x86-64 it sets up CR0, CR4 and XCR0 for SSE, and for AVX and AVX-512 if the CPU has them; a
 /// later CPU gets no wider registers than the first. On AArch64 it lifts the current exception
-/// level's FP trap, in CPACR_EL1, CPTR_EL2 or CPTR_EL3. Under an operating system it does nothing.
+/// level's FP trap if that is on, in CPACR_EL1, CPTR_EL2 or CPTR_EL3. As on x86-64, that opens the
+/// registers to user mode too. Under an operating system it does nothing.
 ///
 /// The first CPU decides which drivers are used, so there it should come before all other calls.
 /// An adapter with per-CPU state then calls [`bring_online`].
@@ -56,16 +59,18 @@ pub unsafe fn enable_simd() -> Result<(), NotReady> {
     }
     // SAFETY: passed on to the caller.
     unsafe { arch::enable_simd(platform::cpuid, cpu_info::first_layout()) };
-    match platform::cpu() {
-        Some(_) => readiness::check_hardware(),
-        None => check(),
+    let verdict = readiness::admit(false);
+    if platform::cpu().is_none() {
+        cpu_info::note_if_unlike_first();
     }
+    verdict
 }
 
 /// Whether this CPU takes requests at all. It can be slow, as it may ask the CPU for its features.
 ///
 /// Without per-CPU state, a CPU that lacks features of the first is refused only once it has called
-/// this or [`enable_simd`]. From then on every request, on any CPU, asks for them too.
+/// this or [`enable_simd`]; with an `FpuGuard` that also holds for another XCR0.
+/// From then on every request, on any CPU, asks for them too.
 ///
 /// # Errors
 /// Why requests fail here with [`SimdUnusable::Offline`](crate::fpu::SimdUnusable::Offline).
@@ -75,8 +80,8 @@ pub fn check() -> Result<(), NotReady> {
 
 /// Makes SIMD usable on this CPU, under `policy`. It may be called again to change the policy.
 ///
-/// A CPU that is not set up, or that has fewer features or another XCR0 than the first, stays
-/// offline, and [`check`] tells why. One that has more features renews [`features`], if no other
+/// A CPU that is not set up, or that has fewer features or an unsuitable XCR0, stays offline.
+/// [`check`] tells why, and the [`task`](crate::task) hooks may not be called there. One that has more features renews [`features`], if no other
 /// is online. Without per-CPU state that is all that this does. Hosted threads are online from the
 /// start.
 ///
@@ -88,14 +93,22 @@ pub fn check() -> Result<(), NotReady> {
 #[allow(unsafe_code)]
 pub unsafe fn bring_online(policy: Policy) {
     let has_state = with_cpu(|cpu| {
-        let is_alone = ONLINE.get() == usize::from(!cpu.status.any(status::OFFLINE));
         cpu.set_policy(policy);
         // Preemptible sections that migrated without the task hooks have left a stale count.
         cpu.status.assign(status::SECTIONS, false);
-        set_online(cpu, HOSTED || readiness::admit(is_alone));
+        if HOSTED {
+            return set_online(cpu, true);
+        }
+        // One at a time, or this could widen the features under another that has just passed.
+        while ADMITTING.assign_atomically(1, true) {
+            core::hint::spin_loop();
+        }
+        let is_alone = ONLINE.get() == usize::from(!cpu.status.any(status::OFFLINE));
+        set_online(cpu, readiness::admit(is_alone).is_ok());
+        ADMITTING.assign_atomically(1, false);
     });
     if has_state.is_none() {
-        readiness::admit(true);
+        _ = readiness::admit(true);
     }
 }
 

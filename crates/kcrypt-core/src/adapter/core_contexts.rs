@@ -68,7 +68,9 @@ use crate::platform::{AdapterItems, Platform};
 ///
 /// # Safety
 /// [The module's promises](super#safety). The kernel calls every hook above, and switches a task
-/// out only where `preemptible` says so, even if it faults or asks to sleep.
+/// out only where `preemptible` says so, even if it faults or asks to sleep. It runs no task on a CPU
+/// that `bring_online` has left offline, where [`cpu::check`](crate::cpu::check) gives an error other
+/// than `NoTask`.
 pub unsafe trait CoreContexts {
     /// How kcrypt learns what the CPUs can do.
     const HARDWARE: Hardware;

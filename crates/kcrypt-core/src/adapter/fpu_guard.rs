@@ -86,7 +86,8 @@ pub unsafe trait FpuGuard {
     /// [`access`](Self::access) has allowed it.
     unsafe fn begin() -> Self::Token;
 
-    /// Lets the guard go.
+    /// Lets the guard go. At a [yield](crate::fpu::Section::yield_now), other guards that the
+    /// section's holder has taken meanwhile are still in force, and should stay so.
     ///
     /// # Safety
     /// `token` is from the caller's latest [`begin`](Self::begin).

@@ -19,6 +19,8 @@
 //! - each item does what its documentation says, from any context, without panicking or using a
 //!   vector register for its own ends;
 //! - a CPU's XCR0 does not change while it is inside a section, or online;
+//! - on AArch64 the FP trap of the kernel's own level is not turned on for a task in the middle of a
+//!   request, except by an `FpuGuard`'s `end`, and is off in the [`task`](crate::task) hooks;
 //! - no task is moved in the middle of a request to a CPU that [`cpu::check`](crate::cpu::check)
 //!   refuses, since only a request's start can fail;
 //! - SVE and SME state, which a NEON write would cut short, is not live in a section.

@@ -89,7 +89,7 @@ use crate::platform::Platform;
 /// [The module's promises](super#safety), and those of the chosen [`Softirqs`]. Interrupt and NMI
 /// handlers, and code that has preemption disabled, are neither switched out nor migrated, even if
 /// they fault or ask to sleep. The kernel itself loads or saves a task's registers only with
-/// softirqs masked or interrupts off.
+/// interrupts off or softirqs masked, which for [`Softirqs::Threads`] means preemption disabled.
 pub unsafe trait OwnContexts {
     /// How kcrypt learns what the CPUs can do.
     const HARDWARE: Hardware;

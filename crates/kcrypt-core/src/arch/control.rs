@@ -12,7 +12,7 @@ pub enum Control {
     Cr4Osfxsr,
     /// x86: CR4.OSXSAVE is clear, and the first CPU has AVX on.
     Cr4Osxsave,
-    /// x86: the first CPU has AVX on, and XCR0 enables narrower or wider vectors here.
+    /// x86: XCR0 enables narrower or wider vectors than on the first CPU.
     Xcr0,
     /// AArch64: CPACR_EL1.FPEN traps the current level. With HCR_EL2.E2H that is CPTR_EL2.FPEN.
     CpacrFpen,

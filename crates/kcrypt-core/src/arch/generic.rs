@@ -61,7 +61,7 @@ pub fn enabled_xcr0() -> u64 {
     0
 }
 
-pub fn check_controls(_layout: Layout) -> Result<(), Control> {
+pub fn check_controls(_first: Option<Layout>) -> Result<(), Control> {
     Ok(())
 }
 

@@ -59,7 +59,7 @@ impl Plan {
 
     #[inline]
     pub fn without_cpu_state() -> Result<Self, SimdUnusable> {
-        if cpu_info::is_known_to_lack_features() {
+        if cpu_info::is_known_to_be_unlike_first() {
             return Err(SimdUnusable::Offline);
         }
         let Some(guard) = platform::kernel_guard() else {

@@ -73,7 +73,8 @@ impl<'a> Section<'a> {
     /// Lets pending softirqs, and on bare metal other tasks, run; then carries on. It cannot fail,
     /// and is nearly free if nothing waits. Vector registers do not keep their values across it.
     ///
-    /// It does nothing while another section is open, inside this one or around it.
+    /// It does nothing while another section is open, inside this one or around it. Without
+    /// per-CPU state that cannot be known, and it lets go of just what this section holds back.
     #[inline(always)]
     pub fn yield_now(&self) {
         if softirq_loop::pending() || platform::wants_yield() {

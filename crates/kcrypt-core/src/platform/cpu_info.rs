@@ -5,7 +5,7 @@ use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::HOSTED;
-use crate::arch::{self, Features, Layout};
+use crate::arch::{self, Control, Features, Layout};
 use crate::platform;
 
 /// The layout takes the low byte. Then comes this bit, and then the features.
@@ -21,8 +21,7 @@ const FEATURES_SHIFT: u32 = {
 /// Only 64-bit targets report features, so a narrower word loses nothing.
 static CACHE: AtomicUsize = AtomicUsize::new(0);
 
-/// Whether a CPU has been found to lack some of the cached features, and nothing else keeps it from
-/// using them.
+/// Whether a CPU has been found that cannot match the first, and that nothing else holds back.
 static CPUS_DIFFER: AtomicBool = AtomicBool::new(false);
 
 /// The features that the platform allows, and whose registers the layout covers.
@@ -46,17 +45,16 @@ pub fn first_layout() -> Option<Layout> {
     }
 }
 
-/// That, or else this CPU's, which does not become the first.
-#[inline]
-pub fn layout_without_keeping() -> Layout {
-    first_layout().unwrap_or_else(|| Layout(probe() as u8))
+/// Whether this CPU would save its registers just as the first does. It asks the CPU.
+pub fn has_first_layout() -> bool {
+    first_layout().is_none_or(|first| first.0 == probe() as u8)
 }
 
 /// Makes this CPU the first if there is none, or if it `may_replace` that one and has all of its
 /// features, on which keys may rely.
 pub fn keep(may_replace: bool) {
     let (seen, here) = (CACHE.load(Relaxed), probe());
-    if seen == 0 || (may_replace && features_in(here).contains(features_in(seen))) {
+    if seen == 0 || (may_replace && lacking(here, seen).is_empty()) {
         arch::update_atomically(&CACHE, |word| if word == seen { here } else { word });
     }
 }
@@ -64,26 +62,37 @@ pub fn keep(may_replace: bool) {
 /// Those of the first CPU's features that this one lacks. It asks the CPU, which is slow.
 pub fn missing_features() -> Features {
     const USED_OUTSIDE_SECTIONS: Features = Features::SSE4_2.union(Features::CRC32);
-    let missing = features_in(CACHE.load(Relaxed)).difference(features_in(probe()));
+    let missing = lacking(probe(), CACHE.load(Relaxed));
     if !missing.intersection(USED_OUTSIDE_SECTIONS).is_empty() {
         CPUS_DIFFER.store(true, Relaxed);
     }
     missing
 }
 
-/// If this CPU lacks any, has every CPU without state ask before each section, since none can be
-/// told from another.
-pub fn note_missing_features() {
-    if !missing_features().is_empty() {
+fn lacking(here: usize, first: usize) -> Features {
+    const HINTS: Features = Features::PREFER_YMM.union(Features::PREFER_FOLDING);
+    features_in(first).difference(features_in(here).union(HINTS))
+}
+
+#[cold]
+fn is_unlike_first() -> bool {
+    let controls = arch::check_controls(first_layout());
+    !missing_features().is_empty() || matches!(controls, Err(Control::Cr4Osxsave | Control::Xcr0))
+}
+
+/// If this CPU cannot match the first, has every CPU without state ask before each section, since
+/// none can be told from another.
+pub fn note_if_unlike_first() {
+    if is_unlike_first() {
         CPUS_DIFFER.store(true, Relaxed);
     }
 }
 
 /// It fills the cache if it can, so that later checks are against the layout that will be used.
 #[inline]
-pub fn is_known_to_lack_features() -> bool {
+pub fn is_known_to_be_unlike_first() -> bool {
     cached();
-    cpus_differ() && !missing_features().is_empty()
+    cpus_differ() && is_unlike_first()
 }
 
 #[inline]
@@ -108,14 +117,15 @@ fn cached() -> usize {
 #[cold]
 #[inline(never)]
 fn first_use() -> usize {
-    if HOSTED {
-        keep(false);
-    } else if platform::cpu().is_none() && platform::fpu_ready() {
-        keep(false);
-        // Another CPU may have been quicker.
-        note_missing_features();
-    } else {
-        return probe();
+    let here = probe();
+    let fpu_is_set_up = HOSTED || (platform::cpu().is_none() && platform::fpu_ready());
+    if !fpu_is_set_up {
+        return here;
+    }
+    let seen = arch::update_atomically(&CACHE, |word| if word == 0 { here } else { word });
+    // Another CPU may have been quicker.
+    if !HOSTED && seen != 0 {
+        note_if_unlike_first();
     }
     CACHE.load(Relaxed)
 }

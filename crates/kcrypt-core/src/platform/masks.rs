@@ -1,6 +1,7 @@
 //! Masking interrupts, and the counted masks behind the platform trait's defaults.
 
-use super::{HOSTED, softirq_loop};
+use super::HOSTED;
+use super::softirq_loop::{self, Caller};
 use crate::guard::OnExit;
 use crate::percpu::{Cpu, Local};
 use crate::{arch, platform};
@@ -91,7 +92,7 @@ pub(super) fn unmask_preemption() {
 
 /// Ends a mask of softirqs, and then the hold on preemption that came with it.
 #[inline]
-pub(super) fn unmask_softirqs_and(enable_preemption: impl FnOnce()) {
+pub(super) fn unmask_softirqs_and(mut enable_preemption: impl FnMut()) {
     let Some(cpu) = platform::cpu() else {
         return enable_preemption();
     };
@@ -100,8 +101,11 @@ pub(super) fn unmask_softirqs_and(enable_preemption: impl FnOnce()) {
     if cpu.preemption_masks.get() != 0 {
         return enable_preemption();
     }
-    softirq_loop::poll();
-    enable_preemption();
+    let hold = OnExit(enable_preemption);
+    if softirq_loop::pending() {
+        softirq_loop::serve_if_interruptible(Caller::Task);
+    }
+    drop(hold);
     maybe_reschedule();
 }
 

@@ -168,7 +168,7 @@ pub unsafe trait Platform {
     /// Holds softirqs and preemption back. Calls count, and may come with interrupts off.
     ///
     /// The default calls [`disable_preemption`](Self::disable_preemption), and masks core's own
-    /// softirqs, if `THIS_CPU` gives it any.
+    /// softirqs, if `THIS_CPU` gives it any. So that method must not call this default.
     fn mask_softirqs() {
         Self::disable_preemption();
         mask(|cpu| &cpu.softirq_masks);

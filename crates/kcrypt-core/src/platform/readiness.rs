@@ -40,7 +40,7 @@ impl core::error::Error for NotReady {}
 pub fn is_online(cpu: &Cpu) -> bool {
     !cpu.status.any(status::OFFLINE)
         && !awaits_task(cpu)
-        && (HOSTED || !arch::CONTROLS_ARE_ALSO_THE_TRAP || check_controls().is_ok())
+        && (!arch::CONTROLS_ARE_ALSO_THE_TRAP || check_controls().is_ok())
 }
 
 #[inline]
@@ -51,7 +51,10 @@ fn awaits_task(cpu: &Cpu) -> bool {
 /// The controls, as a section would find them.
 #[inline]
 pub fn check_controls() -> Result<(), Control> {
-    match arch::check_controls(cpu_info::layout_without_keeping()) {
+    if HOSTED {
+        return Ok(());
+    }
+    match arch::check_controls(cpu_info::first_layout()) {
         Err(_) if arch::CONTROLS_ARE_ALSO_THE_TRAP => check_controls_without_trap(),
         verdict => verdict,
     }
@@ -59,27 +62,39 @@ pub fn check_controls() -> Result<(), Control> {
 
 #[cold]
 fn check_controls_without_trap() -> Result<(), Control> {
-    let check = || arch::check_controls(cpu_info::layout_without_keeping());
+    let check = || arch::check_controls(cpu_info::first_layout());
     // SAFETY: no register is touched, and no task switch can find the trap lifted.
     without_interrupts(|| unsafe { without_fpu_trap(check) })
 }
 
-/// Whether the controls and the features match the first CPU's.
-pub fn check_hardware() -> Result<(), NotReady> {
+/// Those of them that stay as they are. A trap is looked at by each request instead.
+fn check_lasting_controls() -> Result<(), Control> {
+    match arch::CONTROLS_ARE_ALSO_THE_TRAP {
+        true => Ok(()),
+        false => check_controls(),
+    }
+}
+
+/// Whether this CPU is set up, and can match the first.
+fn check_hardware() -> Result<(), NotReady> {
     let missing = cpu_info::missing_features();
-    check_controls().map_err(NotReady::Control)?;
-    match missing {
-        Features::NONE => Ok(()),
-        missing => Err(NotReady::Features(missing)),
+    check_lasting_controls().map_err(NotReady::Control)?;
+    if !missing.is_empty() {
+        Err(NotReady::Features(missing))
+    } else if platform::needs_task_hooks() && !cpu_info::has_first_layout() {
+        // Sections could leave wider registers alone, but the hooks would not switch them.
+        Err(NotReady::Control(Control::Xcr0))
+    } else {
+        Ok(())
     }
 }
 
 /// Makes this CPU the first, if it is set up and can be. Tells whether it matches whichever is.
-pub fn admit(may_replace_first: bool) -> bool {
-    if matches!(check_controls(), Ok(()) | Err(Control::Xcr0)) {
+pub fn admit(may_replace_first: bool) -> Result<(), NotReady> {
+    if matches!(check_lasting_controls(), Ok(()) | Err(Control::Xcr0)) {
         cpu_info::keep(may_replace_first);
     }
-    check_hardware().is_ok()
+    check_hardware()
 }
 
 pub fn check() -> Result<(), NotReady> {
@@ -90,13 +105,14 @@ pub fn check() -> Result<(), NotReady> {
     });
     verdict.unwrap_or_else(|| {
         if platform::fpu_ready() {
-            cpu_info::note_missing_features();
+            cpu_info::note_if_unlike_first();
         }
-        let is_ready = !cpu_info::is_known_to_lack_features() && platform::fpu_ready();
+        let is_ready = !cpu_info::is_known_to_be_unlike_first() && platform::fpu_ready();
         is_ready.then_some(()).ok_or_else(why_offline)
     })
 }
 
 fn why_offline() -> NotReady {
-    check_hardware().err().unwrap_or(NotReady::Offline)
+    let verdict = check_hardware().and_then(|()| check_controls().map_err(NotReady::Control));
+    verdict.err().unwrap_or(NotReady::Offline)
 }

@@ -34,16 +34,20 @@ fn poll_pending() {
 }
 
 pub fn poll_as(caller: Caller) {
-    // A second panic would abort.
-    if os::panicking() {
-        return;
-    }
-    if platform::interrupts_enabled() {
-        // SAFETY: interrupts are off in the closure, and were on before it.
-        with_interrupt_mask(|fiqs| platform::cpu().map(|cpu| unsafe { serve(cpu, caller, fiqs) }));
-        // The handlers held preemption off, and that mask ended with interrupts off.
+    // The handlers hold preemption off, and that mask ends with interrupts off.
+    if serve_if_interruptible(caller) {
         platform::maybe_reschedule();
     }
+}
+
+pub fn serve_if_interruptible(caller: Caller) -> bool {
+    // A second panic would abort.
+    let may_serve = !os::panicking() && platform::interrupts_enabled();
+    if may_serve {
+        // SAFETY: interrupts are off in the closure, and were on before it.
+        with_interrupt_mask(|fiqs| platform::cpu().map(|cpu| unsafe { serve(cpu, caller, fiqs) }));
+    }
+    may_serve
 }
 
 /// Whether [`serve`] would run anything.

@@ -64,7 +64,8 @@ impl FpuState {
     ///
     /// # Errors
     /// If the CPU would refuse them. The state is then unchanged. On x86-64 the CPU's own
-    /// MXCSR_MASK decides for MXCSR; a bare-metal CPU that is offline allows only bits 0-5 and 7-15.
+    /// MXCSR_MASK decides for MXCSR; a bare-metal CPU that is offline, or has an
+    /// `FpuGuard`, allows only bits 0-5 and 7-15.
     pub fn set_bytes(&mut self, bytes: &[u8]) -> Result<(), InvalidState> {
         let layout = platform::layout();
         if bytes.len() != layout.state_len() {
@@ -99,7 +100,8 @@ fn mxcsr_mask() -> u32 {
     without_interrupts(|| {
         let online = platform::cpu()
             .map_or_else(platform::fpu_ready, |cpu| !cpu.status.any(status::OFFLINE));
-        if !online && !HOSTED {
+        // Outside a kernel's own guard, FXSAVE might trap.
+        if (!online && !HOSTED) || platform::kernel_guard().is_some() {
             return 0;
         }
         if MASK.load(Relaxed) == 0 {

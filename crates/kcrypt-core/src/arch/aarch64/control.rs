@@ -25,8 +25,9 @@ static IS_PRIVILEGED: AtomicBool = AtomicBool::new(false);
 /// From the ID registers, which an OS keeps to itself or emulates.
 #[allow(dead_code, reason = "only bare metal calls it")]
 pub fn detect(_cpuid: impl FnOnce() -> Cpuid) -> Features {
-    // Linux's stand-in says that there are neither 4 KiB, 16 KiB nor 64 KiB pages. No CPU does.
-    if read!("id_aa64mmfr0_el1") >> 20 & 0xfff != 0xff0 {
+    // An OS's stand-in is blank, or says that there are neither 4 KiB, 16 KiB nor 64 KiB pages.
+    let memory_model = read!("id_aa64mmfr0_el1");
+    if memory_model != 0 && memory_model >> 20 & 0xfff != 0xff0 {
         IS_PRIVILEGED.store(true, Relaxed);
     }
     let instructions = read!("id_aa64isar0_el1");
@@ -81,8 +82,8 @@ fn trap_register() -> TrapRegister {
 }
 
 #[inline]
-pub fn check_controls(layout: Layout) -> Result<(), Control> {
-    if layout.0 & PRIVILEGED == 0 {
+pub fn check_controls(first: Option<Layout>) -> Result<(), Control> {
+    if !first.map_or_else(|| IS_PRIVILEGED.load(Relaxed), |it| it.0 & PRIVILEGED != 0) {
         return Ok(());
     }
     match trap_register() {
@@ -103,6 +104,7 @@ pub unsafe fn enable_simd(_cpuid: fn() -> Cpuid, _first: Option<Layout>) {
     }
     IS_PRIVILEGED.store(true, Relaxed);
     match trap_register() {
+        TrapRegister::Cpacr if read!("cpacr_el1") & FPEN_KERNEL != 0 => {}
         TrapRegister::Cpacr => change!("cpacr_el1", |old| old | FPEN_ALL),
         TrapRegister::CptrEl2 => change!("cptr_el2", |old| old & !TFP),
         TrapRegister::CptrEl3 => change!("cptr_el3", |old| old & !TFP),

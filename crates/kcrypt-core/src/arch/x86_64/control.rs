@@ -52,15 +52,15 @@ pub fn enabled_xcr0() -> u64 {
 /// CR0.TS is apart from the controls, which stay as they are once set up.
 pub const CONTROLS_ARE_ALSO_THE_TRAP: bool = false;
 
-/// Whether this CPU's registers are on, and as wide as `layout` saves them. Wider ones would lose
+/// Whether this CPU's registers are on, and as wide as the `first` CPU saves them. Wider ones would lose
 /// their upper parts to a VEX write, though not to an SSE one.
 #[inline]
-pub fn check_controls(layout: Layout) -> Result<(), Control> {
+pub fn check_controls(first: Option<Layout>) -> Result<(), Control> {
     // Elsewhere they can be neither read nor changed.
     if !in_ring_0() {
         return Ok(());
     }
-    let cr4 = cr4();
+    let (cr4, layout) = (cr4(), first.unwrap_or(Layout(0)));
     if cr0() & CR0_EM != 0 {
         Err(Control::Cr0Em)
     } else if cr4 & CR4_OSFXSR == 0 {
