@@ -27,7 +27,7 @@
     movaps xmm0, [rdi]
     mov [rdi], rax
     mov [rdi + 8], rax
-    ret
+    {this}ret
 
 4:  vpxor xmm0, xmm0, xmm0
     test sil, {ZMM}
@@ -40,7 +40,7 @@
     .irp n, 0,1,2,3
     mov [rdi + 8*\n], rax
     .endr
-    ret
+    {this}ret
 
 5:  .irp n, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
     vmovaps zmm\n, [rdi + 64*\n]
@@ -63,7 +63,7 @@
     .irp n, 17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
     vpxord xmm\n, xmm\n, xmm\n
     .endr
-8:  ret
+8:  {this}ret
 
 7:  .irp n, 17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
     vmovaps zmm\n, [rdi + 64*\n]
@@ -73,4 +73,4 @@
     .irp n, 0,1,2,3,4,5,6,7
     mov [rdi + 64*16 + 8*\n], rax
     .endr
-    ret
+    {this}ret

@@ -45,7 +45,7 @@
 4:  .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
     movaps [rdi + 16*\n], xmm\n
     .endr
-    ret
+    {this}ret
 
 3:  test al, {YMM}
     jz 4b
@@ -63,14 +63,14 @@
     .irp n, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
     vmovaps [rdi + 16*\n], xmm\n
     .endr
-    ret
+    {this}ret
 
 5:  .irp n, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
     vmovaps [rdi + 32*\n], ymm\n
     .endr
-    ret
+    {this}ret
 
 6:  .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
     vmovaps [rdi + 64*\n], zmm\n
     .endr
-    ret
+    {this}ret

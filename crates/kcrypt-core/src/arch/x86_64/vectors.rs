@@ -23,15 +23,20 @@ const UPPERS_CLEAN: u8 = 1 << 7;
 const HIGH_CLEAN: u8 = 1 << 6;
 
 /// The body of `$function`, which leaves the stack alone: a landing pad and then `$file`, with an
-/// unwind entry in the object format's own kind.
+/// unwind entry in the object format's own kind. The file returns by `{this}ret`, which can go
+/// through Linux's return thunk.
 macro_rules! leaf_asm {
     ($function:ident, $file:literal) => {
         naked_asm!(
             ".if {seh}\n.seh_proc {this}\n.seh_endprologue\n.else\n.cfi_startproc\n.endif",
+            ".macro {this}ret",
+            ".if {return_thunk}\njmp __x86_return_thunk\n.else\nret\n.endif",
+            ".endm",
             "endbr64",
             include_str!($file),
             ".if {seh}\n.seh_endproc\n.else\n.cfi_endproc\n.endif",
             seh = const cfg!(any(windows, target_os = "uefi", target_os = "cygwin")) as u8,
+            return_thunk = const cfg!(kcrypt_return_thunk) as u8,
             this = sym $function,
             YMM = const YMM,
             ZMM = const ZMM,

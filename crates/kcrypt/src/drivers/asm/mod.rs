@@ -14,7 +14,8 @@ pub(super) use polyval::polyval_driver;
 /// A naked function has a mangled name and a section of its own on every object format, so two
 /// versions of this crate can share a binary and the linker drops what is unused. It starts with a
 /// landing pad, so that it may be called through a pointer where IBT or BTI is enforced, and
-/// has unwind data. On x86-64 that stays right as long as frames are made by `unwind.s`.
+/// has unwind data. On x86-64 that stays right as long as frames are made by `unwind.s`, whose
+/// `ret` is also the only way to return.
 ///
 /// ```text
 /// assembly! {
@@ -108,6 +109,7 @@ macro_rules! naked_function {
                 "{M}end_function",
                 options(att_syntax),
                 seh = const cfg!(any(windows, target_os = "uefi", target_os = "cygwin")) as u8,
+                return_thunk = const cfg!(kcrypt_return_thunk) as u8,
                 L = sym $crate::drivers::asm::PRIVATE_PREFIX,
                 $($operands)*
             )

@@ -2,10 +2,11 @@
 // COFF, and DWARF elsewhere. asm/mod.rs puts this file before every function.
 //
 // Code is frameless, with the return address on top of the stack, until `push_frame`. The
-// frame then applies to all that follows in the text, up to `frameless`. Nothing outside a
-// frame may move %rsp, or change a callee-saved register that its caller's frame has not saved.
+// frame then applies to all that follows in the text. Nothing outside a frame may move %rsp, or
+// change a callee-saved register that its caller's frame has not saved. A subroutine is a function
+// of its own, since Linux's objtool follows no `call` within one.
 //
-// SEH can describe only a prologue at the start of an entry, so each such part is an entry of its
+// SEH can describe only a prologue at the start of an entry, so the frame starts an entry of its
 // own. Windows takes a jump out of an entry for a tail call, so only frameless code may make one.
 
 // Starts an SEH entry here.
@@ -88,12 +89,13 @@
     {M}each_saved {M}describe_unsaved
 .endm
 
-// Starts code that runs before the frame is pushed, or that is called from within it.
-.macro {M}frameless
-    .set {L}FRAMED, 0
-    {M}describe {M}describe_no_frame, .seh_endproc
-    {M}describe , {M}seh_entry
-    {M}describe , .seh_endprologue
+// Stands for every `ret`. Linux returns through a thunk, which it patches to suit the CPU's flaws.
+.macro {M}ret
+    .if {return_thunk}
+        jmp __x86_return_thunk
+    .else
+        ret
+    .endif
 .endm
 
 // Pops the frame, if there is one, and returns. SEH recognises the `ret` by itself.
@@ -103,9 +105,9 @@
         {M}describe .cfi_remember_state
         leave
         {M}describe {M}describe_no_frame
-        ret
+        {M}ret
         {M}describe .cfi_restore_state
     .else
-        ret
+        {M}ret
     .endif
 .endm

@@ -9,9 +9,11 @@ use super::listing::{Instruction, disassemble};
 use super::machine::{CALLER, Machine, RBP};
 use super::unwind_data::UnwindData;
 
-/// ChaCha's subroutines. Only assembly calls them, from a frame that has saved every register.
+/// The subroutines of ChaCha and GCM. Only assembly calls them, from a frame that has saved every register.
 fn is_subroutine(name: &str) -> bool {
-    name.contains("chacha") && (name.contains("9keystream") || name.contains("6absorb"))
+    let of_chacha = name.contains("9keystream") || name.contains("6absorb");
+    let of_gcm = name.contains("13gather_pieces") || name.contains("14scatter_pieces");
+    name.contains("chacha") && of_chacha || of_gcm
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -70,9 +72,8 @@ fn follow(
             jump if jump.starts_with('j') => [Some(target()?), next],
             "call" => {
                 // Until it is linked, a call to another function goes to the next instruction.
-                if Some(target()?) != next && function.code.contains(&target()?) {
-                    pending.push(Point::entry(target()?, true));
-                }
+                let within = Some(target()?) != next && function.code.contains(&target()?);
+                ensure!(!within, "{} calls into its own function", place());
                 [next, None]
             }
             _ => {

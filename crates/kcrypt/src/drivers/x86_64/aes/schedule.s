@@ -93,7 +93,7 @@
     jbe {L}odd_of_256\@
 {L}expanded\@:
     {M}wipe {L}SECRETS
-    ret
+    {M}ret
 
 {L}aes128\@:
     lea 16*5({L}KEYS), {L}NEXT
@@ -142,5 +142,5 @@
     cmp $(16*14), %eax
     jb {L}next_key\@
     {M}zero {L}EVEN
-    ret
+    {M}ret
 .endm

@@ -199,11 +199,11 @@
     {M}poly_load_partial
     {M}poly_block {L}TMP1, {L}TMP2
 {L}done\@:
-    ret
+    {M}ret
     .if {L}HAS_IFMA
 {L}vectors\@:
         {M}ifma_absorb
-        ret
+        {M}ret
     .endif
 .endm
 

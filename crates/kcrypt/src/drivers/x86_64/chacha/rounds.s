@@ -276,7 +276,7 @@
             {M}rounds_transpose {L}ROW_A\set, {L}ROW_B\set, {L}ROW_C\set, {L}ROW_D\set
         .endif
     .endr
-    ret
+    {M}ret
 {L}needs_more\@:
 .endm
 

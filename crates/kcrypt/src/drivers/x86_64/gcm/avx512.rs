@@ -18,14 +18,28 @@ const _: () = {
     assert!(address == 0 && len == 1);
 };
 
-gcm_function! {
+macro_rules! segments_function {
+    (fn $name:ident $arguments:tt = $body:literal) => {
+        gcm_function! {
+            fn $name $arguments = "width=64, encoding=evex, ternary=1, masks=1", $body;
+            text = Buffers, files = ["segments.s"],
+            run = const Buffers::RUN,
+            next_segment = const Buffers::NEXT_SEGMENT,
+            gather_pieces = sym gather_pieces,
+            scatter_pieces = sym scatter_pieces,
+        }
+    };
+}
+
+segments_function! {
     fn crypt_segments(
         key: &Key, nonce: &[u8; 12], aad: *const u8, form: Form, text: &Buffers<'_>, tag: &mut Block,
-    ) = "width=64, encoding=evex, ternary=1, masks=1", "crypt segments=1";
-    text = Buffers, files = ["segments.s"],
-    run = const Buffers::RUN,
-    next_segment = const Buffers::NEXT_SEGMENT,
+    ) = "crypt segments=1"
 }
+
+// Only assembly calls these two.
+segments_function! { fn gather_pieces() = "gather_pieces" }
+segments_function! { fn scatter_pieces() = "scatter_pieces" }
 
 #[inline]
 pub(super) fn scattered(

@@ -118,7 +118,7 @@
     lea 15({L}LEN), %rax
     shr $(4), %rax
     jnz {L}not_empty\@
-    ret
+    {M}ret
 {L}not_empty\@:
     {M}counter_from_block {L}OUT
     add $({hash}), {L}OUT
@@ -285,7 +285,4 @@
         {M}any_blocks \@
     .endif
     {M}rare_aad \@
-    .if {L}SEGMENTS
-        {M}piece_subroutines
-    .endif
 .endm

@@ -39,7 +39,7 @@
     cmp ${L}VL, {L}SRC_RUN
     jae {L}in_one\@
     mov ${L}VL, {L}WANTED
-    {M}call_pieces gather
+    call {gather_pieces}
     jmp {L}loaded\@
 {L}in_one\@:
     {M}move ({L}SRC), {L}A
@@ -56,7 +56,7 @@
     jae {L}in_one\@
     mov ${L}VL, {L}WANTED
     {M}move \vector, {L}T
-    {M}call_pieces scatter
+    call {scatter_pieces}
     jmp {L}stored\@
 {L}in_one\@:
     {M}move \vector, ({L}DST)
@@ -71,9 +71,9 @@
 //   Clobbers: what `scatter` does
 .macro {M}final_in_segments
     mov {L}LEN, {L}WANTED
-    {M}call_pieces gather
+    call {gather_pieces}
     {M}xor {L}A, {L}V7, {L}T
-    {M}call_pieces scatter
+    call {scatter_pieces}
     {M}if_flag {decrypt}, {L}hashed_as_read\@
     {M}byte_mask {L}LEN, %k1, %rax
     vmovdqu8 {L}T, {L}A{{%k1}}{{z}}
@@ -117,23 +117,14 @@
     .endr
 .endm
 
-// Calls a subroutine: `gather` loads WANTED bytes into A, padded with zeros, and `scatter` stores
-// that many from T.
-.macro {M}call_pieces which
-    .ifc \which, gather
-        call 8f
-    .else
-        call 9f
-    .endif
-.endm
-
-// The two subroutines, which follow all their callers.
-.macro {M}piece_subroutines
-    {M}frameless
-8:
+// The subroutine that loads WANTED bytes into A, padded with zeros. It works on its caller's frame.
+.macro {M}gather_pieces
     {M}zero {L}A
     {M}each_piece {L}SRC, {L}SRC_RUN, {L}SRC_NEXT, load=1
-9:
+.endm
+
+// The one that stores WANTED bytes from T.
+.macro {M}scatter_pieces
     {M}each_piece {L}DST, {L}DST_RUN, {L}DST_NEXT, load=0
 .endm
 
@@ -208,7 +199,7 @@
     mov {L}UP_TO, {L}DONE
     cmp {L}WANTED, {L}DONE
     jb {L}next_segment\@
-    ret
+    {M}ret
 {L}next_segment\@:
     mov \next(%rbp), %rax
     mov (%rax), \at
