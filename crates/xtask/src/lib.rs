@@ -1,7 +1,10 @@
-//! What the tasks of `cargo xtask` share: commands, paths, system packages and cross targets.
+//! What the tasks of `cargo xtask` share: commands, paths, system packages, cross targets and a
+//! Linux guest.
 #![allow(clippy::missing_errors_doc, reason = "errors are only ever printed")]
 
 pub mod command;
+pub mod guest;
 pub mod packages;
 pub mod paths;
+pub mod process;
 pub mod target;

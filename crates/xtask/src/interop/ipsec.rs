@@ -8,12 +8,13 @@ use std::{fs, io, thread};
 use anyhow::{Context, Result, ensure};
 use xshell::cmd;
 use xtask::command::{capture, sh};
+use xtask::guest::Guest;
+use xtask::process::TIMEOUT;
 use xtask::{packages, paths};
 
-use super::guest::{self, Guest};
+use super::guest;
 use super::namespace;
 use super::netstack::{self, Association, TunnelConfig, key_file, random_association, write_keys};
-use super::process::TIMEOUT;
 
 const GCM: (&str, &str) = ("aes-gcm", "rfc4106(gcm(aes))");
 const CHACHA: (&str, &str) = ("chacha20-poly1305", "rfc7539esp(chacha20,poly1305)");
@@ -63,7 +64,7 @@ pub fn run() -> Result<()> {
 fn check() -> Result<()> {
     let folder = paths::empty_scratch("interop-ipsec")?;
     let pcap = folder.join("esp.pcap");
-    let mut guest = Guest::boot(&pcap)?;
+    let mut guest = guest::boot(&pcap)?;
     println!("the peer is Linux {}", guest.run("uname -r")?.trim());
     let mut first = None;
     for (spi, case) in (0x1000..).step_by(2).zip(&CASES) {

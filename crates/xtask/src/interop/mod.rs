@@ -6,7 +6,6 @@ mod luks;
 mod namespace;
 mod netstack;
 mod package;
-mod process;
 mod tls;
 mod tunnel;
 

@@ -9,9 +9,9 @@ use anyhow::{Context, Result, ensure};
 use xshell::cmd;
 use xtask::command::sh;
 use xtask::paths;
+use xtask::process::Process;
 
 use super::namespace::ip;
-use super::process::Process;
 
 pub fn build() -> Result<()> {
     Ok(cmd!(sh(), "cargo build --quiet --package netstack").run()?)

@@ -7,10 +7,10 @@ use std::net::UdpSocket;
 
 use anyhow::{Result, ensure};
 use xtask::paths;
+use xtask::process::TIMEOUT;
 
 use super::namespace;
 use super::netstack::{self, TunnelConfig, key_file, random_association, write_keys};
-use super::process::TIMEOUT;
 
 const LOCAL: &str = "127.0.0.1:4500";
 const PEER: &str = "127.0.0.1:4501";

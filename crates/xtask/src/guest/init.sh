@@ -1,18 +1,17 @@
 #!/bin/busybox sh
-# The guest's first process: brings up the network, then runs each line from the serial port.
+# The guest's first process: loads the modules, then runs each line from the serial port.
 set -e
 /bin/busybox --install -s /bin
-mkdir -p /proc /dev
+mkdir -p /proc /sys /dev /tmp
 mount -t proc proc /proc
+mount -t sysfs sys /sys
 mount -t devtmpfs dev /dev
+# In case nothing is left to stop the emulator.
+(sleep 1800 && poweroff -f) &
 for module in /modules/*; do
-    # Some are for CPUs that the emulator is not.
-    insmod "$module" || true
+    insmod "$module"
 done
 /sbin/ip link set lo up
-/sbin/ip link set eth0 up
-udp-encap &
-until grep -q :1194 /proc/net/udp; do sleep 0.1; done # port 4500
 stty -echo
 
 set +e

@@ -8,11 +8,14 @@ use std::{io, thread};
 
 use anyhow::{Context, Result, bail};
 use xshell::{Cmd, cmd};
-use xtask::command::sh;
+
+use crate::command::sh;
 
 /// Far more than an emulator needs on a loaded machine.
 pub const TIMEOUT: Duration = Duration::from_secs(180);
 
+/// A running program. Dropping it kills it.
+#[derive(Debug)]
 pub struct Process {
     child: Child,
     name: String,
@@ -21,6 +24,7 @@ pub struct Process {
 }
 
 impl Process {
+    /// Starts `command`, with pipes for its input and output.
     pub fn start(command: Cmd<'_>) -> Result<Self> {
         let mut command = Command::from(command);
         let (output, input) = io::pipe()?;
@@ -40,6 +44,7 @@ impl Process {
         Ok(Self { child, name, lines })
     }
 
+    /// Writes to its standard input.
     pub fn write_line(&mut self, line: &str) -> Result<()> {
         let input = self.child.stdin.as_mut().expect("it was piped");
         Ok(writeln!(input, "{line}")?)
@@ -57,6 +62,7 @@ impl Process {
         }
     }
 
+    /// Sends it the signal of that name.
     pub fn signal(&self, signal: &str) -> Result<()> {
         let kill = format!("kill -{signal} {}", self.child.id());
         Ok(cmd!(sh(), "sh -c {kill}").quiet().run()?)
