@@ -9,6 +9,7 @@ mod cpus;
 mod harden;
 mod interop;
 mod kernel;
+mod linux;
 mod size;
 
 use clap::Parser;
@@ -31,6 +32,8 @@ enum Task {
     Interop(interop::Args),
     /// Boot the example kernel in QEMU and Bochs, and check what it reports
     Kernel(kernel::Args),
+    /// Load kcrypt as a module into Debian's Linux, in QEMU, and run IPsec and dm-crypt on it
+    Linux(linux::Args),
     /// Measure what each algorithm adds to a program, and check that tiers can be left out
     Size,
 }
@@ -44,6 +47,7 @@ fn main() -> std::process::ExitCode {
         Task::Harden(args) => harden::run(&args),
         Task::Interop(args) => interop::run(&args),
         Task::Kernel(args) => kernel::run(&args),
+        Task::Linux(args) => linux::run(&args),
         Task::Size => size::run(),
     };
     match result {
