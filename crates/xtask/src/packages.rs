@@ -49,6 +49,11 @@ pub fn ensure_qemu_system() -> Result<()> {
     ensure_qemu("qemu-system-x86_64", "qemu-system-x86")
 }
 
+/// Makes sure of `qemu-system-aarch64`, version 10 or later.
+pub fn ensure_qemu_system_aarch64() -> Result<()> {
+    ensure_qemu("qemu-system-aarch64", "qemu-system-arm")
+}
+
 /// Makes sure of `qemu-x86_64`, `qemu-aarch64` and the other user-mode emulators, version 10 or later.
 pub fn ensure_qemu_user() -> Result<()> {
     ensure_qemu("qemu-x86_64", "qemu-user")

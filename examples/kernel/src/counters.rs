@@ -7,6 +7,7 @@ use spin::Mutex;
 
 use crate::report;
 
+#[derive(Default)]
 pub struct Counter(AtomicU64);
 
 impl Counter {
@@ -53,6 +54,17 @@ counters! {
     THREAD_SWITCHES = "thread-switches-in-driver";
     /// The same, of a user task that had been switched out since it last ran in ring 3.
     UNLOADED_SWITCHES = "unloaded-switches-in-driver";
+    /// Preemptions of a softirq, which only a softirq thread allows.
+    SOFTIRQ_SWITCHES = "softirq-switches";
+    /// Times that a task went on, or started, on another CPU.
+    MIGRATIONS = "migrations";
+    /// Those of a task that had been preempted in the middle of a driver.
+    MIGRATIONS_IN_DRIVER = "migrations-in-driver";
+    /// Requests whose driver was seen on both CPUs. Unless sections are preemptible, they moved at
+    /// a yield.
+    SPLIT_REQUESTS = "split-requests";
+    /// Times that kcrypt took the kernel's preemption guard, under an adapter that counts them.
+    GUARDS_TAKEN = "guards-taken";
     CANARY_CHECKS = "canary-checks";
     CANARIES_BROKEN = "canaries-broken";
     PACKETS_EXCHANGED = "packets-exchanged";

@@ -1,129 +1,146 @@
 //! What the kernel does on each trap. It encrypts wherever it can, to be as awkward as possible.
 
-use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU64, Ordering::SeqCst};
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
 use core::time::Duration;
 
-use x86_64::instructions::interrupts;
-use x86_64::registers::control::Cr2;
-
-use crate::counters::{Counter, THREAD_SWITCHES, TICKS_IN_DRIVER, UNLOADED_SWITCHES};
+use crate::counters::{self, Counter};
+use crate::cpus::{self, PerCpu};
+use crate::hooks::hooks;
 use crate::machine::registers::Registers;
-use crate::machine::traps::{self, Frame};
-use crate::machine::{paging, timers};
-use crate::work::{self, disk};
-use crate::{adapter, system_calls, tasks};
+use crate::machine::traps::Frame;
+use crate::machine::{Trap, cpu, paging, timers};
+use crate::work::{disk, packets};
+use crate::{system_calls, tasks};
 
-/// About this many instructions pass between ticks, at the speed the emulators are set to.
-static PERIOD: AtomicU16 = AtomicU16::new(0);
-static SWITCH_WANTED: AtomicBool = AtomicBool::new(false);
-/// The ticks' periods, added up.
-static UPTIME_NANOS: AtomicU64 = AtomicU64::new(0);
+/// About this many instructions pass between a CPU's ticks.
+static PERIOD: AtomicU32 = AtomicU32::new(0);
+/// The ticks' periods, added up. The emulators run an instruction in a microsecond.
+static UPTIME_NANOS: PerCpu<AtomicU64> = PerCpu([const { AtomicU64::new(0) }; _]);
 
-#[allow(dead_code, reason = "only the adapter on kcrypt's model asks")]
 pub fn uptime() -> Duration {
-    Duration::from_nanos(UPTIME_NANOS.load(SeqCst))
+    Duration::from_nanos(UPTIME_NANOS.get().load(SeqCst))
 }
 
-pub fn advance_clock(nanos: u64) {
-    UPTIME_NANOS.fetch_add(nanos, SeqCst);
+pub(crate) fn advance_clock(nanos: u64) {
+    UPTIME_NANOS.get().fetch_add(nanos, SeqCst);
 }
 
-pub fn switch_wanted() -> bool {
-    SWITCH_WANTED.load(SeqCst)
-}
-
-pub fn want_switch(wanted: bool) {
-    SWITCH_WANTED.store(wanted, SeqCst);
-}
-
-pub fn start_ticks(period: u16) {
+/// Starts this CPU's ticks.
+pub(crate) fn start_ticks(period: u32) {
     PERIOD.store(period, SeqCst);
-    timers::start_ticks(period);
-    interrupts::enable();
+    tick_after(period);
+    cpu::enable_interrupts();
 }
 
-pub fn stop_ticks() {
-    interrupts::disable();
-    timers::stop();
+/// Stops this CPU's ticks. NMIs and the other CPU go on.
+pub(crate) fn stop_ticks() {
+    cpu::disable_interrupts();
+}
+
+/// The emulator's CPUs take turns on one clock, so each gets only its share of the instructions.
+fn tick_after(instructions: u32) {
+    timers::tick_after(instructions * cpus::running() as u32);
 }
 
 /// Every trap arrives here, with interrupts off.
-pub extern "sysv64" fn handle(frame: &mut Frame) {
-    match frame.vector as u8 {
-        traps::TIMER => tick(frame),
-        traps::PAGE_FAULT => page_fault(frame),
-        traps::SYSTEM_CALL => {
-            interrupts::enable();
+pub(crate) extern "C" fn handle(frame: &mut Frame) {
+    match frame.trap() {
+        Trap::Tick => tick(frame.in_driver()),
+        Trap::PageFault { address } => page_fault(frame, address),
+        Trap::SystemCall => {
+            cpu::enable_interrupts();
             system_calls::serve(frame);
-            interrupts::disable();
+            cpu::disable_interrupts();
         }
-        traps::NMI => {
-            adapter::nmi(|| disk::NMI.write(frame.in_driver()));
-            // An NMI returns to exactly what it stopped: it neither switches nor reloads.
-            return timers::acknowledge_nmi();
-        }
-        _ => panic!("unexpected trap: {frame:x?}"),
+        // An NMI returns to exactly what it stopped: it neither switches nor reloads.
+        Trap::Nmi => return nmi(frame.in_driver()),
+        Trap::Unexpected => panic!("unexpected trap: {frame:x?}"),
     }
-    if frame.in_ring_3() {
-        tasks::prepare_for_ring_3();
+    if frame.in_user_mode() {
+        // SAFETY: interrupts are off again, and the frame is resumed next.
+        unsafe { tasks::prepare_for_user_mode() };
     }
 }
 
-fn tick(frame: &Frame) {
-    let in_driver = frame.in_driver();
+fn nmi(in_driver: bool) {
+    hooks().nmi(&mut || disk::NMI.get().write(in_driver));
+    timers::acknowledge_nmi(cpus::running());
+}
+
+fn tick(in_driver: bool) {
     if in_driver {
-        TICKS_IN_DRIVER.count();
+        counters::TICKS_IN_DRIVER.count();
     }
-    adapter::hardirq(|| {
+    let mut handler = || {
         timers::acknowledge_tick();
-        advance_clock(u64::from(PERIOD.load(SeqCst)) * timers::PIT_NANOS);
-        if disk::HARDIRQ.is_busy() {
-            disk::NESTED.write(in_driver);
-        } else if !work::packets::is_busy() {
+        advance_clock(u64::from(PERIOD.load(SeqCst)) * 1000);
+        if disk::HARDIRQ.get().is_busy() {
+            disk::NESTED.get().write(in_driver);
+        } else if !packets::is_busy() || crate::own::softirq_thread::exists() {
+            if in_driver {
+                let cpus = &tasks::current().driver_cpus;
+                cpus.fetch_or(1 << cpu::number(), SeqCst);
+            }
             start_periodic_work(in_driver);
         }
-        timers::tick_after(PERIOD.load(SeqCst));
-    });
-    if switch_wanted() && adapter::preemptible() {
-        want_switch(false);
-        if in_driver && tasks::current_number() == 0 {
-            THREAD_SWITCHES.count();
-        } else if in_driver && tasks::current().switched_out.load(SeqCst) {
-            UNLOADED_SWITCHES.count();
-        }
-        tasks::yield_now();
+        tick_after(PERIOD.load(SeqCst));
+    };
+    // SAFETY: a tick comes only with interrupts on, and the handler acknowledges it.
+    unsafe { hooks().hardirq(&mut handler) };
+    if in_driver {
+        preempt_driver();
+    } else {
+        tasks::preempt();
     }
 }
 
 /// Only ticks that interrupt a task count here, so that tasks progress on however slow a CPU.
 fn start_periodic_work(in_driver: bool) {
-    static TICKS: Counter = Counter::new();
-    let ticks = TICKS.count();
+    static TICKS: PerCpu<Counter> = PerCpu([const { Counter::new() }; _]);
+    let ticks = TICKS.get().count();
     if ticks.is_multiple_of(11) {
-        adapter::raise_softirq();
+        hooks().raise_softirq();
     }
-    if ticks.is_multiple_of(23) {
-        want_switch(true);
+    // The CPUs differ, so that they do not settle into passing the same tasks round.
+    if ticks.is_multiple_of([23, 19][cpu::number()]) {
+        tasks::want_switch(true);
     }
     if ticks.is_multiple_of(17) {
         // With interrupts on, so that the next tick nests inside this one.
-        disk::HARDIRQ.write_with(in_driver, |write| {
-            timers::tick_after(300 + ticks as u16 % 701);
-            interrupts::enable();
+        disk::HARDIRQ.get().write_with(in_driver, |write| {
+            tick_after(250 + ticks as u32 % 587);
+            cpu::enable_interrupts();
             write();
-            interrupts::disable();
+            cpu::disable_interrupts();
         });
     }
 }
 
-fn page_fault(frame: &mut Frame) {
-    let address = Cr2::read_raw() as usize;
+/// As [`tasks::preempt`], counting what is switched out in the middle of a section.
+fn preempt_driver() {
+    if !(tasks::switch_wanted() && hooks().preemptible()) {
+        return;
+    }
+    let is_user = tasks::USERS.contains(&tasks::current_number());
+    if !is_user {
+        counters::THREAD_SWITCHES.count();
+    } else if tasks::current().switched_out.load(SeqCst) {
+        counters::UNLOADED_SWITCHES.count();
+    }
+    let before = cpu::number();
+    tasks::yield_now();
+    if cpu::number() != before {
+        counters::MIGRATIONS_IN_DRIVER.count();
+    }
+}
+
+fn page_fault(frame: &mut Frame, address: usize) {
     let handled = Registers::abandon_store(frame) || page_in(address, frame.in_driver());
     assert!(handled, "page fault at {address:#x}: {frame:x?}");
 }
 
 /// Brings a page back, running a cipher on the way as encrypted swap would.
-pub fn page_in(address: usize, in_driver: bool) -> bool {
-    disk::PAGE_FAULT.write(in_driver);
+pub(crate) fn page_in(address: usize, in_driver: bool) -> bool {
+    disk::PAGE_FAULT.get().write(in_driver);
     paging::swap_in(address)
 }

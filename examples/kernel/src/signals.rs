@@ -3,8 +3,9 @@
 use spin::Mutex;
 
 use crate::counters::{BAD_FRAMES, FAST_FRAMES, SLOW_FRAMES};
+use crate::hooks::hooks;
 use crate::machine::{paging, registers::Registers, traps::Frame};
-use crate::{adapter, interrupts, tasks};
+use crate::{interrupts, tasks};
 
 /// Where each task was when its handler was called.
 static INTERRUPTED: [Mutex<Option<Frame>>; tasks::COUNT] = [const { Mutex::new(None) }; _];
@@ -14,14 +15,15 @@ static INTERRUPTED: [Mutex<Option<Frame>>; tasks::COUNT] = [const { Mutex::new(N
 /// A bad frame changes nothing, and the task carries on.
 pub fn deliver(context: &mut Frame, handler: tasks::Program, address: usize) {
     let store = || {
-        adapter::with_task_registers(|| {
+        let mut stored = false;
+        with_task_registers(|| {
             // SAFETY: the task gave this memory for the purpose, and this kernel trusts its tasks.
-            let stored = unsafe { Registers::try_store(address as *mut Registers) };
+            stored = unsafe { Registers::try_store(address as *mut Registers) };
             if stored {
                 Registers::INITIAL.load();
             }
-            stored
-        })
+        });
+        stored
     };
     // No page can be brought in while the registers are held. Doing it afterwards may well
     // clobber them, which is why the second try reloads them first.
@@ -35,7 +37,12 @@ pub fn deliver(context: &mut Frame, handler: tasks::Program, address: usize) {
     };
     outcome.count();
     *INTERRUPTED[tasks::current_number()].lock() = Some(*context);
-    *context = Frame::user_call(handler, address, context.rsp);
+    *context = Frame::user_call(handler, address, context.user_stack_pointer());
+}
+
+fn with_task_registers(mut f: impl FnMut()) {
+    // SAFETY: only system calls come here, outside any section.
+    unsafe { hooks().with_task_registers(&mut f) }
 }
 
 fn page_in_frame(address: usize) -> bool {
@@ -46,7 +53,7 @@ fn page_in_frame(address: usize) -> bool {
 
 /// Returns from a handler, with whatever registers it left in the frame.
 pub fn finish(context: &mut Frame, saved: &Registers) {
-    adapter::with_task_registers(|| saved.load());
+    with_task_registers(|| saved.load());
     let interrupted = INTERRUPTED[tasks::current_number()].lock().take();
     *context = interrupted.expect("no signal is being handled");
 }

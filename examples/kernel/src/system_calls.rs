@@ -1,13 +1,13 @@
 //! Both ends of the system calls.
 
-use core::arch::asm;
+use kcrypt::AesGcm;
 
 use crate::machine::registers::Registers;
 use crate::machine::{paging, traps};
 use crate::work::disk;
-use crate::{counters, signals, tasks};
+use crate::{counters, scenarios, signals, tasks};
 
-/// A request from ring 3. This kernel trusts its tasks, and takes it by reference.
+/// A request from user mode. This kernel trusts its tasks, and takes it by reference.
 #[derive(Clone, Copy)]
 pub enum Call<'a> {
     /// Encrypts the task's sector this many times, each in a section of its own.
@@ -16,6 +16,10 @@ pub enum Call<'a> {
     WaitThenWrite(usize),
     /// Encrypts it once, with its second half swapped out.
     WriteSwapped,
+    /// Encrypts the task's volume, in a request that yields.
+    WriteVolume,
+    /// Sets up a key, and reports the outcome.
+    SetUpKey,
     SwapOut(usize),
     /// Encrypts it once, so that the task's registers are not loaded, and then delivers a signal.
     Signal {
@@ -28,17 +32,16 @@ pub enum Call<'a> {
     Exit,
 }
 
-/// Enters the kernel from ring 3.
+/// Enters the kernel from user mode.
 pub fn call(call: Call) {
-    // SAFETY: the kernel preserves every register.
-    unsafe { asm!("int {}", const traps::SYSTEM_CALL, in("rdi") &call) }
+    traps::system_call((&raw const call).expose_provenance());
 }
 
 pub fn serve(context: &mut traps::Frame) {
     let disk = &disk::TASKS[tasks::current_number()];
     let write = |times| (0..times).for_each(|_| disk.write(false));
     // SAFETY: `call` passed this reference, and is waiting for us.
-    match unsafe { *(context.rdi as *const Call) } {
+    match unsafe { *(context.argument() as *const Call) } {
         Call::Write(times) => write(times),
         Call::WaitThenWrite(times) => {
             tasks::yield_now();
@@ -48,6 +51,8 @@ pub fn serve(context: &mut traps::Frame) {
             disk.swap_out_second_half();
             write(1);
         }
+        Call::WriteVolume => disk::write_volume(),
+        Call::SetUpKey => scenarios::report_outcome("key", AesGcm::new(&[1; 16])),
         Call::SwapOut(address) => paging::swap_out(address),
         Call::Signal { handler, frame } => {
             write(1);

@@ -1,26 +1,34 @@
-//! A round-robin scheduler. Task 0 is the kernel thread that booted; the others run in ring 3.
+//! A round-robin scheduler with one queue for all CPUs, so that tasks migrate all the time.
 
-use core::arch::naked_asm;
 use core::cell::UnsafeCell;
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
-use x86_64::instructions::interrupts::without_interrupts;
+use crate::counters::{MIGRATIONS, SOFTIRQ_SWITCHES};
+use crate::cpus::PerCpu;
+use crate::hooks::hooks;
+use crate::machine::{CPUS, cpu, paging, stacks, traps::Frame, without_interrupts};
 
-use crate::adapter;
-use crate::machine::{segments, traps::Frame};
+/// The tasks' numbers. Those below [`CPUS`] are the kernel threads on which the CPUs booted.
+pub const USERS: [usize; 2] = [2, 3];
+pub const SOFTIRQ_THREADS: [usize; CPUS] = [4, 5];
+pub const COUNT: usize = 6;
 
-pub const COUNT: usize = 3;
-
-/// What a user task runs. Its argument is the task's number.
-pub type Program = extern "sysv64" fn(usize) -> !;
+/// What a task runs. Its argument is the task's number.
+pub type Program = extern "C" fn(usize) -> !;
 
 pub struct Task {
-    /// Switched out since it last ran in ring 3, so the CPU may hold another task's registers.
+    /// Switched out since it last ran in user mode, so the CPU may hold another task's registers.
     pub switched_out: AtomicBool,
-    runnable: AtomicBool,
+    /// A bit for each CPU on which a tick has stopped this task in a driver.
+    pub driver_cpus: AtomicUsize,
+    pub runnable: AtomicBool,
+    /// While this is not zero, the task does not migrate.
+    pub pins: AtomicUsize,
+    /// Where it runs, or last ran.
+    cpu: AtomicUsize,
+    /// A CPU is using its kernel stack.
+    claimed: AtomicBool,
     stack_pointer: AtomicUsize,
-    kernel_stack: Stack,
-    user_stack: Stack,
 }
 
 struct Stack(UnsafeCell<[u128; 16 * 1024]>);
@@ -29,74 +37,110 @@ struct Stack(UnsafeCell<[u128; 16 * 1024]>);
 unsafe impl Sync for Stack {}
 
 impl Stack {
-    const fn new() -> Self {
-        Self(UnsafeCell::new([0; _]))
-    }
-
-    fn top(&self) -> *mut usize {
-        self.0.get().wrapping_add(1).cast()
+    fn top(&self) -> usize {
+        self.0.get().wrapping_add(1).expose_provenance()
     }
 }
 
-static TASKS: [Task; COUNT] = [const {
-    Task {
-        switched_out: AtomicBool::new(false),
-        runnable: AtomicBool::new(false),
-        stack_pointer: AtomicUsize::new(0),
-        kernel_stack: Stack::new(),
-        user_stack: Stack::new(),
+static TASKS: [Task; COUNT] = {
+    let mut tasks = [const { Task::new(0, false) }; _];
+    (tasks[0], tasks[1]) = (Task::new(0, true), Task::new(1, true));
+    tasks
+};
+static KERNEL_STACKS: [Stack; COUNT] = [const { Stack(UnsafeCell::new([0; _])) }; _];
+static USER_STACKS: [Stack; COUNT] = [const { Stack(UnsafeCell::new([0; _])) }; _];
+
+static CURRENT: PerCpu<AtomicUsize> = PerCpu([AtomicUsize::new(0), AtomicUsize::new(1)]);
+static PREVIOUS: PerCpu<AtomicUsize> = PerCpu([const { AtomicUsize::new(0) }; _]);
+static SWITCH_WANTED: PerCpu<AtomicBool> = PerCpu([const { AtomicBool::new(false) }; _]);
+
+impl Task {
+    const fn new(cpu: usize, running: bool) -> Self {
+        Self {
+            switched_out: AtomicBool::new(false),
+            driver_cpus: AtomicUsize::new(0),
+            runnable: AtomicBool::new(running),
+            pins: AtomicUsize::new(0),
+            cpu: AtomicUsize::new(cpu),
+            claimed: AtomicBool::new(running),
+            stack_pointer: AtomicUsize::new(0),
+        }
     }
-}; COUNT];
-static CURRENT: AtomicUsize = AtomicUsize::new(0);
+
+    /// Takes the task for this CPU, if it may run here. Only its holder can change the answer.
+    fn claim(&self) -> bool {
+        if !self.runnable.load(SeqCst) || self.claimed.swap(true, SeqCst) {
+            return false;
+        }
+        let may_run = self.runnable.load(SeqCst)
+            && (self.pins.load(SeqCst) == 0 || self.cpu.load(SeqCst) == cpu::number());
+        self.claimed.store(may_run, SeqCst);
+        may_run
+    }
+}
+
+pub fn get(number: usize) -> &'static Task {
+    &TASKS[number]
+}
 
 pub fn current_number() -> usize {
-    CURRENT.load(SeqCst)
+    without_interrupts(|| CURRENT.get().load(SeqCst))
 }
 
 pub fn current() -> &'static Task {
-    &TASKS[current_number()]
+    get(current_number())
 }
 
 pub fn users_remain() -> bool {
-    TASKS.iter().any(|task| task.runnable.load(SeqCst))
+    USERS.iter().any(|&user| get(user).runnable.load(SeqCst))
 }
 
-/// Starts `program` as task `number`, which has not run before.
-pub fn spawn(number: usize, program: Program) {
-    let task = &TASKS[number];
-    assert!(number != 0 && task.stack_pointer.load(SeqCst) == 0);
-    // What `switch_stacks` pops, then a slot that gives `start` an aligned stack.
-    let frame = [
-        program as usize,
-        0,
-        0,
-        0,
-        0,
-        0,
-        start as *const () as usize,
-        0,
-    ];
-    let stack_pointer = task.kernel_stack.top().wrapping_sub(frame.len());
+/// Starts `program` in user mode as task `number`, which has not run before.
+pub fn spawn_user(number: usize, program: Program) {
+    extern "C" fn start(program: usize) -> ! {
+        finish_switch();
+        // SAFETY: it is the `Program` that `spawn_user` passed.
+        let program = unsafe { core::mem::transmute::<usize, Program>(program) };
+        let number = current_number();
+        let frame = Frame::user_call(program, number, USER_STACKS[number].top());
+        // SAFETY: a switch leaves interrupts off, and that is this task's user stack.
+        unsafe {
+            prepare_for_user_mode();
+            frame.resume()
+        }
+    }
+    prepare(number, start, program as usize);
+    get(number).runnable.store(true, SeqCst);
+}
+
+/// Makes task `number` a kernel thread that stays on this CPU. It starts once it is made runnable.
+pub fn spawn_pinned(number: usize, thread: fn() -> !) {
+    extern "C" fn start(thread: usize) -> ! {
+        finish_switch();
+        cpu::enable_interrupts();
+        // SAFETY: it is the function that `spawn_pinned` passed.
+        unsafe { core::mem::transmute::<usize, fn() -> !>(thread)() }
+    }
+    prepare(number, start, thread as usize);
+    get(number).pins.store(1, SeqCst);
+}
+
+fn prepare(number: usize, start: Program, argument: usize) {
+    let task = get(number);
+    assert!(number >= CPUS && task.stack_pointer.load(SeqCst) == 0);
+    let frame = stacks::first_frame(start, argument);
+    let stack_pointer = KERNEL_STACKS[number].top() - size_of_val(&frame);
     // SAFETY: the stack is unused, by the assertion.
-    unsafe { stack_pointer.cast::<[usize; 8]>().write(frame) };
-    task.stack_pointer.store(stack_pointer as usize, SeqCst);
-    task.runnable.store(true, SeqCst);
+    unsafe { (stack_pointer as *mut usize).copy_from(frame.as_ptr(), frame.len()) };
+    task.stack_pointer.store(stack_pointer, SeqCst);
+    task.cpu.store(cpu::number(), SeqCst);
 }
 
-extern "sysv64" fn start(program: Program) -> ! {
-    let frame = Frame::user_call(
-        program,
-        current_number(),
-        current().user_stack.top() as usize,
-    );
-    prepare_for_ring_3();
-    // SAFETY: a switch leaves interrupts off, and that is this task's user stack.
-    unsafe { frame.resume() }
-}
-
-/// The last thing that the kernel does before ring 3 runs. Interrupts are off.
-pub fn prepare_for_ring_3() {
-    adapter::return_to_user();
+/// # Safety
+/// This is the last step before user mode, with interrupts off.
+pub(crate) unsafe fn prepare_for_user_mode() {
+    // SAFETY: the caller's promise.
+    unsafe { hooks().return_to_user() };
     current().switched_out.store(false, SeqCst);
 }
 
@@ -106,42 +150,59 @@ pub fn exit() -> ! {
     unreachable!("a finished task was resumed")
 }
 
-/// Lets the next task run.
-pub fn yield_now() {
+/// Whether the scheduler wants this CPU.
+pub fn switch_wanted() -> bool {
+    SWITCH_WANTED.get().load(SeqCst)
+}
+
+pub fn want_switch(wanted: bool) {
+    SWITCH_WANTED.get().store(wanted, SeqCst);
+}
+
+/// Switches tasks if that is both wanted and allowed.
+pub fn preempt() {
+    if switch_wanted() && hooks().preemptible() {
+        yield_now();
+    }
+}
+
+/// Lets the next task run. The caller must be preemptible, and may come back on another CPU.
+pub(crate) fn yield_now() {
     without_interrupts(|| {
+        want_switch(false);
         let from = current_number();
-        let to = (from + 1..COUNT)
-            .find(|&n| TASKS[n].runnable.load(SeqCst))
-            .unwrap_or(0);
-        if to == from {
-            return;
-        }
-        TASKS[from].switched_out.store(true, SeqCst);
-        adapter::switch(to, || {
-            CURRENT.store(to, SeqCst);
-            let (from, to) = (&TASKS[from], &TASKS[to]);
-            // SAFETY: interrupts are off, and `to` was left by `switch_stacks` or set up by `spawn`.
-            unsafe {
-                segments::set_kernel_stack(to.kernel_stack.top() as usize);
-                switch_stacks(from.stack_pointer.as_ptr(), to.stack_pointer.load(SeqCst));
+        let others = (from + 1..from + COUNT).map(|number| number % COUNT);
+        let to = loop {
+            match others.clone().find(|&number| get(number).claim()) {
+                Some(to) => break to,
+                None if get(from).runnable.load(SeqCst) => return,
+                None => core::hint::spin_loop(),
             }
-        });
+        };
+        if get(to).cpu.swap(cpu::number(), SeqCst) != cpu::number() {
+            MIGRATIONS.count();
+            paging::flush_tlb();
+        }
+        if SOFTIRQ_THREADS.contains(&from) && crate::work::packets::is_busy() {
+            SOFTIRQ_SWITCHES.count();
+        }
+        get(from).switched_out.store(true, SeqCst);
+        // SAFETY: interrupts are off and `to` is claimed. It was left here or set up by `prepare`.
+        unsafe {
+            hooks().switch(to, &mut || {
+                PREVIOUS.get().store(from, SeqCst);
+                CURRENT.get().store(to, SeqCst);
+                stacks::set_kernel_stack(KERNEL_STACKS[to].top());
+                let parked = get(to).stack_pointer.load(SeqCst);
+                stacks::switch(get(from).stack_pointer.as_ptr(), parked);
+                finish_switch();
+            });
+        }
     });
 }
 
-/// Parks the caller's stack pointer in `from` and continues on `to`.
-#[unsafe(naked)]
-unsafe extern "sysv64" fn switch_stacks(from: *mut usize, to: usize) {
-    naked_asm!(
-        ".irp register, r15, r14, r13, r12, rbp, rbx",
-        "push \\register",
-        ".endr",
-        "mov [rdi], rsp",
-        "mov rsp, rsi",
-        ".irp register, rbx, rbp, r12, r13, r14, r15",
-        "pop \\register",
-        ".endr",
-        "mov rdi, rbx", // the argument of `start`, for a new task
-        "ret",
-    )
+/// The task that we came from has left its stack, so another CPU may take it.
+fn finish_switch() {
+    let previous = get(PREVIOUS.get().load(SeqCst));
+    previous.claimed.store(false, SeqCst);
 }

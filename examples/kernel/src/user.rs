@@ -1,19 +1,24 @@
-//! The programs that run in ring 3. They keep canaries in every vector register, and check them.
+//! The programs that run in user mode. They keep canaries in every vector register, and check them.
 
 use core::cell::UnsafeCell;
+use core::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
 use crate::counters::{CANARIES_BROKEN, CANARY_CHECKS};
-use crate::machine::{paging::PAGE, registers::Registers};
+use crate::machine::paging::{MEMORY_END, PAGE};
+use crate::machine::registers::Registers;
 use crate::system_calls::{Call, call};
 use crate::{scenarios, tasks};
 
 /// Makes every kind of call, over and over.
-pub extern "sysv64" fn stress(task: usize) -> ! {
+pub extern "C" fn stress(task: usize) -> ! {
     let mut canaries = Canaries::plant(task);
     while !scenarios::stress::is_over() {
         for request in [
-            Call::Write(8),
-            Call::WaitThenWrite(32),
+            Call::Write(4),
+            Call::WriteSwapped,
+            Call::WaitThenWrite(16),
+            Call::WriteSwapped,
+            Call::WriteVolume,
             Call::WriteSwapped,
             signal(good_frame(task)),
             Call::SwapOut(good_frame(task) + PAGE / 2),
@@ -27,7 +32,7 @@ pub extern "sysv64" fn stress(task: usize) -> ! {
 }
 
 /// Does one thing at a time, so that the counters show what each costs.
-pub extern "sysv64" fn step_by_step(task: usize) -> ! {
+pub extern "C" fn step_by_step(task: usize) -> ! {
     let mut canaries = Canaries::plant(task);
     call(Call::EndPhase("start"));
     let mut phase = |name, request| {
@@ -44,16 +49,32 @@ pub extern "sysv64" fn step_by_step(task: usize) -> ! {
     exit()
 }
 
+pub extern "C" fn set_up_key(task: usize) -> ! {
+    Canaries::plant(task).check_after(Call::SetUpKey);
+    exit()
+}
+
+/// Each task's canaries change at every call, so that a CPU's stale copy of them does not pass.
+static SERIALS: [AtomicU64; tasks::COUNT] = [const { AtomicU64::new(0) }; _];
+
+fn current_canaries(task: usize) -> Registers {
+    let mut canaries = Registers::canaries(task as u64);
+    canaries.set_serial(SERIALS[task].load(SeqCst));
+    canaries
+}
+
 struct Canaries {
+    task: usize,
     planted: Registers,
     found: Registers,
 }
 
 impl Canaries {
     fn plant(task: usize) -> Self {
-        let planted = Registers::canaries(task as u64);
+        let planted = current_canaries(task);
         planted.load();
         Self {
+            task,
             planted,
             found: Registers::INITIAL,
         }
@@ -62,23 +83,24 @@ impl Canaries {
     fn check_after(&mut self, request: Call) {
         call(request);
         self.found.store();
-        if !check(&self.found, &self.planted) {
-            self.planted.load();
-        }
+        check(&self.found, &self.planted);
+        let serial = SERIALS[self.task].fetch_add(1, SeqCst) + 1;
+        self.planted.set_serial(serial);
+        self.planted.load();
+        // Interrupts that come during this wait find the task in user mode.
+        (0..200).for_each(|step| _ = core::hint::black_box(step));
     }
 }
 
-fn check(found: &Registers, planted: &Registers) -> bool {
+fn check(found: &Registers, planted: &Registers) {
     CANARY_CHECKS.count();
-    let intact = found == planted;
-    if !intact {
+    if found != planted {
         CANARIES_BROKEN.count();
     }
-    intact
 }
 
 /// A frame that starts in memory and runs off its end.
-const BAD_FRAME: usize = (16 << 20) - 256;
+const BAD_FRAME: usize = MEMORY_END - 256;
 
 /// A frame that lies across two pages, so that a fault can stop the kernel half way through it.
 fn good_frame(task: usize) -> usize {
@@ -94,10 +116,14 @@ fn signal(frame: usize) -> Call<'static> {
     Call::Signal { handler, frame }
 }
 
-extern "sysv64" fn handler(frame: usize) -> ! {
+extern "C" fn handler(frame: usize) -> ! {
     // SAFETY: the kernel has just filled the frame.
     let saved = unsafe { &*(frame as *const Registers) };
-    check(saved, &Registers::canaries(tasks::current_number() as u64));
+    let task = (0..tasks::COUNT).find(|&task| good_frame(task) == frame);
+    check(
+        saved,
+        &current_canaries(task.expect("the frame is a task's")),
+    );
     // Returning has to undo this, with the handler's own registers not loaded.
     Registers::canaries(99).load();
     call(Call::Write(1));

@@ -1,6 +1,7 @@
 //! Booting the kernel in QEMU or Bochs.
 //!
 //! Both count time in instructions, a million to the second, so a run is the same on any host.
+//! For that, QEMU runs its two CPUs in turns of a few hundred instructions.
 
 use std::fs::{self, File};
 use std::process::{Command, Stdio};
@@ -12,11 +13,13 @@ use xshell::{Cmd, Shell, cmd};
 use xtask::command::capture;
 use xtask::{packages, paths};
 
-use super::image::Image;
+use super::adapters::Adapter;
+use super::image::{self, Image, Profile};
 use super::report::Report;
 
-/// Only a hung kernel comes near this.
-const TIME_LIMIT: Duration = Duration::from_secs(3600);
+/// Only a hung kernel comes near these. The sweep of every length runs under Bochs.
+const QEMU_LIMIT: Duration = Duration::from_secs(300);
+const BOCHS_LIMIT: Duration = Duration::from_secs(3600);
 const SERIAL: &str = "serial.txt";
 const VGA_BIOS: &str = "/usr/share/vgabios/vgabios.bin";
 const START_INFO: u64 = 0x8000;
@@ -25,8 +28,10 @@ const KERNEL: u64 = 0x10_0000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Emulator {
-    /// QEMU, as this CPU model.
+    /// QEMU, as a PC with two CPUs of this model.
     Qemu(&'static str),
+    /// QEMU, as its `virt` board with two Cortex-A72s.
+    QemuArm,
     /// Bochs, as a Tiger Lake.
     Bochs,
 }
@@ -35,6 +40,7 @@ impl Emulator {
     pub fn install(self) -> Result<()> {
         match self {
             Self::Qemu(_) => packages::ensure_qemu_system(),
+            Self::QemuArm => packages::ensure_qemu_system_aarch64(),
             Self::Bochs => packages::ensure_packages(&[
                 "bochs",
                 "bochs-term",
@@ -48,8 +54,19 @@ impl Emulator {
     pub fn name(self) -> String {
         match self {
             Self::Qemu(cpu) => format!("qemu-{cpu}"),
+            Self::QemuArm => "qemu-aarch64".into(),
             Self::Bochs => "bochs".into(),
         }
+    }
+
+    /// Builds the release kernel with `adapter`, and runs it to its end.
+    pub fn boot_with(self, adapter: Adapter, command_line: &str) -> Result<Report> {
+        let target = match self {
+            Self::QemuArm => image::ARM_TARGET,
+            Self::Qemu(_) | Self::Bochs => image::TARGET,
+        };
+        let image = Image::build_for(target, adapter, Profile::Release, &[])?;
+        self.boot(&image, command_line)
     }
 
     /// Runs the kernel to its end.
@@ -62,25 +79,30 @@ impl Emulator {
         sh.change_dir(&folder);
         let mut command = Command::from(match self {
             Self::Qemu(cpu) => qemu(sh, cpu, image, command_line),
+            Self::QemuArm => qemu_arm(sh, image, command_line),
             Self::Bochs => bochs(sh, image, command_line)?,
         });
         let output = File::create(folder.join("emulator.txt"))?;
         command.stdin(Stdio::null());
         command.stdout(output.try_clone()?).stderr(output);
-        wait_for(&mut command)
+        let limit = match self {
+            Self::Bochs => BOCHS_LIMIT,
+            Self::Qemu(_) | Self::QemuArm => QEMU_LIMIT,
+        };
+        wait_for(&mut command, limit)
             .and_then(|()| Report::parse(&String::from_utf8_lossy(&fs::read(folder.join(SERIAL))?)))
             .with_context(|| format!("{run} (logs are in {})", folder.display()))
     }
 }
 
 /// The exit status says nothing: neither emulator can be made to exit with 0.
-fn wait_for(command: &mut Command) -> Result<()> {
+fn wait_for(command: &mut Command, limit: Duration) -> Result<()> {
     let child = command.spawn();
     let mut child = child.with_context(|| format!("cannot start `{command:?}`"))?;
-    if child.wait_timeout(TIME_LIMIT)?.is_none() {
+    if child.wait_timeout(limit)?.is_none() {
         child.kill()?;
         child.wait()?;
-        bail!("still running after {TIME_LIMIT:?}");
+        bail!("still running after {limit:?}");
     }
     Ok(())
 }
@@ -89,8 +111,17 @@ fn qemu<'a>(sh: &'a Shell, cpu: &str, Image { elf, .. }: &Image, command_line: &
     cmd!(
         sh,
         "qemu-system-x86_64 -accel tcg -icount shift=10,sleep=off -rtc clock=vm,base=2000-01-01
-            -cpu {cpu} -m 32 -nodefaults -display none -no-reboot
+            -cpu {cpu} -smp 2 -m 32 -nodefaults -display none -no-reboot
             -device isa-debug-exit,iobase=0xf4,iosize=4 -serial file:{SERIAL}
+            -append {command_line} -kernel {elf}"
+    )
+}
+
+fn qemu_arm<'a>(sh: &'a Shell, Image { elf, .. }: &Image, command_line: &str) -> Cmd<'a> {
+    cmd!(
+        sh,
+        "qemu-system-aarch64 -accel tcg -icount shift=10,sleep=off -machine virt,gic-version=2
+            -cpu cortex-a72 -smp 2 -m 32 -nodefaults -display none -no-reboot -serial file:{SERIAL}
             -append {command_line} -kernel {elf}"
     )
 }

@@ -9,7 +9,10 @@ use xtask::command::capture;
 use xtask::paths;
 use xtask::target::{SOFT_FLAGS, Target};
 
+use super::adapters::{self, Adapter};
+
 pub const TARGET: &str = "x86_64-unknown-none";
+pub const ARM_TARGET: &str = "aarch64-unknown-none-softfloat";
 
 /// One build of the kernel.
 #[derive(Debug)]
@@ -40,9 +43,11 @@ impl Profile {
     }
 }
 
-/// Every build leaves its kernel in the same file, so one run of xtask uses the images at a time.
+/// Builds with different features share their files, so one run of xtask uses the images at a time.
 pub fn lock() -> Result<fs::File> {
-    paths::lock("kernel-images")
+    let file = fs::File::create(paths::scratch("kernel")?.join("images.lock"))?;
+    file.lock()?;
+    Ok(file)
 }
 
 /// Cargo for the kernel. Only `soft-fallback` gets flags, and so a build folder of its own.
@@ -62,12 +67,26 @@ pub fn cargo(target: &str, subcommand: &str, features: &[&str]) -> Result<(Cmd<'
 }
 
 impl Image {
+    /// The x86 kernel with the `CoreContexts` adapter.
     pub fn build(profile: Profile, features: &[&str]) -> Result<Self> {
-        let (cargo, products) = cargo(TARGET, "build", features)?;
-        capture(cargo.arg("--quiet").args(profile.args()))?;
-        let name = [&[profile.folder()], features].concat().join("-");
-        let elf = paths::scratch("kernel/images")?.join(&name);
-        fs::copy(products.join(profile.folder()).join("kernel"), &elf)?;
+        Self::build_for(TARGET, adapters::CORE_CONTEXTS, profile, features)
+    }
+
+    pub fn build_for(
+        target: &str,
+        Adapter { binary, .. }: Adapter,
+        profile: Profile,
+        features: &[&str],
+    ) -> Result<Self> {
+        let (cargo, products) = cargo(target, "build", features)?;
+        capture(
+            cargo
+                .args(["--quiet", "--bin", binary])
+                .args(profile.args()),
+        )?;
+        let name = [&[binary, profile.folder()], features].concat().join("-");
+        let elf = paths::scratch(&format!("kernel/images/{target}"))?.join(&name);
+        fs::copy(products.join(profile.folder()).join(binary), &elf)?;
         Ok(Self { name, elf })
     }
 }

@@ -1,5 +1,7 @@
 //! `cargo xtask kernel`: builds kcrypt for bare metal, boots the example kernel, and judges it.
 
+mod adapters;
+mod bring_up;
 mod emulator;
 mod image;
 #[path = "../../../../examples/kernel/src/pattern.rs"]
@@ -17,16 +19,25 @@ use xtask::command::{capture, step};
 use xtask::paths;
 use xtask::target::Target;
 
+use adapters::*;
 use emulator::Emulator;
 use image::{Image, Profile};
-use stress::POLICIES;
+use stress::{Machine, POLICIES};
 pub use sweep::avx512_sweep;
 
 const UEFI: &str = "x86_64-unknown-uefi";
-/// Only these drivers touch zmm16 to zmm31 and the masks.
-const ZMM_TIER: &str = "vaes-avx512";
 const QEMU: Emulator = Emulator::Qemu("max");
-const EMULATORS: [Emulator; 2] = [QEMU, Emulator::Bochs];
+const EMULATORS: [Emulator; 3] = [QEMU, Emulator::QemuArm, Emulator::Bochs];
+
+const X86: Machine = machine(QEMU, "");
+const ARM: Machine = machine(Emulator::QemuArm, "");
+const YMM: Machine = machine(Emulator::Bochs, "");
+/// Only these drivers touch zmm16 to zmm31 and the masks.
+const ZMM: Machine = machine(Emulator::Bochs, "vaes-avx512");
+
+const fn machine(emulator: Emulator, tier: &'static str) -> Machine {
+    Machine { emulator, tier }
+}
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -45,15 +56,15 @@ enum Part {
     Lint,
     /// Each policy keeps registers and ciphertexts intact under interrupts
     Policies,
-    /// So do the other two adapters
+    /// So do the other adapters
     Adapters,
-    /// Without the section's protection, the same run reports corruption
+    /// With a broken adapter, the same run reports corruption
     Unprotected,
     /// Saves, reloads and signal frames are counted exactly
     Counters,
     /// Softirqs stop at the pass limit, at the time limit and for a waiting task
     Budget,
-    /// Calls before the FPU is ready, with CR0.TS set, and offline
+    /// A CPU that is not ready, or is unlike the first, is refused with the cause
     BringUp,
     /// A CPU without AES-NI, with and without `soft-fallback`
     Fallback,
@@ -86,48 +97,32 @@ fn first_if<T>(short: bool, all: &[T]) -> &[T] {
 
 fn check(part: Part, short: bool) -> Result<()> {
     let release = |features| Image::build(Profile::Release, features);
+    let profiles = first_if(short, &[Profile::Release, Profile::Debug]);
     match part {
-        Part::Build => check_builds()?,
+        Part::Build => check_builds(profiles)?,
         Part::Lint => lint()?,
-        Part::Policies => {
-            let image = release(&[])?;
-            for policy in POLICIES {
-                stress::check(QEMU, &image, policy, "")?;
-                stress::check(Emulator::Bochs, &image, policy, "")?;
-                if !short || policy == "save-on-stack" {
-                    stress::check(Emulator::Bochs, &image, policy, ZMM_TIER)?;
-                }
-            }
-        }
-        Part::Adapters => {
-            let (delegating, minimal) = (release(&["delegating"])?, release(&["minimal"])?);
-            let machines = [(Emulator::Bochs, ZMM_TIER), (QEMU, "")];
-            for &(emulator, tier) in first_if(short, &machines) {
-                for policy in first_if(short, &POLICIES) {
-                    stress::check(emulator, &delegating, policy, tier)?;
-                }
-                stress::check(emulator, &minimal, "save-on-stack", tier)?;
-            }
-        }
+        Part::Policies => check_policies(short)?,
+        Part::Adapters => check_adapters(short)?,
         Part::Unprotected => {
-            let image = release(&["unprotected"])?;
-            for emulator in EMULATORS {
-                stress::check_unprotected(emulator, &image)?;
+            stress::check_unprotected(X86)?;
+            stress::check_unprotected(ARM)?;
+            stress::check_misdeclared_threads(X86)?;
+            if !short {
+                stress::check_unprotected(YMM)?;
+                stress::check_misdeclared_threads(ARM)?;
             }
         }
         Part::Counters => {
-            steps::check_counters(QEMU, &Image::build(Profile::Debug, &[])?)?;
             steps::check_counters(Emulator::Bochs, &release(&[])?)?;
-        }
-        Part::Budget => steps::check_budget(QEMU, &release(&[])?)?,
-        Part::BringUp => {
-            let image = release(&[])?;
-            for emulator in EMULATORS {
-                steps::check_bring_up(emulator, &image, "mask-softirqs")?;
-                steps::check_bring_up(emulator, &image, "save-on-stack")?;
+            for &profile in profiles {
+                steps::check_counters(QEMU, &Image::build(profile, &[])?)?;
+                let arm = Image::build_for(image::ARM_TARGET, CORE_CONTEXTS, profile, &[])?;
+                steps::check_counters(Emulator::QemuArm, &arm)?;
             }
         }
-        Part::Fallback => steps::check_without_aes(&release(&[])?)?,
+        Part::Budget => steps::check_budget(QEMU, &release(&[])?)?,
+        Part::BringUp => check_bring_up()?,
+        Part::Fallback => steps::check_without_aes(&release(&[])?, profiles)?,
         Part::Stack => {
             let image = release(&["survey"])?;
             for policy in POLICIES {
@@ -138,9 +133,60 @@ fn check(part: Part, short: bool) -> Result<()> {
     Ok(())
 }
 
-fn check_builds() -> Result<()> {
+fn check_policies(short: bool) -> Result<()> {
+    let sample = [
+        (X86, "mask-softirqs"),
+        (X86, "save-on-stack"),
+        (ARM, "preempt-only"),
+        (ARM, "save-on-stack"),
+        (YMM, "nested-save"),
+        (ZMM, "save-on-stack"),
+    ];
+    let all = [X86, ARM, YMM, ZMM].map(|machine| POLICIES.map(|policy| (machine, policy)));
+    for &(machine, policy) in if short { &sample } else { all.as_flattened() } {
+        stress::check(machine, CORE_CONTEXTS, policy)?;
+    }
+    Ok(())
+}
+
+/// The short form runs each adapter on one machine, under its first policy.
+fn check_adapters(short: bool) -> Result<()> {
+    for (adapter, machines) in [
+        (FPU_GUARD, [X86, ARM, ZMM]),
+        (STACK_SAVING, [ARM, X86, ZMM]),
+        (OWN_CONTEXTS, [ARM, X86, ZMM]),
+        (SOFTIRQ_THREADS, [X86, ARM, ZMM]),
+        (MINIMAL_PLATFORM, [X86, ARM, ZMM]),
+        (GUARDED_PLATFORM, [ARM, X86, ZMM]),
+        (LEAVES_ON_STACK, [ARM, X86, ZMM]),
+    ] {
+        for &machine in first_if(short, &machines) {
+            for policy in first_if(short, adapter.policies) {
+                stress::check(machine, adapter, policy)?;
+            }
+        }
+    }
+    steps::check_own_guard(QEMU)
+}
+
+fn check_bring_up() -> Result<()> {
+    for emulator in EMULATORS {
+        bring_up::check_controls(emulator, CORE_CONTEXTS, "mask-softirqs")?;
+        bring_up::check_controls(emulator, CORE_CONTEXTS, "save-on-stack")?;
+        bring_up::check_controls(emulator, OWN_CONTEXTS, "mask-softirqs")?;
+        bring_up::check_controls(emulator, STACK_SAVING, "save-on-stack")?;
+        bring_up::check_task_hooks(emulator)?;
+    }
+    for adapter in [LEAVES_PER_CPU, LEAVES_ON_STACK] {
+        bring_up::check_second_cpu(QEMU, adapter)?;
+        bring_up::check_supplied_leaves(QEMU, adapter)?;
+    }
+    Ok(())
+}
+
+fn check_builds(profiles: &[Profile]) -> Result<()> {
     let bare = Target::prepare(image::TARGET)?;
-    for profile in [Profile::Debug, Profile::Release] {
+    for profile in profiles {
         let cargo = bare.cargo("build", &[]).args(profile.args());
         let cargo = cargo.args(["-p", "kcrypt-core", "-p", "kcrypt", "--target-dir"]);
         capture(cargo.arg(paths::scratch("kernel/plain")?))?;
@@ -161,9 +207,7 @@ fn lint() -> Result<()> {
         let cargo = cargo.args(["--quiet", "-p", package, "--", "-D", "warnings"]);
         anyhow::Ok(cargo.run()?)
     };
-    let feature_sets: [&[&str]; 4] = [&["survey"], &["delegating"], &["minimal"], &["unprotected"]];
-    for features in feature_sets {
-        clippy(image::TARGET, features, "kernel")?;
-    }
+    clippy(image::TARGET, &["survey"], "kernel")?;
+    clippy(image::ARM_TARGET, &[], "kernel")?;
     clippy(UEFI, &[], "uefi-self-test")
 }

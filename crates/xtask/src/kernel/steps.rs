@@ -1,7 +1,8 @@
-//! The runs with the timer off: exact counts, the softirq budget, bring-up, and CPUs without AES.
+//! The runs with the timer off: exact counts, the softirq budget, and CPUs without AES.
 
 use anyhow::Result;
 
+use super::adapters::GUARDED_PLATFORM;
 use super::emulator::Emulator;
 use super::image::{Image, Profile};
 use super::replay;
@@ -32,11 +33,8 @@ const EXPECTED: [(&str, [u64; 7]); 7] = [
 
 pub fn check_counters(emulator: Emulator, image: &Image) -> Result<()> {
     let report = emulator.boot(image, "steps")?;
-    println!(
-        "{:<24}{}",
-        format!("{} {}", emulator.name(), image.name),
-        COUNTERS.join("  ")
-    );
+    println!("{} {}", emulator.name(), image.name);
+    println!("{:24}{}", "", COUNTERS.join("  "));
     for (step, counts) in EXPECTED {
         let mut row = String::new();
         for (counter, count) in COUNTERS.into_iter().zip(counts) {
@@ -47,6 +45,15 @@ pub fn check_counters(emulator: Emulator, image: &Image) -> Result<()> {
         println!("  {step:<22}{}", row.trim_end());
     }
     replay::verify(&report).map(drop)
+}
+
+/// A `Platform` with `THIS_CPU` must take its own preemption guard once for each section.
+pub fn check_own_guard(emulator: Emulator) -> Result<()> {
+    let report = emulator.boot_with(GUARDED_PLATFORM, "steps")?;
+    report.expect("many-sections.sections", 100)?;
+    report.expect("many-sections.guards-taken", 100)?;
+    println!("{}: 100 guards for 100 sections", GUARDED_PLATFORM.binary);
+    Ok(())
 }
 
 pub fn check_budget(emulator: Emulator, image: &Image) -> Result<()> {
@@ -65,42 +72,22 @@ pub fn check_budget(emulator: Emulator, image: &Image) -> Result<()> {
     Ok(())
 }
 
-pub fn check_bring_up(emulator: Emulator, image: &Image, policy: &str) -> Result<()> {
-    let report = emulator.boot(image, &format!("bring-up {policy}"))?;
-    let refusal = report.expect_mention("early", "not online")?;
-    report.expect("offline", refusal)?;
-    report.expect("early-state-accepted", true)?;
-    report.expect("trapping-state-accepted", true)?;
-    report.expect("trap-kept", true)?;
-    if policy == "save-on-stack" {
-        report.expect("trap-on-resuming", false)?;
-    }
-    report.expect("thread.writes", 1)?;
-    report.expect("packets.sealed", 1)?;
-    replay::verify(&report)?;
-    println!(
-        "{} {policy}: works with CR0.TS set; too early or offline, \"{refusal}\"",
-        emulator.name()
-    );
-    Ok(())
-}
-
-pub fn check_without_aes(plain: &Image) -> Result<()> {
+pub fn check_without_aes(plain: &Image, profiles: &[Profile]) -> Result<()> {
     let nehalem = Emulator::Qemu("Nehalem");
     let report = nehalem.boot(plain, "steps")?;
     println!(
         "without the feature: \"{}\"",
         report.expect_mention("error", "soft-fallback")?
     );
-    for profile in [Profile::Release, Profile::Debug] {
+    for &profile in profiles {
         let image = Image::build(profile, &["soft-fallback"])?;
         let report = nehalem.boot(&image, "steps")?;
         report.expect("xts.driver", "xts-aes-generic")?;
         report.expect("gcm.driver", "gcm-aes-generic")?;
         report.expect("many-sections.sections", 0)?;
         report.expect("many-sections.canaries-broken", 0)?;
-        report.expect_at_least("user1.writes", 100)?;
-        report.expect_at_least("packets.sealed", 1)?;
+        report.expect_at_least("task2.writes", 100)?;
+        report.expect_at_least("packets0.sealed", 1)?;
         println!(
             "{}: {} ciphertexts right on the generic drivers",
             image.name,

@@ -1,24 +1,34 @@
-//! Taking pages away and giving them back. `boot.s` builds the tables.
+//! Taking pages away and giving them back. Memory maps to itself, in small pages.
+//!
+//! A page that is taken away is one task's alone. So there is no shootdown: a CPU calls
+//! [`flush_tlb`] as a task arrives from another.
 
 use core::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
-use x86_64::VirtAddr;
-use x86_64::instructions::tlb;
+pub use super::arch::flush_tlb;
+use super::arch::{MEMORY_START, flush_page};
 
 pub const PAGE: usize = 4096;
 pub(super) const PAGE_COUNT: usize = (16 << 20) / PAGE;
+pub const MEMORY_END: usize = MEMORY_START + PAGE_COUNT * PAGE;
 
 const PRESENT: u64 = 1;
-/// A bit that the CPU leaves to the kernel.
-const SWAPPED: u64 = 1 << 9;
+/// A bit that both architectures leave to the kernel.
+const SWAPPED: u64 = 1 << 55;
 
 #[repr(align(4096))]
-pub(super) struct Entries([AtomicU64; PAGE_COUNT]);
+pub(super) struct Table<const N: usize>(pub [AtomicU64; N]);
 
-pub(super) static PAGES: Entries = Entries([const { AtomicU64::new(0) }; PAGE_COUNT]);
+impl<const N: usize> Table<N> {
+    pub const fn new() -> Self {
+        Self([const { AtomicU64::new(0) }; N])
+    }
+}
+
+/// The last level, which the boot code fills.
+pub(super) static PAGES: Table<PAGE_COUNT> = Table::new();
 
 /// Makes the page at `address` fault for good.
-#[cfg(feature = "survey")]
 pub fn unmap(address: usize) {
     set_state(address, 0);
 }
@@ -41,13 +51,16 @@ pub fn is_present(address: usize) -> bool {
     is_in_state(address, PRESENT)
 }
 
+fn entry(address: usize) -> Option<&'static AtomicU64> {
+    PAGES.0.get(address.wrapping_sub(MEMORY_START) / PAGE)
+}
+
 fn is_in_state(address: usize, state: u64) -> bool {
-    let entry = PAGES.0.get(address / PAGE);
-    entry.is_some_and(|entry| entry.load(SeqCst) & state != 0)
+    entry(address).is_some_and(|entry| entry.load(SeqCst) & state != 0)
 }
 
 fn set_state(address: usize, state: u64) {
-    let entry = &PAGES.0[address / PAGE];
+    let entry = entry(address).expect("the page is in memory");
     entry.store(entry.load(SeqCst) & !(PRESENT | SWAPPED) | state, SeqCst);
-    tlb::flush(VirtAddr::new(address as u64));
+    flush_page(address);
 }

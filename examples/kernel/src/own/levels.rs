@@ -1,22 +1,25 @@
-//! Interrupt levels, counted guards, and one bottom half.
+//! Interrupt levels, counted guards, and one bottom half for each CPU.
 
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
 
-use x86_64::instructions::interrupts;
+use super::softirq_thread;
+use crate::cpus::PerCpu;
+use crate::machine::{cpu, without_interrupts};
+use crate::{tasks, work::packets};
 
-use crate::work::packets;
-
-/// The sum of the constants below, one for each guard or handler that is active.
-static COUNTS: AtomicU32 = AtomicU32::new(0);
-static PENDING: AtomicBool = AtomicBool::new(false);
+/// For each task, the sum of the constants below: one for each guard or handler on its stack.
+static COUNTS: [AtomicU32; tasks::COUNT] = [const { AtomicU32::new(0) }; _];
+static PENDING: PerCpu<AtomicBool> = PerCpu([const { AtomicBool::new(false) }; _]);
 
 const NO_PREEMPTION: u32 = 1;
+const PREEMPTION_BITS: u32 = 0xff;
 const IN_BOTTOM_HALF: u32 = 1 << 8;
 const NO_BOTTOM_HALF: u32 = 2 << 8;
+const BOTTOM_HALF_BITS: u32 = 0xff << 8;
 const IN_INTERRUPT: u32 = 1 << 16;
 const IN_NMI: u32 = 1 << 24;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Level {
     Task,
     BottomHalf,
@@ -24,8 +27,12 @@ pub enum Level {
     Nmi,
 }
 
+fn counts() -> &'static AtomicU32 {
+    &COUNTS[tasks::current_number()]
+}
+
 pub fn current() -> Level {
-    match COUNTS.load(SeqCst) {
+    match counts().load(SeqCst) {
         IN_NMI.. => Level::Nmi,
         IN_INTERRUPT.. => Level::Interrupt,
         counts if counts & IN_BOTTOM_HALF != 0 => Level::BottomHalf,
@@ -33,41 +40,65 @@ pub fn current() -> Level {
     }
 }
 
+/// Where the bottom half is a thread, neither running nor disabling it holds preemption off.
 pub fn preemptible() -> bool {
-    COUNTS.load(SeqCst) == 0
+    let ignored = if softirq_thread::exists() {
+        BOTTOM_HALF_BITS
+    } else {
+        0
+    };
+    counts().load(SeqCst) & !ignored == 0
+}
+
+pub fn preemption_disabled() -> bool {
+    counts().load(SeqCst) & PREEMPTION_BITS != 0
 }
 
 /// Whether the bottom half is disabled, or already running.
 pub fn bottom_half_blocked() -> bool {
-    COUNTS.load(SeqCst) & 0xff00 != 0
+    counts().load(SeqCst) & BOTTOM_HALF_BITS != 0
 }
 
 pub fn disable_preemption() {
-    COUNTS.fetch_add(NO_PREEMPTION, SeqCst);
+    counts().fetch_add(NO_PREEMPTION, SeqCst);
 }
 
 pub fn enable_preemption() {
-    COUNTS.fetch_sub(NO_PREEMPTION, SeqCst);
+    counts().fetch_sub(NO_PREEMPTION, SeqCst);
+    if cpu::interrupts_enabled() {
+        tasks::preempt();
+    }
 }
 
 pub fn disable_bottom_half() {
-    COUNTS.fetch_add(NO_BOTTOM_HALF, SeqCst);
+    counts().fetch_add(NO_BOTTOM_HALF, SeqCst);
+    if softirq_thread::exists() {
+        softirq_thread::hold_back();
+    }
 }
 
 pub fn enable_bottom_half() {
-    COUNTS.fetch_sub(NO_BOTTOM_HALF, SeqCst);
-    if interrupts::are_enabled() {
-        interrupts::without_interrupts(run_bottom_half);
+    if softirq_thread::exists() {
+        softirq_thread::release();
+    }
+    counts().fetch_sub(NO_BOTTOM_HALF, SeqCst);
+    if cpu::interrupts_enabled() {
+        without_interrupts(run_pending);
+        tasks::preempt();
     }
 }
 
 pub fn raise_softirq() {
-    PENDING.store(true, SeqCst);
+    if softirq_thread::exists() {
+        softirq_thread::wake();
+    } else {
+        PENDING.get().store(true, SeqCst);
+    }
 }
 
 pub fn hardirq(handler: impl FnOnce()) {
     at(IN_INTERRUPT, handler);
-    run_bottom_half();
+    run_pending();
 }
 
 pub fn nmi(handler: impl FnOnce()) {
@@ -75,18 +106,24 @@ pub fn nmi(handler: impl FnOnce()) {
 }
 
 /// Interrupts are off on entry and on return, but may be turned on.
-fn run_bottom_half() {
-    if COUNTS.load(SeqCst) < IN_BOTTOM_HALF && PENDING.swap(false, SeqCst) {
-        at(IN_BOTTOM_HALF, || {
-            interrupts::enable();
-            packets::exchange();
-            interrupts::disable();
-        });
+fn run_pending() {
+    if counts().load(SeqCst) < IN_BOTTOM_HALF && PENDING.get().swap(false, SeqCst) {
+        run_bottom_half();
     }
 }
 
+/// As for [`run_pending`].
+pub(super) fn run_bottom_half() {
+    at(IN_BOTTOM_HALF, || {
+        cpu::enable_interrupts();
+        packets::exchange();
+        cpu::disable_interrupts();
+    });
+}
+
 fn at(level: u32, handler: impl FnOnce()) {
-    COUNTS.fetch_add(level, SeqCst);
+    let counts = counts();
+    counts.fetch_add(level, SeqCst);
     handler();
-    COUNTS.fetch_sub(level, SeqCst);
+    counts.fetch_sub(level, SeqCst);
 }

@@ -1,9 +1,8 @@
 //! The machinery of a kernel that existed before kcrypt, and knows nothing of it.
 //!
-//! The adapter on kcrypt's model needs none of this.
+//! The `CoreContexts` adapter needs none of this.
 
+pub mod fpu;
 pub mod levels;
+pub mod softirq_thread;
 pub mod vectors;
-
-pub use levels::{hardirq, nmi, preemptible, raise_softirq};
-pub use vectors::{return_to_user, switch, with_task_registers};

@@ -1,57 +1,54 @@
-//! Vector registers the simple way: every task switch saves and restores whatever is in them.
+//! Tasks' vector registers. A user task's are saved when something else needs the real ones, and
+//! come back as it returns to user mode.
+
+use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use spin::Mutex;
 
-use super::levels;
+use super::fpu::Guard;
 use crate::machine::registers::Registers;
 use crate::tasks;
 
-/// A user task's registers, while the kernel is borrowing the real ones.
-struct Borrowed {
-    saved: bool,
-    registers: Registers,
-}
-
+/// Whether the CPU, and not `SAVED`, holds each task's own registers. Never so for a kernel thread.
+static LIVE: [AtomicBool; tasks::COUNT] = [const { AtomicBool::new(false) }; _];
 /// Locked only by a section, or where none can open but on the stack.
-static USERS: [Mutex<Borrowed>; tasks::COUNT] = [const {
-    Mutex::new(Borrowed {
-        saved: false,
-        registers: Registers::INITIAL,
-    })
-}; _];
+static SAVED: [Mutex<Registers>; tasks::COUNT] = [const { Mutex::new(Registers::INITIAL) }; _];
 
 pub fn user_registers_live() -> bool {
-    let number = tasks::current_number();
-    number != 0 && USERS[number].try_lock().is_some_and(|user| !user.saved)
+    LIVE[tasks::current_number()].load(SeqCst)
 }
 
 pub fn save_user_registers() {
-    if user_registers_live() {
-        let mut user = USERS[tasks::current_number()].lock();
-        user.registers.store();
-        user.saved = true;
+    let task = tasks::current_number();
+    if LIVE[task].swap(false, SeqCst) {
+        SAVED[task].lock().store();
     }
 }
 
-pub fn return_to_user() {
-    let mut user = USERS[tasks::current_number()].lock();
-    if core::mem::take(&mut user.saved) {
-        user.registers.load();
+pub fn load_user_registers() {
+    let task = tasks::current_number();
+    if !LIVE[task].swap(true, SeqCst) {
+        SAVED[task].lock().load();
     }
 }
 
-pub fn with_task_registers<R>(f: impl FnOnce() -> R) -> R {
-    levels::disable_bottom_half();
-    return_to_user();
-    let result = f();
-    levels::enable_bottom_half();
-    result
+pub fn with_user_registers(f: impl FnOnce()) {
+    let guard = Guard::take();
+    load_user_registers();
+    f();
+    guard.release();
 }
 
-pub fn switch(_next: usize, switch_stacks: impl FnOnce()) {
+/// A task switch that keeps only a user task's own registers, so no section may be open.
+pub fn switch_user_registers(switch_stacks: impl FnOnce()) {
+    save_user_registers();
+    switch_stacks();
+}
+
+/// A task switch that keeps whatever is in the registers, for kernel threads too.
+pub fn switch_live_registers(switch_stacks: impl FnOnce()) {
     let mut live = Registers::INITIAL;
     live.store();
-    Registers::INITIAL.load(); // for a task that has not run yet
     switch_stacks();
     live.load();
 }

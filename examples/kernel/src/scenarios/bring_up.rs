@@ -1,57 +1,63 @@
-//! Calls made while the FPU is not ready: before it is set up, with CR0.TS set, and offline.
+//! Calls made while the FPU is not ready: before it is set up, with its trap on, and offline.
 
 use kcrypt::AesGcm;
-use kcrypt_core::{cpu, fpu::Policy, task::FpuState};
-use x86_64::registers::control::{Cr0, Cr0Flags};
+use kcrypt_core::{cpu, task::FpuState};
 
+use super::{policy, report_outcome};
+use crate::hooks::hooks;
+use crate::machine::registers::{self, is_trapping, set_trap};
+use crate::report;
 use crate::work::{self, disk, packets};
-use crate::{adapter, report};
 
 pub fn too_early() {
-    try_key_set_up("early");
-    try_saved_state("early");
+    try_requests("early");
+    registers::turn_off();
+    try_requests("turned-off");
+    // SAFETY: this is the only task, and it is not inside a section.
+    unsafe { cpu::bring_online(policy()) };
+    try_requests("online-too-early");
+    // SAFETY: as above.
+    unsafe { cpu::take_offline() };
 }
 
-pub fn run(policy: Policy) {
-    // SAFETY: the flag only makes vector instructions trap, and only kcrypt uses them here.
-    let set_trap = |on| unsafe { Cr0::update(|cr0| cr0.set(Cr0Flags::TASK_SWITCHED, on)) };
-    let is_trapping = || Cr0::read().contains(Cr0Flags::TASK_SWITCHED);
+pub fn run() {
     set_trap(true);
+    try_requests("trapping");
     disk::TASKS[0].write(false);
-    try_saved_state("trapping");
     report!("trap-kept={}", is_trapping());
-    if policy == Policy::SaveOnStack {
-        // Another task sets the trap while this one is switched out in mid-section.
-        let other_task = || {
-            set_trap(true);
-            adapter::switch(0, || ());
-        };
-        let resumed = kcrypt::with_section(|_| {
-            adapter::switch(1, other_task);
-            is_trapping()
-        });
-        report!("trap-on-resuming={}", resumed.expect("the CPU is online"));
-    }
     set_trap(false);
+    try_requests("ready");
 
     // SAFETY: this is the only task, and it is not inside a section.
     unsafe { cpu::take_offline() };
-    try_key_set_up("offline");
+    try_requests("offline");
     // SAFETY: as above, and the FPU is still set up.
-    unsafe { cpu::bring_online(policy) };
+    unsafe { cpu::bring_online(policy()) };
+    disk::TASKS[0].write(false);
     packets::exchange();
     work::report();
 }
 
-fn try_key_set_up(when: &str) {
-    match AesGcm::new(&[0; 16]) {
-        Ok(_) => report!("{when}=accepted"),
-        Err(error) => report!("{when}={error}"),
-    }
+/// Another task sets the trap while this one is switched out in mid-section. It needs x86, whose
+/// trap kcrypt lifts, the task hooks, and `SaveOnStack`.
+pub fn resume_under_trap() {
+    set_trap(true);
+    let resumed = kcrypt::with_section(|_| {
+        // SAFETY: interrupts are off, sections are preemptible, and there is one CPU.
+        unsafe {
+            hooks().switch(1, &mut || {
+                set_trap(true);
+                hooks().switch(0, &mut || ());
+            });
+        }
+        is_trapping()
+    });
+    report!("trap-on-resuming={}", resumed.expect("the CPU is online"));
 }
 
-/// Checking a state asks the FPU for its MXCSR mask, which must not fault.
-fn try_saved_state(when: &str) {
+/// Checking a saved state asks an x86 FPU for its MXCSR mask, which must not fault either.
+fn try_requests(when: &str) {
+    report_outcome(when, AesGcm::new(&[0; 16]));
     let result = FpuState::new().set_bytes(FpuState::new().as_bytes());
     report!("{when}-state-accepted={}", result.is_ok());
 }

@@ -5,13 +5,15 @@ use kcrypt_core::counters;
 use kcrypt_core::softirq::{self, Handler, Vector};
 
 use crate::counters::Counter;
-use crate::interrupts::{advance_clock, want_switch};
+use crate::interrupts::advance_clock;
+use crate::machine::cpu;
 use crate::report;
+use crate::tasks::want_switch;
 
 const FLOOD: Vector = Vector::new(1);
 
 pub fn run() {
-    x86_64::instructions::interrupts::enable();
+    cpu::enable_interrupts();
     flood("quick", |_| ());
     flood("just-under-2ms", |_| advance_clock(1_999_999));
     flood("2ms", |_| advance_clock(2_000_000));

@@ -13,7 +13,7 @@ pub fn run() {
     encrypt();
     counters::end_phase("kernel-thread");
 
-    tasks::spawn(1, user::step_by_step);
+    tasks::spawn_user(tasks::USERS[0], user::step_by_step);
     tasks::yield_now();
     // The task has yielded for the first time, and gets the CPU back untouched.
     tasks::yield_now();
@@ -21,4 +21,11 @@ pub fn run() {
     tasks::yield_now();
     assert!(!tasks::users_remain());
     work::report();
+}
+
+/// The kernel's first request comes from a system call, with the task's registers live.
+pub fn first_request() {
+    tasks::spawn_user(tasks::USERS[0], user::set_up_key);
+    tasks::yield_now();
+    counters::end_phase("first-request");
 }

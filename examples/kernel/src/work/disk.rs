@@ -1,44 +1,48 @@
-//! XTS. Each context has a disk of one sector, and encrypts it over and over under rising numbers.
+//! XTS. Each context has a small disk, and encrypts it over and over under rising sector numbers.
+
+use core::sync::atomic::Ordering::SeqCst;
 
 use spin::Mutex;
 
 use super::{XTS, accepted};
-use crate::counters::Counter;
+use crate::counters::{Counter, SPLIT_REQUESTS};
+use crate::cpus::PerCpu;
 use crate::machine::paging::{self, PAGE};
 use crate::{pattern, report, tasks};
 
 const SECTOR: usize = 2048;
+/// Long enough for a request to yield.
+const VOLUME: usize = 10 * SECTOR;
 
-pub static TASKS: [Disk; tasks::COUNT] =
-    [Disk::new("thread"), Disk::new("user1"), Disk::new("user2")];
-pub static HARDIRQ: Disk = Disk::new("hardirq");
-pub static NESTED: Disk = Disk::new("nested");
-pub static NMI: Disk = Disk::new("nmi");
-pub static PAGE_FAULT: Disk = Disk::new("page-fault");
+/// These two are indexed by the task's number.
+pub static TASKS: [Disk; 4] = [const { Disk::new() }; _];
+static VOLUMES: [Disk<VOLUME>; 4] = [const { Disk::new() }; _];
+pub static HARDIRQ: PerCpu<Disk> = PerCpu([const { Disk::new() }; _]);
+pub static NESTED: PerCpu<Disk> = PerCpu([const { Disk::new() }; _]);
+pub static NMI: PerCpu<Disk> = PerCpu([const { Disk::new() }; _]);
+pub static PAGE_FAULT: PerCpu<Disk> = PerCpu([const { Disk::new() }; _]);
 
-pub struct Disk {
-    name: &'static str,
-    pages: Mutex<Pages>,
+pub struct Disk<const LEN: usize = SECTOR> {
+    pages: Mutex<Pages<LEN>>,
     writes: Counter,
     refused: Counter,
     writes_in_driver: Counter,
     refused_in_driver: Counter,
 }
 
-/// The sector's second half has a page to itself.
+/// The first sector's second half starts a page.
 #[repr(C, align(4096))]
-struct Pages {
+struct Pages<const LEN: usize> {
     padding: [u8; PAGE - SECTOR / 2],
-    sector: [u8; SECTOR],
+    sectors: [u8; LEN],
 }
 
-impl Disk {
-    const fn new(name: &'static str) -> Self {
+impl<const LEN: usize> Disk<LEN> {
+    const fn new() -> Self {
         Self {
-            name,
             pages: Mutex::new(Pages {
                 padding: [0; _],
-                sector: [0; _],
+                sectors: [0; _],
             }),
             writes: Counter::new(),
             refused: Counter::new(),
@@ -47,7 +51,7 @@ impl Disk {
         }
     }
 
-    /// Encrypts the sector once more, if kcrypt allows. `in_driver` says what we have interrupted.
+    /// Encrypts the disk once more, if kcrypt allows. `in_driver` says what we have interrupted.
     pub fn write(&self, in_driver: bool) {
         self.write_with(in_driver, |write| write());
     }
@@ -59,7 +63,7 @@ impl Disk {
         };
         let xts = XTS.get().expect("keys are set up first");
         around(&mut || {
-            let result = xts.encrypt_sectors(self.writes.get(), SECTOR, &mut pages.sector);
+            let result = xts.encrypt_sectors(self.writes.get(), SECTOR, &mut pages.sectors);
             let (all, inside) = match accepted(result) {
                 Some(()) => (&self.writes, &self.writes_in_driver),
                 None => (&self.refused, &self.refused_in_driver),
@@ -77,20 +81,41 @@ impl Disk {
 
     /// Makes the next write fault in the middle of the driver.
     pub fn swap_out_second_half(&self) {
-        paging::swap_out(self.pages.lock().sector[SECTOR / 2..].as_ptr().addr());
+        paging::swap_out(self.pages.lock().sectors[SECTOR / 2..].as_ptr().addr());
+    }
+}
+
+/// Makes the current task's long request, and counts it if its driver was seen on both CPUs.
+pub fn write_volume() {
+    let cpus = &tasks::current().driver_cpus;
+    cpus.store(0, SeqCst);
+    VOLUMES[tasks::current_number()].write(false);
+    if cpus.load(SeqCst).count_ones() > 1 {
+        SPLIT_REQUESTS.count();
     }
 }
 
 pub(super) fn report() {
-    for disk in TASKS.iter().chain([&HARDIRQ, &NESTED, &NMI, &PAGE_FAULT]) {
-        let name = disk.name;
-        report!(
-            "{name}.checksum={}",
-            pattern::checksum(0, &disk.pages.lock().sector)
-        );
-        report!("{name}.writes={}", disk.writes.get());
-        report!("{name}.refused={}", disk.refused.get());
-        report!("{name}.writes-in-driver={}", disk.writes_in_driver.get());
-        report!("{name}.refused-in-driver={}", disk.refused_in_driver.get());
+    report_each("task", &TASKS);
+    report_each("volume", &VOLUMES);
+    report_each("hardirq", &HARDIRQ.0);
+    report_each("nested", &NESTED.0);
+    report_each("nmi", &NMI.0);
+    report_each("page-fault", &PAGE_FAULT.0);
+}
+
+fn report_each<const LEN: usize>(name: &str, disks: &[Disk<LEN>]) {
+    for (index, disk) in disks.iter().enumerate() {
+        // Held throughout, so that no interrupt's write can come between the checksum and the counts.
+        let pages = disk.pages.lock();
+        for (what, value) in [
+            ("checksum", pattern::checksum(0, &pages.sectors)),
+            ("writes", disk.writes.get()),
+            ("refused", disk.refused.get()),
+            ("writes-in-driver", disk.writes_in_driver.get()),
+            ("refused-in-driver", disk.refused_in_driver.get()),
+        ] {
+            report!("{name}{index}.{what}={value}");
+        }
     }
 }

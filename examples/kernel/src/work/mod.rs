@@ -35,7 +35,13 @@ fn driver_name<A: Algorithm>(tier: &str) -> Result<&'static str, Error> {
         .ok_or(Error::NoSuchDriver)
 }
 
-/// Reports all the work done. Nothing may be running any more.
+/// Makes a request with the key that `init` set up, and gives its outcome.
+pub fn seal_nothing() -> Result<[u8; 16], Error> {
+    let gcm = GCM.get().expect("keys are set up first");
+    gcm.seal(&[0; 12], &[], &mut [])
+}
+
+/// Reports all the work done. No task may be working any more.
 pub fn report() {
     disk::report();
     packets::report();

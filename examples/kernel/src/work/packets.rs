@@ -1,20 +1,25 @@
-//! GCM. The softirq seals a packet and opens it again.
+//! GCM. Each CPU's softirq seals a packet and opens it again.
 
 use spin::Mutex;
 
 use super::{GCM, accepted};
 use crate::counters::{PACKETS_BROKEN, PACKETS_EXCHANGED};
+use crate::cpus::PerCpu;
 use crate::{pattern, report};
 
 const MTU: usize = 1500;
 
-/// Only the softirq takes this lock while the timer runs, so it need not mask anything.
-static LINK: Mutex<Link> = Mutex::new(Link {
-    payload: [0; MTU],
-    sealed: 0,
-    refused: 0,
-    checksum: 0,
-});
+/// Only a CPU's softirq takes its lock while its timer runs, so that need not mask anything.
+static LINKS: PerCpu<Mutex<Link>> = PerCpu(
+    [const {
+        Mutex::new(Link {
+            payload: [0; MTU],
+            sealed: 0,
+            refused: 0,
+            checksum: 0,
+        })
+    }; _],
+);
 
 struct Link {
     payload: [u8; MTU],
@@ -25,7 +30,7 @@ struct Link {
 
 /// The softirq handler.
 pub fn exchange() {
-    let link = &mut *LINK.lock();
+    let link = &mut *LINKS.get().lock();
     let gcm = GCM.get().expect("keys are set up first");
     let nonce = pattern::bytes::<12>(link.sealed);
     let header = link.sealed.to_be_bytes();
@@ -44,16 +49,17 @@ pub fn exchange() {
     }
 }
 
+/// Whether this CPU's softirq is in the middle of its work.
 pub fn is_busy() -> bool {
-    LINK.is_locked()
+    LINKS.get().is_locked()
 }
 
 pub(super) fn report() {
-    let link = LINK.lock();
-    report!(
-        "packets.checksum={}",
-        pattern::checksum(link.checksum, &link.payload)
-    );
-    report!("packets.sealed={}", link.sealed);
-    report!("packets.refused={}", link.refused);
+    for (cpu, link) in LINKS.0.iter().enumerate() {
+        let link = link.lock();
+        let checksum = pattern::checksum(link.checksum, &link.payload);
+        report!("packets{cpu}.checksum={checksum}");
+        report!("packets{cpu}.sealed={}", link.sealed);
+        report!("packets{cpu}.refused={}", link.refused);
+    }
 }

@@ -1,5 +1,5 @@
 # From the PVH entry point to long mode. The loader gives flat 32-bit segments, paging off,
-# and the address of its start information in ebx.
+# and the address of its start information in ebx. The second CPU comes from real mode.
 
 .pushsection .note.pvh, "a", @note
     .balign 4
@@ -41,6 +41,11 @@ boot:
     mov dword ptr [.Ldevices + 502*8], 0xfec00000 + 0x93
     mov dword ptr [.Ldevices + 503*8], 0xfee00000 + 0x93
 
+    mov esi, offset {first_cpu}
+    mov esp, offset .Lfirst_stack_top
+
+# Calls esi with ebx as its argument, on the stack in esp.
+.Lenter_long_mode:
     mov eax, offset .Lroot
     mov cr3, eax
     mov eax, 1 << 5                     # PAE
@@ -57,16 +62,42 @@ boot:
 
 .code64
 .Llong_mode:
-    lea rsp, [rip + .Lstack_top]
+    mov esp, esp                        # the upper halves are undefined
+    mov esi, esi
     mov edi, ebx
-    call {main}
+    call rsi
 
-    .balign 8
+.code32
+.Lsecond_cpu:
+    mov eax, 24
+    mov ds, eax
+    mov ss, eax
+    mov esi, offset {second_cpu}
+    mov esp, offset .Lsecond_stack_top
+    jmp .Lenter_long_mode
+
+# These 64 bytes are copied to the start of a low page.
+.code16
+    .balign 64
+.global real_mode_entry
+real_mode_entry:
+    lgdt cs:[32]
+    mov eax, 1                          # protection
+    mov cr0, eax
+    .byte 0x66, 0xea                    # far jump, with a 32-bit offset
+    .long .Lsecond_cpu
+    .word 16
+    .balign 32
+.Lgdt_pointer:
+    .word 31
+    .long .Lgdt
+    .balign 64
+.code64
+
 .Lgdt:
     .quad 0, 0x00af9b000000ffff         # null, 64-bit code
-.Lgdt_pointer:
-    .word 15
-    .long .Lgdt
+    .quad 0x00cf9b000000ffff            # 32-bit code
+    .quad 0x00cf93000000ffff            # data
 .Lfar_pointer:
     .long .Llong_mode
     .word 8
@@ -79,5 +110,7 @@ boot:
 .Ldirectory:    .skip 4096
 .Ldevices:      .skip 4096
                 .skip 512 * 1024
-.Lstack_top:
+.Lfirst_stack_top:
+                .skip 256 * 1024
+.Lsecond_stack_top:
 .popsection

@@ -1,7 +1,6 @@
 //! The vector registers as plain data. Compiled code never uses them on this target.
 
 use core::arch::global_asm;
-use core::arch::x86_64::{__cpuid, __cpuid_count};
 use core::mem::offset_of;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -12,7 +11,7 @@ use super::traps::Frame;
 
 global_asm!(include_str!("registers.s"), mxcsr = const offset_of!(Registers, mxcsr));
 
-unsafe extern "sysv64" {
+unsafe extern "C" {
     fn load_registers(from: *const Registers, width: usize);
     fn store_registers(to: *mut Registers, width: usize) -> bool;
     fn store_registers_failed();
@@ -20,25 +19,40 @@ unsafe extern "sysv64" {
 
 static WIDTH: AtomicUsize = AtomicUsize::new(16);
 
-/// Turns on SSE, and AVX and AVX-512 if the CPU has them.
-pub fn enable() {
-    let has_xsave = __cpuid(1).ecx & 1 << 26 != 0;
-    // SAFETY: these bits only enable instructions, and XCR0 gets only what CPUID offers.
-    unsafe {
-        Cr0::update(|cr0| cr0.insert(Cr0Flags::MONITOR_COPROCESSOR | Cr0Flags::NUMERIC_ERROR));
-        if has_xsave {
-            Cr4::update(|cr4| cr4.insert(Cr4Flags::OSXSAVE));
-            let state = XCr0Flags::from_bits_truncate(u64::from(__cpuid_count(0xd, 0).eax) & 0xe7);
-            XCr0::write(state);
-            for (component, width) in [(XCr0Flags::AVX, 32), (XCr0Flags::HI16_ZMM, 64)] {
-                if state.contains(component) {
-                    WIDTH.store(width, Relaxed);
-                }
+/// Notes how wide the registers are, once they have been turned on.
+pub fn measure() {
+    if Cr4::read().contains(Cr4Flags::OSXSAVE) {
+        for (component, width) in [(XCr0Flags::AVX, 32), (XCr0Flags::HI16_ZMM, 64)] {
+            if XCr0::read().contains(component) {
+                WIDTH.store(width, Relaxed);
             }
         }
-        // Last, since the minimal adapter takes it to mean that the registers are ready.
-        Cr4::update(|cr4| cr4.insert(Cr4Flags::OSFXSR | Cr4Flags::OSXMMEXCPT_ENABLE));
     }
+}
+
+/// Makes vector instructions undefined, with CR0.EM.
+pub fn turn_off() {
+    // SAFETY: compiled code uses no vector instruction.
+    unsafe { Cr0::update(|cr0| cr0.insert(Cr0Flags::EMULATE_COPROCESSOR)) }
+}
+
+/// Turns on the xmm registers alone, as some firmware does. The CPU must have XSAVE.
+pub fn turn_on_without_avx() {
+    // SAFETY: these bits only enable instructions.
+    unsafe {
+        Cr4::update(|cr4| cr4.insert(Cr4Flags::OSXSAVE | Cr4Flags::OSFXSR));
+        XCr0::write(XCr0Flags::X87 | XCr0Flags::SSE);
+    }
+}
+
+/// Sets whether vector instructions trap, as for lazy switching: CR0.TS.
+pub fn set_trap(on: bool) {
+    // SAFETY: compiled code uses no vector instruction.
+    unsafe { Cr0::update(|cr0| cr0.set(Cr0Flags::TASK_SWITCHED, on)) }
+}
+
+pub fn is_trapping() -> bool {
+    Cr0::read().contains(Cr0Flags::TASK_SWITCHED)
 }
 
 /// The size of a vector register, in bytes.
@@ -69,6 +83,11 @@ impl Registers {
             }),
             mxcsr: 0x8000 | (seed as u32 % 3 + 1) << 13,
         }
+    }
+
+    /// Changes one lane, so that an older copy of these registers no longer passes for them.
+    pub fn set_serial(&mut self, serial: u64) {
+        self.words[0] = serial;
     }
 
     pub fn load(&self) {

@@ -1,28 +1,25 @@
 //! A small soft-float kernel that encrypts with kcrypt in every context.
 //!
 //! It runs the scenario named on its command line, reports on the serial port, and powers off.
-//! `cargo xtask kernel` boots it and judges the reports; `docs/embedding.md` explains the adapters.
+//! Each file in `adapter/` and `test_adapter/` is a binary that ties this library to kcrypt in one
+//! way. `cargo xtask kernel` boots them and judges the reports; see `docs/example-kernel.md`.
 
 #![no_std]
-#![no_main]
 
-mod adapter;
-mod counters;
-mod interrupts;
-mod machine;
-#[cfg(any(feature = "delegating", feature = "minimal", feature = "unprotected"))]
-#[cfg_attr(
-    not(feature = "delegating"),
-    allow(dead_code, reason = "only one adapter needs it all")
-)]
-mod own;
+pub mod counters;
+pub mod cpus;
+pub mod hooks;
+pub mod interrupts;
+pub mod leaves;
+pub mod machine;
+pub mod own;
 mod pattern;
 mod scenarios;
 mod signals;
 mod system_calls;
-mod tasks;
+pub mod tasks;
 mod user;
-mod work;
+pub mod work;
 
 use kcrypt_core::fpu::Policy;
 
@@ -37,6 +34,10 @@ fn main(command_line: &str) -> ! {
     if let Err(error) = scenarios::run(scenario, policy, words.next()) {
         report!("error={error}");
     }
+    finish()
+}
+
+fn finish() -> ! {
     report!("end");
     machine::power_off()
 }

@@ -3,15 +3,17 @@
 use core::arch::{asm, global_asm};
 
 use spin::Once;
+use x86_64::registers::control::Cr2;
 use x86_64::structures::idt::InterruptDescriptorTable;
 use x86_64::{PrivilegeLevel, VirtAddr};
 
 use super::segments::{NMI_STACK_INDEX, USER_CODE, USER_DATA};
+use crate::machine::Trap;
 
-pub const NMI: u8 = 2;
-pub const PAGE_FAULT: u8 = 14;
-pub const TIMER: u8 = 32;
-pub const SYSTEM_CALL: u8 = 33;
+const NMI: u8 = 2;
+const PAGE_FAULT: u8 = 14;
+pub(super) const TIMER: u8 = 32;
+const SYSTEM_CALL: u8 = 33;
 
 const INTERRUPTS_ON: usize = 1 << 9;
 
@@ -21,31 +23,37 @@ global_asm!(
     handler = sym crate::interrupts::handle,
 );
 
-unsafe extern "sysv64" {
+unsafe extern "C" {
     fn trap_stubs();
     fn trap_return();
+}
+
+/// Enters the kernel from user mode.
+pub fn system_call(argument: usize) {
+    // SAFETY: the kernel preserves every register.
+    unsafe { asm!("int {}", const SYSTEM_CALL, in("rdi") argument) }
 }
 
 /// The interrupted code's integer registers.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct Frame {
-    pub rax: usize,
-    pub rdi: usize,
+    rax: usize,
+    rdi: usize,
     others: [usize; 13],
-    pub vector: usize,
+    vector: usize,
     error: usize,
-    pub rip: usize,
+    pub(super) rip: usize,
     cs: usize,
     flags: usize,
-    pub rsp: usize,
+    rsp: usize,
     ss: usize,
 }
 
 impl Frame {
-    /// A frame that calls `function(argument)` in ring 3, on the stack below `stack_top`.
+    /// A frame that calls `function(argument)` in user mode, on the stack below `stack_top`.
     pub fn user_call(
-        function: extern "sysv64" fn(usize) -> !,
+        function: extern "C" fn(usize) -> !,
         argument: usize,
         stack_top: usize,
     ) -> Self {
@@ -69,7 +77,29 @@ impl Frame {
         unsafe { asm!("mov rsp, {}", "jmp {}", in(reg) self, sym trap_return, options(noreturn)) }
     }
 
-    pub fn in_ring_3(&self) -> bool {
+    /// It must be asked before anything else can fault.
+    pub fn trap(&self) -> Trap {
+        match self.vector as u8 {
+            TIMER => Trap::Tick,
+            NMI => Trap::Nmi,
+            PAGE_FAULT => Trap::PageFault {
+                address: Cr2::read_raw() as usize,
+            },
+            SYSTEM_CALL => Trap::SystemCall,
+            _ => Trap::Unexpected,
+        }
+    }
+
+    /// What was passed to [`system_call`].
+    pub fn argument(&self) -> usize {
+        self.rdi
+    }
+
+    pub fn user_stack_pointer(&self) -> usize {
+        self.rsp
+    }
+
+    pub fn in_user_mode(&self) -> bool {
         self.cs & 3 == 3
     }
 
@@ -93,7 +123,7 @@ impl Frame {
             _ => return false,
         };
         let cipher = matches!((map, opcode), (2, 0xdc..=0xdf) | (3, 0x44));
-        !self.in_ring_3() && (cipher || self.vector == PAGE_FAULT.into())
+        !self.in_user_mode() && (cipher || self.vector == PAGE_FAULT.into())
     }
 }
 
