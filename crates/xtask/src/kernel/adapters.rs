@@ -40,3 +40,19 @@ pub const LEAVES_PER_CPU: Adapter = adapter("leaves-per-cpu", &[], false);
 pub const MISDECLARED_THREADS: Adapter = adapter("misdeclared-threads", &[], false);
 pub const NO_TASK_HOOKS: Adapter = adapter("no-task-hooks", &[], false);
 pub const UNPROTECTED: Adapter = adapter("unprotected", &[], false);
+
+#[cfg(test)]
+#[test]
+fn the_manual_quotes_each_adapter_as_the_kernel_compiles_it() {
+    let sh = xtask::command::sh();
+    let manual = sh.read_file("docs/embedding.md").unwrap();
+    let examples: Vec<_> = manual.split("```rust\n").skip(1).collect();
+    let files = ["fpu_guard", "stack_saving", "core_contexts", "own_contexts"];
+    assert_eq!(examples.len(), files.len());
+    for (example, file) in examples.into_iter().zip(files) {
+        let (example, _) = example.split_once("```").unwrap();
+        let source = sh.read_file(format!("examples/kernel/src/adapter/{file}.rs"));
+        assert!(example.contains("bind_platform!"), "{file}");
+        assert!(source.unwrap().contains(example), "{file}");
+    }
+}

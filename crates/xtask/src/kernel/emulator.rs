@@ -18,9 +18,9 @@ use super::image::{self, Image, Profile};
 use super::report::Report;
 
 /// Only a hung kernel comes near these. The sweep of every length runs under Bochs.
-const QEMU_LIMIT: Duration = Duration::from_secs(300);
+pub const QEMU_LIMIT: Duration = Duration::from_secs(300);
 const BOCHS_LIMIT: Duration = Duration::from_secs(3600);
-const SERIAL: &str = "serial.txt";
+pub const SERIAL: &str = "serial.txt";
 const VGA_BIOS: &str = "/usr/share/vgabios/vgabios.bin";
 const START_INFO: u64 = 0x8000;
 const CYLINDER: u64 = 16 * 63 * 512;
@@ -71,28 +71,37 @@ impl Emulator {
 
     /// Runs the kernel to its end.
     pub fn boot(self, image: &Image, command_line: &str) -> Result<Report> {
-        let run = format!("{} {} {command_line}", self.name(), image.name);
-        let folder = paths::scratch(&format!("kernel/runs/{}", run.replace(' ', ",")))?;
-        // An emulator that fails to start must not pass on the last run's output.
-        fs::write(folder.join(SERIAL), "")?;
-        let sh = &Shell::new()?;
-        sh.change_dir(&folder);
-        let mut command = Command::from(match self {
-            Self::Qemu(cpu) => qemu(sh, cpu, image, command_line),
-            Self::QemuArm => qemu_arm(sh, image, command_line),
-            Self::Bochs => bochs(sh, image, command_line)?,
-        });
-        let output = File::create(folder.join("emulator.txt"))?;
-        command.stdin(Stdio::null());
-        command.stdout(output.try_clone()?).stderr(output);
+        let name = format!("{} {} {command_line}", self.name(), image.name);
         let limit = match self {
             Self::Bochs => BOCHS_LIMIT,
             Self::Qemu(_) | Self::QemuArm => QEMU_LIMIT,
         };
-        wait_for(&mut command, limit)
-            .and_then(|()| Report::parse(&String::from_utf8_lossy(&fs::read(folder.join(SERIAL))?)))
-            .with_context(|| format!("{run} (logs are in {})", folder.display()))
+        run(&name, limit, |sh| match self {
+            Self::Qemu(cpu) => Ok(qemu(sh, cpu, image, command_line)),
+            Self::QemuArm => Ok(qemu_arm(sh, image, command_line)),
+            Self::Bochs => bochs(sh, image, command_line),
+        })
     }
+}
+
+/// Runs an emulator in a folder of its own, and reads what it has written to [`SERIAL`] there.
+pub fn run(
+    name: &str,
+    limit: Duration,
+    emulator: impl FnOnce(&Shell) -> Result<Cmd<'_>>,
+) -> Result<Report> {
+    let folder = paths::scratch(&format!("kernel/runs/{}", name.replace(' ', ",")))?;
+    // An emulator that fails to start must not pass on the last run's output.
+    fs::write(folder.join(SERIAL), "")?;
+    let sh = &Shell::new()?;
+    sh.change_dir(&folder);
+    let mut command = Command::from(emulator(sh)?);
+    let output = File::create(folder.join("emulator.txt"))?;
+    command.stdin(Stdio::null());
+    command.stdout(output.try_clone()?).stderr(output);
+    wait_for(&mut command, limit)
+        .and_then(|()| Report::parse(&String::from_utf8_lossy(&fs::read(folder.join(SERIAL))?)))
+        .with_context(|| format!("{name} (logs are in {})", folder.display()))
 }
 
 /// The exit status says nothing: neither emulator can be made to exit with 0.

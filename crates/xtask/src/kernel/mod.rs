@@ -12,6 +12,7 @@ mod stack;
 mod steps;
 mod stress;
 mod sweep;
+mod uefi;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -25,7 +26,6 @@ use image::{Image, Profile};
 use stress::{Machine, POLICIES};
 pub use sweep::avx512_sweep;
 
-const UEFI: &str = "x86_64-unknown-uefi";
 const QEMU: Emulator = Emulator::Qemu("max");
 const EMULATORS: [Emulator; 3] = [QEMU, Emulator::QemuArm, Emulator::Bochs];
 
@@ -50,7 +50,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Part {
-    /// The libraries build for bare metal with no flags, and link for UEFI
+    /// The libraries build for bare metal with no flags
     Build,
     /// The kernel with each adapter, and the UEFI program, pass clippy
     Lint,
@@ -66,6 +66,8 @@ enum Part {
     Budget,
     /// A CPU that is not ready, or is unlike the first, is refused with the cause
     BringUp,
+    /// The UEFI application runs under OVMF, on two CPUs
+    Uefi,
     /// A CPU without AES-NI, with and without `soft-fallback`
     Fallback,
     /// Every call stays within its bound on stack
@@ -122,6 +124,11 @@ fn check(part: Part, short: bool) -> Result<()> {
         }
         Part::Budget => steps::check_budget(QEMU, &release(&[])?)?,
         Part::BringUp => check_bring_up()?,
+        Part::Uefi => {
+            for &profile in first_if(short, &[Profile::Debug, Profile::Release]) {
+                uefi::check(profile)?;
+            }
+        }
         Part::Fallback => steps::check_without_aes(&release(&[])?, profiles)?,
         Part::Stack => {
             let image = release(&["survey"])?;
@@ -190,13 +197,7 @@ fn check_builds(profiles: &[Profile]) -> Result<()> {
         let cargo = bare.cargo("build", &[]).args(profile.args());
         let cargo = cargo.args(["-p", "kcrypt-core", "-p", "kcrypt", "--target-dir"]);
         capture(cargo.arg(paths::scratch("kernel/plain")?))?;
-        let (cargo, _) = image::cargo(UEFI, "build", &[])?;
-        capture(cargo.args(["-p", "uefi-self-test"]).args(profile.args()))?;
-        println!(
-            "{}: built for {}, linked for {UEFI}",
-            profile.folder(),
-            image::TARGET
-        );
+        println!("{}: built for {}", profile.folder(), image::TARGET);
     }
     Ok(())
 }
@@ -209,5 +210,5 @@ fn lint() -> Result<()> {
     };
     clippy(image::TARGET, &["survey"], "kernel")?;
     clippy(image::ARM_TARGET, &[], "kernel")?;
-    clippy(UEFI, &[], "uefi-self-test")
+    clippy(uefi::TARGET, &[], uefi::PACKAGE)
 }
