@@ -165,12 +165,12 @@ impl Run<'_> {
     }
 
     fn check_intruders(&self) -> Result<String> {
-        // A softirq thread cannot start inside a section, and a hardirq that comes while preemption
-        // is off is refused as if softirqs were masked.
+        // With softirq threads, a task's section holds preemption off. No softirq starts then, and a
+        // hardirq is refused as if they were masked.
         let has_threads = self.adapter == adapters::SOFTIRQ_THREADS;
         let saved: &[&str] = match self.policy {
             "save-on-stack" => &INTRUDERS,
-            "nested-save" if has_threads => &["page-fault"],
+            "nested-save" if has_threads => &["nested", "page-fault"],
             "nested-save" => &["hardirq", "nested", "page-fault"],
             _ => &[],
         };
