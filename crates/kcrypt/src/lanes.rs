@@ -20,15 +20,10 @@ pub(crate) const WINDOW: usize = u64::BITS as usize;
 /// How many messages ahead a key is fetched, when they run one at a time.
 const FETCH_AHEAD: usize = 2;
 
-/// What is to be done with each entry of a batch. No entry's result may depend on the order.
-pub(crate) trait Work<'k>: Copy {
+/// What the scheduler needs of the entries of any batch.
+pub(crate) trait Entries<'k>: Copy {
     type Entry;
-    type Key: 'k;
     const HAS_ONE_KEY: bool;
-    /// The fewest entries that [`Self::run_in_lanes`] can gain on, if it ever does.
-    const FEWEST_IN_LANES: Option<usize>;
-
-    fn key(self, entry: &Self::Entry) -> &'k Self::Key;
 
     fn text_len(entry: &Self::Entry) -> usize;
 
@@ -37,6 +32,15 @@ pub(crate) trait Work<'k>: Copy {
 
     /// Starts to fetch the rest.
     fn fetch_key(self, entry: &Self::Entry);
+}
+
+/// What is to be done with each entry of a batch. No entry's result may depend on the order.
+pub(crate) trait Work<'k>: Entries<'k> {
+    type Key: 'k;
+    /// The fewest entries that [`Self::run_in_lanes`] can gain on, if it ever does.
+    const FEWEST_IN_LANES: Option<usize>;
+
+    fn key(self, entry: &Self::Entry) -> &'k Self::Key;
 
     /// Takes from the queue, and runs, whatever gains from lanes.
     fn run_in_lanes(self, budget: &mut Budget<'_>, queue: &mut Queue<'_, Self, Self::Entry>);

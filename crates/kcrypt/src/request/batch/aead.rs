@@ -6,7 +6,7 @@ use super::{BatchRequest, Entry, Keys, Running};
 use crate::Error;
 use crate::budget::Budget;
 use crate::buffers::{Buffers, Input, Meter, Unmetered};
-use crate::drivers::{Block, Direction, prefetch};
+use crate::drivers::{Block, Direction};
 use crate::lanes::{Queue, Work};
 use crate::modes::{AeadMode, BaseAead, Batch, Header, LaneMessage, Nonce};
 use crate::request::aead::{LEAST_WORK, open_checked, reject, seal_checked, verdict};
@@ -93,9 +93,7 @@ where
     K: Keys<'k, E, Mode = A>,
     E: AeadEntry<A, Via>,
 {
-    type Entry = E;
     type Key = A::Base;
-    const HAS_ONE_KEY: bool = K::IS_ONE;
     const FEWEST_IN_LANES: Option<usize> = match A::DERIVES_KEY {
         true => None,
         false => A::Base::FEWEST_IN_LANES,
@@ -104,23 +102,6 @@ where
     #[inline(always)]
     fn key(self, entry: &E) -> &'k Self::Key {
         self.keys.key(entry).base()
-    }
-
-    #[inline(always)]
-    fn text_len(entry: &E) -> usize {
-        entry.text_len()
-    }
-
-    #[inline(always)]
-    fn fetch_key_start(self, entry: &E) {
-        prefetch::start_of(self.keys.key(entry));
-    }
-
-    #[inline(always)]
-    fn fetch_key(self, entry: &E) {
-        if !K::IS_ONE {
-            self.keys.key(entry).prefetch();
-        }
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use super::{BatchRequest, Entry, Keys, Running};
 use crate::Error;
 use crate::budget::Budget;
 use crate::buffers::Buffers;
-use crate::drivers::{Block, Direction, prefetch};
+use crate::drivers::{Block, Direction};
 use crate::lanes::{Queue, Work};
 use crate::modes::{Batch, CipherMode, LaneMessage, Nonce};
 use crate::request::aead::LEAST_WORK;
@@ -55,31 +55,12 @@ where
     K: Keys<'k, E, Mode = A>,
     E: CipherEntry<A>,
 {
-    type Entry = E;
     type Key = A;
-    const HAS_ONE_KEY: bool = K::IS_ONE;
     const FEWEST_IN_LANES: Option<usize> = A::FEWEST_IN_LANES;
 
     #[inline(always)]
     fn key(self, entry: &E) -> &'k Self::Key {
         self.keys.key(entry)
-    }
-
-    #[inline(always)]
-    fn text_len(entry: &E) -> usize {
-        entry.text_len()
-    }
-
-    #[inline(always)]
-    fn fetch_key_start(self, entry: &E) {
-        prefetch::start_of(self.keys.key(entry));
-    }
-
-    #[inline(always)]
-    fn fetch_key(self, entry: &E) {
-        if !K::IS_ONE {
-            self.keys.key(entry).prefetch();
-        }
     }
 
     #[inline(always)]

@@ -13,7 +13,8 @@ use kcrypt_core::cpu::Features;
 use super::Request;
 use super::aead::LEAST_WORK;
 use crate::budget::Budget;
-use crate::lanes::{self, Work};
+use crate::drivers::prefetch;
+use crate::lanes::{self, Entries, Work};
 use crate::modes::Mode;
 use crate::target::{BARE_METAL, cold_path};
 use crate::{Error, Section};
@@ -209,6 +210,28 @@ impl<K: Copy, J: Copy, E> Clone for Running<'_, K, J, E> {
 }
 
 impl<K: Copy, J: Copy, E> Copy for Running<'_, K, J, E> {}
+
+impl<'k, K: Keys<'k, E>, J: Copy, E: Entry> Entries<'k> for Running<'_, K, J, E> {
+    type Entry = E;
+    const HAS_ONE_KEY: bool = K::IS_ONE;
+
+    #[inline(always)]
+    fn text_len(entry: &E) -> usize {
+        entry.text_len()
+    }
+
+    #[inline(always)]
+    fn fetch_key_start(self, entry: &E) {
+        prefetch::start_of(self.keys.key(entry));
+    }
+
+    #[inline(always)]
+    fn fetch_key(self, entry: &E) {
+        if !K::IS_ONE {
+            self.keys.key(entry).prefetch();
+        }
+    }
+}
 
 struct Failures(Cell<usize>);
 
