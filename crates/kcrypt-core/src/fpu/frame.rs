@@ -30,14 +30,28 @@ pub(super) fn run<R>(body: impl FnOnce(&Frame) -> R) -> Result<R, SimdUnusable> 
     let _unmask = OnExit(|| unmask(plan.mask));
     Ok(match plan.save {
         Save::Stack => run_with_area(plan.mask, body),
-        Save::Task | Save::PerCpuArea | Save::KernelGuard => {
-            let mut token = TokenSlot::uninit();
-            let frame = Frame::new(plan, token.as_mut_ptr().cast());
-            frame.save();
-            let _restore = OnExit(|| frame.restore());
-            call(body, &frame)
-        }
+        _ if HOSTED => without_area(
+            plan,
+            #[inline(always)]
+            |frame| call(body, frame),
+        ),
+        _ => run_without_area(plan, body),
     })
+}
+
+/// Out of line, so that a section with an area does not pay for this in stack too.
+#[inline(never)]
+fn run_without_area<R>(plan: Plan, body: impl FnOnce(&Frame) -> R) -> R {
+    without_area(plan, body)
+}
+
+#[inline(always)]
+fn without_area<R>(plan: Plan, body: impl FnOnce(&Frame) -> R) -> R {
+    let mut token = TokenSlot::uninit();
+    let frame = Frame::new(plan, token.as_mut_ptr().cast());
+    frame.save();
+    let _restore = OnExit(|| frame.restore());
+    body(&frame)
 }
 
 /// Out of line, so that other policies do not pay for the area in stack.
@@ -64,8 +78,8 @@ fn run_with_area<R>(mask: Mask, body: impl FnOnce(&Frame) -> R) -> R {
     }
 }
 
-/// The one copy of `body` that all policies share. Going through `dyn` would copy its captures,
-/// and that copy stalls on the stores that built them.
+/// Under an OS, the one copy of `body` that all policies share. Going through `dyn` would copy its
+/// captures, and that copy stalls on the stores that built them.
 #[inline(never)]
 fn call<R>(body: impl FnOnce(&Frame) -> R, frame: &Frame) -> R {
     body(frame)
@@ -232,6 +246,7 @@ impl Frame {
 
     /// Closes the section and opens it again in the same way, which is sound under any policy:
     /// the context is the same, and no section is open around it.
+    #[inline(always)]
     pub fn pause(&self) {
         let Plan { save, mask: masked } = self.plan;
         let alone = |cpu: &Cpu| cpu.status.get() & status::OPEN == status::ONE_SECTION;
@@ -239,12 +254,25 @@ impl Frame {
         if (holds_nothing && !softirq_loop::pending()) || with_cpu(alone) == Some(false) {
             return;
         }
-        self.restore();
-        let _reopen = OnExit(|| {
-            mask(masked);
-            with_cpu(|cpu| claim(cpu, save));
-            self.save();
-        });
+        // Beside a save area, a kernel's stack feels each further frame.
+        let is_tight = !HOSTED && save == Save::Stack;
+        if is_tight {
+            self.restore_as(Save::Stack);
+        } else {
+            self.restore();
+        }
+        let _reopen = OnExit(
+            #[inline(always)]
+            || {
+                mask(masked);
+                with_cpu(|cpu| claim(cpu, save));
+                if is_tight {
+                    self.save_as(Save::Stack);
+                } else {
+                    self.save();
+                }
+            },
+        );
         unmask(masked);
     }
 }
