@@ -34,6 +34,25 @@ impl<'s> Budget<'s> {
         held: Option<&Section<'_>>,
         request: impl FnOnce(&mut Budget<'_>) -> R,
     ) -> Result<R, Error> {
+        if !BARE_METAL {
+            return Self::enter_with(requires, held, request);
+        }
+        // Passed by value, its captures would be copied into each frame on the way.
+        let request = &mut Some(request);
+        Self::enter_with(
+            requires,
+            held,
+            #[inline(always)]
+            move |budget| request.take().expect("it runs once")(budget),
+        )
+    }
+
+    #[inline(always)]
+    fn enter_with<R>(
+        requires: Features,
+        held: Option<&Section<'_>>,
+        request: impl FnOnce(&mut Budget<'_>) -> R,
+    ) -> Result<R, Error> {
         if held.is_some() || requires.is_empty() {
             return Ok(without_own_section(request));
         }

@@ -13,7 +13,17 @@ macro_rules! inline_unless_bare_metal {
     )+};
 }
 
-pub(crate) use inline_unless_bare_metal;
+/// Inlines functions on bare metal, where each frame on the way to a driver costs its saved
+/// registers and its copies of the arguments. Elsewhere the compiler decides.
+macro_rules! inline_on_bare_metal {
+    ($($function:item)+) => {$(
+        #[cfg_attr(any(target_os = "none", target_os = "uefi"), inline(always))]
+        #[cfg_attr(not(any(target_os = "none", target_os = "uefi")), inline)]
+        $function
+    )+};
+}
+
+pub(crate) use {inline_on_bare_metal, inline_unless_bare_metal};
 
 /// Marks the branch that calls it as rare. `core::hint::cold_path` needs Rust 1.95.
 #[cold]

@@ -138,17 +138,26 @@ impl Cursor {
     /// # Safety
     /// `left` bytes are left.
     #[inline]
-    pub(super) unsafe fn after(self, meter: &mut impl Meter, len: usize, left: usize) -> Self {
+    pub(super) unsafe fn after(mut self, meter: &mut impl Meter, len: usize, left: usize) -> Self {
+        // SAFETY: passed on to the caller.
+        unsafe { self.skip(meter, len, left) };
+        self
+    }
+
+    /// Moves to that position. After a panic at a yield, it must not be used again.
+    ///
+    /// # Safety
+    /// `left` bytes are left.
+    #[inline(always)]
+    pub(super) unsafe fn skip(&mut self, meter: &mut impl Meter, len: usize, left: usize) {
         let len = len.min(left);
         if len < self.run || left <= self.run {
-            return Self {
-                at: self.at.wrapping_add(len),
-                run: self.run - len,
-                ..self
-            };
+            self.at = self.at.wrapping_add(len);
+            self.run -= len;
+        } else {
+            // SAFETY: passed on to the caller.
+            unsafe { self.skip_to_later_segment(meter, len, left) }
         }
-        // SAFETY: passed on to the caller.
-        unsafe { Self { ..self }.in_later_segment(meter, len, left) }
     }
 
     crate::target::inline_unless_bare_metal!(
@@ -157,12 +166,12 @@ impl Cursor {
         ///
         /// # Safety
         /// `left` bytes are left, and `len` is at most that.
-        unsafe fn in_later_segment(
-            mut self,
+        unsafe fn skip_to_later_segment(
+            &mut self,
             meter: &mut impl Meter,
             len: usize,
             left: usize,
-        ) -> Self {
+        ) {
             // SAFETY: `len` is at most `left`, and a byte follows if it is less.
             unsafe {
                 self.advance(meter, len, |_, _, _| ());
@@ -170,7 +179,6 @@ impl Cursor {
                     self.find_byte(meter);
                 }
             }
-            self
         }
     );
 }

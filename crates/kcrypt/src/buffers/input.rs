@@ -7,6 +7,7 @@ use super::cursor::{Cursor, Meter, direct_len};
 use crate::Error;
 use crate::budget::{Budget, SLICE, SimdToken};
 use crate::secret::Secret;
+use crate::target::inline_unless_bare_metal;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Input<'a> {
@@ -99,16 +100,27 @@ impl<'a> Input<'a> {
     ) {
         while self.len > 0 {
             let direct = direct_len::<GRANULE>(self.cursor.run, self.len);
-            let piece = self.split_to(budget, direct.max(GRANULE));
-            if let Some(bytes) = piece.flat() {
-                step(budget.spend(piece.len), bytes);
+            let mut straddling = None;
+            let piece = if direct > 0 {
+                // SAFETY: the cursor's run covers these bytes.
+                unsafe { core::slice::from_raw_parts(self.cursor.at, direct) }
             } else {
-                let mut granule = Secret::<GRANULE>::zeroed();
-                piece.copy_to(budget, &mut *granule);
-                step(budget.spend(piece.len), &granule[..piece.len.min(GRANULE)]);
-            }
+                let copy = straddling.insert(Secret::<GRANULE>::zeroed());
+                self.load_granule(budget, &mut **copy);
+                &copy[..self.len.min(GRANULE)]
+            };
+            step(budget.spend(piece.len()), piece);
+            // SAFETY: `self.len` bytes are left, and a panic drops the cursor.
+            unsafe { self.cursor.skip(budget, piece.len(), self.len) };
+            self.len -= piece.len();
         }
     }
+
+    inline_unless_bare_metal!(
+        fn load_granule(&self, budget: &mut Budget<'_>, granule: &mut [u8]) {
+            self.copy_to(budget, granule);
+        }
+    );
 
     /// [`Self::walk`] in blocks. One slice is a plain call, and the loop stays out of line.
     #[inline(always)]

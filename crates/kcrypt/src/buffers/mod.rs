@@ -185,12 +185,6 @@ impl<'a> Buffers<'a> {
         }
     }
 
-    /// Becomes its own [`output`](Self::output).
-    #[inline]
-    pub(crate) fn forget_source(&mut self) {
-        self.src = self.dst;
-    }
-
     #[inline]
     pub(crate) fn from_flat(text: InOut<'a>) -> Self {
         let len = text.len();
@@ -236,6 +230,13 @@ impl<'a> Buffers<'a> {
     pub(crate) fn source(&self) -> Input<'_> {
         // SAFETY: the source has `len` bytes, and nothing can write while `self` is borrowed.
         unsafe { Input::from_raw(self.src, self.len) }
+    }
+
+    /// The source, or the destination once the text `is_written` there.
+    #[inline]
+    pub(crate) fn side(&self, is_written: bool) -> Input<'_> {
+        // SAFETY: both have `len` readable bytes, and nothing can write while `self` is borrowed.
+        unsafe { Input::from_raw(if is_written { self.dst } else { self.src }, self.len) }
     }
 
     /// Takes the first `len` bytes off, or all of them if there are fewer.

@@ -6,11 +6,12 @@ use super::cursor::{Meter, Unmetered, direct_len};
 use super::{BLOCK, Buffers, InOut};
 use crate::budget::{Budget, SLICE, SimdToken};
 use crate::secret::{self, Secret};
+use crate::target::{BARE_METAL, inline_unless_bare_metal};
 
 /// A scattered text up to this long is copied together: for an Ethernet packet two copies cost
 /// less than a driver call for each segment and each block that straddles two. A kernel's stack
 /// has no room for that beside the section's save area.
-pub(crate) const BOUNCE: usize = if crate::target::BARE_METAL { 256 } else { 1504 };
+pub(crate) const BOUNCE: usize = if BARE_METAL { 256 } else { 1504 };
 
 impl Buffers<'_> {
     /// Runs `step` over the text in order, in flat pieces of at most a slice. Each piece but the
@@ -23,20 +24,39 @@ impl Buffers<'_> {
     ) {
         while self.len > 0 {
             let direct = direct_len::<GRANULE>(self.flat_len(), self.len);
-            if direct > 0 {
+            let mut straddling = None;
+            let piece = if direct > 0 {
                 // SAFETY: both runs cover these bytes, which stay borrowed through `self`.
-                step(meter, unsafe {
-                    InOut::from_raw(self.src.at, self.dst.at, direct)
-                });
-                self.split_to(meter, direct);
+                unsafe { InOut::from_raw(self.src.at, self.dst.at, direct) }
             } else {
-                self.edit::<GRANULE, _>(meter, |meter, granule| {
-                    step(meter, InOut::in_place(granule))
-                });
-                self.split_to(meter, GRANULE);
+                let copy = straddling.insert(Secret::<GRANULE>::zeroed());
+                self.load_granule(meter, &mut **copy);
+                InOut::in_place(&mut copy[..self.len.min(GRANULE)])
+            };
+            let len = piece.len();
+            // Its only call, so that it is inlined and needs no frame.
+            step(meter, piece);
+            if let Some(copy) = &straddling {
+                self.store_granule(meter, &**copy);
             }
+            // SAFETY: both cursors have `self.len` bytes left, and a panic drops them.
+            unsafe {
+                self.src.skip(meter, len, self.len);
+                self.dst.skip(meter, len, self.len);
+            }
+            self.len -= len;
         }
     }
+
+    inline_unless_bare_metal!(
+        fn load_granule(&self, meter: &mut impl Meter, granule: &mut [u8]) {
+            self.source().copy_to(meter, granule);
+        }
+
+        fn store_granule(&mut self, meter: &mut impl Meter, granule: &[u8]) {
+            self.store(meter, granule);
+        }
+    );
 
     /// [`Self::each_piece`], with each piece counted as work.
     #[inline]
@@ -78,28 +98,14 @@ impl Buffers<'_> {
         self.flat().filter(|text| text.len() <= SLICE)
     }
 
-    /// Rewrites the first `N` bytes, or all if there are fewer, through a copy on the stack.
-    #[inline]
-    fn edit<const N: usize, M: Meter>(
-        &mut self,
-        meter: &mut M,
-        edit: impl FnOnce(&mut M, &mut [u8]),
-    ) {
-        let mut copy = Secret::<N>::zeroed();
-        let copy = &mut copy[..self.len.min(N)];
-        self.source().copy_to(meter, copy);
-        edit(meter, copy);
-        self.store(meter, copy);
-    }
-
     /// XORs a text of at most 64 bytes with the start of `keystream`.
     #[inline]
     pub(crate) fn xor_with(mut self, budget: &mut Budget<'_>, keystream: &[u8]) {
-        self.edit::<64, _>(budget, |_, text| {
-            text.iter_mut()
-                .zip(keystream)
-                .for_each(|(byte, key)| *byte ^= key)
-        });
+        let mut copy = Secret::<64>::zeroed();
+        let copy = &mut copy[..self.len.min(64)];
+        self.source().copy_to(budget, copy);
+        (copy.iter_mut().zip(keystream)).for_each(|(byte, key)| *byte ^= key);
+        self.store(budget, copy);
     }
 
     /// Runs `step` once, on a text of at most [`BOUNCE`] bytes that is not flat, and whose
@@ -143,5 +149,20 @@ impl Buffers<'_> {
     pub(crate) fn wipe(mut self, budget: &mut Budget<'_>) {
         self.output()
             .walk::<1>(budget, |_, piece| secret::wipe(piece.into_slice()));
+    }
+}
+
+impl InOut<'_> {
+    /// [`Buffers::walk`] for a text that is known to be flat, which takes far less stack.
+    #[inline(always)]
+    pub(crate) fn walk(
+        mut self,
+        budget: &mut Budget<'_>,
+        mut step: impl FnMut(SimdToken<'_>, InOut<'_>),
+    ) {
+        while self.len() > 0 {
+            let simd = budget.spend(self.len().min(SLICE));
+            step(simd, self.split_to(SLICE));
+        }
     }
 }

@@ -17,6 +17,19 @@ pub(crate) trait Primitive: Clone {
     /// Wipes the old key, if any, and sets a new one up in place.
     fn set(&mut self, simd: SimdToken<'_>, tier: Self::Tier, material: Self::Material<'_>);
 
+    /// Shows `run` a key that lasts only that long, in a frame that its caller's other work reuses.
+    #[inline(never)]
+    fn with_key(
+        simd: SimdToken<'_>,
+        tier: Self::Tier,
+        material: Self::Material<'_>,
+        run: impl FnOnce(&Self),
+    ) {
+        let mut key = Self::UNSET;
+        key.set(simd, tier, material);
+        run(&key);
+    }
+
     fn tier(&self) -> Self::Tier;
 
     /// Starts to fetch the bytes that its tier uses.
@@ -70,6 +83,20 @@ impl<K: Clone> Clone for InPlace<K> {
     #[inline]
     fn clone(&self) -> Self {
         Self(MaybeUninit::new(K::clone(self)))
+    }
+}
+
+/// A place for one tier's key with no enum around it. It is wiped on drop.
+pub(super) struct Bare<K>(pub(super) MaybeUninit<K>);
+
+impl<K> Drop for Bare<K> {
+    #[inline]
+    fn drop(&mut self) {
+        let start = self.0.as_mut_ptr().cast();
+        // SAFETY: these are the bytes of a `MaybeUninit`, which may hold anything.
+        crate::secret::wipe_uninit(unsafe {
+            core::slice::from_raw_parts_mut(start, size_of::<K>())
+        });
     }
 }
 

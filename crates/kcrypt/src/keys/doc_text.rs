@@ -21,6 +21,7 @@ macro_rules! aead_calls {
             "
 | work in place | [`seal`](Key::seal), [`open`](Key::open), [`open_or_wipe`](Key::open_or_wipe) |
 | write to another buffer | [`seal_to`](Key::seal_to), [`open_to`](Key::open_to) |
+| use a key's bytes for one message | [`seal_once`](Key::seal_once), [`open_once`](Key::open_once), [`seal_once_with_driver`](Key::seal_once_with_driver), [`open_once_with_driver`](Key::open_once_with_driver) |
 | keep the tag at the end | [`seal_appended`](Key::seal_appended), [`open_appended`](Key::open_appended) |
 | open over a header | [`open_shifted`](Key::open_shifted) |
 | pass segments | [`seal_buffers`](Key::seal_buffers), [`open_buffers`](Key::open_buffers) |
@@ -37,6 +38,7 @@ macro_rules! cipher_calls {
             "
 | work in place | [`encrypt`](Key::encrypt), [`decrypt`](Key::decrypt) |
 | write to another buffer | [`encrypt_to`](Key::encrypt_to), [`decrypt_to`](Key::decrypt_to) |
+| use a key's bytes for one message | [`encrypt_once`](Key::encrypt_once), [`decrypt_once`](Key::decrypt_once), [`encrypt_once_with_driver`](Key::encrypt_once_with_driver), [`decrypt_once_with_driver`](Key::decrypt_once_with_driver) |
 | pass segments | [`encrypt_buffers`](Key::encrypt_buffers), [`decrypt_buffers`](Key::decrypt_buffers) |
 | pass many messages | [`encrypt_batch`](Key::encrypt_batch), [`decrypt_batch`](Key::decrypt_batch), or with a key for each [`KeyedBatch`](crate::KeyedBatch) |"
         )

@@ -10,6 +10,7 @@ mod gcm;
 mod header_masks;
 mod keyed_batch;
 mod keystream;
+mod once;
 mod packet;
 mod polyval;
 mod slot;
@@ -40,7 +41,8 @@ use crate::{Driver, Error, Section};
 /// [`AesGcm`](crate::AesGcm).
 ///
 /// Keys are `Send + Sync`, used through `&self` and wiped on drop. Moving or cloning one leaves
-/// copies that nothing wipes; [`KeySlot`] and [`rekey`](Self::rekey) leave none.
+/// copies that nothing wipes; [`KeySlot`] and [`rekey`](Self::rekey) leave none. Nor do the calls
+/// that take a key's bytes, such as [`seal_once`](Self::seal_once).
 #[doc(alias("LessSafeKey", "UnboundKey", "tfm"))]
 #[derive(Clone)]
 pub struct Key<A> {

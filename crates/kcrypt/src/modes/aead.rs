@@ -1,7 +1,7 @@
 //! What an AEAD supplies. A [`BaseAead`] does the work itself. Any other [`AeadMode`] only makes
 //! a nonce, and perhaps a key, for the base that it holds.
 
-use super::{Algorithm, Batch, Mode};
+use super::{Algorithm, Batch, FlatMessage, Mode, sized};
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, Input};
 use crate::drivers::{BLOCK, Block, Direction, GcmKey, OneShotDriver};
@@ -21,6 +21,16 @@ pub trait AeadAlgorithm: Algorithm + AeadMode {
 pub(crate) enum Operation<'a> {
     Seal { tag_len: usize },
     Open { received: &'a [u8] },
+}
+
+impl Operation<'_> {
+    #[inline]
+    pub(crate) fn direction(self) -> Direction {
+        match self {
+            Self::Seal { .. } => Direction::Encrypt,
+            Self::Open { .. } => Direction::Decrypt,
+        }
+    }
 }
 
 /// Everything about a message but its text.
@@ -64,10 +74,7 @@ impl<'a> Header<'a> {
 
     #[inline]
     pub(crate) fn direction(&self) -> Direction {
-        match self.operation {
-            Operation::Seal { .. } => Direction::Encrypt,
-            Operation::Open { .. } => Direction::Decrypt,
-        }
+        self.operation.direction()
     }
 
     #[inline]
@@ -80,7 +87,7 @@ impl<'a> Header<'a> {
 }
 
 pub(crate) trait AeadMode: Mode {
-    type Base: BaseAead;
+    type Base: BaseAead<Tier = Self::Tier>;
     const IS_BASE: bool = false;
     /// The usual length of a nonce, which gives the base one of 12 bytes.
     const NONCE_LEN: usize;
@@ -97,6 +104,15 @@ pub(crate) trait AeadMode: Mode {
     fn base_nonce<'n>(&self, nonce: &'n [u8], scratch: &'n mut [u8; 12]) -> &'n [u8];
 
     fn derive_key(&self, _simd: SimdToken<'_>, _nonce: &[u8], _derived: &mut Self::Base) {}
+
+    /// Shows `run` the bytes of the base's key and its nonce, for a `key` that is never set up.
+    fn with_base_bytes<R>(
+        budget: &mut Budget<'_>,
+        tier: Self::Tier,
+        key: &[u8],
+        nonce: &[u8],
+        run: impl FnOnce(&mut Budget<'_>, &[u8], &[u8; 12]) -> R,
+    ) -> R;
 
     /// The other methods, and the base's, are given only what this has passed.
     #[inline]
@@ -127,6 +143,8 @@ impl Limits {
 
 pub(crate) trait BaseAead: Mode {
     const LIMITS: Limits;
+    /// Whether it has a [`Self::one_shot_driver`].
+    const HAS_ONE_SHOT: bool = false;
     /// The fewest messages that [`Self::run_in_lanes`] can gain on, if it ever does.
     const FEWEST_IN_LANES: Option<usize> = None;
 
@@ -137,18 +155,38 @@ pub(crate) trait BaseAead: Mode {
     }
 
     /// Encrypts or decrypts a message of any shape, and writes the full tag that goes with it.
-    /// When it opens, the destination may overlap the source at a lower address.
+    /// When it opens, the destination may overlap the source at a lower address. `text` is left
+    /// standing for the same buffers: it is a reference only to keep a copy off the stack.
     fn crypt(
         &self,
         budget: &mut Budget<'_>,
         header: &Header<'_>,
-        text: Buffers<'_>,
+        text: &mut Buffers<'_>,
         tag: &mut Block,
     );
 
+    /// [`Self::crypt`] under a checked `key`, which is set up on the stack and wiped. A mode that
+    /// would not fit beside a save area in this way has a smaller one.
+    #[inline(always)]
+    fn crypt_once(
+        budget: &mut Budget<'_>,
+        tier: Self::Tier,
+        key: &[u8],
+        message: FlatMessage<'_>,
+        tag: &mut Block,
+    ) {
+        message.crypt_with_whole_key::<Self>(budget, tier, key, tag);
+    }
+
     /// Turns what opening left in place back into the ciphertext. No mode's keystream depends on
     /// the AAD, except through the tag.
-    fn undo_open(&self, budget: &mut Budget<'_>, nonce: &[u8], received: &[u8], text: Buffers<'_>) {
+    fn undo_open(
+        &self,
+        budget: &mut Budget<'_>,
+        nonce: &[u8],
+        received: &[u8],
+        text: &mut Buffers<'_>,
+    ) {
         let aad = &Input::new(&[]);
         let header = &Header::sealing(nonce, aad, received.len());
         self.crypt(budget, header, text, &mut Secret::zeroed());
@@ -184,5 +222,16 @@ impl<A: BaseAead> AeadMode for A {
     #[inline(always)]
     fn base_nonce<'n>(&self, nonce: &'n [u8], _: &'n mut [u8; 12]) -> &'n [u8] {
         nonce
+    }
+
+    #[inline(always)]
+    fn with_base_bytes<R>(
+        budget: &mut Budget<'_>,
+        _: Self::Tier,
+        key: &[u8],
+        nonce: &[u8],
+        run: impl FnOnce(&mut Budget<'_>, &[u8], &[u8; 12]) -> R,
+    ) -> R {
+        run(budget, key, sized(nonce))
     }
 }

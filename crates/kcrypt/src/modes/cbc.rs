@@ -1,7 +1,7 @@
 //! CBC, without padding and with ciphertext stealing (SP 800-38A and its addendum).
 
 use super::serial::{self, SerialMode};
-use super::{Batch, CipherAlgorithm, CipherMode, LaneMessage, mode, sized};
+use super::{Batch, CipherAlgorithm, CipherMode, LaneMessage, Mode, mode, sized};
 use crate::Lengths;
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
@@ -29,10 +29,23 @@ pub(crate) fn cbc_chain(
     iv: &mut Block,
     blocks: Buffers<'_>,
 ) {
-    blocks.walk_blocks(budget, move |simd, blocks| match direction {
+    blocks.walk_blocks(budget, move |simd, blocks| {
+        crypt_blocks(aes, simd, direction, iv, blocks)
+    });
+}
+
+#[inline(always)]
+fn crypt_blocks(
+    aes: &AesKey,
+    simd: SimdToken<'_>,
+    direction: Direction,
+    iv: &mut Block,
+    blocks: InOut<'_>,
+) {
+    match direction {
         Direction::Encrypt => aes.cbc_encrypt(simd, iv, blocks),
         Direction::Decrypt => aes.cbc_decrypt(simd, iv, blocks),
-    });
+    }
 }
 
 impl CipherAlgorithm for Cbc {
@@ -108,11 +121,41 @@ impl CipherMode for CbcCts {
         let blocks = text.split_to(budget, Self::chained_len(text.len()));
         cbc_chain(aes, budget, direction, &mut iv, blocks);
 
-        text.walk::<{ 2 * BLOCK }>(budget, |simd, ends| match direction {
-            Direction::Encrypt => encrypt_ends(aes, simd, &mut iv, ends),
-            Direction::Decrypt => decrypt_ends(aes, simd, &mut iv, ends),
+        text.walk::<{ 2 * BLOCK }>(budget, |simd, ends| {
+            crypt_ends(aes, simd, direction, &mut iv, ends)
         });
         None
+    }
+
+    /// The same with no walk, for which the key leaves no stack.
+    #[inline(always)]
+    fn crypt_once(
+        budget: &mut Budget<'_>,
+        tier: Self::Tier,
+        key: &[u8],
+        direction: Direction,
+        iv: &[u8],
+        mut text: InOut<'_>,
+    ) {
+        Self::with_key(
+            budget,
+            tier,
+            key,
+            #[inline(always)]
+            |Self(aes), budget| {
+                let mut iv = Secret::copy_of(sized(iv));
+                let chained = match text.len() {
+                    BLOCK => BLOCK,
+                    len => Self::chained_len(len),
+                };
+                text.split_to(chained).walk(budget, |simd, blocks| {
+                    crypt_blocks(aes, simd, direction, &mut iv, blocks)
+                });
+                if text.len() > 0 {
+                    crypt_ends(aes, budget.spend(text.len()), direction, &mut iv, text);
+                }
+            },
+        );
     }
 
     #[inline(always)]
@@ -170,6 +213,20 @@ fn padded_last(ends: &[u8]) -> (usize, u128) {
 fn store_last(ends: &mut [u8], last: u128, padding: usize) {
     if let Some(overlapping) = ends.last_chunk_mut() {
         *overlapping = (last << padding).to_le_bytes();
+    }
+}
+
+#[inline(always)]
+fn crypt_ends(
+    aes: &AesKey,
+    simd: SimdToken<'_>,
+    direction: Direction,
+    iv: &mut Block,
+    ends: InOut<'_>,
+) {
+    match direction {
+        Direction::Encrypt => encrypt_ends(aes, simd, iv, ends),
+        Direction::Decrypt => decrypt_ends(aes, simd, iv, ends),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::ctr::Counter;
 use super::serial::{self, SerialMode};
-use super::{AeadAlgorithm, BaseAead, Batch, Header, LaneMessage, Limits, mode};
+use super::{AeadAlgorithm, BaseAead, Batch, FlatMessage, Header, LaneMessage, Limits, Mode, mode};
 use crate::budget::Budget;
 use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::{AesEncryptDriver, AesEncryptKey, BLOCK, Block, Direction};
@@ -69,6 +69,32 @@ fn mac_padded(aes: &AesEncryptKey, budget: &mut Budget<'_>, mac: &mut Block, dat
 }
 
 impl Ccm {
+    #[inline(always)]
+    fn crypt_any(
+        &self,
+        budget: &mut Budget<'_>,
+        header: &Header<'_>,
+        text: &mut Buffers<'_>,
+        tag: &mut Block,
+    ) {
+        let (nonce, direction) = (nonce_block(header.nonce), header.direction());
+        if direction == Direction::Decrypt {
+            self.apply_keystream(budget, nonce, text.reborrow());
+        }
+        self.start_mac(
+            budget,
+            nonce,
+            *header.aad,
+            [header.tag_len(), text.len()],
+            tag,
+        );
+        let plaintext = text.side(direction == Direction::Decrypt);
+        self.finish_mac(budget, nonce, plaintext, tag);
+        if direction == Direction::Encrypt {
+            self.apply_keystream(budget, nonce, text.reborrow());
+        }
+    }
+
     /// Starts the MAC, with all that precedes the text.
     #[inline(always)]
     fn start_mac(
@@ -136,30 +162,38 @@ impl BaseAead for Ccm {
         &self,
         budget: &mut Budget<'_>,
         header: &Header<'_>,
-        mut text: Buffers<'_>,
+        text: &mut Buffers<'_>,
         tag: &mut Block,
     ) {
-        let (nonce, direction) = (nonce_block(header.nonce), header.direction());
-        if direction == Direction::Decrypt {
-            self.apply_keystream(budget, nonce, text.reborrow());
-            text.forget_source();
-        }
-        self.start_mac(
+        self.crypt_any(budget, header, text, tag);
+    }
+
+    /// Compiled again for a flat message, which so needs no frame of its own.
+    #[inline(always)]
+    fn crypt_once(
+        budget: &mut Budget<'_>,
+        tier: Self::Tier,
+        key: &[u8],
+        message: FlatMessage<'_>,
+        tag: &mut Block,
+    ) {
+        Self::with_key(
             budget,
-            nonce,
-            *header.aad,
-            [header.tag_len(), text.len()],
-            tag,
+            tier,
+            key,
+            #[inline(always)]
+            |ccm, budget| {
+                message.in_any_shape(
+                    #[inline(always)]
+                    |header, text| ccm.crypt_any(budget, header, text, tag),
+                )
+            },
         );
-        self.finish_mac(budget, nonce, text.source(), tag);
-        if direction == Direction::Encrypt {
-            self.apply_keystream(budget, nonce, text);
-        }
     }
 
     #[inline]
-    fn undo_open(&self, budget: &mut Budget<'_>, nonce: &[u8], _: &[u8], text: Buffers<'_>) {
-        self.apply_keystream(budget, nonce_block(nonce), text);
+    fn undo_open(&self, budget: &mut Budget<'_>, nonce: &[u8], _: &[u8], text: &mut Buffers<'_>) {
+        self.apply_keystream(budget, nonce_block(nonce), text.reborrow());
     }
 
     #[inline(always)]

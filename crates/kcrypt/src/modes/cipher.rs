@@ -2,7 +2,7 @@
 
 use super::{Algorithm, Batch, Mode};
 use crate::budget::Budget;
-use crate::buffers::Buffers;
+use crate::buffers::{Buffers, InOut};
 use crate::drivers::{BLOCK, Block, Direction};
 use crate::lanes::Queue;
 use crate::{Error, Lengths};
@@ -39,12 +39,50 @@ pub(crate) trait CipherMode: Mode {
         text: Buffers<'_>,
     ) -> Option<Block>;
 
+    /// Refuses a key of an accepted length, if [`Mode::set_key`] would.
+    #[inline]
+    fn check_key(_key: &[u8]) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// [`Self::crypt`] under a checked `key`, which is set up on the stack and wiped. A mode whose
+    /// key would not fit beside a save area sets up only the parts that it needs.
+    #[inline(always)]
+    fn crypt_once(
+        budget: &mut Budget<'_>,
+        tier: Self::Tier,
+        key: &[u8],
+        direction: Direction,
+        iv: &[u8],
+        text: InOut<'_>,
+    ) {
+        crypt_with_whole_key::<Self>(budget, tier, key, direction, iv, text);
+    }
+
     /// Encrypts or decrypts those messages of a batch that gain from running side by side.
     fn run_in_lanes<'k, B: Batch<'k, Key = Self>>(
         _budget: &mut Budget<'_>,
         _queue: &mut Queue<'_, B, B::Entry>,
     ) {
     }
+}
+
+#[inline(always)]
+pub(super) fn crypt_with_whole_key<A: CipherMode>(
+    budget: &mut Budget<'_>,
+    tier: A::Tier,
+    key: &[u8],
+    direction: Direction,
+    iv: &[u8],
+    text: InOut<'_>,
+) {
+    A::with_key(
+        budget,
+        tier,
+        key,
+        #[inline(always)]
+        |mode, budget| _ = mode.crypt(budget, direction, iv, Buffers::from_flat(text)),
+    );
 }
 
 /// Keystream is made in these units: a ChaCha block, or four of AES.

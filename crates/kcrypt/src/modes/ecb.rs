@@ -15,10 +15,20 @@ mode!(Ecb.0: AesKey, "ecb(aes)", "ecb-aes");
 impl Ecb {
     #[inline]
     pub(crate) fn crypt_flat(&self, simd: SimdToken<'_>, direction: Direction, blocks: InOut<'_>) {
-        match direction {
-            Direction::Encrypt => self.0.ecb_encrypt(simd, blocks),
-            Direction::Decrypt => self.0.ecb_decrypt(simd, blocks),
-        }
+        crypt_blocks(&self.0, simd, direction, blocks);
+    }
+}
+
+#[inline(always)]
+pub(super) fn crypt_blocks(
+    aes: &AesKey,
+    simd: SimdToken<'_>,
+    direction: Direction,
+    blocks: InOut<'_>,
+) {
+    match direction {
+        Direction::Encrypt => aes.ecb_encrypt(simd, blocks),
+        Direction::Decrypt => aes.ecb_decrypt(simd, blocks),
     }
 }
 

@@ -2,7 +2,7 @@
 //! precedes each packet's eight-byte IV in the nonce.
 
 use super::{AeadAlgorithm, AeadMode, BaseAead, Mode, sized};
-use crate::budget::SimdToken;
+use crate::budget::{Budget, SimdToken};
 use crate::drivers::prefetch;
 use crate::secret::Secret;
 use crate::{Driver, Error, Lengths};
@@ -70,8 +70,25 @@ impl<A: EspTransform> AeadMode for Esp<A> {
 
     #[inline]
     fn base_nonce<'n>(&self, iv: &'n [u8], nonce: &'n mut [u8; 12]) -> &'n [u8] {
-        nonce[..SALT].copy_from_slice(&*self.salt);
-        nonce[SALT..].copy_from_slice(sized::<8>(iv));
-        nonce
+        salted(&self.salt, iv, nonce)
     }
+
+    #[inline(always)]
+    fn with_base_bytes<R>(
+        budget: &mut Budget<'_>,
+        _: Self::Tier,
+        key: &[u8],
+        iv: &[u8],
+        run: impl FnOnce(&mut Budget<'_>, &[u8], &[u8; 12]) -> R,
+    ) -> R {
+        let (key, salt) = key.split_at(key.len() - SALT);
+        run(budget, key, salted(sized(salt), iv, &mut Secret::zeroed()))
+    }
+}
+
+#[inline(always)]
+fn salted<'n>(salt: &[u8; SALT], iv: &[u8], nonce: &'n mut [u8; 12]) -> &'n [u8; 12] {
+    nonce[..SALT].copy_from_slice(salt);
+    nonce[SALT..].copy_from_slice(sized::<8>(iv));
+    nonce
 }

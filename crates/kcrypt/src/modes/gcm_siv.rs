@@ -1,8 +1,11 @@
 //! AES-GCM-SIV (RFC 8452).
 
-use super::{AeadAlgorithm, BaseAead, Header, Limits, Mode, Operation, opaque_debug, sized};
+use super::{
+    AeadAlgorithm, BaseAead, FlatMessage, Header, Limits, Mode, Operation, aes_key, opaque_debug,
+    sized,
+};
 use crate::budget::{Budget, SimdToken};
-use crate::buffers::{Buffers, InOut, Input};
+use crate::buffers::{Buffers, InOut};
 use crate::drivers::tiers::aes;
 use crate::drivers::{
     AesEncryptDriver, AesEncryptKey, AesKeyBytes, BLOCK, Block, CompactPolyvalKey, Direction,
@@ -24,6 +27,8 @@ opaque_debug!(GcmSiv);
 
 /// The key stream that a message's keys are taken from.
 const DERIVED: usize = 6 * BLOCK;
+/// What is taken from it: the hash key, and then at most 32 bytes of AES key.
+const KEYS: usize = DERIVED / 2;
 /// The longest message, with its AAD, that would not repay the set-up of a full hash key.
 const SHORT: usize = 400;
 /// The longest that would not repay any power of it.
@@ -68,44 +73,12 @@ impl GcmSiv {
         let (aes, polyval) = (&aes, &polyval);
         if let Operation::Open { received } = header.operation {
             apply_keystream(aes, budget, sized(received), text.reborrow());
-            text.forget_source();
         }
         let mut hash = Secret::zeroed();
-        hash_message(polyval, budget, header, text.source(), &mut hash);
+        hash_message(polyval, budget, header, text, &mut hash);
         encrypt_hash(aes, budget.spend(BLOCK), header.nonce, &mut hash, tag);
         if header.direction() == Direction::Encrypt {
             apply_keystream(aes, budget, tag, text.reborrow());
-        }
-    }
-
-    /// The same where stack is short. The two keys take turns in it, so opening expands one twice.
-    #[inline(never)]
-    fn crypt_in_turns(
-        &self,
-        budget: &mut Budget<'_>,
-        header: &Header<'_>,
-        text: &mut Buffers<'_>,
-        tag: &mut Block,
-    ) {
-        let (tier, mut keys) = (self.key_generator.tier(), Secret::zeroed());
-        let (hash_key, aes_key) = self.derive_bytes(budget.spend(DERIVED), header.nonce, &mut keys);
-        if let Operation::Open { received } = header.operation {
-            let mut aes = AesEncryptKey::Unset;
-            aes.set(budget.spend(0), tier, aes_key);
-            apply_keystream(&aes, budget, sized(received), text.reborrow());
-            text.forget_source();
-        }
-        let mut hash = Secret::zeroed();
-        {
-            let mut polyval = CompactPolyvalKey::UNSET;
-            polyval.set(budget.spend(0), tier, hash_key);
-            hash_message(&polyval, budget, header, text.source(), &mut hash);
-        }
-        let (mut aes, simd) = (AesEncryptKey::Unset, budget.spend(BLOCK));
-        aes.set(simd, tier, aes_key);
-        encrypt_hash(&aes, simd, header.nonce, &mut hash, tag);
-        if header.direction() == Direction::Encrypt {
-            apply_keystream(&aes, budget, tag, text.reborrow());
         }
     }
 
@@ -165,7 +138,38 @@ impl GcmSiv {
         (sized(hash_key), aes_key)
     }
 
+    /// The same, in `keys`. Never inlined, so that the rest of the key stream leaves the stack.
+    #[inline(never)]
+    fn copy_keys(&self, simd: SimdToken<'_>, nonce: &[u8], keys: &mut [u8; KEYS]) {
+        let mut blocks = Secret::zeroed();
+        self.derive_bytes(simd, nonce, &mut blocks);
+        for (to, from) in keys.as_chunks_mut().0.iter_mut().zip(blocks.as_chunks().0) {
+            copy_word(to, from);
+        }
+    }
+
     inline_unless_bare_metal!(
+        fn copy_keys_once(
+            budget: &mut Budget<'_>,
+            tier: aes::Tier,
+            key: &[u8],
+            nonce: &[u8],
+            keys: &mut [u8; KEYS],
+        ) {
+            let simd = budget.spend(DERIVED);
+            Self::with_key(budget, tier, key, |siv, _| siv.copy_keys(simd, nonce, keys));
+        }
+
+        fn crypt_once_with_whole_key(
+            budget: &mut Budget<'_>,
+            tier: aes::Tier,
+            key: &[u8],
+            message: FlatMessage<'_>,
+            tag: &mut Block,
+        ) {
+            message.crypt_with_whole_key::<Self>(budget, tier, key, tag);
+        }
+
         fn derive(
             &self,
             budget: &mut Budget<'_>,
@@ -182,6 +186,37 @@ impl GcmSiv {
     );
 }
 
+/// [`GcmSiv::crypt_with`] where stack is short. The two keys take turns in it, so opening expands
+/// one twice. `keys` has the hash key, and then the AES key.
+#[inline(never)]
+fn crypt_in_turns(
+    budget: &mut Budget<'_>,
+    tier: aes::Tier,
+    keys: &[u8],
+    header: &Header<'_>,
+    text: &mut Buffers<'_>,
+    tag: &mut Block,
+) {
+    let (hash_key, aes_key) = (sized(&keys[..BLOCK]), aes_key(&keys[BLOCK..]));
+    if let Operation::Open { received } = header.operation {
+        let mut aes = AesEncryptKey::Unset;
+        aes.set(budget.spend(0), tier, aes_key);
+        apply_keystream(&aes, budget, sized(received), text.reborrow());
+    }
+    let mut hash = Secret::zeroed();
+    {
+        let mut polyval = CompactPolyvalKey::UNSET;
+        polyval.set(budget.spend(0), tier, hash_key);
+        hash_message(&polyval, budget, header, text, &mut hash);
+    }
+    let (mut aes, simd) = (AesEncryptKey::Unset, budget.spend(BLOCK));
+    aes.set(simd, tier, aes_key);
+    encrypt_hash(&aes, simd, header.nonce, &mut hash, tag);
+    if header.direction() == Direction::Encrypt {
+        apply_keystream(&aes, budget, tag, text.reborrow());
+    }
+}
+
 /// A nonce as a little-endian number, read in the pieces that callers write it in.
 #[inline]
 fn widened(nonce: &[u8; 12]) -> u128 {
@@ -196,20 +231,21 @@ fn hash_message(
     polyval: &impl PolyvalDriver,
     budget: &mut Budget<'_>,
     header: &Header<'_>,
-    plaintext: Input<'_>,
+    text: &Buffers<'_>,
     hash: &mut Block,
 ) {
-    let lengths = bit_lengths(header.aad.len(), plaintext.len());
     header.aad.walk_blocks(
         budget,
         #[inline(always)]
         |simd, aad| polyval.absorb(simd, hash, aad),
     );
+    let plaintext = text.side(header.direction() == Direction::Decrypt);
     plaintext.walk_blocks(
         budget,
         #[inline(always)]
         |simd, text| polyval.absorb(simd, hash, text),
     );
+    let lengths = bit_lengths(header.aad.len(), text.len());
     polyval.absorb(budget.spend(BLOCK), hash, &lengths);
 }
 
@@ -268,7 +304,7 @@ impl BaseAead for GcmSiv {
         &self,
         budget: &mut Budget<'_>,
         header: &Header<'_>,
-        mut text: Buffers<'_>,
+        text: &mut Buffers<'_>,
         tag: &mut Block,
     ) {
         let len = header.aad.len().saturating_add(text.len());
@@ -278,18 +314,51 @@ impl BaseAead for GcmSiv {
         {
             self.crypt_tiny(budget, header, aad, &mut text, tag);
         } else if !Budget::has_spare_stack() {
-            self.crypt_in_turns(budget, header, &mut text, tag);
+            let (tier, mut keys) = (self.key_generator.tier(), Secret::zeroed());
+            self.copy_keys(budget.spend(DERIVED), header.nonce, &mut keys);
+            crypt_in_turns(
+                budget,
+                tier,
+                &keys[..BLOCK + self.key_len],
+                header,
+                text,
+                tag,
+            );
         } else if len > SHORT {
-            self.crypt_with::<PolyvalKey>(budget, header, &mut text, tag);
+            self.crypt_with::<PolyvalKey>(budget, header, text, tag);
         } else {
-            self.crypt_with::<CompactPolyvalKey>(budget, header, &mut text, tag);
+            self.crypt_with::<CompactPolyvalKey>(budget, header, text, tag);
         }
     }
 
+    /// Where stack is short, the key is gone before the message's own are set up.
+    #[inline(always)]
+    fn crypt_once(
+        budget: &mut Budget<'_>,
+        tier: aes::Tier,
+        key: &[u8],
+        message: FlatMessage<'_>,
+        tag: &mut Block,
+    ) {
+        if Budget::has_spare_stack() {
+            return Self::crypt_once_with_whole_key(budget, tier, key, message, tag);
+        }
+        let mut keys = Secret::zeroed();
+        Self::copy_keys_once(budget, tier, key, message.nonce, &mut keys);
+        let keys = &keys[..BLOCK + key.len()];
+        message.in_any_shape(|header, text| crypt_in_turns(budget, tier, keys, header, text, tag));
+    }
+
     #[inline]
-    fn undo_open(&self, budget: &mut Budget<'_>, nonce: &[u8], received: &[u8], text: Buffers<'_>) {
+    fn undo_open(
+        &self,
+        budget: &mut Budget<'_>,
+        nonce: &[u8],
+        received: &[u8],
+        text: &mut Buffers<'_>,
+    ) {
         let mut aes = AesEncryptKey::Unset;
         self.derive(budget, nonce, &mut aes, |_, _, _| ());
-        apply_keystream(&aes, budget, sized(received), text);
+        apply_keystream(&aes, budget, sized(received), text.reborrow());
     }
 }

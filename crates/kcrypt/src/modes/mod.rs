@@ -16,6 +16,7 @@ mod cipher;
 mod ctr;
 mod ecb;
 mod esp;
+mod flat;
 mod gcm;
 mod gcm_siv;
 mod hctr2;
@@ -38,6 +39,7 @@ pub use cipher::*;
 pub use ctr::*;
 pub use ecb::*;
 pub use esp::*;
+pub(crate) use flat::FlatMessage;
 pub use gcm::*;
 pub use gcm_siv::*;
 pub use hctr2::*;
@@ -48,8 +50,8 @@ pub use xts::*;
 
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::Input;
-use crate::drivers::prefetch;
 use crate::drivers::tiers::Family;
+use crate::drivers::{AesKeyBytes, prefetch};
 use crate::{Driver, Error, Lengths};
 
 /// Anything that has a [`Key`](crate::Key).
@@ -68,6 +70,21 @@ pub(crate) trait Mode: Clone + Send + Sync + UnwindSafe + RefUnwindSafe + 'stati
 
     /// Sets a key of an accepted length up in place, or fails without changing anything.
     fn set_key(&mut self, simd: SimdToken<'_>, tier: Self::Tier, key: &[u8]) -> Result<(), Error>;
+
+    /// Shows `run` a key that is set up in the caller's frame, from bytes that have passed every
+    /// check, and then wipes it.
+    #[inline(always)]
+    fn with_key<R>(
+        budget: &mut Budget<'_>,
+        tier: Self::Tier,
+        key: &[u8],
+        run: impl FnOnce(&Self, &mut Budget<'_>) -> R,
+    ) -> R {
+        let mut mode = Self::UNKEYED;
+        let is_set = mode.set_key(budget.spend(0), tier, key).is_ok();
+        assert!(is_set, "the key was checked");
+        run(&mode, budget)
+    }
 
     /// Starts to fetch the key into the cache.
     #[inline]
@@ -96,6 +113,15 @@ pub(crate) trait HashMode: Mode {
 #[inline]
 pub(crate) fn sized<const N: usize>(checked: &[u8]) -> &[u8; N] {
     checked.try_into().expect("the length was checked")
+}
+
+/// An AES key whose length a check has already settled.
+#[inline]
+fn aes_key(checked: &[u8]) -> AesKeyBytes<'_> {
+    let Ok(key) = AesKeyBytes::new(checked) else {
+        unreachable!("the length was checked")
+    };
+    key
 }
 
 /// Implements [`Mode`] for a type with one field, given its algorithm's name and the stem of its

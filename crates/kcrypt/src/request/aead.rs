@@ -34,7 +34,7 @@ impl<A: AeadMode> Request<'_, A> {
         tag: &mut [u8],
     ) -> Result<(), Error> {
         if let Ok(tag) = tag.try_into()
-            && let Some(message) = route::one_shot(self.mode, nonce, &aad, text.flat())
+            && let Some(message) = route::one_shot::<A>(nonce, &aad, text.flat())
         {
             return self.run(
                 #[inline(always)]
@@ -45,7 +45,10 @@ impl<A: AeadMode> Request<'_, A> {
         cold_path();
         let aad = &{ aad };
         let header = &Header::sealing(nonce, aad, tag.len());
-        text.with_buffers(|text| Self { ..self }.seal_any(header, text, tag))
+        text.with_buffers(
+            #[inline(always)]
+            |text| Self { ..self }.seal_any(header, text, tag),
+        )
     }
 
     #[inline(always)]
@@ -58,7 +61,7 @@ impl<A: AeadMode> Request<'_, A> {
         after_bad_tag: AfterBadTag,
     ) -> Result<(), Error> {
         if let Ok(tag) = tag.try_into()
-            && let Some(message) = route::one_shot(self.mode, nonce, &aad, text.flat())
+            && let Some(message) = route::one_shot::<A>(nonce, &aad, text.flat())
         {
             return verdict(self.run(
                 #[inline(always)]
@@ -68,7 +71,10 @@ impl<A: AeadMode> Request<'_, A> {
         cold_path();
         let aad = &{ aad };
         let header = &Header::opening(nonce, aad, tag);
-        text.with_buffers(|text| Self { ..self }.open_any(header, text, after_bad_tag))
+        text.with_buffers(
+            #[inline(always)]
+            |text| Self { ..self }.open_any(header, text, after_bad_tag),
+        )
     }
 
     inline_unless_bare_metal!(
@@ -254,36 +260,37 @@ pub(super) fn open_checked(
 
 /// Takes the message along its route, and writes the tag that goes with it.
 #[inline(always)]
-fn crypt(
-    base: &impl BaseAead,
+fn crypt<A: BaseAead>(
+    base: &A,
     budget: &mut Budget<'_>,
     header: &Header<'_>,
     text: &mut Buffers<'_>,
     tag: &mut Block,
 ) {
-    // With only one route, a frame to choose it in would waste a kernel's stack.
-    match base.one_shot_driver() {
-        Some(_) => crypt_by_route(base, budget, header, text, tag),
-        None => base.crypt(budget, header, text.reborrow(), tag),
+    // The steps start from here, so that the frame which chooses is off a kernel's stack by then.
+    if !A::HAS_ONE_SHOT || !crypt_in_one_call(base, budget, header, text, tag) {
+        base.crypt(budget, header, text, tag);
     }
 }
 
+/// Does nothing, and says so, if the message's route is [`Route::Steps`].
 #[inline]
-fn crypt_by_route(
+fn crypt_in_one_call(
     base: &impl BaseAead,
     budget: &mut Budget<'_>,
     header: &Header<'_>,
     text: &mut Buffers<'_>,
     tag: &mut Block,
-) {
+) -> bool {
     let (nonce, direction) = (header.nonce, header.direction());
     match route::choose(base, header, text) {
         Route::OneShot(mut message) => message.crypt(base, budget, direction, nonce, tag),
         Route::Scattered { aad, work } => {
             driver(base).scattered(budget.spend(work), direction, sized(nonce), aad, text, tag);
         }
-        Route::Steps => base.crypt(budget, header, text.reborrow(), tag),
+        Route::Steps => return false,
     }
+    true
 }
 
 /// Shows `run` the AEAD that does the work, with its key and nonce for this message.
@@ -342,7 +349,7 @@ pub(super) fn reject(
     after_bad_tag: AfterBadTag,
 ) {
     if after_bad_tag == AfterBadTag::Restore && text.is_in_place() {
-        base.undo_open(budget, nonce, tag, text.reborrow());
+        base.undo_open(budget, nonce, tag, text);
     } else {
         text.reborrow().wipe(budget);
     }

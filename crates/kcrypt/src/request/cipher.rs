@@ -43,7 +43,10 @@ impl<A: CipherMode> Request<'_, A> {
         iv: &[u8],
         text: &mut Buffers<'_>,
     ) -> Result<Option<Block>, Error> {
-        self.run(|mode, budget| mode.crypt(budget, direction, iv, text.reborrow()))
+        self.run(
+            #[inline(always)]
+            move |mode, budget| mode.crypt(budget, direction, iv, text.reborrow()),
+        )
     }
 }
 

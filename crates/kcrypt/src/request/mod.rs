@@ -4,12 +4,14 @@
 mod aead;
 mod batch;
 mod cipher;
+mod once;
 mod route;
 
 pub(crate) use aead::AfterBadTag;
 pub(crate) use batch::{
     AeadBatch, AeadEntry, AeadParts, BatchRequest, CipherEntry, Entry, Keys, Tag,
 };
+pub(crate) use once::OneTimeKey;
 
 use crate::budget::Budget;
 use crate::{Driver, Error, Section};

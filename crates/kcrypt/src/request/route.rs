@@ -23,16 +23,16 @@ pub(super) struct Flat<'header, 'text> {
 }
 
 #[inline(always)]
-pub(super) fn choose<'header, 'text>(
-    base: &impl BaseAead,
+pub(super) fn choose<'header, 'text, A: BaseAead>(
+    base: &A,
     header: &Header<'header>,
     text: &'text mut Buffers<'_>,
 ) -> Route<'header, 'text> {
     if text.flat().is_some() {
-        return one_shot(base, header.nonce, header.aad, text.flat())
+        return one_shot::<A>(header.nonce, header.aad, text.flat())
             .map_or(Route::Steps, Route::OneShot);
     }
-    if let Some(aad) = whole_message(base, header.nonce, header.aad, text.len())
+    if let Some(aad) = whole_message::<A>(header.nonce, header.aad, text.len())
         && let Some(driver) = base.one_shot_driver()
         && text.len() <= driver.longest_scattered(Budget::has_spare_stack())
         && let Some(segments) = text.work_of_segments()
@@ -45,26 +45,24 @@ pub(super) fn choose<'header, 'text>(
 
 /// The first test of [`choose`] alone, which is small enough to inline into every packet's path.
 #[inline(always)]
-pub(super) fn one_shot<'header, 'text>(
-    mode: &impl AeadMode,
+pub(super) fn one_shot<'header, 'text, A: AeadMode>(
     nonce: &'header [u8],
     aad: &Input<'header>,
     text: Option<InOut<'text>>,
 ) -> Option<Flat<'header, 'text>> {
     let text = text?;
-    let aad = whole_message(mode, nonce, aad, text.len())?;
+    let aad = whole_message::<A>(nonce, aad, text.len())?;
     Some(Flat { nonce, aad, text })
 }
 
 /// The AAD, if a driver could do the whole message in one call and without a yield.
 #[inline(always)]
 fn whole_message<'header, A: AeadMode>(
-    mode: &A,
     nonce: &[u8],
     aad: &Input<'header>,
     text_len: usize,
 ) -> Option<&'header [u8]> {
     let aad = aad.flat()?;
     let fits = nonce.len() == A::NONCE_LEN && aad.len().saturating_add(text_len) <= SLICE;
-    (fits && mode.base().one_shot_driver().is_some()).then_some(aad)
+    (fits && A::Base::HAS_ONE_SHOT).then_some(aad)
 }

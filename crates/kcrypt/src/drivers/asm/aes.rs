@@ -2,7 +2,8 @@
 
 use core::mem::{MaybeUninit, offset_of};
 
-use crate::drivers::{AesKeyBytes, Block};
+use crate::drivers::{AesKeyBytes, Block, Direction};
+use crate::secret::wipe_uninit;
 
 /// The round keys of one direction.
 ///
@@ -48,6 +49,34 @@ pub(in crate::drivers) trait Schedule: Copy {
         inverse: *mut RoundKeys,
         key: AesKeyBytes<'_>,
     );
+
+    /// Writes the keys of one direction to `keys`. Never inlined, so that the encryption keys that
+    /// it inverts leave the stack with it.
+    ///
+    /// # Safety
+    /// As for [`Self::expand`].
+    #[inline(never)]
+    unsafe fn expand_one_way(
+        self,
+        keys: *mut RoundKeys,
+        key: AesKeyBytes<'_>,
+        direction: Direction,
+    ) {
+        if direction == Direction::Encrypt {
+            // SAFETY: the caller's promise.
+            return unsafe { self.expand(keys, key) };
+        }
+        let mut forward = MaybeUninit::<RoundKeys>::uninit();
+        let forward = forward.as_mut_ptr();
+        // SAFETY: the caller's promise, and `forward` is this frame's own, of that size.
+        unsafe {
+            self.expand_both(forward, keys, key);
+            wipe_uninit(core::slice::from_raw_parts_mut(
+                forward.cast(),
+                size_of::<RoundKeys>(),
+            ));
+        }
+    }
 }
 
 /// Implements [`Schedule`] around the functions `expand`, which takes 16, 24 or 32 bytes, and

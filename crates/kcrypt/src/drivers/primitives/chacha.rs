@@ -103,6 +103,7 @@ dispatched!(
 );
 
 /// Starts the hash of the message under `nonce`, whose text then starts at block 1.
+#[inline(always)]
 pub(crate) fn start_hash(
     chacha: &impl ChaChaDriver,
     simd: SimdToken<'_>,

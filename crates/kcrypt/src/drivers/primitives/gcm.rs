@@ -1,11 +1,14 @@
 //! GCM's counter and hash, in a single pass.
 
+use core::mem::MaybeUninit;
+
 use super::{
     AesKeyBytes, BLOCK, Block, Direction, GCM_LANES, LaneKey, OneShotDriver, ShortMessages,
 };
 use crate::budget::SimdToken;
 use crate::buffers::InOut;
-use crate::drivers::dispatch::{dispatched, key_enum};
+use crate::drivers::dispatch::{Bare, Init, dispatched, key_enum};
+use crate::drivers::tiers::aes::Tier;
 
 key_enum!(GcmKey, aes, for<'k> AesKeyBytes<'k>);
 
@@ -69,6 +72,29 @@ dispatched!(
         }
     }
 );
+
+/// Something to do under any tier's key: a closure, but for being generic.
+pub(crate) trait GcmWork {
+    fn run(self, gcm: &impl GcmDriver);
+}
+
+dispatched!(
+    [aes(Tier)],
+    /// A key that is used once. A tier is its own driver.
+    pub(crate) trait GcmOnceDriver {
+        /// Sets `key` up in the caller's frame for `work`, and wipes it. It is this tier's key
+        /// alone: beside a save area, the 64 bytes that align a [`GcmKey`] after its tag count.
+        fn with_gcm_key(&self, simd: SimdToken<'_>, key: AesKeyBytes<'_>, work: impl GcmWork);
+    }
+);
+
+impl<T: Init<GcmKey, Key: GcmDriver> + Copy> GcmOnceDriver for T {
+    #[inline(always)]
+    fn with_gcm_key(&self, simd: SimdToken<'_>, key: AesKeyBytes<'_>, work: impl GcmWork) {
+        let mut place = Bare(MaybeUninit::uninit());
+        work.run(self.init(simd, &mut place.0, key));
+    }
+}
 
 /// A message in progress. Both blocks are in the byte order of SP 800-38D.
 #[repr(C)]

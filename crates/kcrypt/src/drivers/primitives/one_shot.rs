@@ -4,6 +4,7 @@ use super::{Block, ChaChaKey, Direction, GcmKey};
 use crate::budget::SimdToken;
 use crate::buffers::{BOUNCE, Buffers, InOut};
 use crate::drivers::dispatch::dispatched;
+use crate::target::inline_unless_bare_metal;
 
 dispatched!(
     [aes(GcmKey), chacha(ChaChaKey)],
@@ -36,9 +37,23 @@ dispatched!(
             text: &mut Buffers<'_>,
             tag: &mut Block,
         ) {
-            text.in_one_piece(direction == Direction::Decrypt, |mut text| {
-                self.one_shot(simd, direction, nonce, aad, &mut text, tag);
-            });
+            through_copy(self, simd, direction, nonce, aad, text, tag);
         }
+    }
+);
+
+inline_unless_bare_metal!(
+    fn through_copy(
+        driver: &(impl OneShotDriver + ?Sized),
+        simd: SimdToken<'_>,
+        direction: Direction,
+        nonce: &[u8; 12],
+        aad: &[u8],
+        text: &mut Buffers<'_>,
+        tag: &mut Block,
+    ) {
+        text.in_one_piece(direction == Direction::Decrypt, |mut text| {
+            driver.one_shot(simd, direction, nonce, aad, &mut text, tag);
+        });
     }
 );

@@ -9,12 +9,13 @@ use crate::secret::{Secret, wiping_stack};
 // From the data key and the tweak key, which have the same length.
 key_enum!(XtsKey, aes, for<'k> [AesKeyBytes<'k>; 2]);
 
-dispatched!(
-    [aes(XtsKey)],
-    pub(crate) trait XtsDriver {
-        /// Encrypts `tweak` under the tweak key, which gives the mask of a data unit's first block.
-        fn first_mask(&self, simd: SimdToken<'_>, tweak: &Block, mask: &mut Block);
+// The data key alone, for one direction: a third of the size. The other direction gives nonsense.
+key_enum!(XtsDataKey, aes, for<'k> (AesKeyBytes<'k>, Direction));
 
+dispatched!(
+    [aes(XtsKey), aes(XtsDataKey)],
+    /// What needs no tweak key.
+    pub(crate) trait XtsDataDriver {
         /// Runs whole blocks from the middle of a data unit, and leaves the next block's mask.
         fn crypt(
             &self,
@@ -23,6 +24,14 @@ dispatched!(
             mask: &mut Block,
             blocks: InOut<'_>,
         );
+    }
+);
+
+dispatched!(
+    [aes(XtsKey)],
+    pub(crate) trait XtsDriver: XtsDataDriver {
+        /// Encrypts `tweak` under the tweak key, which gives the mask of a data unit's first block.
+        fn first_mask(&self, simd: SimdToken<'_>, tweak: &Block, mask: &mut Block);
 
         /// Runs a data unit of whole blocks. This is the hot path.
         fn crypt_unit(
@@ -92,7 +101,7 @@ pub(crate) fn sectors_one_by_one(
 /// That block is run, trades its start for the partial block, and is run again. Decryption uses
 /// the two masks in the other order.
 pub(crate) fn steal(
-    xts: &(impl XtsDriver + ?Sized),
+    xts: &(impl XtsDataDriver + ?Sized),
     simd: SimdToken<'_>,
     direction: Direction,
     mask: &Block,

@@ -2,8 +2,8 @@
 //! key, under which the other eight are ChaCha20-Poly1305's nonce.
 
 use super::ChaChaPoly;
-use crate::budget::SimdToken;
-use crate::drivers::{BLOCK, Primitive};
+use crate::budget::{Budget, SimdToken};
+use crate::drivers::{BLOCK, ChaChaKey, Primitive};
 use crate::modes::{AeadAlgorithm, AeadMode, mode, sized};
 use crate::secret::Secret;
 
@@ -31,9 +31,7 @@ impl AeadMode for XChaChaPoly {
 
     #[inline]
     fn base_nonce<'n>(&self, long: &'n [u8], nonce: &'n mut [u8; 12]) -> &'n [u8] {
-        nonce[..4].fill(0);
-        nonce[4..].copy_from_slice(sized::<8>(&long[BLOCK..]));
-        nonce
+        short_nonce(long, nonce)
     }
 
     /// Never inlined, so that its scratch is off the stack before a text is copied there.
@@ -43,4 +41,26 @@ impl AeadMode for XChaChaPoly {
         chacha.derive_subkey(simd, sized(&nonce[..BLOCK]), &mut subkey);
         derived.0.set(simd, chacha.tier(), &subkey);
     }
+
+    #[inline(always)]
+    fn with_base_bytes<R>(
+        budget: &mut Budget<'_>,
+        tier: Self::Tier,
+        key: &[u8],
+        nonce: &[u8],
+        run: impl FnOnce(&mut Budget<'_>, &[u8], &[u8; 12]) -> R,
+    ) -> R {
+        let (simd, mut subkey) = (budget.spend(0), Secret::zeroed());
+        ChaChaKey::with_key(simd, tier, sized(key), |chacha| {
+            chacha.derive_subkey(simd, sized(&nonce[..BLOCK]), &mut subkey);
+        });
+        run(budget, &*subkey, short_nonce(nonce, &mut [0; 12]))
+    }
+}
+
+#[inline(always)]
+fn short_nonce<'n>(long: &[u8], nonce: &'n mut [u8; 12]) -> &'n [u8; 12] {
+    nonce[..4].fill(0);
+    nonce[4..].copy_from_slice(sized::<8>(&long[BLOCK..]));
+    nonce
 }

@@ -15,8 +15,12 @@ use crate::drivers::{
 use crate::lanes::{MOST_LANES, Queue, Set};
 use crate::modes::{Batch, sized};
 use crate::secret::Secret;
+use crate::target::BARE_METAL;
 
 pub(super) const FEWEST: usize = 3;
+
+/// The most AEAD messages that run together. Each has its Poly1305 key on the stack.
+const GROUP: usize = if BARE_METAL { POLY_LANES } else { MOST_LANES };
 
 /// The texts whose blocks may go through the lanes, if the driver's are wide enough.
 const SHORT: RangeInclusive<usize> = 0..=4 * CHACHA_BLOCK;
@@ -113,7 +117,7 @@ pub(super) fn run_aeads<'k, B: Batch<'k, Key = ChaChaPoly>>(
                 true => LONGEST_TEXT,
                 false => leader.0.longest_in_blocks(),
             };
-            let group = queue.gather(&mut waiting, (leader, kind), MOST_LANES, |entry| {
+            let group = queue.gather(&mut waiting, (leader, kind), GROUP, |entry| {
                 let message = batch.message(entry);
                 message.is_some_and(|it| it.aad.len() <= LONGEST_AAD && it.text.len() <= longest)
             });
@@ -132,7 +136,7 @@ fn run_group<'k, B: Batch<'k, Key = ChaChaPoly>>(
     group: Set,
 ) {
     let (batch, seals) = (queue.work, queue.work.direction() == Direction::Encrypt);
-    let mut secrets = Secret::<{ MOST_LANES * size_of::<KeyThenTag>() }>::zeroed();
+    let mut secrets = Secret::<{ GROUP * size_of::<KeyThenTag>() }>::zeroed();
     let (secrets, _) = secrets.as_chunks_mut();
     apply_keystreams(driver, batch, budget, queue.take(group), secrets, seals);
     make_tags(driver, batch, budget, queue.take(group), secrets);

@@ -30,6 +30,7 @@ impl BaseAead for ChaChaPoly {
         text: &Lengths::between(0, u32::MAX as u64 * CHACHA_BLOCK as u64),
         ..Limits::USUAL
     };
+    const HAS_ONE_SHOT: bool = true;
     const FEWEST_IN_LANES: Option<usize> = Some(lanes::FEWEST);
 
     #[inline]
@@ -37,7 +38,7 @@ impl BaseAead for ChaChaPoly {
         &self,
         budget: &mut Budget<'_>,
         header: &Header<'_>,
-        text: Buffers<'_>,
+        text: &mut Buffers<'_>,
         tag: &mut Block,
     ) {
         let (chacha, nonce, direction) = (&self.0, sized(header.nonce), header.direction());
@@ -47,16 +48,21 @@ impl BaseAead for ChaChaPoly {
         header
             .aad
             .walk::<BLOCK>(budget, |simd, aad| chacha.absorb(simd, &mut poly, aad));
-        each_piece(budget, chacha_iv(1, nonce), text, |simd, iv, piece| {
-            chacha.crypt(simd, direction, iv, &mut poly, piece);
-        });
+        each_piece(
+            budget,
+            chacha_iv(1, nonce),
+            text.reborrow(),
+            |simd, iv, piece| {
+                chacha.crypt(simd, direction, iv, &mut poly, piece);
+            },
+        );
         poly.finish(lengths, tag);
     }
 
     #[inline]
-    fn undo_open(&self, budget: &mut Budget<'_>, nonce: &[u8], _: &[u8], text: Buffers<'_>) {
+    fn undo_open(&self, budget: &mut Budget<'_>, nonce: &[u8], _: &[u8], text: &mut Buffers<'_>) {
         let iv = chacha_iv(1, sized(nonce));
-        each_piece(budget, iv, text, |simd, iv, piece| {
+        each_piece(budget, iv, text.reborrow(), |simd, iv, piece| {
             self.0.xor(simd, iv, piece)
         });
     }

@@ -28,7 +28,7 @@ impl BaseAead for Gmac {
         &self,
         budget: &mut Budget<'_>,
         header: &Header<'_>,
-        text: Buffers<'_>,
+        text: &mut Buffers<'_>,
         tag: &mut Block,
     ) {
         let gcm = &self.0.0;
@@ -49,7 +49,8 @@ impl BaseAead for Gmac {
             tag,
         );
         if !text.is_in_place() {
-            text.walk::<1>(budget, |_, piece| _ = piece.into_slice());
+            text.reborrow()
+                .walk::<1>(budget, |_, piece| _ = piece.into_slice());
         }
     }
 }

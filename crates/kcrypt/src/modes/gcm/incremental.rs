@@ -76,8 +76,8 @@ impl GcmMessage {
         let used = (self.text_len % BLOCK as u64) as usize;
         let rest_of_block = text.split_to(budget, (BLOCK - used) % BLOCK);
         self.crypt_within_block(gcm, budget, used, rest_of_block);
-        let blocks = text.split_to(budget, text.len() - text.len() % BLOCK);
-        gcm.crypt_text(budget, self.direction, &mut self.state, blocks);
+        let mut blocks = text.split_to(budget, text.len() - text.len() % BLOCK);
+        gcm.crypt_text(budget, self.direction, &mut self.state, &mut blocks);
         if !text.is_empty() {
             self.next_keystream(gcm, budget);
             self.crypt_within_block(gcm, budget, 0, text);

@@ -3,11 +3,12 @@
 mod gmac;
 mod incremental;
 mod lanes;
+mod once;
 
 pub use gmac::Gmac;
 pub(crate) use incremental::GcmMessage;
 
-use super::{AeadAlgorithm, BaseAead, Batch, EspTransform, Header, Limits, mode};
+use super::{AeadAlgorithm, BaseAead, Batch, EspTransform, FlatMessage, Header, Limits, mode};
 use crate::budget::Budget;
 use crate::buffers::{Buffers, Input};
 use crate::drivers::tiers::aes;
@@ -38,9 +39,9 @@ impl Gcm {
         budget: &mut Budget<'_>,
         direction: Direction,
         state: &mut GcmState,
-        text: Buffers<'_>,
+        text: &mut Buffers<'_>,
     ) {
-        text.walk::<BLOCK>(budget, |simd, text| {
+        text.reborrow().walk::<BLOCK>(budget, |simd, text| {
             self.0.crypt(simd, direction, state, text)
         });
     }
@@ -72,13 +73,14 @@ impl BaseAead for Gcm {
         // Any longer, and the 32-bit counter would come round to the block that masks the tag.
         text: &Lengths::between(0, (1 << 36) - 32),
     };
+    const HAS_ONE_SHOT: bool = true;
     const FEWEST_IN_LANES: Option<usize> = Some(lanes::FEWEST);
 
     fn crypt(
         &self,
         budget: &mut Budget<'_>,
         header: &Header<'_>,
-        text: Buffers<'_>,
+        text: &mut Buffers<'_>,
         tag: &mut Block,
     ) {
         let lengths = [header.aad.len() as u64, text.len() as u64];
@@ -94,6 +96,17 @@ impl BaseAead for Gcm {
             lengths,
             tag,
         );
+    }
+
+    #[inline(always)]
+    fn crypt_once(
+        budget: &mut Budget<'_>,
+        tier: aes::Tier,
+        key: &[u8],
+        message: FlatMessage<'_>,
+        tag: &mut Block,
+    ) {
+        once::crypt(budget, tier, key, message, tag);
     }
 
     #[inline]

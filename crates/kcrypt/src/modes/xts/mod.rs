@@ -4,12 +4,13 @@ mod sectors;
 
 pub(crate) use sectors::Sectors;
 
-use super::{CipherAlgorithm, CipherMode, Mode, sized};
+use super::{CipherAlgorithm, CipherMode, Mode, aes_key, sized};
 use crate::budget::{Budget, SimdToken};
-use crate::buffers::Buffers;
+use crate::buffers::{Buffers, InOut};
 use crate::drivers::tiers::aes;
 use crate::drivers::{
-    AesKeyBytes, BLOCK, Block, Direction, Primitive, XtsDriver, XtsKey, drivers_of, steal,
+    AesEncryptDriver, AesEncryptKey, AesKeyBytes, BLOCK, Block, Direction, Primitive,
+    XtsDataDriver, XtsDataKey, XtsDriver, XtsKey, drivers_of, steal,
 };
 use crate::secret::{self, Secret};
 use crate::{Driver, Error, Lengths};
@@ -39,10 +40,8 @@ impl<const ALLOW_EQUAL_HALVES: bool> Mode for Xts<ALLOW_EQUAL_HALVES> {
     const UNKEYED: Self = Self(Primitive::UNSET);
 
     fn set_key(&mut self, simd: SimdToken<'_>, tier: Self::Tier, key: &[u8]) -> Result<(), Error> {
+        Self::check_key(key)?;
         let (data, tweak) = key.split_at(key.len() / 2);
-        if !ALLOW_EQUAL_HALVES && secret::equal(data, tweak) {
-            return Err(Error::EqualKeyHalves);
-        }
         self.0.set(
             simd,
             tier,
@@ -69,6 +68,51 @@ impl<const ALLOW_EQUAL_HALVES: bool> CipherMode for Xts<ALLOW_EQUAL_HALVES> {
     ) -> Option<Block> {
         crypt_unit(&self.0, budget, direction, sized(tweak), text);
         None
+    }
+
+    #[inline]
+    fn check_key(key: &[u8]) -> Result<(), Error> {
+        let (data, tweak) = key.split_at(key.len() / 2);
+        if !ALLOW_EQUAL_HALVES && secret::equal(data, tweak) {
+            return Err(Error::EqualKeyHalves);
+        }
+        Ok(())
+    }
+
+    /// The tweak key is gone before the data key is set up, for this direction alone.
+    #[inline(always)]
+    fn crypt_once(
+        budget: &mut Budget<'_>,
+        tier: aes::Tier,
+        key: &[u8],
+        direction: Direction,
+        tweak: &[u8],
+        mut text: InOut<'_>,
+    ) {
+        let (data_key, tweak_key) = key.split_at(key.len() / 2);
+        let (simd, mut mask) = (budget.spend(0), Secret::<BLOCK>::zeroed());
+        AesEncryptKey::with_key(simd, tier, aes_key(tweak_key), |aes| {
+            aes.ecb_encrypt(simd, InOut::block(sized(tweak), &mut mask));
+        });
+        let mut xts = XtsDataKey::UNSET;
+        xts.set(simd, tier, (aes_key(data_key), direction));
+        text.split_to(unstolen_len(text.len())).walk(
+            budget,
+            #[inline(always)]
+            |simd, blocks| xts.crypt(simd, direction, &mut mask, blocks),
+        );
+        if text.len() > 0 {
+            steal(&xts, budget.spend(text.len()), direction, &mask, text);
+        }
+    }
+}
+
+/// The whole blocks of a data unit, short of the one that a partial block steals from.
+#[inline]
+fn unstolen_len(len: usize) -> usize {
+    match len % BLOCK {
+        0 => len,
+        partial => len - BLOCK - partial,
     }
 }
 
@@ -101,11 +145,7 @@ fn crypt_unit_in_pieces(
 ) {
     let mut mask = Secret::<BLOCK>::zeroed();
     xts.first_mask(budget.spend(0), tweak, &mut mask);
-    let ends_len = match text.len() % BLOCK {
-        0 => 0,
-        partial => BLOCK + partial,
-    };
-    text.split_to(budget, text.len() - ends_len)
+    text.split_to(budget, unstolen_len(text.len()))
         .walk::<BLOCK>(budget, |simd, blocks| {
             xts.crypt(simd, direction, &mut mask, blocks)
         });

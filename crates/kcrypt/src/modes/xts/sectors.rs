@@ -1,10 +1,11 @@
 //! Many XTS data units in one request.
 
-use super::{UNIT_LENGTHS, crypt_unit};
+use super::{UNIT_LENGTHS, crypt_unit, crypt_unit_in_pieces};
 use crate::Error;
 use crate::budget::{Budget, SLICE};
 use crate::buffers::Buffers;
 use crate::drivers::{BLOCK, Direction, XtsDriver, XtsKey};
+use crate::target::{BARE_METAL, inline_on_bare_metal};
 
 /// How a run of sectors is numbered and cut.
 #[derive(Clone, Copy)]
@@ -61,39 +62,47 @@ impl Sectors {
         }
     }
 
-    #[inline]
-    fn crypt_in_runs(
-        self,
-        xts: &XtsKey,
-        budget: &mut Budget<'_>,
-        direction: Direction,
-        mut text: Buffers<'_>,
-    ) {
-        let mut number = self.first;
-        while !text.is_empty() {
-            // As many sectors as are flat and fit in a slice go to the driver together.
-            let together = if self.len.is_multiple_of(BLOCK) {
-                self.count_in(text.flat_len().min(SLICE))
-            } else {
-                0
-            };
-            let count = together.max(1);
-            let mut run = text.split_to(budget, count * self.len);
-            match run.flat() {
-                Some(sectors) if together > 0 => {
-                    let simd = budget.spend(sectors.len());
-                    xts.crypt_sectors(simd, direction, number, self.stride, self.len, sectors);
+    inline_on_bare_metal!(
+        fn crypt_in_runs(
+            self,
+            xts: &XtsKey,
+            budget: &mut Budget<'_>,
+            direction: Direction,
+            mut text: Buffers<'_>,
+        ) {
+            let mut number = self.first;
+            while !text.is_empty() {
+                // As many sectors as are flat and fit in a slice go to the driver together.
+                let together = if self.len.is_multiple_of(BLOCK) {
+                    self.count_in(text.flat_len().min(SLICE))
+                } else {
+                    0
+                };
+                let count = together.max(1);
+                let mut run = text.split_to(budget, count * self.len);
+                match run.flat() {
+                    Some(sectors) if together > 0 => {
+                        let simd = budget.spend(sectors.len());
+                        xts.crypt_sectors(simd, direction, number, self.stride, self.len, sectors);
+                    }
+                    _ if BARE_METAL => crypt_unit_in_pieces(
+                        xts,
+                        budget,
+                        direction,
+                        &u128::from(number).to_le_bytes(),
+                        run,
+                    ),
+                    _ => crypt_unit(
+                        xts,
+                        budget,
+                        direction,
+                        &u128::from(number).to_le_bytes(),
+                        run,
+                    ),
                 }
-                _ => crypt_unit(
-                    xts,
-                    budget,
-                    direction,
-                    &u128::from(number).to_le_bytes(),
-                    run,
-                ),
+                // Only the number after the last one can wrap.
+                number = number.wrapping_add(self.stride.wrapping_mul(count as u64));
             }
-            // Only the number after the last one can wrap.
-            number = number.wrapping_add(self.stride.wrapping_mul(count as u64));
         }
-    }
+    );
 }

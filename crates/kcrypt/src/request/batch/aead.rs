@@ -150,10 +150,10 @@ where
         let (aad, text) = (parts.aad.flat()?, parts.text.into_flat()?);
         let (nonce, tag_len) = (parts.nonce, parts.tag.bytes().len());
         // The lanes of a one-shot driver take only messages that are within the limits.
-        let [aad_len, text_len] = match mode.base().one_shot_driver() {
-            Some(_) if nonce.len() != A::NONCE_LEN => return None,
-            Some(_) => [0; 2],
-            None => [aad.len() as u64, text.len() as u64],
+        let [aad_len, text_len] = match A::Base::HAS_ONE_SHOT {
+            true if nonce.len() != A::NONCE_LEN => return None,
+            true => [0; 2],
+            false => [aad.len() as u64, text.len() as u64],
         };
         A::check(nonce.len(), tag_len, aad_len, text_len).ok()?;
         Some(LaneMessage {
@@ -217,7 +217,7 @@ inline_unless_bare_metal!(
         entry: &mut impl AeadEntry<A, Via>,
     ) -> Option<bool> {
         let mut parts = entry.quick_parts()?;
-        let flat = route::one_shot(mode, parts.nonce, &parts.aad, parts.text.flat())?;
+        let flat = route::one_shot::<A>(parts.nonce, &parts.aad, parts.text.flat())?;
         match (batch, parts.tag) {
             (AeadBatch::Seal, Tag::Writable(tag)) => {
                 flat.seal(mode, budget, tag.try_into().ok()?);

@@ -36,7 +36,7 @@ impl<A128: KeyInit, A192: KeyInit, A256: KeyInit> BySize<A128, A192, A256> {
 }
 
 pub(crate) type EncryptKey = BySize<aes::Aes128Enc, aes::Aes192Enc, aes::Aes256Enc>;
-type DecryptKey = BySize<aes::Aes128Dec, aes::Aes192Dec, aes::Aes256Dec>;
+pub(crate) type DecryptKey = BySize<aes::Aes128Dec, aes::Aes192Dec, aes::Aes256Dec>;
 
 /// `encrypt_blocks`, with one way of doing it from each backend, which halves a program's AES. A CPU
 /// overlaps single blocks by itself, and a bit-sliced group costs no more than one block.
@@ -93,7 +93,7 @@ impl EncryptKey {
 }
 
 impl DecryptKey {
-    fn decrypt(&self, blocks: &mut [u8]) {
+    pub(super) fn decrypt(&self, blocks: &mut [u8]) {
         let (blocks, _) = Array::slice_as_chunks_mut(blocks);
         match self {
             Self::Aes128(aes) => aes.decrypt_blocks(blocks),

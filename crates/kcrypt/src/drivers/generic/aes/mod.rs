@@ -12,7 +12,7 @@ use crate::drivers::dispatch::Init;
 use crate::drivers::tiers::aes::Generic;
 use crate::drivers::{
     AesEncryptKey, AesKey, CompactPolyvalKey, GcmKey, PolyvalKey, PolyvalOnceDriver, Primitive,
-    XtsKey,
+    XtsDataKey, XtsKey,
 };
 
 /// Names each primitive's key type, which has a `new`.
@@ -39,6 +39,7 @@ keys! {
     AesEncryptKey: cipher::EncryptKey,
     AesKey: cipher::Key,
     XtsKey: xts::GenericXts,
+    XtsDataKey: xts::GenericXtsData,
     GcmKey: gcm::GenericGcm,
     PolyvalKey: polyval::GenericPolyval,
     CompactPolyvalKey: polyval::GenericPolyval,

@@ -14,7 +14,8 @@ use crate::buffers::InOut;
 use crate::drivers::asm::{RoundKeys, Schedule, assembly};
 use crate::drivers::dispatch::Init;
 use crate::drivers::{
-    AesKeyBytes, BLOCK, Block, Direction, XtsDriver, XtsKey, sectors_one_by_one, tiers,
+    AesKeyBytes, BLOCK, Block, Direction, XtsDataDriver, XtsDataKey, XtsDriver, XtsKey,
+    sectors_one_by_one, tiers,
 };
 
 /// The assembly is handed the data keys of its direction, and finds the tweak keys from there.
@@ -78,8 +79,9 @@ macro_rules! xts_function {
         assembly! {
             /// # Safety
             /// The CPU has this tier's features and a section is open. `keys` is this direction's
-            /// [`Schedules::data_keys`]. `src` and `dst` are those of an [`InOut`], and the length
-            /// or the plan stays within it. The other pointers are valid, but `next` may be null.
+            /// [`Schedules::data_keys`], or any round keys if there is a `next`. `src` and `dst`
+            /// are those of an [`InOut`], and the length or the plan stays within it. The other
+            /// pointers are valid, but `next` may be null.
             unsafe fn $name(
                 keys: *const RoundKeys, src: *const u8, dst: *mut u8, $($argument: $type),*
             );
@@ -134,27 +136,76 @@ macro_rules! driver {
             #[repr(transparent)]
             pub(crate) struct Key(Schedules);
 
-            impl Key {
-                /// With no `next`, `start` is the tweak. Otherwise it is the first mask.
-                ///
-                /// # Safety
-                /// `start` is valid for reads, and `next` is null or valid for writes.
+            /// With no `next`, `start` is the tweak. Otherwise it is the first mask.
+            ///
+            /// # Safety
+            /// The CPU has the tier, and the pointers are as for `encrypt_unit`.
+            #[inline]
+            unsafe fn unit(
+                keys: *const RoundKeys,
+                _: SimdToken<'_>,
+                direction: Direction,
+                text: InOut<'_>,
+                start: *const Block,
+                next: *mut Block,
+            ) {
+                let run = match direction {
+                    Direction::Encrypt => encrypt_unit,
+                    Direction::Decrypt => decrypt_unit,
+                };
+                // SAFETY: the caller's promise, and the token proves the section.
+                unsafe { run(keys, text.src(), text.dst(), text.len(), start, next) }
+            }
+
+            /// # Safety
+            /// The CPU has the tier, and `keys` is valid for reads.
+            #[inline]
+            unsafe fn blocks(
+                keys: *const RoundKeys,
+                simd: SimdToken<'_>,
+                direction: Direction,
+                mask: &mut Block,
+                mut text: InOut<'_>,
+            ) {
+                let mask = core::ptr::from_mut(mask);
+                // SAFETY: the caller's promise, and the mask comes from an exclusive borrow.
+                unsafe { unit(keys, simd, direction, whole(&mut text), mask, mask) }
+            }
+
+            #[derive(Clone)]
+            #[repr(transparent)]
+            pub(crate) struct DataKey(RoundKeys);
+
+            impl Init<XtsDataKey> for tiers::aes::$tier {
+                type Key = DataKey;
+
                 #[inline]
-                unsafe fn unit(
-                    &self,
+                fn init<'s>(
+                    self,
                     _: SimdToken<'_>,
+                    slot: &'s mut MaybeUninit<DataKey>,
+                    (key, direction): (AesKeyBytes<'_>, Direction),
+                ) -> &'s mut DataKey {
+                    // SAFETY: the tokens prove the features and the section, and the round keys
+                    // are the whole key.
+                    unsafe {
+                        self.expand_one_way(slot.as_mut_ptr().cast(), key, direction);
+                        slot.assume_init_mut()
+                    }
+                }
+            }
+
+            impl XtsDataDriver for DataKey {
+                #[inline]
+                fn crypt(
+                    &self,
+                    simd: SimdToken<'_>,
                     direction: Direction,
+                    mask: &mut Block,
                     text: InOut<'_>,
-                    start: *const Block,
-                    next: *mut Block,
                 ) {
-                    let run = match direction {
-                        Direction::Encrypt => encrypt_unit,
-                        Direction::Decrypt => decrypt_unit,
-                    };
-                    let keys = self.0.data_keys(direction);
-                    // SAFETY: the key proves the features, and the token the section.
-                    unsafe { run(keys, text.src(), text.dst(), text.len(), start, next) }
+                    // SAFETY: the key proves the features.
+                    unsafe { blocks(&self.0, simd, direction, mask, text) }
                 }
             }
 
@@ -177,25 +228,26 @@ macro_rules! driver {
                 }
             }
 
-            impl XtsDriver for Key {
-                #[inline]
-                fn first_mask(&self, _: SimdToken<'_>, tweak: &Block, mask: &mut Block) {
-                    use crate::drivers::x86_64::aes::$module::ecb_encrypt;
-                    // SAFETY: the key proves the features, and the token the section.
-                    unsafe { ecb_encrypt(&self.0.tweak, tweak.as_ptr(), mask.as_mut_ptr(), BLOCK) }
-                }
-
+            impl XtsDataDriver for Key {
                 #[inline]
                 fn crypt(
                     &self,
                     simd: SimdToken<'_>,
                     direction: Direction,
                     mask: &mut Block,
-                    mut blocks: InOut<'_>,
+                    text: InOut<'_>,
                 ) {
-                    let mask = core::ptr::from_mut(mask);
-                    // SAFETY: the pointer comes from an exclusive borrow.
-                    unsafe { self.unit(simd, direction, whole(&mut blocks), mask, mask) }
+                    // SAFETY: the key proves the features.
+                    unsafe { blocks(self.0.data_keys(direction), simd, direction, mask, text) }
+                }
+            }
+
+            impl XtsDriver for Key {
+                #[inline]
+                fn first_mask(&self, _: SimdToken<'_>, tweak: &Block, mask: &mut Block) {
+                    use crate::drivers::x86_64::aes::$module::ecb_encrypt;
+                    // SAFETY: the key proves the features, and the token the section.
+                    unsafe { ecb_encrypt(&self.0.tweak, tweak.as_ptr(), mask.as_mut_ptr(), BLOCK) }
                 }
 
                 #[inline]
@@ -206,8 +258,9 @@ macro_rules! driver {
                     tweak: &Block,
                     mut blocks: InOut<'_>,
                 ) {
-                    // SAFETY: the tweak is borrowed.
-                    unsafe { self.unit(simd, direction, whole(&mut blocks), tweak, null_mut()) }
+                    let keys = self.0.data_keys(direction);
+                    // SAFETY: the key proves the features, and the tweak is borrowed.
+                    unsafe { unit(keys, simd, direction, whole(&mut blocks), tweak, null_mut()) }
                 }
 
                 #[inline]
@@ -218,8 +271,9 @@ macro_rules! driver {
                     tweak: &Block,
                     text: InOut<'_>,
                 ) {
-                    // SAFETY: the tweak is borrowed.
-                    unsafe { self.unit(simd, direction, text, tweak, null_mut()) }
+                    let keys = self.0.data_keys(direction);
+                    // SAFETY: the key proves the features, and the tweak is borrowed.
+                    unsafe { unit(keys, simd, direction, text, tweak, null_mut()) }
                 }
 
                 fn crypt_sectors(
