@@ -91,6 +91,13 @@ shims! {
     fn open_hazardous_lengths(&self, nonce: &[u8], aad: &[&[u8]], text: Buffers<'_>, tag: &[u8]) -> Result<(), Error> {
         self.open_hazardous_lengths(nonce, aad, text, tag)
     }
+    /// On this key's driver, but under `key`.
+    fn seal_once(&self, key: &[u8], nonce: &[u8], aad: &[u8], buffer: &mut [u8]) -> Result<[u8; 16], Error> {
+        Self::seal_once_with_driver(self.driver().name(), key, &typed::<A>(nonce), aad, buffer)
+    }
+    fn open_once(&self, key: &[u8], nonce: &[u8], aad: &[u8], buffer: &mut [u8], tag: &[u8; 16]) -> Result<(), Error> {
+        Self::open_once_with_driver(self.driver().name(), key, &typed::<A>(nonce), aad, buffer, tag)
+    }
     /// Runs a batch, checks that its result counts the failures, and gives each packet's result.
     fn batch(&self, call: BatchCall, parts: Vec<PacketParts<'_>>) -> Vec<Result<(), Error>> {
         let mut packets: Vec<_> = parts.into_iter().map(|it| packet::<A>(call, it)).collect();
@@ -140,6 +147,13 @@ shims! {
     /// The same, in a section that the caller holds.
     fn decrypt_buffers_within(&self, iv: &[u8], text: Buffers<'_>) -> Result<(), Error> {
         with_section(|section| self.within(&section).decrypt_buffers(A::typed_iv(iv), text))?
+    }
+    /// On this key's driver, but under `key`.
+    fn encrypt_once(&self, key: &[u8], iv: &[u8], buffer: &mut [u8]) -> Result<(), Error> {
+        Self::encrypt_once_with_driver(self.driver().name(), key, A::typed_iv(iv), buffer)
+    }
+    fn decrypt_once(&self, key: &[u8], iv: &[u8], buffer: &mut [u8]) -> Result<(), Error> {
+        Self::decrypt_once_with_driver(self.driver().name(), key, A::typed_iv(iv), buffer)
     }
     /// Runs a batch, checks that its result counts the failures, and gives each message's result.
     fn batch(&self, encrypts: bool, parts: Vec<(&[u8], Buffers<'_>)>) -> Vec<Result<(), Error>> {

@@ -184,7 +184,14 @@ impl Harness {
             let mut operands: [_; BATCH] = std::array::from_fn(|index| {
                 let nothing = Message::default();
                 let message = messages.get(index).unwrap_or(&nothing);
-                lay_out(regions.next().unwrap(), side, request, message, observer)
+                lay_out(
+                    regions.next().unwrap(),
+                    side,
+                    request,
+                    key,
+                    message,
+                    observer,
+                )
             });
             let mut outcome = Err(Error::NotRun);
             observer.observe(position, &mut || {
@@ -221,6 +228,7 @@ fn lay_out<'a>(
     [iv, aad, src, dst, tag]: &'a mut [Guarded; 5],
     side: Side,
     Request { call, action }: Request,
+    key: &'a [u8],
     message: &Message,
     observer: &mut dyn Observer,
 ) -> Operands<'a> {
@@ -244,6 +252,7 @@ fn lay_out<'a>(
         observer.secret(operand);
     }
     Operands {
+        key,
         iv: iv.copy(side, &message.iv),
         aad,
         src,

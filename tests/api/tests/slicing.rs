@@ -20,6 +20,8 @@ use kcrypt::algorithms::{self as a, AeadAlgorithm, Algorithm, CipherAlgorithm};
 use kcrypt::registry::{AeadRequest, Descriptor, HashRequest, Kind, Registry};
 use kcrypt::{AesGcm, AesXts, Buffers, CipherPacket, Error, Key, Packet};
 use kcrypt_core::softirq::{self, Handler, Vector};
+use kcrypt_tests::erased::{AeadKey, CipherKey};
+use kcrypt_tests::reference::CipherReference;
 use kcrypt_tests::{inputs::sweep, on_every_driver, shortest_key_and_iv};
 
 const SLICE: usize = 16 * 1024;
@@ -247,6 +249,34 @@ fn the_undoing_of_a_bad_open() {
     check(LONG, 2, |gcm: &AesGcm, memory| {
         gcm.open_or_wipe(&NONCE, &[], memory, &[0; 16]).unwrap_err();
     });
+}
+
+#[test]
+fn calls_on_a_keys_bytes() {
+    const LEN: usize = 8 * SLICE;
+    fn aead<A: AeadAlgorithm>() {
+        let nonce = &vec![1; size_of::<A::Nonce>()];
+        check(LEN, 1, |key: &Key<A>, memory| {
+            let (aad, text) = memory.split_at_mut(LEN / 2 + 10_000);
+            AeadKey::seal_once(key, &KEY, nonce, aad, text).unwrap();
+        });
+        check(LEN, 2, |key: &Key<A>, memory| {
+            AeadKey::open_once(key, &KEY, nonce, &[], memory, &[0; 16]).unwrap_err();
+        });
+    }
+    fn cipher<A: CipherReference>() {
+        check(LEN, 1, |key: &Key<A>, memory| {
+            CipherKey::decrypt_once(key, &KEY, &[2; 16], &mut memory[1..]).unwrap();
+        });
+    }
+    aead::<a::Gcm>();
+    aead::<a::GcmSiv>();
+    aead::<a::Ccm>();
+    aead::<a::XChaChaPoly>();
+    cipher::<a::Xts>();
+    cipher::<a::CbcCts>();
+    cipher::<a::Hctr2>();
+    cipher::<a::Ctr>();
 }
 
 /// Shows too that a request which did not yield would be seen.

@@ -93,12 +93,15 @@ fn one_packet(key: &dyn AeadKey, request: Request, messages: &mut [Operands<'_>]
         src,
         dst,
         tag,
+        key: bytes,
     } = &mut messages[0];
     match (request.call, request.action) {
         (Call::InPlace, Action::Encrypt) => **tag = key.seal(iv, aad, dst)?,
         (Call::InPlace, _) => key.open(iv, aad, dst, tag)?,
         (Call::Separate, Action::Encrypt) => **tag = key.seal_to(iv, aad, src, dst)?,
         (Call::Separate, _) => key.open_to(iv, aad, src, dst, tag)?,
+        (Call::Once, Action::Encrypt) => **tag = key.seal_once(bytes, iv, aad, dst)?,
+        (Call::Once, _) => key.open_once(bytes, iv, aad, dst, tag)?,
         (Call::Shifted, _) => _ = key.open_shifted(iv, aad, dst, SHIFT, tag)?,
         (call, action) => {
             // Only with the AAD in one piece does a driver see the text's segments.
@@ -198,6 +201,7 @@ pub(super) fn gcm(key: &Key<a::Gcm>, request: Request, messages: &mut [Operands<
         src,
         dst,
         tag,
+        ..
     } = &mut messages[0];
     let nonce = (*iv).try_into().unwrap();
     if request.action == Action::Encrypt {
@@ -249,10 +253,18 @@ pub(super) fn cipher<A: CipherReference>(
 
 #[inline(never)]
 fn one_text(key: &dyn CipherKey, request: Request, messages: &mut [Operands<'_>]) -> Outcome {
-    let Operands { iv, src, dst, .. } = &mut messages[0];
+    let Operands {
+        key: bytes,
+        iv,
+        src,
+        dst,
+        ..
+    } = &mut messages[0];
     match (request.call, request.action) {
         (Call::InPlace, Action::Encrypt) => key.encrypt(iv, dst),
         (Call::InPlace, _) => key.decrypt(iv, dst),
+        (Call::Once, Action::Encrypt) => key.encrypt_once(bytes, iv, dst),
+        (Call::Once, _) => key.decrypt_once(bytes, iv, dst),
         (call, Action::Encrypt) => {
             shaped(call, src, dst, &mut |text| key.encrypt_buffers(iv, text))
         }

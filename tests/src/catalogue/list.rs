@@ -9,7 +9,7 @@ use kcrypt::algorithms as a;
 use kcrypt::{Crc32c, Key, KeySlot};
 
 use super::Call::{
-    Batch, Digest, InPlace, KeyedBatch, Pieces, Segments, Separate, Shifted, ShortTag,
+    Batch, Digest, InPlace, KeyedBatch, Once, Pieces, Segments, Separate, Shifted, ShortTag,
 };
 use super::calls::{self, Typed};
 use super::{Algorithm, Message};
@@ -50,7 +50,7 @@ macro_rules! aead {
             has_aad: true,
             aead: Some(Aead::of::<$mode>()),
             authenticates: true,
-            calls: &[InPlace, Separate, Segments, Shifted, Batch $(, $more)*],
+            calls: &[InPlace, Separate, Segments, Shifted, Batch, Once $(, $more)*],
             complete: |key, it| {
                 (it.ciphertext, it.tag) = <$mode>::expected(key, &it.iv, &it.aad, &it.plaintext);
             },
@@ -65,7 +65,7 @@ macro_rules! cipher {
             key_lens: <$mode as CipherReference>::KEY_LENS,
             iv_lens: <$mode>::IV_LENS,
             takes: <$mode>::takes,
-            calls: &[InPlace, Separate, Segments $(, $more)*],
+            calls: &[InPlace, Separate, Segments, Once $(, $more)*],
             complete: |key, it| {
                 <$mode>::fit_iv(&mut it.iv);
                 it.ciphertext = <$mode>::expected(key, &it.iv, &it.plaintext);
@@ -97,6 +97,7 @@ pub fn all() -> Vec<Algorithm> {
         cipher!("aes-xts", a::Xts, calls::cipher),
         Algorithm {
             iv_lens: &[8],
+            calls: &[InPlace, Separate, Segments],
             complete: complete_sectors,
             ..cipher!("aes-xts-sectors", a::Xts, calls::sectors)
         },

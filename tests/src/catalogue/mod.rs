@@ -83,6 +83,8 @@ pub enum Call {
     Pieces,
     /// In place, with a 12-byte tag.
     ShortTag,
+    /// In place, under the key's bytes.
+    Once,
     /// A hash of the text, which has no inverse.
     Digest,
 }
@@ -132,6 +134,7 @@ pub struct Message {
 #[derive(Debug)]
 #[expect(missing_docs)]
 pub struct Operands<'a> {
+    pub key: &'a [u8],
     pub iv: &'a [u8],
     pub aad: &'a [u8],
     pub src: &'a [u8],

@@ -8,6 +8,7 @@ use kcrypt_tests::erased::{Aead, AeadKey, for_each_key_len};
 use kcrypt_tests::inputs::{self, Fenced, Rng, Segments, Shape, bytes, sweep};
 
 pub use crate::batches::{a_forgery_at_each_place, aead_of_any_count as batches};
+pub use crate::once::{aead as once, aead_with_bad_input as once_with_bad_input};
 
 /// A random message, with the reference's results.
 pub struct Case {

@@ -8,6 +8,7 @@ use kcrypt_tests::inputs::{self, Fenced, Rng, Shape, bytes, sweep};
 use kcrypt_tests::reference::CipherReference;
 
 pub use crate::batches::{an_odd_length_at_each_place, cipher_of_any_count as batches};
+pub use crate::once::{cipher as once, cipher_with_bad_input as once_with_bad_input};
 
 /// Calls `test` with a random key of each length.
 pub fn for_each_key(

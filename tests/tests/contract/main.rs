@@ -14,6 +14,7 @@ mod gcm_packets;
 mod gcm_siv;
 mod hashes;
 mod header_masks;
+mod once;
 mod unwinding;
 mod xts;
 
@@ -37,7 +38,7 @@ macro_rules! contract {
 }
 
 contract! {
-    aead [every_length, every_aad_length, every_shape, forgeries, batches, a_forgery_at_each_place, bad_input] for
+    aead [every_length, every_aad_length, every_shape, forgeries, batches, a_forgery_at_each_place, bad_input, once, once_with_bad_input] for
     aes_gcm: Aead::of::<a::Gcm>(),
     aes_gcm_esp: Aead::of::<a::Esp<a::Gcm>>(),
     aes_gcm_siv: Aead::of::<a::GcmSiv>(),
@@ -48,7 +49,7 @@ contract! {
 }
 
 contract! {
-    cipher [every_length, every_shape, batches, an_odd_length_at_each_place, bad_input] for
+    cipher [every_length, every_shape, batches, an_odd_length_at_each_place, bad_input, once, once_with_bad_input] for
     aes_xts: Cipher::of::<a::Xts>(),
     aes_hctr2: Cipher::of::<a::Hctr2>(),
     aes_ctr: Cipher::of::<a::Ctr>(),

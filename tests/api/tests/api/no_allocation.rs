@@ -7,11 +7,13 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::mem::MaybeUninit;
 
+use kcrypt::algorithms as a;
 use kcrypt::registry::{Descriptor, Kind, Registry};
 use kcrypt::{
     AesCbc, AesCtr, AesGcm, AesXts, Buffers, ChaCha20Poly1305, CipherPacket, Error, KeyedBatch,
     Lengths, Packet,
 };
+use kcrypt_tests::erased::{Aead, Cipher};
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
@@ -159,4 +161,45 @@ fn no_typed_call_allocates() {
         Ok(())
     });
     assert_eq!(count, 0);
+}
+
+/// These are the algorithms that have a way of their own, and one that has not.
+#[test]
+fn no_call_on_a_keys_bytes_allocates() {
+    let (buffer, key) = (&mut vec![0; 20_001], &BYTES[..32]);
+    for len in [50, buffer.len()] {
+        let text = &mut buffer[..len];
+        for aead in [
+            Aead::of::<a::Gcm>(),
+            Aead::of::<a::GcmSiv>(),
+            Aead::of::<a::XChaChaPoly>(),
+        ] {
+            let nonce = &BYTES[..aead.nonce_len];
+            for driver in (aead.on_every_driver)(key) {
+                let count = allocations(|| {
+                    let tag = driver.seal_once(key, nonce, BYTES, text)?;
+                    assert_eq!(
+                        driver.open_once(key, nonce, b"", text, &tag),
+                        Err(Error::BadTag)
+                    );
+                    driver.open_once(key, nonce, BYTES, text, &tag)
+                });
+                assert_eq!(count, 0, "{driver:?}");
+            }
+        }
+        for cipher in [
+            Cipher::of::<a::Xts>(),
+            Cipher::of::<a::CbcCts>(),
+            Cipher::of::<a::Hctr2>(),
+            Cipher::of::<a::Ctr>(),
+        ] {
+            for driver in (cipher.on_every_driver)(key) {
+                let count = allocations(|| {
+                    driver.encrypt_once(key, &[0; 16], text)?;
+                    driver.decrypt_once(key, &[0; 16], text)
+                });
+                assert_eq!(count, 0, "{driver:?}");
+            }
+        }
+    }
 }

@@ -32,6 +32,10 @@ fn every_kind_of_call_is_refused_and_can_be_retried() {
             retryable(gcm.seal(&[3; 12], b"", &mut text).map(drop));
             retryable(gcm.open_or_wipe(&[3; 12], b"", &mut text, &tag));
             retryable(xts.encrypt(&[0; 16], &mut text));
+            retryable(AesGcm::seal_once(&[1; 16], &[3; 12], b"", &mut text).map(drop));
+            retryable(AesGcm::open_once(&[1; 16], &[3; 12], b"", &mut text, &tag));
+            retryable(AesXts::encrypt_once(&xts_key, &[0; 16], &mut text));
+            retryable(AesXts::decrypt_once(&xts_key, &[0; 16], &mut text));
             retryable(xts.decrypt_sectors(0, 512, &mut text));
             retryable(sealer.aad(b"lost"));
             retryable(sealer.update(Buffers::in_place(&mut text)));

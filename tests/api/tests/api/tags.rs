@@ -75,6 +75,9 @@ fn every_route(aead: Aead) {
             ("or wipe", &|text, tag| {
                 key.open_or_wipe(nonce, AAD, text, full(tag))
             }),
+            ("once", &|text, tag| {
+                key.open_once(&material, nonce, AAD, text, full(tag))
+            }),
             ("to", &|text, tag| {
                 key.open_to(nonce, AAD, text, &mut text.to_vec(), full(tag))
             }),
