@@ -9,8 +9,8 @@ use super::image::Image;
 
 /// The bound that docs/embedding.md states.
 const LIMIT: u64 = 4096;
-/// What must be left of it, so that it also holds with another compiler's frames.
-const MARGIN: u64 = 256;
+/// What must be left of it, a tenth, so that it also holds with another compiler's frames.
+const MARGIN: u64 = LIMIT.div_ceil(10);
 
 /// Bochs has zmm registers, and so the largest save area and every driver.
 pub fn check(image: &Image, policy: &str) -> Result<()> {
@@ -25,6 +25,7 @@ pub fn check(image: &Image, policy: &str) -> Result<()> {
         "gcm-aes-vaes-avx512",
     ] {
         report.expect_at_least(&format!("stack.{driver} seal"), 1)?;
+        report.expect_at_least(&format!("stack.{driver} once"), 1)?;
     }
 
     let mut depths = BTreeMap::new();

@@ -25,8 +25,13 @@ impl Meter {
 
     /// Makes `call`, with interrupts off. It must succeed, or else find a bad tag.
     pub fn measure<T>(&self, call: impl FnOnce() -> Result<T, Error>) {
+        self.measure_keyed(&[], call);
+    }
+
+    /// The same for a call that sets `key` up, and must leave none of it on the stack.
+    pub fn measure_keyed<T>(&self, key: &[u8], call: impl FnOnce() -> Result<T, Error>) {
         let (mut call, mut outcome) = (Some(call), Ok(()));
-        let depth = depth_of(&mut || {
+        let (depth, has_key) = inspect(key, &mut || {
             if let Some(call) = call.take() {
                 outcome = call().map(drop);
             }
@@ -40,6 +45,7 @@ impl Meter {
             self.driver,
             self.name
         );
+        assert!(!has_key, "{} {}: the key is left", self.driver, self.name);
         self.deepest.update(|deepest| deepest.max(depth));
     }
 }
@@ -50,8 +56,10 @@ impl Drop for Meter {
     }
 }
 
+/// How deep `call` goes, and whether it leaves a word of `key` there. An AES schedule starts with
+/// its key.
 #[inline(never)]
-fn depth_of(call: &mut dyn FnMut()) -> usize {
+fn inspect(key: &[u8], call: &mut dyn FnMut()) -> (usize, bool) {
     const PAINT: u64 = 0x5ca1_ab1e_5ca1_ab1e;
     const WORDS: usize = 1024;
     let (bottom, above_first_change): (usize, usize);
@@ -73,5 +81,21 @@ fn depth_of(call: &mut dyn FnMut()) -> usize {
     unsafe {
         asm!("repe scasq", inout("rdi") bottom => _, inout("rcx") WORDS => above_first_change, in("rax") PAINT)
     };
-    (above_first_change + 1) * 8
+    let (used, mut has_key) = (above_first_change + 1, false);
+    for word in key.as_chunks::<8>().0 {
+        let found: u8;
+        // SAFETY: this reads the part of that memory which the call has used.
+        unsafe {
+            asm!(
+                "repne scasq",
+                "sete {found}",
+                found = out(reg_byte) found,
+                inout("rdi") bottom + (WORDS - used) * 8 => _,
+                inout("rcx") used => _,
+                in("rax") u64::from_ne_bytes(*word),
+            );
+        }
+        has_key |= found != 0;
+    }
+    (used * 8, has_key)
 }

@@ -4,6 +4,8 @@ mod any_key;
 mod batches;
 mod cases;
 mod meter;
+mod once;
+mod shapes;
 pub mod stack;
 pub mod sweep;
 

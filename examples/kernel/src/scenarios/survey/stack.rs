@@ -4,19 +4,12 @@ use core::mem::MaybeUninit;
 
 use kcrypt::algorithms::{self as a, AeadAlgorithm, Algorithm, CipherAlgorithm, StreamAlgorithm};
 use kcrypt::registry::{Descriptor, Kind, Registry};
-use kcrypt::{Buffers, Driver, Error, Key, KeySlot, Packet};
+use kcrypt::{Buffers, Error, Key, KeySlot, Packet};
 
 use super::any_key::{AnyHandle, AnyKey, key_lengths};
 use super::meter::Meter;
-use super::{batches, cases};
-
-/// Short and long, with and without a partial block, and long enough to yield.
-const LENGTHS: [usize; 5] = [17, 64, 1499, 1504, LONGEST];
-const LONGEST: usize = 16 * 1024 + 512;
-const AAD: &[u8] = &[7; 20];
-const SPLIT_AAD: &[&[u8]] = &[&[7; 3], &[7; 17]];
-/// Opening is measured with a bad tag, which adds the undoing to the usual work.
-const BAD_TAG: &[u8; 16] = &[0; 16];
+use super::shapes::{AAD, BAD_TAG, LONGEST, each_length, each_shape};
+use super::{batches, cases, once};
 
 pub fn run() -> Result<(), Error> {
     Meter::new("control", "of 5000 bytes")
@@ -27,87 +20,49 @@ pub fn run() -> Result<(), Error> {
     {
         by_name(descriptor)?;
     }
-    typed::<a::Gcm>(32, |key| {
-        aead(key, [1; 12]);
+    typed::<a::Gcm>(32, |key, secret| {
+        aead(key, secret, [1; 12]);
         gcm(key);
     });
-    typed::<a::Esp<a::Gcm>>(36, |key| aead(key, [1; 8]));
-    typed::<a::GcmSiv>(32, |key| aead(key, [1; 12]));
-    typed::<a::Ccm>(32, |key| aead(key, [1; 12]));
-    typed::<a::ChaChaPoly>(32, |key| aead(key, [1; 12]));
-    typed::<a::Esp<a::ChaChaPoly>>(36, |key| aead(key, [1; 8]));
-    typed::<a::XChaChaPoly>(32, |key| aead(key, [1; 24]));
-    typed::<a::Xts>(64, |key| {
-        cipher(key, &[1; 16]);
+    typed::<a::Esp<a::Gcm>>(36, |key, secret| aead(key, secret, [1; 8]));
+    typed::<a::GcmSiv>(32, |key, secret| aead(key, secret, [1; 12]));
+    typed::<a::Ccm>(32, |key, secret| aead(key, secret, [1; 12]));
+    typed::<a::ChaChaPoly>(32, |key, secret| aead(key, secret, [1; 12]));
+    typed::<a::Esp<a::ChaChaPoly>>(36, |key, secret| aead(key, secret, [1; 8]));
+    typed::<a::XChaChaPoly>(32, |key, secret| aead(key, secret, [1; 24]));
+    typed::<a::Xts>(64, |key, secret| {
+        cipher(key, secret, &[1; 16]);
         sectors(key);
     });
-    typed::<a::Hctr2>(32, |key| cipher(key, &[1; 32][..]));
-    typed::<a::Cbc>(32, |key| cipher(key, &[1; 16]));
-    typed::<a::CbcCts>(32, |key| cipher(key, &[1; 16]));
+    typed::<a::Hctr2>(32, |key, secret| cipher(key, secret, &[1; 32][..]));
+    typed::<a::Cbc>(32, |key, secret| cipher(key, secret, &[1; 16]));
+    typed::<a::CbcCts>(32, |key, secret| cipher(key, secret, &[1; 16]));
     typed::<a::Ctr>(32, stream);
     typed::<a::CtrLe>(32, stream);
     typed::<a::Xctr>(32, stream);
-    typed::<a::ChaCha>(32, |key| {
-        stream(key);
+    typed::<a::ChaCha>(32, |key, secret| {
+        stream(key, secret);
         Meter::new(key.driver().name(), "header masks")
             .measure(|| key.header_masks(&[[1; 16]; 20], &mut [[0; 5]; 20]));
     });
-    typed::<a::Ecb>(32, |key| {
+    typed::<a::Ecb>(32, |key, secret| {
+        once::cipher(key, secret, &[]);
         Meter::new(key.driver().name(), "one block")
             .measure(|| key.encrypt_block_in_place(&mut [0; 16]));
         Meter::new(key.driver().name(), "header masks")
             .measure(|| key.header_masks(&[[1; 16]; 20], &mut [[0; 5]; 20]));
     });
-    typed::<a::Gmac>(32, |key| {
+    typed::<a::Gmac>(32, |key, _| {
         each_length(key.driver(), "verify", &|meter, data, _| {
             meter.measure(|| key.verify(&[1; 12], data, BAD_TAG))
         });
     });
-    typed::<a::PolyvalHash>(16, |key| {
+    typed::<a::PolyvalHash>(16, |key, _| {
         each_length(key.driver(), "hash", &|meter, data, _| {
             meter.measure(|| key.hash(data))
         });
     });
     Ok(())
-}
-
-type WithAadAndText<'a> = &'a dyn Fn(&Meter, &[&[u8]], Buffers);
-type WithTwoBuffers<'a> = &'a dyn Fn(&Meter, &mut [u8], &mut [u8]);
-
-fn each_length(driver: &Driver, name: &'static str, calls: WithTwoBuffers) {
-    static BUFFERS: spin::Mutex<[[u8; LONGEST]; 2]> = spin::Mutex::new([[0; _]; _]);
-    let [first, second] = &mut *BUFFERS.lock();
-    let meter = Meter::new(driver.name(), name);
-    for len in LENGTHS
-        .into_iter()
-        .filter(|&len| cases::is_valid(driver.algorithm(), len))
-    {
-        calls(&meter, &mut first[..len], &mut second[..len]);
-    }
-}
-
-fn each_shape(driver: &Driver, name: &'static str, calls: WithAadAndText) {
-    each_length(driver, name, &|meter, first, second| {
-        calls(meter, &[AAD], Buffers::in_place(first));
-        calls(meter, SPLIT_AAD, Buffers::scattered(&mut split(first, 7)));
-        if first.len() < LONGEST {
-            calls(
-                meter,
-                &[AAD],
-                Buffers::separate(first, second).expect("equal lengths"),
-            );
-            let (src, dst) = (&[&first[..3], &first[3..]], &mut split(second, 9));
-            calls(
-                meter,
-                SPLIT_AAD,
-                Buffers::gathered(src, dst).expect("equal lengths"),
-            );
-        }
-    });
-}
-
-fn split(buffer: &mut [u8], at: usize) -> [&mut [u8]; 2] {
-    buffer.split_at_mut(at).into()
 }
 
 fn by_name(descriptor: &'static Descriptor) -> Result<(), Error> {
@@ -145,8 +100,8 @@ fn by_name(descriptor: &'static Descriptor) -> Result<(), Error> {
     Ok(())
 }
 
-/// Measures in-place set-up on each driver of `A`, and hands the key on.
-fn typed<A: Algorithm>(key_len: usize, use_key: impl Fn(&Key<A>)) {
+/// Measures in-place set-up on each driver of `A`, and hands the key on with its bytes.
+fn typed<A: Algorithm>(key_len: usize, use_key: impl Fn(&Key<A>, &[u8])) {
     let secret = &cases::key(key_len)[..key_len];
     let mut slot = KeySlot::<A>::new();
     for driver in Key::<A>::drivers()
@@ -154,16 +109,16 @@ fn typed<A: Algorithm>(key_len: usize, use_key: impl Fn(&Key<A>)) {
         .filter(|driver| driver.is_available())
     {
         let meter = Meter::new(driver.name(), "set-up in place");
-        meter.measure(|| slot.init_with_driver(driver.name(), secret));
+        meter.measure_keyed(secret, || slot.init_with_driver(driver.name(), secret));
         let key = slot
             .init_with_driver(driver.name(), secret)
             .expect("that has just worked");
-        meter.measure(|| key.rekey(secret));
-        use_key(key);
+        meter.measure_keyed(secret, || key.rekey(secret));
+        use_key(key, secret);
     }
 }
 
-fn aead<A: AeadAlgorithm<Nonce: Copy>>(key: &Key<A>, nonce: A::Nonce) {
+fn aead<A: AeadAlgorithm<Nonce: Copy>>(key: &Key<A>, secret: &[u8], nonce: A::Nonce) {
     each_length(key.driver(), "seal", &|meter, src, dst| {
         meter.measure(|| key.seal(&nonce, AAD, src));
         meter.measure(|| key.seal_to(&nonce, AAD, src, dst));
@@ -187,6 +142,7 @@ fn aead<A: AeadAlgorithm<Nonce: Copy>>(key: &Key<A>, nonce: A::Nonce) {
         meter.measure(|| key.seal_batch(&mut packets));
     });
     batches::aead(key, nonce);
+    once::aead(key, secret, &nonce);
 }
 
 fn gcm(key: &Key<a::Gcm>) {
@@ -206,7 +162,7 @@ fn gcm(key: &Key<a::Gcm>) {
     });
 }
 
-fn cipher<A: CipherAlgorithm>(key: &Key<A>, iv: &A::Iv) {
+fn cipher<A: CipherAlgorithm>(key: &Key<A>, secret: &[u8], iv: &A::Iv) {
     each_length(key.driver(), "flat", &|meter, src, dst| {
         meter.measure(|| key.encrypt(iv, src));
         meter.measure(|| key.decrypt_to(iv, src, dst));
@@ -215,10 +171,11 @@ fn cipher<A: CipherAlgorithm>(key: &Key<A>, iv: &A::Iv) {
         meter.measure(|| key.encrypt_buffers(iv, text))
     });
     batches::cipher(key, iv);
+    once::cipher(key, secret, iv);
 }
 
-fn stream<A: StreamAlgorithm + CipherAlgorithm<Iv = [u8; 16]>>(key: &Key<A>) {
-    cipher(key, &[1; 16]);
+fn stream<A: StreamAlgorithm + CipherAlgorithm<Iv = [u8; 16]>>(key: &Key<A>, secret: &[u8]) {
+    cipher(key, secret, &[1; 16]);
     each_shape(key.driver(), "keystream", &|meter, _, text| {
         let mut keystream = key.keystream(&[1; 16]);
         meter.measure(|| keystream.apply(text));
