@@ -82,8 +82,8 @@ unsafe fn with_buffers(
     [aad, src, dst]: [Pieces; 3],
     crypt: impl FnOnce(&[&[u8]], Buffers<'_>) -> Result<(), Errno>,
 ) -> Result<(), Errno> {
-    // Two lists may share some of their bytes, as ESP's do, but references may not. Such a text
-    // is run in place, once the rest of it has been copied over.
+    // Two lists may share some of their bytes, but references may not. Such a text is run in
+    // place, once the rest of it has been copied over.
     let one_list = request.src == request.dst;
     let mut in_place = one_list;
     let (aad_count, dst_count) = (aad.checked_count()?, dst.checked_count()?);

@@ -75,3 +75,12 @@ pub fn check_scattered(guest: &mut Guest, expected: &[String]) -> Result<()> {
     println!("AF_ALG: {total} requests agree with Linux's drivers; {long} had very long lists");
     Ok(())
 }
+
+pub fn check_half_shared(guest: &mut Guest) -> Result<()> {
+    let before = Counters::read(guest)?;
+    guest.run("insmod /half_shared.ko")?;
+    let requests = before.since(guest)?.requests("ctr(aes)")?;
+    ensure!(requests == [1, 0], "kcrypt ran {requests:?} of ctr(aes)");
+    println!("a text that is half in place agrees with Linux's driver");
+    Ok(())
+}

@@ -1,4 +1,4 @@
-//! TCP inside ESP, over a veth pair, between kcrypt and a namespace that has Linux's own drivers.
+//! ESP over a veth pair, between kcrypt and a namespace that has Linux's own drivers.
 
 use anyhow::{Context, Result, ensure};
 use xtask::guest::{Flavour, Guest};
@@ -61,7 +61,7 @@ pub fn set_up_peer(guest: &mut Guest, flavour: Flavour) -> Result<()> {
     PEER.configure(guest, OURS)
 }
 
-/// Starts the connections, and returns once kcrypt has decrypted something of each.
+/// Starts the connections, and returns once they are established.
 pub fn start(guest: &mut Guest, flavour: Flavour) -> Result<()> {
     OURS.configure(guest, PEER)?;
     // Either way, it is CPU 1 that decrypts.
@@ -82,6 +82,12 @@ pub fn start(guest: &mut Guest, flavour: Flavour) -> Result<()> {
         "until [ {connections} = {count} ]; do cat /tmp/asked* 2>/dev/null && exit 1; sleep 0.1; done"
     ))?;
     Ok(())
+}
+
+/// Fails if a connection has ended by itself.
+pub fn check_running(guest: &mut Guest) -> Result<()> {
+    let ended = guest.run("! cat /tmp/asked* 2>/dev/null");
+    ended.map(drop).context("the traffic failed")
 }
 
 /// Ends the connections and our associations. `before` was read before [`start`].

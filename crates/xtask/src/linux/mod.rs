@@ -32,7 +32,7 @@ const EXPECTED_WARNINGS: &[&str] = &[
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Send and write less, and take the guard out on only one of the kernels
+    /// Send and write less, and load the two test builds into only one of the kernels
     #[arg(long)]
     short: bool,
 }
@@ -55,15 +55,16 @@ pub fn run(args: &Args) -> Result<()> {
         let functions = module::count_checked_assembly(&ordinary)?;
         println!("objtool: no warning, with {functions} assembly functions of all tiers");
         root.add_file(&ordinary, "kcrypt.ko")?;
-        let unguarded = !args.short || flavour == Flavour::Cloud;
-        if unguarded {
+        let test_builds = !args.short || flavour == Flavour::Cloud;
+        if test_builds {
             root.add_file(&module::build(&headers, Build::Unguarded)?, "unguarded.ko")?;
+            root.add_file(&module::build_half_shared(&headers)?, "half_shared.ko")?;
         }
         root.pack(&kernel, &format!("{ESP_MODULES} {MODULES}"))?;
 
         let machine = ["-cpu", "max", "-smp", "2"];
         let mut guest = Guest::boot(&folder, "oops=panic tsc=reliable", &machine)?;
-        let result = check(&mut guest, flavour, args.short, unguarded);
+        let result = check(&mut guest, flavour, args.short, test_builds);
         let log = paths::scratch("linux")?.join(format!("{}.log", kernel.release));
         if let Ok(text) = guest.run("dmesg") {
             fs::write(&log, text)?;
@@ -74,7 +75,7 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn check(guest: &mut Guest, flavour: Flavour, short: bool, unguarded: bool) -> Result<()> {
+fn check(guest: &mut Guest, flavour: Flavour, short: bool, test_builds: bool) -> Result<()> {
     let machine = guest.run("nproc; uname -v")?;
     ensure!(
         machine.starts_with("2\n")
@@ -89,6 +90,9 @@ fn check(guest: &mut Guest, flavour: Flavour, short: bool, unguarded: bool) -> R
     guest.run("dmesg -c >/dev/null && insmod /kcrypt.ko")?;
     algorithms::check_self_tests(guest)?;
     algorithms::check_scattered(guest, &linux_answers)?;
+    if test_builds {
+        algorithms::check_half_shared(guest)?;
+    }
     let volume = write_under_traffic(guest, flavour, if short { 1 } else { 10 })?;
 
     // xfrm frees its associations a little later.
@@ -99,7 +103,7 @@ fn check(guest: &mut Guest, flavour: Flavour, short: bool, unguarded: bool) -> R
     volume::close(guest)?;
     println!("with the module unloaded, the volume reads back through Linux's own driver");
     check_log(guest)?;
-    if unguarded {
+    if test_builds {
         lose_canaries(guest)?;
     }
     Ok(())
@@ -113,6 +117,7 @@ fn write_under_traffic(guest: &mut Guest, flavour: Flavour, effort: u64) -> Resu
     let (before, mut volume) = (Counters::read(guest)?, Volume::default());
     let counters = loop {
         volume.write_round(guest)?;
+        esp::check_running(guest)?;
         let counters = before.since(guest)?;
         // On PREEMPT_RT a softirq is a thread, so it waits for a section to end.
         let nested = flavour == Flavour::RealTime || counters.get("saved on stack")? >= 10 * effort;

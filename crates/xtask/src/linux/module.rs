@@ -56,6 +56,15 @@ pub fn build(headers: &Path, build: Build) -> Result<PathBuf> {
     Ok(folder.join("kcrypt.ko"))
 }
 
+/// Builds the module of `half_shared.c`.
+pub fn build_half_shared(headers: &Path) -> Result<PathBuf> {
+    let folder = paths::empty_scratch("linux/half-shared")?;
+    sh().write_file(folder.join("half_shared.c"), include_str!("half_shared.c"))?;
+    sh().write_file(folder.join("Kbuild"), "obj-m := half_shared.o\n")?;
+    capture(cmd!(sh(), "make -C {headers} M={folder} modules"))?;
+    Ok(folder.join("half_shared.ko"))
+}
+
 /// objtool's silence counts only if it ran, and to the end. It then leaves unwind data for each
 /// function. Returns how many of those are assembly, of any tier.
 pub fn count_checked_assembly(module: &Path) -> Result<usize> {
