@@ -28,6 +28,7 @@ pub enum Call<'a> {
     },
     ReturnFromSignal(&'a Registers),
     Yield,
+    Migrate,
     EndPhase(&'a str),
     Exit,
 }
@@ -60,6 +61,7 @@ pub fn serve(context: &mut traps::Frame) {
         }
         Call::ReturnFromSignal(saved) => signals::finish(context, saved),
         Call::Yield => tasks::yield_now(),
+        Call::Migrate => tasks::move_to_other_cpu(),
         Call::EndPhase(name) => counters::end_phase(name),
         Call::Exit => tasks::exit(),
     }

@@ -180,8 +180,7 @@ pub(crate) fn yield_now() {
             }
         };
         if get(to).cpu.swap(cpu::number(), SeqCst) != cpu::number() {
-            MIGRATIONS.count();
-            paging::flush_tlb();
+            note_arrival();
         }
         if SOFTIRQ_THREADS.contains(&from) && crate::work::packets::is_busy() {
             SOFTIRQ_SWITCHES.count();
@@ -199,6 +198,23 @@ pub(crate) fn yield_now() {
             });
         }
     });
+}
+
+/// Moves the caller to the other CPU, once that one yields. Nothing may preempt the caller meanwhile.
+pub(crate) fn move_to_other_cpu() {
+    let (task, other) = (current(), 1 - cpu::number());
+    task.pins.fetch_add(1, SeqCst);
+    task.cpu.store(other, SeqCst);
+    while cpu::number() != other {
+        yield_now();
+    }
+    task.pins.fetch_sub(1, SeqCst);
+    note_arrival();
+}
+
+fn note_arrival() {
+    MIGRATIONS.count();
+    paging::flush_tlb();
 }
 
 /// The task that we came from has left its stack, so another CPU may take it.

@@ -49,6 +49,13 @@ pub extern "C" fn step_by_step(task: usize) -> ! {
     exit()
 }
 
+/// Goes back and forth, so that each CPU is left with an old copy of its registers.
+pub extern "C" fn migrate(task: usize) -> ! {
+    let mut canaries = Canaries::plant(task);
+    (0..10).for_each(|_| canaries.check_after(Call::Migrate));
+    exit()
+}
+
 pub extern "C" fn set_up_key(task: usize) -> ! {
     Canaries::plant(task).check_after(Call::SetUpKey);
     exit()

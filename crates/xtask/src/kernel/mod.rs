@@ -115,6 +115,8 @@ fn check(part: Part, short: bool) -> Result<()> {
             }
         }
         Part::Counters => {
+            steps::check_migration(QEMU)?;
+            steps::check_migration(Emulator::QemuArm)?;
             steps::check_counters(Emulator::Bochs, &release(&[])?)?;
             for &profile in profiles {
                 steps::check_counters(QEMU, &Image::build(profile, &[])?)?;
@@ -158,6 +160,7 @@ fn check_policies(short: bool) -> Result<()> {
 
 /// The short form runs each adapter on one machine, under its first policy.
 fn check_adapters(short: bool) -> Result<()> {
+    steps::check_own_guard(QEMU)?;
     for (adapter, machines) in [
         (FPU_GUARD, [X86, ARM, ZMM]),
         (STACK_SAVING, [ARM, X86, ZMM]),
@@ -173,7 +176,7 @@ fn check_adapters(short: bool) -> Result<()> {
             }
         }
     }
-    steps::check_own_guard(QEMU)
+    Ok(())
 }
 
 fn check_bring_up() -> Result<()> {

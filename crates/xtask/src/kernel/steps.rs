@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::adapters::GUARDED_PLATFORM;
+use super::adapters::{CORE_CONTEXTS, GUARDED_PLATFORM};
 use super::emulator::Emulator;
 use super::image::{Image, Profile};
 use super::replay;
@@ -45,6 +45,19 @@ pub fn check_counters(emulator: Emulator, image: &Image) -> Result<()> {
         println!("  {step:<22}{}", row.trim_end());
     }
     replay::verify(&report).map(drop)
+}
+
+/// A task that comes back to a CPU must not get the registers that it left there.
+pub fn check_migration(emulator: Emulator) -> Result<()> {
+    let report = emulator.boot_with(CORE_CONTEXTS, "migrate")?;
+    report.expect_at_least("migrate.migrations", 10)?;
+    report.expect("migrate.canary-checks", 10)?;
+    report.expect("migrate.canaries-broken", 0)?;
+    println!(
+        "{}: 10 moves between idle CPUs, canaries intact",
+        emulator.name()
+    );
+    Ok(())
 }
 
 /// A `Platform` with `THIS_CPU` must take its own preemption guard once for each section.

@@ -50,6 +50,7 @@ pub fn run(scenario: &str, policy: Policy, tier: Option<&str>) -> Result<(), Err
         "stack" => survey::stack::run()?,
         #[cfg(all(feature = "survey", target_arch = "x86_64"))]
         "sweep" | "short-sweep" => survey::sweep::run(scenario != "sweep")?,
+        "migrate" => steps::migrate(),
         "steps" => steps::run(),
         "stress" => stress::run(),
         "stress-two-cpus" => stress::run_on_two_cpus(),

@@ -1,7 +1,7 @@
-//! One user task and one kernel thread take turns with the timer off, so that every count is exact.
+//! One user task and the kernel threads take turns with the timer off, so that every count is exact.
 
 use crate::work::{self, disk, packets};
-use crate::{counters, tasks, user};
+use crate::{counters, cpus, tasks, user};
 
 pub fn run() {
     let encrypt = || {
@@ -21,6 +21,21 @@ pub fn run() {
     tasks::yield_now();
     assert!(!tasks::users_remain());
     work::report();
+}
+
+/// The kernel threads only yield, so nothing else touches either CPU's registers.
+pub fn migrate() {
+    tasks::spawn_user(tasks::USERS[0], user::migrate);
+    cpus::start_second(|| {
+        super::start_cpu().expect("the CPUs are alike");
+        loop {
+            tasks::yield_now();
+        }
+    });
+    while tasks::users_remain() {
+        tasks::yield_now();
+    }
+    counters::end_phase("migrate");
 }
 
 /// The kernel's first request comes from a system call, with the task's registers live.
