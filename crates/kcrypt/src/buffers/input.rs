@@ -100,14 +100,14 @@ impl<'a> Input<'a> {
     ) {
         while self.len > 0 {
             let direct = direct_len::<GRANULE>(self.cursor.run, self.len);
-            let mut straddling = None;
+            let mut granule;
             let piece = if direct > 0 {
                 // SAFETY: the cursor's run covers these bytes.
                 unsafe { core::slice::from_raw_parts(self.cursor.at, direct) }
             } else {
-                let copy = straddling.insert(Secret::<GRANULE>::zeroed());
-                self.load_granule(budget, &mut **copy);
-                &copy[..self.len.min(GRANULE)]
+                granule = Secret::<GRANULE>::zeroed();
+                self.load_granule(budget, &mut *granule);
+                &granule[..self.len.min(GRANULE)]
             };
             step(budget.spend(piece.len()), piece);
             // SAFETY: `self.len` bytes are left, and a panic drops the cursor.

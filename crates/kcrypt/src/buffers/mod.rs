@@ -240,7 +240,7 @@ impl<'a> Buffers<'a> {
     }
 
     /// Takes the first `len` bytes off, or all of them if there are fewer.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn split_to(&mut self, meter: &mut impl Meter, len: usize) -> Buffers<'_> {
         let front = Self {
             len: len.min(self.len),

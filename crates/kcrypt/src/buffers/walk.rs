@@ -24,20 +24,22 @@ impl Buffers<'_> {
     ) {
         while self.len > 0 {
             let direct = direct_len::<GRANULE>(self.flat_len(), self.len);
+            let mut granule;
             let mut straddling = None;
             let piece = if direct > 0 {
                 // SAFETY: both runs cover these bytes, which stay borrowed through `self`.
                 unsafe { InOut::from_raw(self.src.at, self.dst.at, direct) }
             } else {
-                let copy = straddling.insert(Secret::<GRANULE>::zeroed());
-                self.load_granule(meter, &mut **copy);
+                granule = Secret::<GRANULE>::zeroed();
+                let copy = straddling.insert(&mut *granule);
+                self.load_granule(meter, *copy);
                 InOut::in_place(&mut copy[..self.len.min(GRANULE)])
             };
             let len = piece.len();
             // Its only call, so that it is inlined and needs no frame.
             step(meter, piece);
-            if let Some(copy) = &straddling {
-                self.store_granule(meter, &**copy);
+            if let Some(copy) = straddling {
+                self.store_granule(meter, copy);
             }
             // SAFETY: both cursors have `self.len` bytes left, and a panic drops them.
             unsafe {

@@ -29,9 +29,11 @@ pub(crate) fn cbc_chain(
     iv: &mut Block,
     blocks: Buffers<'_>,
 ) {
-    blocks.walk_blocks(budget, move |simd, blocks| {
-        crypt_blocks(aes, simd, direction, iv, blocks)
-    });
+    blocks.walk_blocks(
+        budget,
+        #[inline(always)]
+        move |simd, blocks| crypt_blocks(aes, simd, direction, iv, blocks),
+    );
 }
 
 #[inline(always)]

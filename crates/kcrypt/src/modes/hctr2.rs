@@ -117,7 +117,11 @@ trait Steps {
 
     #[inline(always)]
     fn absorb(&self, budget: &mut Budget<'_>, hash: &mut Block, data: Input<'_>) {
-        data.walk_blocks(budget, move |simd, data| self.hash(simd, hash, data));
+        data.walk_blocks(
+            budget,
+            #[inline(always)]
+            move |simd, data| self.hash(simd, hash, data),
+        );
     }
 
     /// Compiled again for a flat text, which so pays nothing for walking.

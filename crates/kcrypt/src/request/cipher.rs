@@ -5,7 +5,7 @@ use crate::Error;
 use crate::buffers::Buffers;
 use crate::drivers::{Block, Direction};
 use crate::modes::{CipherMode, StreamAlgorithm, StreamState};
-use crate::target::cold_path;
+use crate::target::{BARE_METAL, cold_path};
 
 impl<A: CipherMode> Request<'_, A> {
     /// Returns what `keep` makes of the next IV. It runs inside the section, so that an IV which
@@ -43,6 +43,10 @@ impl<A: CipherMode> Request<'_, A> {
         iv: &[u8],
         text: &mut Buffers<'_>,
     ) -> Result<Option<Block>, Error> {
+        if !BARE_METAL {
+            return self.run(|mode, budget| mode.crypt(budget, direction, iv, text.reborrow()));
+        }
+        // Inlining saves a kernel a frame, but under an OS it would add a copy that stalls.
         self.run(
             #[inline(always)]
             move |mode, budget| mode.crypt(budget, direction, iv, text.reborrow()),
