@@ -36,6 +36,7 @@ pub const GUARDED_PLATFORM: Adapter = adapter("guarded-platform", &["mask-softir
 pub const LEAVES_ON_STACK: Adapter = adapter("leaves-on-stack", ON_STACK, false);
 
 // These are never expected to pass the stress run.
+pub const LEAVES_IN_GUARD: Adapter = adapter("leaves-in-guard", &[], false);
 pub const LEAVES_PER_CPU: Adapter = adapter("leaves-per-cpu", &[], false);
 pub const MISDECLARED_THREADS: Adapter = adapter("misdeclared-threads", &[], false);
 pub const NO_TASK_HOOKS: Adapter = adapter("no-task-hooks", &[], false);

@@ -187,7 +187,7 @@ fn check_bring_up() -> Result<()> {
         bring_up::check_controls(emulator, STACK_SAVING, "save-on-stack")?;
         bring_up::check_task_hooks(emulator)?;
     }
-    for adapter in [LEAVES_PER_CPU, LEAVES_ON_STACK] {
+    for adapter in [LEAVES_PER_CPU, LEAVES_ON_STACK, LEAVES_IN_GUARD] {
         bring_up::check_second_cpu(QEMU, adapter)?;
         bring_up::check_supplied_leaves(QEMU, adapter)?;
     }

@@ -6,12 +6,15 @@ use kcrypt_core::fpu::{self, PolicyError};
 use super::{policy, report_outcome, start_cpu};
 use crate::machine::{self, registers};
 use crate::work::{self, disk};
-use crate::{cpus, leaves};
+use crate::{cpus, leaves, own};
 
 /// Its firmware has left AVX off. Then it is brought up properly.
 pub fn smaller_xcr0() -> ! {
     on_second_cpu(|| {
         registers::turn_on_without_avx();
+        // What a kernel with its own guard does next.
+        own::fpu::mark_set_up();
+        _ = cpu::check();
         try_online("without-avx");
         report_outcome("start", start_cpu());
         try_request("started");
