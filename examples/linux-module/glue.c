@@ -71,7 +71,8 @@ enum fpu_access { FPU_FREE, FPU_TASK_REGISTERS_LIVE, FPU_SAVE_ON_STACK, FPU_BUSY
 enum fpu_access kcrypt_linux_fpu_access(void);
 void kcrypt_linux_fpu_begin(void);
 void kcrypt_linux_fpu_end(void);
-struct scatterlist *kcrypt_linux_segment(struct scatterlist *sg, u8 **start, size_t *len);
+u8 *kcrypt_linux_segment(struct scatterlist *sg, size_t *len);
+struct scatterlist *kcrypt_linux_next(struct scatterlist *sg);
 void *kcrypt_linux_allocate(size_t size, bool may_sleep);
 void kcrypt_linux_free(void *memory);
 
@@ -113,10 +114,14 @@ void kcrypt_linux_fpu_end(void)
 }
 
 /* x86-64 has no high memory, so a segment is mapped and flat even if it spans pages. */
-struct scatterlist *kcrypt_linux_segment(struct scatterlist *sg, u8 **start, size_t *len)
+u8 *kcrypt_linux_segment(struct scatterlist *sg, size_t *len)
 {
-	*start = sg_virt(sg);
 	*len = sg->length;
+	return sg_virt(sg);
+}
+
+struct scatterlist *kcrypt_linux_next(struct scatterlist *sg)
+{
 	return sg_next(sg);
 }
 

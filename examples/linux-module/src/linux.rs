@@ -59,12 +59,9 @@ unsafe extern "C" {
     pub safe fn kcrypt_linux_fpu_access() -> Access;
     pub fn kcrypt_linux_fpu_begin();
     pub fn kcrypt_linux_fpu_end();
-    /// Gives the bytes of `entry`, and returns the next entry or null.
-    pub fn kcrypt_linux_segment(
-        entry: *mut Scatterlist,
-        start: &mut *mut u8,
-        len: &mut usize,
-    ) -> *mut Scatterlist;
+    pub fn kcrypt_linux_segment(entry: *mut Scatterlist, len: &mut usize) -> *mut u8;
+    /// Returns null after the last entry.
+    pub fn kcrypt_linux_next(entry: *mut Scatterlist) -> *mut Scatterlist;
     pub fn kcrypt_linux_allocate(size: usize, may_sleep: bool) -> *mut u8;
     pub fn kcrypt_linux_free(memory: *mut u8);
 }

@@ -40,13 +40,18 @@ impl Iterator for Pieces {
 
     fn next(&mut self) -> Option<Piece> {
         while self.left > 0 && !self.entry.is_null() {
-            let (mut start, mut len) = (ptr::null_mut(), 0);
+            let mut len = 0;
             // SAFETY: the entry is in the list, which is valid.
-            self.entry = unsafe { linux::kcrypt_linux_segment(self.entry, &mut start, &mut len) };
+            let start = unsafe { linux::kcrypt_linux_segment(self.entry, &mut len) };
             let skipped = self.skip.min(len);
             let taken = self.left.min(len - skipped);
             self.skip -= skipped;
             self.left -= taken;
+            // A list that is just long enough need not mark its end.
+            if self.left > 0 {
+                // SAFETY: as above.
+                self.entry = unsafe { linux::kcrypt_linux_next(self.entry) };
+            }
             if taken > 0 {
                 let start = start.wrapping_add(skipped);
                 return Some(ptr::slice_from_raw_parts_mut(start, taken));

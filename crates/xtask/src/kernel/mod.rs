@@ -134,7 +134,9 @@ fn check(part: Part, short: bool) -> Result<()> {
         Part::Fallback => steps::check_without_aes(&release(&[])?, profiles)?,
         Part::Stack => {
             let image = release(&["survey"])?;
-            for policy in POLICIES {
+            // The other two go as deep as the first.
+            let sample = ["mask-softirqs", "save-on-stack"];
+            for policy in if short { &sample[..] } else { &POLICIES } {
                 stack::check(&image, policy)?;
             }
         }

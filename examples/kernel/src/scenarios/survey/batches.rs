@@ -9,7 +9,8 @@ use super::any_key::{AnyHandle, AnyKey};
 use super::cases;
 use super::meter::Meter;
 
-const COUNT: usize = 9;
+/// Enough for two groups of lanes, and one over.
+const COUNT: usize = 17;
 const LONGEST: usize = 1424;
 const AAD: &[u8] = &[7; 16];
 const TEXT: u8 = 5;
@@ -56,13 +57,11 @@ pub fn cipher<A: CipherAlgorithm>(key: &Key<A>, iv: &A::Iv) {
 
 /// Bochs may be the only CPU at hand with AVX-512, so this also compares the results.
 pub fn by_name(driver: &Driver, key: &AnyKey) {
-    let iv = cases::iv(driver.algorithm(), 0);
+    let ivs: [_; COUNT] = core::array::from_fn(|index| cases::iv(driver.algorithm(), index));
     each_length(driver, "batch by name", &|meter, mut frames| {
-        let expected = &mut [TEXT; LONGEST][..frames[0].0.len()];
-        let tag = key.encrypt(iv, &[AAD], Buffers::in_place(expected));
         match &key.handle {
             AnyHandle::Skcipher(handle) => {
-                let mut ivs = [iv; COUNT];
+                let mut ivs = ivs;
                 let mut ivs = ivs.iter_mut().map(|iv| &mut iv[..key.iv_len]);
                 let mut requests = frames.each_mut().map(|(text, _)| {
                     SkcipherRequest::new(ivs.next().expect("one for each"), Buffers::in_place(text))
@@ -70,13 +69,14 @@ pub fn by_name(driver: &Driver, key: &AnyKey) {
                 meter.measure(|| handle.encrypt_batch(&mut requests));
             }
             AnyHandle::Aead(handle) => {
-                let iv = &iv[..key.iv_len];
+                let mut ivs = ivs.iter().map(|iv| &iv[..key.iv_len]).cycle();
+                let mut next_iv = || ivs.next().expect("it cycles");
                 let mut requests = (frames.each_mut()).map(|(text, tag)| {
-                    AeadRequest::new(iv, &[AAD], Buffers::in_place(text), &tag[..])
+                    AeadRequest::new(next_iv(), &[AAD], Buffers::in_place(text), &tag[..])
                 });
                 meter.measure(|| handle.open_batch(&mut requests));
                 let mut requests = (frames.each_mut()).map(|(text, tag)| {
-                    AeadRequest::new(iv, &[AAD], Buffers::in_place(text), &mut tag[..])
+                    AeadRequest::new(next_iv(), &[AAD], Buffers::in_place(text), &mut tag[..])
                 });
                 meter.measure(|| handle.seal_batch(&mut requests));
             }
@@ -86,12 +86,14 @@ pub fn by_name(driver: &Driver, key: &AnyKey) {
                 return meter.measure(|| hasher.finish(&mut frames[0].1[..key.tag_len]));
             }
         }
-        let is_right =
-            |(text, own): &(&mut [u8], &mut [u8; 16])| **text == *expected && Ok(**own) == tag;
-        assert!(
-            frames.iter().all(is_right),
-            "{}: a batch is wrong",
-            driver.name()
-        );
+        for ((text, own_tag), iv) in frames.into_iter().zip(ivs) {
+            let expected = &mut [TEXT; LONGEST][..text.len()];
+            let tag = key.encrypt(iv, &[AAD], Buffers::in_place(expected));
+            assert!(
+                text == expected && Ok(*own_tag) == tag,
+                "{}: a batch is wrong",
+                driver.name()
+            );
+        }
     });
 }

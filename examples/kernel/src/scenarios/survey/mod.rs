@@ -5,6 +5,7 @@ mod batches;
 mod cases;
 mod meter;
 mod once;
+mod scattered;
 mod shapes;
 pub mod stack;
 pub mod sweep;

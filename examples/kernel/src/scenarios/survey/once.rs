@@ -6,8 +6,8 @@ use kcrypt::algorithms::{AeadAlgorithm, Algorithm, CipherAlgorithm};
 use kcrypt::{Error, Key};
 
 use super::meter::Meter;
-use super::pattern;
 use super::shapes::{AAD, BAD_TAG, WithTwoBuffers, each_length};
+use super::{cases, pattern};
 
 pub fn aead<A: AeadAlgorithm>(key: &Key<A>, secret: &[u8], nonce: &A::Nonce) {
     let name = key.driver().name();
@@ -66,15 +66,21 @@ type RoundTrip<'a> = &'a dyn Fn(&Meter, &mut [u8], &mut [u8]) -> Result<(), Erro
 
 /// Shows `round_trip` two copies of each text, which must agree again afterwards.
 fn each_text<A: Algorithm>(key: &Key<A>, round_trip: RoundTrip) {
-    each_length(key.driver(), "once", &|meter, text, expected| {
-        let start: [u8; 17] = pattern::bytes(text.len() as u64);
-        text[..start.len()].copy_from_slice(&start);
+    let check = |meter: &Meter, text: &mut [u8], expected: &mut [u8]| {
+        let (len, name) = (text.len(), key.driver().name());
+        pattern::fill(&mut text[..len.min(17)], len as u64);
         expected.copy_from_slice(text);
         let outcome = round_trip(meter, text, expected);
-        let name = key.driver().name();
         assert!(
             outcome.is_ok() && text == expected,
             "{name}: undoing once is wrong"
         );
-    });
+    };
+    each_length(key.driver(), "once", &check);
+    let meter = &Meter::new(key.driver().name(), "once, shortest");
+    for len in [0, 16] {
+        if cases::is_valid(key.driver().algorithm(), len) {
+            check(meter, &mut [0; 16][..len], &mut [0; 16][..len]);
+        }
+    }
 }

@@ -10,7 +10,7 @@ const LENGTHS: [usize; 5] = [17, 64, 1499, 1504, LONGEST];
 const SLICE: usize = 16 * 1024;
 pub const LONGEST: usize = SLICE + 512;
 pub const AAD: &[u8] = &[7; 20];
-const SPLIT_AAD: &[&[u8]] = &[&[7; 3], &[7; 17]];
+pub const SPLIT_AAD: &[&[u8]] = &[&[7; 3], &[7; 17]];
 /// Opening is measured with a bad tag, which adds the undoing to the usual work.
 pub const BAD_TAG: &[u8; 16] = &[0; 16];
 
@@ -52,6 +52,6 @@ pub fn each_shape(driver: &Driver, name: &'static str, calls: WithAadAndText) {
     });
 }
 
-fn split(buffer: &mut [u8], at: usize) -> [&mut [u8]; 2] {
+pub fn split(buffer: &mut [u8], at: usize) -> [&mut [u8]; 2] {
     buffer.split_at_mut(at).into()
 }

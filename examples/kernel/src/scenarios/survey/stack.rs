@@ -9,7 +9,7 @@ use kcrypt::{Buffers, Error, Key, KeySlot, Packet};
 use super::any_key::{AnyHandle, AnyKey, key_lengths};
 use super::meter::Meter;
 use super::shapes::{AAD, BAD_TAG, LONGEST, each_length, each_shape};
-use super::{batches, cases, once};
+use super::{batches, cases, once, scattered};
 
 pub fn run() -> Result<(), Error> {
     Meter::new("control", "of 5000 bytes")
@@ -19,6 +19,11 @@ pub fn run() -> Result<(), Error> {
         .filter(|one| one.driver().is_available())
     {
         by_name(descriptor)?;
+    }
+    // For their results. The longer keys below take more stack, and report over these.
+    typed::<a::GcmSiv>(16, |key, secret| once::aead(key, secret, &[1; 12]));
+    for key_len in [16, 24] {
+        typed::<a::Hctr2>(key_len, |key, secret| once::cipher(key, secret, &[]));
     }
     typed::<a::Gcm>(32, |key, secret| {
         aead(key, secret, [1; 12]);
@@ -33,6 +38,7 @@ pub fn run() -> Result<(), Error> {
     typed::<a::Xts>(64, |key, secret| {
         cipher(key, secret, &[1; 16]);
         sectors(key);
+        scattered::sectors(key).expect("the sectors are whole");
     });
     typed::<a::Hctr2>(32, |key, secret| cipher(key, secret, &[1; 32][..]));
     typed::<a::Cbc>(32, |key, secret| cipher(key, secret, &[1; 16]));
@@ -97,7 +103,7 @@ fn by_name(descriptor: &'static Descriptor) -> Result<(), Error> {
         }
     });
     batches::by_name(driver, &key);
-    Ok(())
+    scattered::by_name(driver, &key)
 }
 
 /// Measures in-place set-up on each driver of `A`, and hands the key on with its bytes.
