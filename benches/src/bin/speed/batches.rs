@@ -194,7 +194,9 @@ fn aead<A: AeadAlgorithm<Nonce = Nonce>>(
     #[inline(always)]
     fn packet(frame: Frame<'_>) -> Packet<'_, Nonce> {
         let text = Buffers::in_place(frame.text);
-        Packet::new(frame.nonce, black_box(AAD), text, frame.tag)
+        // Word by word: `black_box` stores two, and copying them as one would stall on that.
+        let aad = &black_box(AAD)[..black_box(AAD.len())];
+        Packet::new(frame.nonce, aad, text, frame.tag)
     }
 
     let new = setting.constructor::<A>()?;
