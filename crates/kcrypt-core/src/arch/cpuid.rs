@@ -48,13 +48,15 @@ impl Cpuid {
     /// Reads the values from this CPU. Under Miri they are all zero.
     #[cfg(target_arch = "x86_64")]
     pub fn read() -> Self {
-        if cfg!(miri) {
-            return Self::default();
+        #[cfg(not(miri))]
+        {
+            let [_, _, leaf1_ecx, _] = execute_cpuid(1, 0);
+            // SAFETY: OSXSAVE says that XGETBV is enabled.
+            let xcr0 = bit(leaf1_ecx, LEAF1_OSXSAVE).then(|| unsafe { read_xcr0() });
+            Self::from_leaves(execute_cpuid, xcr0.unwrap_or(0))
         }
-        let [_, _, leaf1_ecx, _] = execute_cpuid(1, 0);
-        // SAFETY: OSXSAVE says that XGETBV is enabled.
-        let xcr0 = bit(leaf1_ecx, LEAF1_OSXSAVE).then(|| unsafe { read_xcr0() });
-        Self::from_leaves(execute_cpuid, xcr0.unwrap_or(0))
+        #[cfg(miri)]
+        Self::default()
     }
 
     /// This CPU's values on x86-64, and zeros elsewhere.
@@ -166,7 +168,7 @@ impl Cpuid {
     }
 }
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", not(miri)))]
 fn execute_cpuid(leaf: u32, subleaf: u32) -> [u32; 4] {
     #[allow(unused_unsafe, reason = "older compilers need it")]
     // SAFETY: every x86-64 CPU has the instruction.
@@ -176,7 +178,7 @@ fn execute_cpuid(leaf: u32, subleaf: u32) -> [u32; 4] {
 
 /// # Safety
 /// CR4.OSXSAVE is set.
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", not(miri)))]
 #[inline]
 pub(crate) unsafe fn read_xcr0() -> u64 {
     let (low, high): (u32, u32);
