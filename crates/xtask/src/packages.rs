@@ -128,9 +128,14 @@ fn prepare_apt(wanted: &str) -> Result<fs::File> {
         "missing Debian packages: {wanted}. Install them or their equivalents, and run this again"
     );
     println!("installing {wanted}");
-    let lock = paths::lock("apt")?;
+    let lock = lock_apt()?;
     update_apt();
     Ok(lock)
+}
+
+/// Keeps other runs of xtask from changing apt's lists until the file is dropped.
+pub fn lock_apt() -> Result<fs::File> {
+    paths::lock("apt")
 }
 
 /// Refreshes apt's lists. One unreachable source fails that, but need not hold the package we want.

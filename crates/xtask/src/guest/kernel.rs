@@ -47,6 +47,7 @@ impl Kernel {
                 folder: paths::cached(&package, |folder| unpack(folder, &[&package]))?,
             })
         };
+        let _lists = packages::lock_apt()?;
         fetch().or_else(|_| {
             // The package lists may be missing or out of date.
             packages::update_apt();
@@ -90,6 +91,7 @@ impl Kernel {
         packages::ensure_packages(&tools.collect::<Vec<_>>())?;
 
         let within = Path::new("usr/src").join(&package);
+        let _lists = packages::lock_apt()?;
         let folder = paths::cached(&package, |folder| {
             let parts = needs(&["linux-headers-", "linux-kbuild-"]).chain([&*package]);
             unpack(folder, &parts.collect::<Vec<_>>())?;
