@@ -81,9 +81,9 @@ pub fn check() -> Result<(), NotReady> {
 /// Makes SIMD usable on this CPU, under `policy`. It may be called again to change the policy.
 ///
 /// A CPU that is not set up, or that has fewer features or an unsuitable XCR0, stays offline.
-/// [`check`] tells why, and the [`task`](crate::task) hooks may not be called there. One that has more features renews [`features`], if no other
-/// is online. Without per-CPU state that is all that this does. Hosted threads are online from the
-/// start.
+/// [`check`] tells why, and the [`task`](crate::task) hooks may not be called there. One that has
+/// more features renews [`features`], if no other is online. Without per-CPU state that is all that
+/// this does. Hosted threads are online from the start.
 ///
 /// # Safety
 /// - The caller is a task, and no task that can run on this CPU is inside a section.

@@ -6,39 +6,13 @@
 #![no_std]
 #![no_main]
 
-use core::time::Duration;
+mod plain_contexts;
 
-use kcrypt_core::adapter::{CoreContexts, Hardware};
-use kcrypt_core::cpu::{self, Cpu, NotReady};
+use kcrypt_core::cpu::{self, NotReady};
 use kcrypt_core::fpu::Policy;
-use kernel::{cpus::PerCpu, hooks::Hooks};
+use kernel::hooks::Hooks;
 
-static CPUS: PerCpu<Cpu> = PerCpu([const { Cpu::new() }; _]);
-
-struct Kernel;
-
-// SAFETY: it breaks the contract, and that is its purpose.
-unsafe impl CoreContexts for Kernel {
-    const HARDWARE: Hardware = Hardware::NATIVE;
-
-    fn this_cpu() -> &'static Cpu {
-        CPUS.get()
-    }
-
-    fn clock() -> Option<Duration> {
-        None
-    }
-
-    fn task_waiting() -> bool {
-        false
-    }
-
-    fn reschedule() {}
-
-    fn wake_softirq_thread() {}
-}
-
-kcrypt_core::bind_platform!(Kernel: CoreContexts);
+use plain_contexts::Kernel;
 
 impl Hooks for Kernel {
     unsafe fn start_cpu(&self, policy: Policy) -> Result<(), NotReady> {
