@@ -3,8 +3,9 @@
 use std::fmt;
 
 use kcrypt::registry::Descriptor;
-use kcrypt::{Buffers, Error};
+use kcrypt::{Buffers, Driver, Error};
 
+use super::drivers;
 use super::engine::Engine;
 use super::read::{Chain, Check, Message, Step};
 
@@ -16,6 +17,8 @@ pub enum Failure {
     },
     AcceptedForgery(Vec<u8>),
     Refused(Error),
+    /// kcrypt's own format named an algorithm that only a typed key offers.
+    NotInRegistry,
 }
 
 impl From<Error> for Failure {
@@ -49,6 +52,7 @@ impl fmt::Display for Failure {
                 )
             }
             Self::Refused(error) => write!(f, "{error}"),
+            Self::NotInRegistry => write!(f, "the registry has no such algorithm"),
         }
     }
 }
@@ -66,7 +70,7 @@ fn around(bytes: &[u8], at: usize) -> String {
     )
 }
 
-fn same(what: impl fmt::Display, expected: &[u8], got: &[u8]) -> Result<(), Failure> {
+pub fn same(what: impl fmt::Display, expected: &[u8], got: &[u8]) -> Result<(), Failure> {
     if expected == got {
         return Ok(());
     }
@@ -77,10 +81,11 @@ fn same(what: impl fmt::Display, expected: &[u8], got: &[u8]) -> Result<(), Fail
     })
 }
 
-pub fn run(descriptor: &'static Descriptor, check: &Check) -> Result<(), Failure> {
+pub fn run(driver: &Driver, check: &Check) -> Result<(), Failure> {
+    let descriptor = || drivers::descriptor(driver).ok_or(Failure::NotInRegistry);
     match check {
         Check::Holds(message) => {
-            let engine = Engine::new(descriptor, &message.key)?;
+            let engine = Engine::new(descriptor()?, &message.key)?;
             let (ciphertext, tag) = engine.encrypt(message)?;
             same("ciphertext", &message.ciphertext, &ciphertext)?;
             same("tag", &message.tag, &tag)?;
@@ -88,16 +93,18 @@ pub fn run(descriptor: &'static Descriptor, check: &Check) -> Result<(), Failure
                 .decrypt(message)?
                 .map_or(Ok(()), |got| same("plaintext", &message.plaintext, &got))
         }
-        Check::Rejected(message) => match Engine::new(descriptor, &message.key)?.decrypt(message) {
-            Err(Error::BadTag) => Ok(()),
-            other => Err(Failure::AcceptedForgery(other?.unwrap_or_default())),
-        },
+        Check::Rejected(message) => {
+            match Engine::new(descriptor()?, &message.key)?.decrypt(message) {
+                Err(Error::BadTag) => Ok(()),
+                other => Err(Failure::AcceptedForgery(other?.unwrap_or_default())),
+            }
+        }
         Check::HoldsInPieces {
             message,
             first_iv,
             step,
-        } => in_pieces(descriptor, message, *first_iv, *step),
-        Check::MonteCarlo(chain) => monte_carlo(descriptor, chain),
+        } => in_pieces(descriptor()?, message, *first_iv, *step),
+        Check::MonteCarlo(chain) => monte_carlo(descriptor()?, chain),
         Check::Skipped(_) => Ok(()),
     }
 }

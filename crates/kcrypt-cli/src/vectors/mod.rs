@@ -1,6 +1,7 @@
 //! `kcrypt vectors`: runs files on every available driver, and reports.
 
 mod check;
+mod drivers;
 mod engine;
 mod files;
 mod loaded;
@@ -12,7 +13,6 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use kcrypt::registry::Registry;
 use loaded::{Loaded, Outcome, Source};
 use read::{Case, Check, printable};
 
@@ -86,10 +86,7 @@ pub fn run(out: &mut impl Write, paths: &[PathBuf]) -> io::Result<bool> {
 fn run_file(source: &Source, cases: &[Case], tally: &mut Tally, progress: &ProgressBar) -> String {
     let name = printable(&source.path.to_string_lossy());
     let (before, mut failures) = (tally.counts(), Vec::new());
-    let available: Vec<_> = Registry::builtin()
-        .iter()
-        .filter(|one| one.driver().is_available())
-        .collect();
+    let mut available = BTreeMap::new();
     for Case {
         line,
         algorithm,
@@ -101,19 +98,18 @@ fn run_file(source: &Source, cases: &[Case], tally: &mut Tally, progress: &Progr
             *tally.skipped.entry(reason).or_default() += 1;
             continue;
         }
-        let (earlier_failures, mut has_run) = (failures.len(), false);
-        for descriptor in available
-            .iter()
-            .filter(|one| one.driver().algorithm() == algorithm)
-        {
-            let driver = descriptor.driver().name();
-            has_run = true;
-            tally.drivers.insert(driver);
-            if let Err(failure) = check::run(descriptor, check) {
+        let earlier_failures = failures.len();
+        let drivers = &*available
+            .entry(algorithm)
+            .or_insert_with(|| drivers::available(algorithm));
+        for driver in drivers {
+            tally.drivers.insert(driver.name());
+            if let Err(failure) = check::run(driver, check) {
+                let driver = driver.name();
                 failures.push(format!("FAILED {name}:{line}: {driver}: {failure}\n"));
             }
         }
-        if !has_run {
+        if drivers.is_empty() {
             failures.push(format!(
                 "FAILED {name}:{line}: kcrypt has no algorithm `{}`\n",
                 printable(algorithm)

@@ -6,6 +6,7 @@ mod acvp;
 mod case;
 mod hctr2;
 mod json;
+mod layouts;
 mod record;
 mod rsp;
 mod text;

@@ -10,9 +10,16 @@ const KEY: &[&str] = &["key", "key_hex"];
 const IV: &[&str] = &["iv", "nonce", "i", "tweakvalue", "nonce_hex", "tweak_hex"];
 const SECTOR: &[&str] = &["dataunitseqnumber", "sequencenumber"];
 const AAD: &[&str] = &["aad", "adata"];
-const PLAINTEXT: &[&str] = &["pt", "plaintext", "payload", "plaintext_hex", "message_hex"];
+const PLAINTEXT: &[&str] = &[
+    "pt",
+    "plaintext",
+    "payload",
+    "plaintext_hex",
+    "message_hex",
+    "msg",
+];
 const CIPHERTEXT: &[&str] = &["ct", "ciphertext", "ciphertext_hex"];
-const TAG: &[&str] = &["tag", "hash_hex"];
+const TAG: &[&str] = &["tag", "hash_hex", "md", "mac"];
 const VERDICT: &[&str] = &["result", "testpassed"];
 
 pub const NOT_WHOLE_BYTES: &str = "not whole bytes";
@@ -171,7 +178,12 @@ impl Record {
     }
 
     /// A hex value, which must have the length in `bits` if that is known.
-    fn bytes(&self, what: &str, names: &[&str], bits: Option<u128>) -> Result<Vec<u8>, Malformed> {
+    pub fn bytes(
+        &self,
+        what: &str,
+        names: &[&str],
+        bits: Option<u128>,
+    ) -> Result<Vec<u8>, Malformed> {
         let missing = || {
             Malformed::at(
                 self.line,
@@ -211,7 +223,7 @@ impl Record {
         }
     }
 
-    fn must_be_rejected(&self) -> Result<bool, Malformed> {
+    pub fn must_be_rejected(&self) -> Result<bool, Malformed> {
         let Some((line, verdict)) = self.find(VERDICT) else {
             return Ok(false);
         };
@@ -222,8 +234,8 @@ impl Record {
             .to_ascii_lowercase()
             .as_str()
         {
-            "pass" | "true" => Ok(false),
-            "fail" | "false" => Ok(true),
+            "pass" | "p" | "true" => Ok(false),
+            "fail" | "f" | "false" => Ok(true),
             _ => Err(Malformed::at(
                 line,
                 format!("{} is neither Pass nor Fail", excerpt(verdict)),

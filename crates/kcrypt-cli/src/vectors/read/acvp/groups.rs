@@ -16,13 +16,25 @@ pub struct Test {
     pub monte_carlo_rows: Vec<Record>,
 }
 
+/// The names under which a question has its secret input.
+const SECRETS: [&str; 4] = ["key", "inputkeyingmaterial", "password", "entropyinput"];
+/// The answers that are not texts or verdicts.
+const OUTPUTS: [&str; 3] = ["mac", "derivedkey", "returnedbits"];
+
 impl Test {
+    /// Its key, or whatever stands for one.
+    pub fn secret(&self) -> Option<&str> {
+        SECRETS.iter().find_map(|name| self.record.text(name))
+    }
+
     /// Whether it belongs to a prompt. Results may repeat a group's values, or a case's beside the
     /// answer.
     pub fn is_question(&self) -> bool {
         let has = |name| self.record.text(name).is_some();
-        let is_answered = self.record.is_answered() || !self.monte_carlo_rows.is_empty();
-        has("key") && (has("testtype") || !is_answered)
+        let is_answered = self.record.is_answered()
+            || OUTPUTS.into_iter().any(has)
+            || !self.monte_carlo_rows.is_empty();
+        self.secret().is_some() && (has("testtype") || !is_answered)
     }
 }
 

@@ -67,7 +67,7 @@ impl Prompt {
         let mut hasher = DefaultHasher::new();
         identity.hash(&mut hasher);
         for (id, test) in &tests {
-            let key = test.record.text("key").map(str::to_ascii_lowercase);
+            let key = test.secret().map(str::to_ascii_lowercase);
             (id, key).hash(&mut hasher);
         }
         Self {

@@ -13,7 +13,7 @@ use super::record::{Algorithm, Layout, Record};
 use super::text::excerpt;
 use super::{Content, Malformed, Part};
 
-const ALGORITHMS: [(&str, Algorithm<'_>); 9] = [
+const ALGORITHMS: &[(&str, Algorithm<'_>)] = &[
     ("AES-ECB", Algorithm("ecb(aes)", Layout::BlockCipher)),
     ("AES-CBC", Algorithm("cbc(aes)", Layout::Cipher)),
     ("AES-CBC-CS3", Algorithm("cts(cbc(aes))", Layout::Cipher)),
@@ -91,7 +91,7 @@ fn algorithm(set: &Record) -> Option<Result<Algorithm<'static>, String>> {
         (name, None) => name.to_owned(),
     };
     let known = ALGORITHMS
-        .into_iter()
+        .iter()
         .find(|(known, _)| *known == name.trim_start_matches("ACVP-"));
     let unsupported = || {
         format!(
@@ -101,7 +101,7 @@ fn algorithm(set: &Record) -> Option<Result<Algorithm<'static>, String>> {
     };
     Some(
         known
-            .map(|(_, algorithm)| algorithm)
+            .map(|&(_, algorithm)| algorithm)
             .ok_or_else(unsupported),
     )
 }

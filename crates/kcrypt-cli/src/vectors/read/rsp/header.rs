@@ -13,7 +13,7 @@ pub fn words(text: &str) -> String {
 }
 
 /// Marks from NIST's headers.
-const NIST: [(&str, Algorithm<'_>); 6] = [
+const NIST: &[(&str, Algorithm<'_>)] = &[
     (
         "test data for ECB ",
         Algorithm("ecb(aes)", Layout::BlockCipher),
@@ -37,9 +37,9 @@ pub const OWN: &str = "kcrypt vectors: ";
 pub fn algorithm(header: &str) -> Option<Algorithm<'_>> {
     let Some(own) = header.strip_prefix(OWN) else {
         return NIST
-            .into_iter()
+            .iter()
             .find(|(mark, _)| header.contains(mark))
-            .map(|(_, algorithm)| algorithm);
+            .map(|&(_, algorithm)| algorithm);
     };
     let mut words = own.split(' ');
     let (kind, name) = (

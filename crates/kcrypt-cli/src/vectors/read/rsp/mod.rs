@@ -9,7 +9,7 @@ use joined::Original;
 
 use super::record::{Algorithm, Layout, Record, is_answer};
 use super::text::excerpt;
-use super::{Case, Content, MAX_CASES, Malformed, Part};
+use super::{Case, Content, MAX_CASES, Malformed, Part, layouts};
 
 pub fn parse(text: &str, is_named_req: bool) -> Result<Vec<Part>, Malformed> {
     let (mut parts, mut case_count) = (Vec::new(), 0);
@@ -166,7 +166,7 @@ impl Reader<'_> {
         let case = match self.is_monte_carlo {
             true => (record.message(self.algorithm.1))
                 .and_then(|row| record.monte_carlo(self.algorithm, vec![row])),
-            false => record.case(self.algorithm),
+            false => layouts::case(&record, self.algorithm),
         };
         match case {
             Err(missing_answer) if record.is_question() => self.questions.push(missing_answer),
