@@ -3,6 +3,7 @@
 mod check;
 mod drivers;
 mod engine;
+mod failure;
 mod files;
 mod loaded;
 mod pairing;
