@@ -87,6 +87,12 @@ impl<'s> Budget<'s> {
     pub(crate) fn has_spare_stack() -> bool {
         !BARE_METAL || fpu::save_area_on_stack() <= STACK_BOUND / 4
     }
+
+    /// Whether it leaves all of it.
+    #[inline(always)]
+    pub(crate) fn has_whole_stack() -> bool {
+        !BARE_METAL || fpu::save_area_on_stack() == 0
+    }
 }
 
 inline_unless_bare_metal!(

@@ -152,6 +152,28 @@ pub enum Error {
         masks: usize,
     },
 
+    /// A batch of hashes was given more or fewer digests than messages.
+    #[error("there are {digests} digests for {messages} messages, but must be one for each")]
+    DigestCount {
+        /// How many messages were given.
+        messages: usize,
+        /// How many digests.
+        digests: usize,
+    },
+
+    /// More key material was asked for than the function can derive.
+    #[error("{got} bytes were asked for, but at most {most} can be derived")]
+    DerivedLength {
+        /// The length given.
+        got: usize,
+        /// The longest that would do.
+        most: u64,
+    },
+
+    /// PBKDF2 was asked for no iterations.
+    #[error("the iteration count must be at least 1")]
+    ZeroIterations,
+
     /// The driver asked for needs these features, which the CPU lacks or the platform withholds.
     #[error("the driver needs {0}, which this CPU lacks or the platform withholds")]
     MissingFeatures(Features),

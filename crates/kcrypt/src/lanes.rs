@@ -247,12 +247,24 @@ impl<'e, E> Iterator for Members<'e, E> {
 pub(crate) fn keep_full<L>(
     budget: &mut Budget<'_>,
     width: usize,
+    waiting: impl Iterator<Item = L>,
+    start: impl FnMut(&mut Budget<'_>, &mut L),
+    advance: impl FnMut(&mut Budget<'_>, &mut [Option<L>], usize),
+) {
+    let mut lanes = [const { None }; MOST_LANES];
+    let lanes = &mut lanes[..width.min(MOST_LANES)];
+    keep_these_full(budget, lanes, waiting, start, advance);
+}
+
+/// [`keep_full`], for lanes so large that the stack has room only for those in use.
+#[inline(always)]
+pub(crate) fn keep_these_full<L>(
+    budget: &mut Budget<'_>,
+    lanes: &mut [Option<L>],
     mut waiting: impl Iterator<Item = L>,
     mut start: impl FnMut(&mut Budget<'_>, &mut L),
     mut advance: impl FnMut(&mut Budget<'_>, &mut [Option<L>], usize),
 ) {
-    let mut lanes = [const { None }; MOST_LANES];
-    let lanes = &mut lanes[..width.min(MOST_LANES)];
     loop {
         let mut busy = 0;
         for lane in &mut *lanes {

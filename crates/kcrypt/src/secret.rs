@@ -2,6 +2,7 @@
 
 use core::mem::MaybeUninit;
 use core::ops::{Deref, DerefMut};
+use core::panic::{RefUnwindSafe, UnwindSafe};
 
 use ctutils::{Choice, CtEq};
 
@@ -19,42 +20,59 @@ pub(crate) fn wipe_uninit(bytes: &mut [MaybeUninit<u8>]) {
     zeroize::optimization_barrier(bytes);
 }
 
+/// An array of bytes, for generic code that cannot name its length.
+pub(crate) trait ByteArray: Copy + AsRef<[u8]> + AsMut<[u8]> + Plain {
+    const ZEROS: Self;
+    const LEN: usize = size_of::<Self>();
+}
+
+impl<const N: usize> ByteArray for [u8; N] {
+    const ZEROS: Self = [0; N];
+}
+
+/// The auto traits, which generic code would otherwise lose on an associated type.
+pub(crate) trait Plain: Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + 'static {}
+
+impl<T: Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + 'static> Plain for T {}
+
 /// Bytes on the stack that are wiped when they go out of scope.
 #[derive(Clone)]
-pub(crate) struct Secret<const N: usize>([u8; N]);
+pub(crate) struct Wiped<A: ByteArray>(A);
 
-impl<const N: usize> Secret<N> {
+pub(crate) type Secret<const N: usize> = Wiped<[u8; N]>;
+
+impl<A: ByteArray> Wiped<A> {
     #[inline]
     pub(crate) const fn zeroed() -> Self {
-        Self([0; N])
+        Self(A::ZEROS)
     }
 
     #[inline]
-    pub(crate) fn copy_of(bytes: &[u8; N]) -> Self {
+    pub(crate) fn copy_of(bytes: &A) -> Self {
         Self(*bytes)
     }
 }
 
-impl<const N: usize> Deref for Secret<N> {
-    type Target = [u8; N];
+impl<A: ByteArray> Deref for Wiped<A> {
+    type Target = A;
 
     #[inline]
-    fn deref(&self) -> &[u8; N] {
+    fn deref(&self) -> &A {
         &self.0
     }
 }
 
-impl<const N: usize> DerefMut for Secret<N> {
+impl<A: ByteArray> DerefMut for Wiped<A> {
     #[inline]
-    fn deref_mut(&mut self) -> &mut [u8; N] {
+    fn deref_mut(&mut self) -> &mut A {
         &mut self.0
     }
 }
 
-impl<const N: usize> Drop for Secret<N> {
+impl<A: ByteArray> Drop for Wiped<A> {
     #[inline]
     fn drop(&mut self) {
-        wipe(&mut self.0);
+        wipe(self.0.as_mut());
     }
 }
 
@@ -62,7 +80,12 @@ impl<const N: usize> Drop for Secret<N> {
 /// neighbouring reads into a vector register, which nothing wipes.
 #[inline(always)]
 pub(crate) fn key_word(bytes: &[u8; 8]) -> u64 {
-    let word = u64::from_le_bytes(*bytes);
+    in_general_register(u64::from_le_bytes(*bytes))
+}
+
+/// The same barrier for a word that was computed.
+#[inline(always)]
+pub(crate) fn in_general_register(word: u64) -> u64 {
     #[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
     #[allow(unsafe_code)]
     // SAFETY: there is no instruction.
@@ -99,6 +122,34 @@ pub(crate) fn copy_word(to: &mut [u8; 8], from: &[u8; 8]) {
 pub(crate) fn copy_key(to: &mut [u8; 32], from: &[u8; 32]) {
     for (to, from) in to.as_chunks_mut().0.iter_mut().zip(from.as_chunks().0) {
         copy_word(to, from);
+    }
+}
+
+/// Copies `from` to the start of `to` through general registers, where `memcpy` would use vectors.
+#[inline]
+pub(crate) fn copy_secret(to: &mut [u8], from: &[u8]) {
+    let to = &mut to[..from.len()];
+    for (to, from) in to.as_chunks_mut().0.iter_mut().zip(from.as_chunks().0) {
+        copy_word(to, from);
+    }
+    if from.len().is_multiple_of(8) {
+        return;
+    }
+    match (to.last_chunk_mut(), from.last_chunk()) {
+        (Some(to), Some(from)) => copy_word(to, from),
+        _ => {
+            for (to, &from) in to.iter_mut().zip(from) {
+                *to = in_general_register(from.into()) as u8;
+            }
+        }
+    }
+}
+
+/// Replaces each little-endian word of a secret, through general registers.
+#[inline(always)]
+pub(crate) fn map_words(bytes: &mut [u8], mut map: impl FnMut(usize, u64) -> u64) {
+    for (index, word) in bytes.as_chunks_mut().0.iter_mut().enumerate() {
+        *word = in_general_register(map(index, key_word(word))).to_le_bytes();
     }
 }
 

@@ -19,7 +19,7 @@ macro_rules! with_tiers {
 }
 
 /// Passes on the rows that `--cfg kcrypt_without="NAME"` does not leave out. The generic tiers of
-/// ChaCha20 and CRC32C stay, so that those two run anywhere.
+/// all but AES stay, so that those run anywhere.
 macro_rules! kept_tiers {
     ([$then:path, $($kept:tt)*]) => { $then! { $($kept)* } };
     ([$then:path, $($kept:tt)*] Generic: $($row:tt)*) => { $then! { $($kept)* Generic: $($row)* } };
@@ -80,6 +80,17 @@ pub(crate) trait Family: Copy + 'static {
         }
     }
 
+    /// The last tier, which needs no feature in a family that has a generic one.
+    #[inline(always)]
+    fn lowest() -> Self {
+        Self::ROWS[Self::ROWS.len() - 1].tier
+    }
+
+    #[inline(always)]
+    fn requires(self) -> Features {
+        Self::ROWS[self.index()].requires
+    }
+
     /// Its place in [`Self::ROWS`], and so among an algorithm's drivers.
     fn index(self) -> usize;
 }
@@ -137,3 +148,7 @@ macro_rules! family {
 family!(aes);
 family!(chacha);
 family!(crc32c);
+family!(sha1);
+family!(sha256);
+family!(sha512);
+family!(blake2s);

@@ -4,6 +4,7 @@ use hex_literal::hex;
 
 use super::Descriptor;
 use super::crc32c::{SeededCrc32c, seeded};
+use super::hashes::{HmacOf, KeyedBlake2s, Keying, Unkeyed, never_refusing};
 use super::known_answer::{BLOCKS, KnownAnswer, RAGGED};
 use super::linux::*;
 use crate::Driver;
@@ -46,6 +47,18 @@ algorithms! {
     skcipher(ChaCha): [32, 16, RAGGED, 0] => hex!("ae58 ab68 6434 5e4a");
     hash(PolyvalHash): [16, 0, RAGGED, 16] => hex!("bc10 b32c 07f0 cb4c");
     seeded(SeededCrc32c): [4, 0, RAGGED, 4] => hex!("648a ff00 c34e d254");
+    never_refusing(Unkeyed<Sha1ForLegacyProtocols>): [0, 0, RAGGED, 20] => hex!("f763 c69b 0089 338c");
+    never_refusing(Unkeyed<Sha224>): [0, 0, RAGGED, 28] => hex!("572a c15d 57e5 b367");
+    never_refusing(Unkeyed<Sha256>): [0, 0, RAGGED, 32] => hex!("5677 f2bd d87f 70cc");
+    never_refusing(Unkeyed<Sha384>): [0, 0, RAGGED, 48] => hex!("3a59 215a d6ed 25db");
+    never_refusing(Unkeyed<Sha512>): [0, 0, RAGGED, 64] => hex!("3030 8366 30a5 0f46");
+    never_refusing(Unkeyed<Sha512_256>): [0, 0, RAGGED, 32] => hex!("ca79 8044 5a58 85a4");
+    never_refusing(HmacOf<Sha1ForLegacyProtocols>): [32, 0, RAGGED, 20] => hex!("c8ec f452 23d0 0a4e");
+    never_refusing(HmacOf<Sha224>): [32, 0, RAGGED, 28] => hex!("a58f b690 6260 abeb");
+    never_refusing(HmacOf<Sha256>): [32, 0, RAGGED, 32] => hex!("24ac 99ec 3e59 9109");
+    never_refusing(HmacOf<Sha384>): [32, 0, RAGGED, 48] => hex!("7f7e b9f7 ca55 45e1");
+    never_refusing(HmacOf<Sha512>): [32, 0, RAGGED, 64] => hex!("abef 1670 d27d 6867");
+    never_refusing(KeyedBlake2s<Blake2s256>): [32, 0, RAGGED, 32] => hex!("eaa7 6f28 e71a c0d3");
 }
 
 const fn for_each_driver<const N: usize>(

@@ -20,6 +20,7 @@ mod crc32c;
 mod descriptor;
 mod handle;
 mod hasher;
+mod hashes;
 mod interfaces;
 mod known_answer;
 mod linux;

@@ -37,7 +37,7 @@ impl Descriptor {
         let storage = &mut [MaybeUninit::uninit(); STORAGE];
         let (key, iv, aad) = (pattern::<64>(1), pattern::<32>(2), pattern::<20>(3));
         let (key, aad) = (&key[..known.key_len], &[&aad[..]]);
-        let (mut text, mut tag) = (pattern::<RAGGED>(4), [0; 16]);
+        let (mut text, mut tag) = (pattern::<RAGGED>(4), [0; 64]);
         let (text, tag) = (&mut text[..known.text_len], &mut tag[..known.tag_len]);
         let plaintext = fingerprint(&[text]);
         let encrypts = match self.kind() {
@@ -57,7 +57,7 @@ impl Descriptor {
                         Err(Error::BadTag) => Ok(false),
                         other => other.map(|()| true),
                     };
-                !accepts(&[0; 16][..tag.len()])? && accepts(tag)? && answer == known.answer
+                !accepts(&[0; 64][..tag.len()])? && accepts(tag)? && answer == known.answer
             }
             Kind::Hash => {
                 self.hash_in(storage, key)?.digest(&[text], tag)?;

@@ -33,11 +33,15 @@ pub fn detect(_cpuid: impl FnOnce() -> Cpuid) -> Features {
     let instructions = read!("id_aa64isar0_el1");
     let neon = read!("id_aa64pfr0_el1") >> 20 & 0xf != 0xf;
     let aes_level = instructions >> 4 & 0xf;
+    let sha2_level = instructions >> 12 & 0xf;
     Features::from_pairs(&[
         (Features::NEON, neon),
         (Features::AES, neon && aes_level >= 1),
         (Features::PMULL, neon && aes_level >= 2),
         (Features::CRC32, instructions >> 16 & 0xf >= 1),
+        (Features::SHA1, neon && instructions >> 8 & 0xf >= 1),
+        (Features::SHA256, neon && sha2_level >= 1),
+        (Features::SHA512, neon && sha2_level >= 2),
     ])
 }
 

@@ -29,6 +29,8 @@ fn without_cpufeatures() -> Features {
             (Features::AES, has!("aes")),
             (Features::PMULL, has!("pmull")),
             (Features::CRC32, has!("crc")),
+            (Features::SHA1.union(Features::SHA256), has!("sha2")),
+            (Features::SHA512, has!("sha3")),
         ]);
     }
     arch::detect(platform::cpuid)
@@ -49,12 +51,13 @@ fn cpufeatures_verdicts() -> impl IntoIterator<Item = (Features, bool)> {
             SSSE3 "ssse3" SSE4_1 "sse4.1" SSE4_2 "sse4.2" AES "aes" PCLMULQDQ "pclmulqdq"
             AVX "avx" AVX2 "avx2" BMI2 "bmi2" VAES "vaes" VPCLMULQDQ "vpclmulqdq"
             AVX512F "avx512f" AVX512BW "avx512bw" AVX512VL "avx512vl" AVX512IFMA "avx512ifma"
+            BMI1 "bmi1" SHA1 "sha" SHA256 "sha"
         }
-        // On other systems it says no to everything. Its "aes" includes PMULL.
+        // On other systems it says no to everything. Its "aes" includes PMULL, and "sha3" SHA-512.
         if all(
             target_arch = "aarch64",
             any(target_os = "linux", target_os = "android", target_vendor = "apple")
-        ) { NEON "neon" AES "aes" PMULL "aes" CRC32 "crc" }
+        ) { NEON "neon" AES "aes" PMULL "aes" CRC32 "crc" SHA1 "sha2" SHA256 "sha2" SHA512 "sha3" }
     }
 }
 

@@ -15,6 +15,18 @@ macro_rules! assembly_tiers {
     (crc32c, $then:path, $arguments:tt $($others:tt)*) => {
         $then! { $arguments Armv8: "armv8", 400, [CRC32], []; $($others)* }
     };
+    (sha1, $then:path, $arguments:tt $($others:tt)*) => {
+        $then! { $arguments $($others)* }
+    };
+    (sha256, $then:path, $arguments:tt $($others:tt)*) => {
+        $then! { $arguments $($others)* }
+    };
+    (sha512, $then:path, $arguments:tt $($others:tt)*) => {
+        $then! { $arguments $($others)* }
+    };
+    (blake2s, $then:path, $arguments:tt $($others:tt)*) => {
+        $then! { $arguments $($others)* }
+    };
 }
 
 pub(super) use assembly_tiers;

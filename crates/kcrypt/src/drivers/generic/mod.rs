@@ -11,8 +11,11 @@
     not(kcrypt_without = "aes-generic")
 ))]
 mod aes;
+mod blake2s;
 mod chacha;
 mod crc32c;
+mod sha1;
+mod sha2;
 
 /// Ends a family's rows with the generic tier. Soft-float x86 has that of AES only on request.
 macro_rules! with_generic_tier {
@@ -42,3 +45,13 @@ macro_rules! with_generic_tier {
 }
 
 pub(super) use with_generic_tier;
+
+/// A `for` loop that is unrolled however long its body, so that arrays stay in registers.
+macro_rules! unrolled {
+    ($index:ident in [$($value:literal)*] $body:block) => {$({
+        let $index: usize = $value;
+        $body
+    })*};
+}
+
+use unrolled;

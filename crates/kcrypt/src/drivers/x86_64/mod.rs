@@ -41,6 +41,18 @@ macro_rules! assembly_tiers {
         Sse42: "sse42", 400, [SSE4_2], [];
         $($others)*
     }};
+    (sha1, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
+        $($others)*
+    }};
+    (sha256, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
+        $($others)*
+    }};
+    (sha512, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
+        $($others)*
+    }};
+    (blake2s, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
+        $($others)*
+    }};
 }
 
 /// Invokes `$driver!(Tier, module, width, "the arguments of tier.s")` for each of a family's tiers.

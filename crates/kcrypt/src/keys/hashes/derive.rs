@@ -1,0 +1,204 @@
+//! HKDF and PBKDF2.
+
+use core::fmt;
+
+use zeroize::ZeroizeOnDrop;
+
+use super::{Hasher, Hmac};
+use crate::modes::HashFunction;
+use crate::modes::hash::{Engine, Running, hkdf_expand, pbkdf2};
+use crate::secret::Wiped;
+use crate::{Error, Lengths};
+
+/// HKDF (RFC 5869): a pseudorandom key, from which others are derived. It is not for passwords.
+/// Each common hash has an alias, such as [`HkdfSha256`](crate::HkdfSha256).
+///
+/// It works in every context, and is wiped as an [`Hmac`] is.
+///
+/// ```
+/// let hkdf = kcrypt::HkdfSha256::new(b"salt", b"a shared secret");
+/// let (mut key, mut iv) = ([0; 32], [0; 12]);
+/// hkdf.expand(b"key", &mut key)?;
+/// hkdf.expand(b"iv", &mut iv)?;
+/// # Ok::<(), kcrypt::Error>(())
+/// ```
+#[doc(alias("Prk"))]
+pub struct Hkdf<H: HashFunction>(Hmac<H>);
+
+impl<H: HashFunction> Hkdf<H> {
+    /// Extracts the pseudorandom key from a `secret`. An empty `salt` is the same as none.
+    #[inline]
+    #[must_use]
+    pub fn new(salt: &[u8], secret: &[u8]) -> Self {
+        let mut hkdf = Self(Hmac::new(salt));
+        hkdf.extract_in_place(secret);
+        hkdf
+    }
+
+    /// The same on the driver of this name, one of [`Hmac::drivers`].
+    ///
+    /// # Errors
+    /// [`Error::NoSuchDriver`] and [`Error::MissingFeatures`].
+    pub fn with_driver(name: &str, salt: &[u8], secret: &[u8]) -> Result<Self, Error> {
+        let mut hkdf = Self(Hmac::with_driver(name, salt)?);
+        hkdf.extract_in_place(secret);
+        Ok(hkdf)
+    }
+
+    /// The bytes of the pseudorandom key that [`Self::new`] would hold.
+    #[inline]
+    #[must_use]
+    pub fn extract(salt: &[u8], secret: &[u8]) -> H::Digest {
+        Hmac::<H>::new(salt).authenticate(secret)
+    }
+
+    /// Takes a key that is pseudorandom already, as TLS 1.3's secrets are.
+    ///
+    /// # Errors
+    /// [`Error::KeyLength`] if it is shorter than a digest.
+    #[doc(alias("new_less_safe"))]
+    #[inline]
+    pub fn from_prk(prk: &[u8]) -> Result<Self, Error> {
+        Error::check_key(
+            prk.len(),
+            const { &Lengths::between(H::DIGEST_LEN as u64, u64::MAX) },
+        )?;
+        Ok(Self(Hmac::new(prk)))
+    }
+
+    /// [`Self::new`] in place, on the same driver.
+    #[inline]
+    pub fn rekey(&mut self, salt: &[u8], secret: &[u8]) {
+        self.0.rekey(salt);
+        self.extract_in_place(secret);
+    }
+
+    /// Replaces the salt, which is the key so far, with the pseudorandom key.
+    #[inline]
+    fn extract_in_place(&mut self, secret: &[u8]) {
+        let Hasher { tier, running } = &mut self.0.0;
+        let work = running.work_to_finish(secret.len());
+        let work = work.saturating_add(Running::<H::Tier>::work_to_set_key(&[]));
+        Engine::run(*tier, None, work, |engine| {
+            let mut prk = Wiped::zeroed();
+            running.finish_with(engine, secret, &mut prk);
+            running.set_hmac_key(engine, running.truncated(&prk));
+        });
+    }
+
+    /// Fills `output` with the key for the purpose that `info` names.
+    ///
+    /// # Errors
+    /// [`Error::DerivedLength`] for more than 255 digests.
+    #[inline]
+    pub fn expand(&self, info: &[u8], output: &mut [u8]) -> Result<(), Error> {
+        self.expand_parts(&[info], output)
+    }
+
+    /// The same, for `info` in pieces.
+    ///
+    /// # Errors
+    /// The same.
+    #[doc(alias("expand_multi_info"))]
+    #[inline]
+    pub fn expand_parts(&self, info: &[&[u8]], output: &mut [u8]) -> Result<(), Error> {
+        let digests = digests_for::<H>(output, u8::MAX.into())?;
+        let Hasher { tier, running } = &self.0.0;
+        let len = info
+            .iter()
+            .fold(1, |len, part| part.len().saturating_add(len));
+        let work = running.work_to_finish(len).saturating_mul(digests);
+        Engine::run(*tier, None, work, |engine| {
+            hkdf_expand(engine, running, info, output)
+        });
+        Ok(())
+    }
+}
+
+/// PBKDF2 over HMAC (RFC 8018): a password, from which keys are derived slowly. Each common hash
+/// has an alias, such as [`Pbkdf2HmacSha256`](crate::Pbkdf2HmacSha256).
+///
+/// It works in every context, and is wiped as an [`Hmac`] is. To check a password, compare what it
+/// derives with [`constant_time_eq`](crate::constant_time_eq).
+///
+/// ```
+/// let mut key = [0; 32];
+/// kcrypt::Pbkdf2HmacSha256::new(b"correct horse").derive(&[7; 16], 600_000, &mut key)?;
+/// # Ok::<(), kcrypt::Error>(())
+/// ```
+pub struct Pbkdf2<H: HashFunction>(Hmac<H>);
+
+impl<H: HashFunction> Pbkdf2<H> {
+    /// Sets `password` up for the best driver on this CPU.
+    #[inline]
+    #[must_use]
+    pub fn new(password: &[u8]) -> Self {
+        Self(Hmac::new(password))
+    }
+
+    /// The same on the driver of this name, one of [`Hmac::drivers`].
+    ///
+    /// # Errors
+    /// [`Error::NoSuchDriver`] and [`Error::MissingFeatures`].
+    pub fn with_driver(name: &str, password: &[u8]) -> Result<Self, Error> {
+        Hmac::with_driver(name, password).map(Self)
+    }
+
+    /// Replaces the password in place, on the same driver.
+    #[inline]
+    pub fn rekey(&mut self, password: &[u8]) {
+        self.0.rekey(password);
+    }
+
+    /// Fills `output`. Each digest's worth of it takes all the `iterations` again.
+    ///
+    /// # Errors
+    /// [`Error::ZeroIterations`], and [`Error::DerivedLength`] for more than 2³² − 1 digests.
+    #[inline]
+    pub fn derive(&self, salt: &[u8], iterations: u32, output: &mut [u8]) -> Result<(), Error> {
+        let digests = digests_for::<H>(output, u32::MAX)?;
+        if iterations == 0 {
+            return Err(Error::ZeroIterations);
+        }
+        let Hasher { tier, running } = &self.0.0;
+        let work = running
+            .work_to_finish(0)
+            .saturating_mul(iterations as usize);
+        let work = work.saturating_add(salt.len()).saturating_mul(digests);
+        Engine::run(*tier, None, work, |engine| {
+            pbkdf2(engine, running, salt, iterations, output)
+        });
+        Ok(())
+    }
+}
+
+/// How many digests fill `output`, if they are no more than the `most`.
+#[inline]
+fn digests_for<H: HashFunction>(output: &[u8], most: u32) -> Result<usize, Error> {
+    let (got, most) = (output.len(), u64::from(most) * H::DIGEST_LEN as u64);
+    if got as u64 > most {
+        return Err(Error::DerivedLength { got, most });
+    }
+    Ok(got.div_ceil(H::DIGEST_LEN))
+}
+
+macro_rules! like_their_key {
+    ($($name:ident),+) => {$(
+        impl<H: HashFunction> Clone for $name<H> {
+            #[inline]
+            fn clone(&self) -> Self {
+                Self(self.0.clone())
+            }
+        }
+
+        impl<H: HashFunction> ZeroizeOnDrop for $name<H> {}
+
+        impl<H: HashFunction> fmt::Debug for $name<H> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_tuple(stringify!($name)).field(&self.0).finish()
+            }
+        }
+    )+};
+}
+
+like_their_key!(Hkdf, Pbkdf2);

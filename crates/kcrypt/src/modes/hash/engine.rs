@@ -1,0 +1,97 @@
+//! The choice between a hash's vector driver and its generic one, and the slicing of their work.
+
+use kcrypt_core::cpu::Features;
+use kcrypt_core::fpu::{self, EntryCost, Section};
+
+use crate::budget::{Budget, SLICE};
+use crate::drivers::Compression;
+use crate::secret::copy_secret;
+use crate::target::cold_path;
+
+/// A tier that may be called just now.
+pub(crate) struct Engine<'e, 's, C> {
+    pub(super) tier: C,
+    pub(super) budget: &'e mut Budget<'s>,
+}
+
+impl<'e, 's, C: Compression> Engine<'e, 's, C> {
+    /// For a request whose `budget` was entered for the `tier`'s features.
+    #[inline(always)]
+    pub(crate) fn new(tier: C, budget: &'e mut Budget<'s>) -> Self {
+        Self { tier, budget }
+    }
+
+    /// Runs `request` on `tier` if a section is `held`, or if one can be had and `work` bytes of
+    /// blocks repay it. Otherwise it runs on the generic tier, so it is never refused.
+    #[inline(always)]
+    pub(crate) fn run(
+        tier: C,
+        held: Option<&Section<'_>>,
+        work: usize,
+        mut request: impl FnMut(&mut Engine<'_, '_, C>),
+    ) {
+        let requires = tier.requires();
+        if held.is_none() && !requires.is_empty() && repays_a_section(tier, work) {
+            let in_section = Budget::enter(
+                requires,
+                None,
+                #[inline(always)]
+                |budget| request(&mut Engine::new(tier, budget)),
+            );
+            if in_section.is_ok() {
+                return;
+            }
+            cold_path();
+        }
+        let tier = if held.is_some() { tier } else { C::lowest() };
+        let never_refused = Budget::enter(Features::NONE, held, |budget| {
+            request(&mut Engine::new(tier, budget));
+        });
+        debug_assert!(never_refused.is_ok());
+    }
+
+    /// Compresses whole blocks into a state that has `before` bytes.
+    #[inline]
+    pub(super) fn absorb(&mut self, state: &mut C::State, mut before: u64, blocks: &[u8]) {
+        for slice in blocks.chunks(SLICE) {
+            let simd = self.budget.spend(slice.len());
+            self.tier.absorb(simd, state, before, slice);
+            before = before.wrapping_add(slice.len() as u64);
+        }
+    }
+
+    /// Writes the untruncated digest of a message that ends in `rest`.
+    #[inline(always)]
+    pub(crate) fn finish(
+        &mut self,
+        state: &C::State,
+        before: u64,
+        rest: &[u8],
+        digest: &mut C::State,
+    ) {
+        if rest.len() > SLICE {
+            return self.finish_long(state, before, rest, digest);
+        }
+        let simd = self.budget.spend(rest.len().max(C::BLOCK));
+        self.tier.finish(simd, state, before, rest, digest);
+    }
+
+    #[inline(never)]
+    fn finish_long(&mut self, state: &C::State, before: u64, rest: &[u8], digest: &mut C::State) {
+        let (whole, last) = rest.split_at((rest.len() - 1) / SLICE * SLICE);
+        let mut own = crate::secret::Wiped::<C::State>::zeroed();
+        copy_secret(own.as_mut(), state.as_ref());
+        self.absorb(&mut own, before, whole);
+        let (simd, before) = (
+            self.budget.spend(last.len()),
+            before.wrapping_add(whole.len() as u64),
+        );
+        self.tier.finish(simd, &own, before, last, digest);
+    }
+}
+
+/// The cost is asked for only where the answer depends on it.
+#[inline(always)]
+fn repays_a_section<C: Compression>(tier: C, work: usize) -> bool {
+    work >= tier.break_even(EntryCost::FullSave) || work >= tier.break_even(fpu::entry_cost())
+}
