@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
-"""Writes openssl/*.rsp: cases long enough for the wide loops, which NIST's files never reach.
+"""Writes openssl/*.rsp: cases long enough for the wide loops, which NIST's files never reach,
+and a few for each hash.
 
 Needs the `cryptography` package, which calls OpenSSL. The inputs are seeded, so a rerun changes
 nothing.
 """
 
 import hashlib
+import hmac
 from pathlib import Path
 
 from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
@@ -13,6 +15,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, mod
 LENGTHS = [127, 256, 257, 511, 640, 1023, 1420, 2049]
 # Past 16 KiB a request is sliced.
 WITH_SLICING = LENGTHS + [4096, 16411]
+HASHED = [0, 120, 1023]
 WHOLE_BLOCKS = [length - length % 16 for length in LENGTHS]
 
 
@@ -29,6 +32,18 @@ def chacha20(key, iv, text):
     return encrypt(algorithms.ChaCha20(key, iv), None, text)
 
 
+def sha(name):
+    return lambda key, text: hashlib.new(name, text).digest()
+
+
+def hmac_sha(name):
+    return lambda key, text: hmac.digest(key, text, name)
+
+
+def blake2s(key, text):
+    return hashlib.blake2s(text, key=key).digest()
+
+
 # file, kind, algorithm, implementation, key lengths, IV length, text lengths
 FILES = [
     ("gcm", "aead", "gcm(aes)", aead.AESGCM, [16, 24, 32], 12, WITH_SLICING),
@@ -40,7 +55,13 @@ FILES = [
     ("cbc", "skcipher", "cbc(aes)", aes(modes.CBC), [16, 24, 32], 16, WHOLE_BLOCKS),
     ("ecb", "skcipher", "ecb(aes)", aes(modes.ECB), [16, 24, 32], 0, WHOLE_BLOCKS),
     ("chacha20", "skcipher", "chacha20", chacha20, [32], 16, LENGTHS),
+    ("sha512-256", "hash", "sha512-256", sha("sha512_256"), [0], 0, HASHED),
+    ("blake2s-256", "hash", "blake2s-256", blake2s, [0, 32, 7], 0, HASHED),
 ]
+for bits in [1, 224, 256, 384, 512]:
+    name = f"sha{bits}"
+    FILES.append((name, "hash", name, sha(name), [0], 0, HASHED))
+    FILES.append((f"hmac-{name}", "hash", f"hmac({name})", hmac_sha(name), [20, 64, 129], 0, HASHED))
 
 
 def case(kind, algorithm, implementation, count, key_len, iv_len, length):
@@ -53,6 +74,8 @@ def case(kind, algorithm, implementation, count, key_len, iv_len, length):
         aad = seeded("aad", [13, 0, 32, 300][count % 4])
         sealed = implementation(key).encrypt(iv, text, aad)
         fields |= {"AAD": aad, "PT": text, "CT": sealed[:-16], "Tag": sealed[-16:]}
+    elif kind == "hash":
+        fields |= {"PT": text, "Tag": implementation(key, text)}
     else:
         fields |= {"PT": text, "CT": implementation(key, iv, text)}
     lines = [f"Count = {count}"] + [f"{name} = {value.hex()}".rstrip() for name, value in fields.items()]

@@ -3,10 +3,10 @@
 use kcrypt::registry::Descriptor;
 use kcrypt::{Buffers, Driver, Error};
 
-use super::drivers;
 use super::engine::Engine;
 use super::failure::{Failure, same};
 use super::read::{Chain, Check, Message, Step};
+use super::{drivers, hashes};
 
 pub fn run(driver: &Driver, check: &Check) -> Result<(), Failure> {
     let descriptor = || drivers::descriptor(driver).ok_or(Failure::NotInRegistry);
@@ -32,6 +32,9 @@ pub fn run(driver: &Driver, check: &Check) -> Result<(), Failure> {
             step,
         } => in_pieces(descriptor()?, message, *first_iv, *step),
         Check::MonteCarlo(chain) => monte_carlo(descriptor()?, chain),
+        Check::DigestChain { seed, digest } => hashes::chain(descriptor()?, seed, digest),
+        Check::TruncatedHmac(message) => hashes::truncated_hmac(driver, message),
+        Check::Derives(derivation) => hashes::derive(driver, derivation),
         Check::Skipped(_) => Ok(()),
     }
 }

@@ -14,8 +14,11 @@ pub fn available(algorithm: &str) -> Vec<&'static Driver> {
 }
 
 /// The drivers of an algorithm that only a typed key offers, by the readers' name for it.
-fn unregistered(_algorithm: &str) -> &'static [Driver] {
-    &[]
+fn unregistered(algorithm: &str) -> &'static [Driver] {
+    match algorithm {
+        "hmac(sha512-256)" => kcrypt::Hmac::<kcrypt::algorithms::Sha512_256>::drivers(),
+        _ => &[],
+    }
 }
 
 /// The registry's entry for `driver`, if it has one.

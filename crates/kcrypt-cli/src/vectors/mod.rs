@@ -5,6 +5,7 @@ mod drivers;
 mod engine;
 mod failure;
 mod files;
+mod hashes;
 mod loaded;
 mod pairing;
 mod read;

@@ -5,6 +5,7 @@ mod acvp_test_types;
 mod commands;
 mod damaged_files;
 mod formats;
+mod hashes;
 mod joined_files;
 mod limits;
 mod other_files;

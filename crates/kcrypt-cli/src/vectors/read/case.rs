@@ -19,6 +19,14 @@ pub enum Check {
         step: Step,
     },
     MonteCarlo(Chain),
+    /// A row of SHA's Monte Carlo test.
+    DigestChain {
+        seed: Vec<u8>,
+        digest: Vec<u8>,
+    },
+    /// The tag is the start of the MAC.
+    TruncatedHmac(Message),
+    Derives(Derivation),
     Skipped(&'static str),
 }
 
@@ -30,6 +38,19 @@ pub struct Message {
     pub plaintext: Vec<u8>,
     pub ciphertext: Vec<u8>,
     pub tag: Vec<u8>,
+}
+
+/// A key, and what it is derived from.
+pub struct Derivation {
+    pub kdf: Kdf,
+    pub secret: Vec<u8>,
+    pub salt: Vec<u8>,
+    pub key: Vec<u8>,
+}
+
+pub enum Kdf {
+    Hkdf { info: Vec<u8> },
+    Pbkdf2 { iterations: u32 },
 }
 
 /// How a text is cut into pieces, and how each one's IV follows from the last.

@@ -1,8 +1,15 @@
 //! Sends a case's values to the reader for their layout.
 
-use super::record::{Algorithm, Record};
-use super::{Case, Malformed};
+use super::record::{Algorithm, Layout, Record};
+use super::{Case, Malformed, hashes};
 
 pub fn case(record: &Record, algorithm: Algorithm<'_>) -> Result<Case, Malformed> {
-    record.case(algorithm)
+    match algorithm.1 {
+        Layout::Digest => hashes::digest(record, algorithm),
+        Layout::DigestChain => hashes::digest_chain(record, algorithm),
+        Layout::Hmac => hashes::hmac(record, algorithm),
+        Layout::Hkdf => hashes::hkdf(record),
+        Layout::Pbkdf2 => hashes::pbkdf2(record),
+        _ => record.case(algorithm),
+    }
 }

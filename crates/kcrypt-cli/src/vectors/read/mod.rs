@@ -4,6 +4,7 @@
 
 mod acvp;
 mod case;
+mod hashes;
 mod hctr2;
 mod json;
 mod layouts;
@@ -12,7 +13,7 @@ mod rsp;
 mod text;
 
 pub use acvp::{Prompt, Results};
-pub use case::{Case, Chain, Check, Message, Step};
+pub use case::{Case, Chain, Check, Derivation, Kdf, Message, Step};
 pub use text::{excerpt, printable};
 
 /// The largest file that is read. NIST's largest for these algorithms has 4 MiB.

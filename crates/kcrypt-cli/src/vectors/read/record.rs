@@ -53,6 +53,13 @@ pub enum Layout {
     /// An AEAD with no text.
     Mac,
     Hash,
+    /// NIST's SHA files, whose cases start at `Len`.
+    Digest,
+    /// Their Monte Carlo test, in which each row's digest seeds the next.
+    DigestChain,
+    Hmac,
+    Hkdf,
+    Pbkdf2,
 }
 
 /// An algorithm's name in the registry, and its layout in this file.
@@ -147,7 +154,7 @@ impl Record {
     /// for an answer.
     pub fn is_question(&self) -> bool {
         let has = |names| self.find(names).is_some_and(|(_, value)| value != "?");
-        has(PLAINTEXT) != has(CIPHERTEXT) && !has(VERDICT)
+        has(PLAINTEXT) != has(CIPHERTEXT) && !has(VERDICT) && !has(&["md", "mac"])
     }
 
     /// Whether it has both texts, or a verdict.

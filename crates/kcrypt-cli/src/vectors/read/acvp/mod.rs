@@ -29,6 +29,18 @@ const ALGORITHMS: &[(&str, Algorithm<'_>)] = &[
         "AES-GCM-SIV",
         Algorithm("gcm-siv(aes)", Layout::AeadWithAppendedTag),
     ),
+    ("HMAC-SHA-1", Algorithm("hmac(sha1)", Layout::Hmac)),
+    ("HMAC-SHA2-224", Algorithm("hmac(sha224)", Layout::Hmac)),
+    ("HMAC-SHA2-256", Algorithm("hmac(sha256)", Layout::Hmac)),
+    ("HMAC-SHA2-384", Algorithm("hmac(sha384)", Layout::Hmac)),
+    ("HMAC-SHA2-512", Algorithm("hmac(sha512)", Layout::Hmac)),
+    (
+        "HMAC-SHA2-512/256",
+        Algorithm("hmac(sha512-256)", Layout::Hmac),
+    ),
+    // Each group names its own hash.
+    ("HKDF", Algorithm("", Layout::Hkdf)),
+    ("PBKDF", Algorithm("", Layout::Pbkdf2)),
 ];
 
 pub fn recognises(text: &str) -> bool {

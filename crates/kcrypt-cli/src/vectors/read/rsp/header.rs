@@ -31,6 +31,26 @@ const NIST: &[(&str, Algorithm<'_>)] = &[
     ("XTSGen information ", Algorithm("xts(aes)", Layout::Cipher)),
 ];
 
+/// NIST's names for the hashes, which a header quotes before the kind of test.
+const SHA: [(&str, &str); 6] = [
+    ("SHA-1", "sha1"),
+    ("SHA-224", "sha224"),
+    ("SHA-256", "sha256"),
+    ("SHA-384", "sha384"),
+    ("SHA-512", "sha512"),
+    ("SHA-512/256", "sha512-256"),
+];
+
+fn sha(header: &str) -> Option<Algorithm<'static>> {
+    let (hash, test) = header.split('"').nth(1)?.split_once(' ')?;
+    let (_, name) = SHA.into_iter().find(|&(known, _)| known == hash)?;
+    match test {
+        "ShortMsg" | "LongMsg" => Some(Algorithm(name, Layout::Digest)),
+        "Monte" => Some(Algorithm(name, Layout::DigestChain)),
+        _ => None,
+    }
+}
+
 /// The project's own files start `# kcrypt vectors: KIND ALGORITHM`.
 pub const OWN: &str = "kcrypt vectors: ";
 
@@ -39,7 +59,8 @@ pub fn algorithm(header: &str) -> Option<Algorithm<'_>> {
         return NIST
             .iter()
             .find(|(mark, _)| header.contains(mark))
-            .map(|&(_, algorithm)| algorithm);
+            .map(|&(_, algorithm)| algorithm)
+            .or_else(|| sha(header));
     };
     let mut words = own.split(' ');
     let (kind, name) = (

@@ -122,7 +122,11 @@ impl Reader<'_> {
 
     fn set(&mut self, line: usize, name: &str, value: &str) -> Result<(), Malformed> {
         let name = name.to_ascii_lowercase();
-        if name == "count" {
+        let opener = match self.algorithm.1 {
+            Layout::Digest => "Len",
+            _ => "Count",
+        };
+        if name.eq_ignore_ascii_case(opener) {
             self.end_case()?;
             *self.case_count += 1;
             if *self.case_count > MAX_CASES {
@@ -133,7 +137,9 @@ impl Reader<'_> {
             let mut case = self.section.clone();
             case.line = line;
             (self.case, self.empty_section) = (Some((case, Vec::new())), None);
-            return Ok(());
+            if name == "count" {
+                return Ok(());
+            }
         }
         // NIST's `.txt` files show a row's first steps, which its result covers.
         if self.is_monte_carlo && name.starts_with("intermediate") {
@@ -142,7 +148,7 @@ impl Reader<'_> {
         // Either way, a lost `Count` line would otherwise replace one case with the next.
         let Some((case, own_names)) = &mut self.case else {
             if is_answer(&name) {
-                let cause = format!("{} comes before any `Count` line", excerpt(&name));
+                let cause = format!("{} comes before any `{opener}` line", excerpt(&name));
                 return Err(Malformed::at(line, cause));
             }
             self.empty_section = Some(line);
@@ -163,6 +169,11 @@ impl Reader<'_> {
         let Some((record, _)) = self.case.take() else {
             return Ok(());
         };
+        if self.algorithm.1 == Layout::DigestChain
+            && let Some(digest) = record.text("md")
+        {
+            self.section.set(record.line, "seed", digest)?;
+        }
         let case = match self.is_monte_carlo {
             true => (record.message(self.algorithm.1))
                 .and_then(|row| record.monte_carlo(self.algorithm, vec![row])),
