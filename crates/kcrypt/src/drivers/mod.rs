@@ -15,6 +15,8 @@
         kcrypt_without = "avx512vl",
         kcrypt_without = "ce",
         kcrypt_without = "neon",
+        kcrypt_without = "shani",
+        kcrypt_without = "shani-avx512",
         kcrypt_without = "sse42",
         kcrypt_without = "ssse3",
         kcrypt_without = "vaes-avx2",

@@ -9,7 +9,7 @@ use crate::lanes::MOST_LANES;
 /// One lane's work.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub(in crate::drivers) struct Stream {
+pub(crate) struct Stream {
     state: *mut u8,
     data: *const u8,
 }

@@ -5,6 +5,7 @@ mod chacha;
 mod crc32c;
 mod gcm;
 mod polyval;
+mod sha;
 mod xts;
 
 /// Puts this architecture's rows before the others of [`with_tiers`](super::tiers::with_tiers).
@@ -42,12 +43,22 @@ macro_rules! assembly_tiers {
         $($others)*
     }};
     (sha1, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
+        ShaNiAvx512: "shani-avx512", 800, [SSSE3 SSE4_1 SHA1 AVX AVX2 AVX512F AVX512BW AVX512VL], [];
+        ShaNi: "shani", 750, [SSSE3 SSE4_1 SHA1], [];
+        Avx2: "avx2", 600, [AVX AVX2], [];
         $($others)*
     }};
     (sha256, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
+        ShaNiAvx512: "shani-avx512", 800, [SSSE3 SSE4_1 SHA256 AVX AVX2 AVX512F AVX512BW AVX512VL], [];
+        ShaNi: "shani", 750, [SSSE3 SSE4_1 SHA256], [];
+        Avx512Vl: "avx512vl", 700, [SSSE3 AVX AVX2 BMI1 BMI2 AVX512VL], [];
+        Avx2: "avx2", 600, [SSSE3 AVX AVX2 BMI1 BMI2], [];
         $($others)*
     }};
     (sha512, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
+        Avx512: "avx512", 800, [SSSE3 AVX AVX2 BMI1 BMI2 AVX512F AVX512BW AVX512VL], [];
+        Avx512Vl: "avx512vl", 700, [SSSE3 AVX AVX2 BMI1 BMI2 AVX512VL], [];
+        Avx2: "avx2", 600, [SSSE3 AVX AVX2 BMI1 BMI2], [];
         $($others)*
     }};
     (blake2s, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
