@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use kcrypt::algorithms::{Cbc, Ctr, Xctr};
+use kcrypt::algorithms::{Cbc, Ctr, Esp, Xctr};
 use kcrypt::registry::{
     Descriptor, DriverKey, Filter, Hash, HashRequest, Kind, Registry, Sizes, Skcipher,
     SkcipherRequest,
@@ -361,6 +361,58 @@ fn ipsec_entries_take_a_copy_of_the_iv_in_the_aad() {
     }
 }
 
+/// RFC 3686, section 6, the first test vector.
+#[test]
+fn rfc3686_counts_from_one_and_leaves_its_iv() {
+    let key = hex_literal::hex!("ae6852f8121067cc4bf7a5765577f39e 00000030");
+    let expected = hex_literal::hex!("e4095d4fb7a7b3792d6175a3261311b8");
+    assert_eq!(
+        Esp::<Ctr>::expected(&key, &[0; 8], b"Single block msg"),
+        expected
+    );
+    for descriptor in drivers_of("rfc3686(ctr(aes))") {
+        let (cipher, mut iv, mut text) = (
+            descriptor.skcipher(&key).unwrap(),
+            [0; 8],
+            *b"Single block msg",
+        );
+        cipher
+            .encrypt(&mut iv, Buffers::in_place(&mut text))
+            .unwrap();
+        assert_eq!((text, iv), (expected, [0; 8]), "{cipher:?}");
+    }
+}
+
+/// CCM's tag depends on its length, so a short one is not the start of a long one.
+#[test]
+fn rfc4309_drops_the_copy_of_the_iv_at_each_tag_length() {
+    use aes::cipher::consts::{U8, U11, U12, U16};
+    use ccm::Ccm;
+    use ccm::aead::{Aead, KeyInit, Payload};
+    fn sealed<A: Aead + KeyInit>(key: &[u8], iv: &[u8], aad: &[u8], msg: &[u8]) -> Vec<u8> {
+        let nonce = [&key[16..], iv].concat();
+        let aead = A::new_from_slice(&key[..16]).unwrap();
+        aead.encrypt(nonce[..].try_into().unwrap(), Payload { msg, aad })
+            .unwrap()
+    }
+    let rng = &mut Rng::with_seed(4);
+    let [key, iv, header, plaintext] = [19, 8, 12, 45].map(|len| bytes(rng, len));
+    for expected in [
+        sealed::<Ccm<aes::Aes128, U8, U11>>(&key, &iv, &header, &plaintext),
+        sealed::<Ccm<aes::Aes128, U12, U11>>(&key, &iv, &header, &plaintext),
+        sealed::<Ccm<aes::Aes128, U16, U11>>(&key, &iv, &header, &plaintext),
+    ] {
+        for descriptor in drivers_of("rfc4309(ccm(aes))") {
+            let (aead, mut packet) = (descriptor.aead(&key).unwrap(), plaintext.clone());
+            packet.resize(expected.len(), 0);
+            let (text, tag) = packet.split_at_mut(plaintext.len());
+            aead.seal(&iv, &[&header, &iv], Buffers::in_place(text), tag)
+                .unwrap();
+            assert_eq!(packet, expected, "{aead:?}");
+        }
+    }
+}
+
 #[test]
 fn ccm_reads_its_nonce_length_from_the_iv() {
     let ccm = drivers_of("ccm(aes)")[0].aead(&[1; 16]).unwrap();
@@ -423,6 +475,7 @@ fn aeads_take_exactly_their_iv_tag_and_aad_lengths() {
         ("rfc4106(gcm(aes))", 20, 8, &[8, 12, 16], esp_header),
         ("rfc4543(gcm(aes))", 20, 8, &[16], esp_header),
         ("ccm(aes)", 16, 16, &[4, 6, 8, 10, 12, 14, 16], any),
+        ("rfc4309(ccm(aes))", 19, 8, &[8, 12, 16], esp_header),
         ("gcm-siv(aes)", 16, 12, &[16], any),
         ("rfc7539(chacha20,poly1305)", 32, 12, &[16], any),
         ("rfc7539esp(chacha20,poly1305)", 36, 8, &[16], |len| {

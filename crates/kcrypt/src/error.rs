@@ -6,8 +6,8 @@ use kcrypt_core::fpu::SimdUnusable;
 use crate::Lengths;
 use crate::kind::Kind;
 
-/// Why a call failed. Except after [`BadTag`](Self::BadTag) and
-/// [`PacketsFailed`](Self::PacketsFailed), no buffer or key was changed.
+/// Why a call failed. Except after [`BadTag`](Self::BadTag),
+/// [`BadWrappedKey`](Self::BadWrappedKey) and [`PacketsFailed`](Self::PacketsFailed), no buffer or key was changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -218,6 +218,36 @@ pub enum Error {
     /// A driver from another crate failed, for the reason given.
     #[error("the driver failed: {0}")]
     Driver(&'static str),
+
+    /// A wrapped key failed its integrity check. The output holds zeros.
+    #[error("the wrapped key fails its check: it is damaged, or the wrapping key or mode is wrong")]
+    BadWrappedKey,
+
+    /// A random bit generator was given too little entropy, or too much.
+    #[error("the entropy has {got} bytes, but must have {accepted}")]
+    EntropyLength {
+        /// The length given.
+        got: usize,
+        /// The lengths that would do.
+        accepted: &'static Lengths,
+    },
+
+    /// A random bit generator's personalization string or additional input is too long.
+    #[error("the personalization or additional input has {got} bytes, but must have {accepted}")]
+    AdditionalInputLength {
+        /// The length given.
+        got: usize,
+        /// The lengths that would do.
+        accepted: &'static Lengths,
+    },
+
+    /// A random bit generator was used before it was instantiated.
+    #[error("the generator has no seed yet: instantiate it with entropy first")]
+    NotInstantiated,
+
+    /// A random bit generator has served all the requests that one seed allows.
+    #[error("the generator has reached its reseed interval: reseed it with fresh entropy")]
+    ReseedRequired,
 }
 
 /// Defines `Error::$name`, which passes a length that is in a set.
@@ -246,6 +276,8 @@ impl Error {
     length_check!(check_tag, TagLength, usize);
     length_check!(check_aad, AadLength, u64);
     length_check!(check_text, TextLength, u64);
+    length_check!(check_entropy, EntropyLength, usize);
+    length_check!(check_additional_input, AdditionalInputLength, usize);
 
     #[inline]
     pub(crate) fn check_failures(count: usize) -> Result<(), Self> {

@@ -152,6 +152,51 @@ fn gcm_with_long_aad() {
 }
 
 #[test]
+fn cmac() {
+    check(LONG, 1, |cmac: &Key<a::Cmac>, memory| {
+        cmac.authenticate(memory).unwrap();
+    });
+    check(LONG, 1, |cmac: &Key<a::Cmac>, memory| {
+        cmac.begin().update(&memory[1..]).unwrap();
+    });
+    // Too short for lanes, which work on many pages at once.
+    check(LONG, 1, |cmac: &Key<a::Cmac>, memory| {
+        let tags = &mut vec![[0; 16]; LONG / 32];
+        cmac.authenticate_batch(memory.as_chunks::<32>().0, tags)
+            .unwrap();
+    });
+}
+
+/// Only the output is in the watched memory. A failure wipes it in a seventh pass.
+#[test]
+fn key_wrap() {
+    let input = &vec![1; 4 * SLICE + 8];
+    check(4 * SLICE, 6, |kek: &Key<a::KeyWrap>, memory| {
+        kek.wrap(&input[16..], memory).unwrap();
+    });
+    check(4 * SLICE, 7, |kek: &Key<a::KeyWrap>, memory| {
+        kek.unwrap(input, memory).unwrap_err();
+    });
+}
+
+#[test]
+fn the_generators_input_and_output() {
+    let mut drbg = kcrypt::CtrDrbg::new();
+    drbg.instantiate(&[1; 48], &[], &[]).unwrap();
+    if drbg.driver().unwrap().requires().is_empty() {
+        return;
+    }
+    let (total, most) = watch(8 * SLICE, |memory| {
+        let (input, output) = memory.split_at_mut(4 * SLICE);
+        drbg.generate(input, output).unwrap();
+    });
+    assert!(
+        total >= 8 * SLICE && most <= SLICE + PAGE.load(SeqCst),
+        "{total}, {most}"
+    );
+}
+
+#[test]
 fn a_batch() {
     for packet_len in [64, 1420, 40_000] {
         check(LONG, 1, |gcm: &AesGcm, memory| {

@@ -11,6 +11,7 @@ use kcrypt::{Crc32c, Key, KeySlot};
 use super::Call::{
     Batch, Digest, InPlace, KeyedBatch, Once, Pieces, Segments, Separate, Shifted, ShortTag,
 };
+use super::aes_keys::{self, Generator};
 use super::calls::{self, Typed};
 use super::{Algorithm, Message};
 use crate::erased::Aead;
@@ -79,6 +80,13 @@ macro_rules! cipher {
 #[must_use]
 pub fn all() -> Vec<Algorithm> {
     let gcm = aead!("aes-gcm", a::Gcm, calls::gcm, KeyedBatch, Pieces, ShortTag);
+    let cmac = Algorithm {
+        key_lens: gcm.key_lens,
+        authenticates: true,
+        calls: &[InPlace, Pieces, ShortTag],
+        complete: |key, it| digest(it, &reference::cmac(key, &it.plaintext)),
+        ..keyed!("aes-cmac", a::Cmac, aes_keys::cmac)
+    };
     vec![
         gcm,
         Algorithm {
@@ -91,6 +99,7 @@ pub fn all() -> Vec<Algorithm> {
         aead!("aes-gcm-esp", a::Esp<a::Gcm>),
         aead!("aes-gcm-siv", a::GcmSiv),
         aead!("aes-ccm", a::Ccm, calls::aead, KeyedBatch),
+        aead!("aes-ccm-esp", a::Esp<a::Ccm>),
         aead!("chacha20-poly1305", a::ChaChaPoly, calls::aead, KeyedBatch),
         aead!("chacha20-poly1305-esp", a::Esp<a::ChaChaPoly>),
         aead!("xchacha20-poly1305", a::XChaChaPoly),
@@ -103,6 +112,7 @@ pub fn all() -> Vec<Algorithm> {
         },
         cipher!("aes-hctr2", a::Hctr2, calls::cipher),
         cipher!("aes-ctr", a::Ctr, calls::stream, Pieces),
+        cipher!("aes-ctr-esp", a::Esp<a::Ctr>, calls::cipher),
         cipher!("aes-ctr-le", a::CtrLe, calls::stream, Pieces),
         cipher!("aes-xctr", a::Xctr, calls::stream, Pieces),
         cipher!("chacha20", a::ChaCha, calls::stream, Pieces, Batch),
@@ -121,6 +131,17 @@ pub fn all() -> Vec<Algorithm> {
             complete: |key, it| digest(it, &reference::gcm(key, &it.iv, &it.plaintext, &[]).1),
             ..keyed!("aes-gmac", a::Gmac, calls::gmac)
         },
+        cmac,
+        Algorithm {
+            key_lens: cmac.key_lens,
+            calls: &[Batch],
+            complete: cmac.complete,
+            ..keyed!("aes-cmac-batch", a::Cmac, aes_keys::cmac_batch)
+        },
+        key_wrap::<false>("aes-kw"),
+        key_wrap::<true>("aes-kwp"),
+        generator::<true>("aes-ctr-drbg"),
+        generator::<false>("aes-ctr-drbg-direct"),
         Algorithm {
             key_lens: &[16],
             complete: |key, it| {
@@ -133,6 +154,37 @@ pub fn all() -> Vec<Algorithm> {
         },
         crc32c(),
     ]
+}
+
+fn key_wrap<const PADDED: bool>(name: &'static str) -> Algorithm {
+    Algorithm {
+        name,
+        key_lens: &[16, 24, 32],
+        takes: |len| len >= 32,
+        authenticates: true,
+        calls: &[Separate],
+        complete: aes_keys::complete_key_wrap::<PADDED>,
+        ..keyed!("", a::KeyWrap<PADDED>, aes_keys::key_wrap)
+    }
+}
+
+fn generator<const DERIVES: bool>(name: &'static str) -> Algorithm {
+    Algorithm {
+        name,
+        drivers: kcrypt::CtrDrbg::drivers(),
+        key_lens: if DERIVES { &[32, 45, 64] } else { &[48] },
+        iv_lens: if DERIVES { &[16] } else { &[0] },
+        has_aad: true,
+        complete: Generator::<DERIVES>::complete,
+        layout: Layout::new::<Generator<DERIVES>>(),
+        place: |memory| {
+            let place = memory.cast::<Generator<DERIVES>>();
+            // SAFETY: the caller gives unused memory of this layout.
+            unsafe { place.write(Generator::new()) };
+            place
+        },
+        ..crc32c()
+    }
 }
 
 fn crc32c() -> Algorithm {

@@ -1,10 +1,12 @@
 //! Every algorithm and every way to call it, behind one interface, so that a check is written once.
 
+mod aes_keys;
 mod calls;
 mod list;
 
 use std::alloc::Layout;
 
+pub use aes_keys::generated;
 use kcrypt::{Driver, Error};
 pub use list::all;
 

@@ -1,4 +1,4 @@
-use aes::cipher::consts::{U1, U4, U7, U8, U10, U12, U13, U16, U60, U128};
+use aes::cipher::consts::{U1, U4, U7, U8, U10, U11, U12, U13, U16, U60, U128};
 use aes_gcm::aead::{Aead, KeyInit, Payload};
 use kcrypt::algorithms as a;
 
@@ -44,14 +44,15 @@ pub fn gcm(key: &[u8], nonce: &[u8], aad: &[u8], plaintext: &[u8]) -> Sealed {
     detach(seal(key, nonce, aad, plaintext))
 }
 
-/// CCM with its tag appended, for nonce and tag lengths of 7 and 4, 10 and 10, 13 and 8, or 12
-/// and 16.
+/// CCM with its tag appended, for nonce and tag lengths of 7 and 4, 10 and 10, 13 and 8, or 11
+/// or 12 and 16.
 #[must_use]
 pub fn ccm(key: &[u8], nonce: &[u8], aad: &[u8], plaintext: &[u8]) -> Vec<u8> {
     use ccm::Ccm;
     let seal = match nonce.len() {
         7 => seal_on_aes::<Ccm<AnyAes, U4, U7>>,
         10 => seal_on_aes::<Ccm<AnyAes, U10, U10>>,
+        11 => seal_on_aes::<Ccm<AnyAes, U16, U11>>,
         13 => seal_on_aes::<Ccm<AnyAes, U8, U13>>,
         _ => seal_on_aes::<Ccm<AnyAes, U16, U12>>,
     };
@@ -80,6 +81,15 @@ impl AeadReference for a::Ccm {
 
     fn expected(key: &[u8], nonce: &[u8], aad: &[u8], plaintext: &[u8]) -> Sealed {
         detach(ccm(key, nonce, aad, plaintext))
+    }
+}
+
+impl AeadReference for a::Esp<a::Ccm> {
+    const KEY_LENS: &[usize] = &[19, 27, 35];
+
+    fn expected(key: &[u8], iv: &[u8], aad: &[u8], plaintext: &[u8]) -> Sealed {
+        let (key, salt) = key.split_at(key.len() - 3);
+        detach(ccm(key, &[salt, iv].concat(), aad, plaintext))
     }
 }
 

@@ -131,6 +131,16 @@ reference!(a::Ctr, |key, iv, text| ctr::<flavors::Ctr128BE>(
     key, iv, text
 ));
 
+reference!(
+    a::Esp<a::Ctr>,
+    |key, iv, text| {
+        let (key, nonce) = key.split_at(key.len() - 4);
+        ctr::<flavors::Ctr128BE>(key, &[nonce, iv, &[0, 0, 0, 1]].concat(), text)
+    },
+    const KEY_LENS: &[usize] = &[20, 28, 36];,
+    const IV_LENS: &[usize] = &[8];
+);
+
 reference!(a::CtrLe, |key, iv, text| ctr::<flavors::Ctr128LE>(
     key, iv, text
 ));

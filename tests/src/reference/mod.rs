@@ -3,11 +3,13 @@
 
 mod aes_aeads;
 mod aes_ciphers;
+mod aes_keys;
 mod any_aes;
 mod chacha;
 
 pub use aes_aeads::{ccm, gcm};
 pub use aes_ciphers::{aes_block, polyval};
+pub use aes_keys::{CtrDrbg, cmac, key_wrap};
 use kcrypt::algorithms::{AeadAlgorithm, CipherAlgorithm};
 
 /// A ciphertext and its tag.

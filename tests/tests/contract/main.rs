@@ -7,13 +7,16 @@ mod by_name;
 mod ccm;
 mod chacha;
 mod cipher;
+mod cmac;
 mod counters;
 mod crc32c;
+mod drbg;
 mod gcm;
 mod gcm_packets;
 mod gcm_siv;
 mod hashes;
 mod header_masks;
+mod key_wrap;
 mod once;
 mod unwinding;
 mod xts;
@@ -43,6 +46,7 @@ contract! {
     aes_gcm_esp: Aead::of::<a::Esp<a::Gcm>>(),
     aes_gcm_siv: Aead::of::<a::GcmSiv>(),
     aes_ccm: Aead::of::<a::Ccm>(),
+    aes_ccm_esp: Aead::of::<a::Esp<a::Ccm>>(),
     chacha20_poly1305: Aead::of::<a::ChaChaPoly>(),
     chacha20_poly1305_esp: Aead::of::<a::Esp<a::ChaChaPoly>>(),
     xchacha20_poly1305: Aead::of::<a::XChaChaPoly>(),
@@ -53,6 +57,7 @@ contract! {
     aes_xts: Cipher::of::<a::Xts>(),
     aes_hctr2: Cipher::of::<a::Hctr2>(),
     aes_ctr: Cipher::of::<a::Ctr>(),
+    aes_ctr_esp: Cipher::of::<a::Esp<a::Ctr>>(),
     aes_ctr_le: Cipher::of::<a::CtrLe>(),
     aes_xctr: Cipher::of::<a::Xctr>(),
     aes_cbc: Cipher::of::<a::Cbc>(),

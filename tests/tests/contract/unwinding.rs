@@ -101,3 +101,23 @@ fn a_gcm_call_that_was_done_before_the_panic_counts() {
     let (_, tag) = reference::gcm(&[1; 16], &[2; 12], b"header", b"");
     assert_eq!(sealer.finish(), Ok(tag));
 }
+
+#[test]
+fn a_cmac_message_that_was_cut_short_is_finished() {
+    let cmac = kcrypt::AesCmac::new(&[1; 16]).unwrap();
+    let mut hasher = cmac.begin();
+    if !cmac.driver().requires().is_empty() {
+        interrupt(|| hasher.update(&[0; 32 * 1024]));
+        assert_eq!(hasher.finish(), Err(Error::Finished));
+    }
+}
+
+#[test]
+fn a_generator_that_was_cut_short_repeats_nothing() {
+    let (mut drbg, mut first, mut next) = (kcrypt::CtrDrbg::new(), vec![0; 40_000], [0; 16]);
+    drbg.instantiate(&[1; 48], &[], &[]).unwrap();
+    interrupt(|| drbg.generate(&[], &mut first));
+    drbg.generate(&[], &mut next).unwrap();
+    assert_ne!(first[..16], [0; 16]);
+    assert!(!first.as_chunks().0.contains(&next));
+}

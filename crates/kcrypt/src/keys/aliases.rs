@@ -33,6 +33,58 @@ pub type AesGcmEsp = Key<a::Esp<a::Gcm>>;
 #[doc(alias("gmac(aes)", "rfc4543(gcm(aes))"))]
 pub type AesGmac = Key<a::Gmac>;
 
+/// AES-CMAC (SP 800-38B, RFC 4493), with a key of 16, 24 or 32 bytes. It needs no nonce.
+#[doc = calls!()]
+/// | make and check a tag | [`authenticate`](Key#method.authenticate), [`verify`](Key#method.verify), [`verify_truncated`](Key::verify_truncated) |
+/// | pass many messages | [`authenticate_batch`](Key::authenticate_batch) |
+/// | work in pieces | [`begin`](Key::begin) |
+///
+/// ```
+/// let cmac = kcrypt::AesCmac::new(&[7; 16])?;
+/// let tag = cmac.authenticate(b"in the clear")?;
+///
+/// cmac.verify(b"in the clear", &tag)?;
+/// cmac.verify_truncated(b"in the clear", &tag[..12])?;
+/// assert!(cmac.verify(b"in the cloud", &tag).is_err());
+/// # Ok::<(), kcrypt::Error>(())
+/// ```
+#[doc(alias("cmac(aes)", "OMAC1"))]
+pub type AesCmac = Key<a::Cmac>;
+
+/// AES-KW (SP 800-38F, RFC 3394), with a key of 16, 24 or 32 bytes. It encrypts and authenticates
+/// another key, of 16 bytes or more in steps of 8, and needs no nonce.
+#[doc = calls!()]
+/// | protect a key | [`wrap`](Key::wrap), [`unwrap`](Key::unwrap), [`wrapped_len`](Key::wrapped_len) |
+///
+/// ```
+/// let kek = kcrypt::AesKeyWrap::new(&[7; 32])?;
+/// let (mut wrapped, mut key) = ([0; 40], [0; 32]);
+/// kek.wrap(&[9; 32], &mut wrapped)?;
+/// assert_eq!(kek.unwrap(&wrapped, &mut key)?, [9; 32]);
+///
+/// wrapped[5] ^= 1;
+/// assert_eq!(kek.unwrap(&wrapped, &mut key), Err(kcrypt::Error::BadWrappedKey));
+/// # Ok::<(), kcrypt::Error>(())
+/// ```
+#[doc(alias("kw(aes)", "AES-KW", "A128KW", "A256KW"))]
+pub type AesKeyWrap = Key<a::KeyWrap>;
+
+/// AES-KWP (SP 800-38F, RFC 5649): [`AesKeyWrap`] with padding, for a key of 1 to 2^32 - 1 bytes.
+/// Neither unwraps what the other has wrapped.
+#[doc = calls!()]
+/// | protect a key | [`wrap`](Key::wrap), [`unwrap`](Key::unwrap), [`wrapped_len`](Key::wrapped_len) |
+///
+/// ```
+/// let kek = kcrypt::AesKeyWrapPadded::new(&[7; 32])?;
+/// let (mut stored, mut scratch) = ([0; 64], [0; 64]);
+/// let wrapped = kek.wrap(b"twenty bytes of key.", &mut stored)?;
+/// assert_eq!(wrapped.len(), 32);
+/// assert_eq!(kek.unwrap(wrapped, &mut scratch)?, b"twenty bytes of key.");
+/// # Ok::<(), kcrypt::Error>(())
+/// ```
+#[doc(alias("kwp(aes)", "AES-KWP"))]
+pub type AesKeyWrapPadded = Key<a::KeyWrapPadded>;
+
 /// AES-GCM-SIV (RFC 8452), with a key of 16 or 32 bytes. A repeated nonce reveals only whether
 /// two messages are the same.
 #[doc = aead_calls!()]
@@ -51,6 +103,13 @@ pub type AesGcmSiv = Key<a::GcmSiv>;
 #[doc = aead_example!(AesCcm, key: 16, nonce: 12)]
 #[doc(alias("ccm(aes)", "Aes128Ccm", "Aes256Ccm"))]
 pub type AesCcm = Key<a::Ccm>;
+
+/// AES-CCM for IPsec (RFC 4309). The key, of 19, 27 or 35 bytes, ends in its 3-byte salt, the nonce
+/// is the packet's 8-byte IV, and the AAD is the SPI and sequence number.
+#[doc = aead_calls!()]
+#[doc = aead_example!(AesCcmEsp, key: 19, nonce: 8)]
+#[doc(alias("rfc4309(ccm(aes))"))]
+pub type AesCcmEsp = Key<a::Esp<a::Ccm>>;
 
 /// ChaCha20-Poly1305 (RFC 8439), with a 32-byte key and a 12-byte nonce. It has the calls of
 /// [`AesGcm`], and is the faster choice on a CPU without AES instructions.
@@ -113,6 +172,14 @@ pub type AesHctr2 = Key<a::Hctr2>;
 #[doc = cipher_example!(AesCtr, key: 32, iv: "&[0; 16]", text: "attack at dawn")]
 #[doc(alias("ctr(aes)", "Ctr128BE"))]
 pub type AesCtr = Key<a::Ctr>;
+
+/// AES-CTR for IPsec (RFC 3686). The key, of 20, 28 or 36 bytes, ends in the RFC's 4-byte nonce,
+/// and the IV is the packet's 8 bytes, which may never be used twice under one key. It must go with
+/// a MAC.
+#[doc = cipher_calls!()]
+#[doc = cipher_example!(AesCtrEsp, key: 20, iv: "&[0; 8]", text: "attack at dawn")]
+#[doc(alias("rfc3686(ctr(aes))"))]
+pub type AesCtrEsp = Key<a::Esp<a::Ctr>>;
 
 /// [`AesCtr`] with a 128-bit little-endian counter.
 #[doc = cipher_calls!()]

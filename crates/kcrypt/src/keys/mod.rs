@@ -3,12 +3,15 @@
 mod aead;
 mod aliases;
 mod cipher;
+mod cmac;
 mod crc32c;
 mod doc_text;
+mod drbg;
 mod ecb;
 mod gcm;
 mod hashes;
 mod header_masks;
+mod key_wrap;
 mod keyed_batch;
 mod keystream;
 mod once;
@@ -21,7 +24,9 @@ mod xts;
 use core::fmt;
 
 pub use aliases::*;
+pub use cmac::CmacHasher;
 pub use crc32c::{Crc32c, crc32c};
+pub use drbg::CtrDrbg;
 pub use gcm::{GcmSealer, GcmUnverifiedOpener};
 pub use hashes::*;
 pub use keyed_batch::KeyedBatch;

@@ -1,7 +1,7 @@
 //! What an AEAD supplies. A [`BaseAead`] does the work itself. Any other [`AeadMode`] only makes
 //! a nonce, and perhaps a key, for the base that it holds.
 
-use super::{Algorithm, Batch, FlatMessage, Mode, sized};
+use super::{Algorithm, Batch, FlatMessage, Mode};
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, Input};
 use crate::drivers::{BLOCK, Block, Direction, GcmKey, OneShotDriver};
@@ -89,7 +89,7 @@ impl<'a> Header<'a> {
 pub(crate) trait AeadMode: Mode {
     type Base: BaseAead<Tier = Self::Tier>;
     const IS_BASE: bool = false;
-    /// The usual length of a nonce, which gives the base one of 12 bytes.
+    /// The usual length of a nonce, which gives the base one of at most 12 bytes.
     const NONCE_LEN: usize;
     const NONCE_LENGTHS: &'static Lengths = &Lengths::one_of(&[Self::NONCE_LEN]);
     const TAG_LENGTHS: &'static Lengths = FULL_TAG;
@@ -111,7 +111,7 @@ pub(crate) trait AeadMode: Mode {
         tier: Self::Tier,
         key: &[u8],
         nonce: &[u8],
-        run: impl FnOnce(&mut Budget<'_>, &[u8], &[u8; 12]) -> R,
+        run: impl FnOnce(&mut Budget<'_>, &[u8], &[u8]) -> R,
     ) -> R;
 
     /// The other methods, and the base's, are given only what this has passed.
@@ -230,8 +230,8 @@ impl<A: BaseAead> AeadMode for A {
         _: Self::Tier,
         key: &[u8],
         nonce: &[u8],
-        run: impl FnOnce(&mut Budget<'_>, &[u8], &[u8; 12]) -> R,
+        run: impl FnOnce(&mut Budget<'_>, &[u8], &[u8]) -> R,
     ) -> R {
-        run(budget, key, sized(nonce))
+        run(budget, key, nonce)
     }
 }

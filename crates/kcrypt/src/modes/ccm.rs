@@ -2,12 +2,16 @@
 
 use super::ctr::Counter;
 use super::serial::{self, SerialMode};
-use super::{AeadAlgorithm, BaseAead, Batch, FlatMessage, Header, LaneMessage, Limits, Mode, mode};
+use super::{
+    AeadAlgorithm, BaseAead, Batch, EspTransform, FlatMessage, Header, LaneMessage, Limits, Mode,
+    SaltedKey, mode, padded,
+};
 use crate::budget::Budget;
 use crate::buffers::{Buffers, InOut, Input};
-use crate::drivers::{AesEncryptDriver, AesEncryptKey, BLOCK, Block, Direction};
+use crate::drivers::tiers::aes;
+use crate::drivers::{AesEncryptDriver, AesEncryptKey, BLOCK, Block, Direction, drivers_of};
 use crate::lanes::Queue;
-use crate::{Error, Lengths};
+use crate::{Driver, Error, Lengths};
 
 /// The algorithm of [`AesCcm`](crate::AesCcm).
 #[derive(Clone)]
@@ -44,22 +48,6 @@ fn encode_aad_len(len: u64) -> (Block, usize) {
         _ => (0xffff << 64 | u128::from(len), 10),
     };
     ((encoded << (8 * (BLOCK - bytes))).to_be_bytes(), bytes)
-}
-
-/// Less than a block, padded with zeros, as a little-endian number.
-#[inline(always)]
-fn padded(budget: &mut Budget<'_>, bytes: Input<'_>) -> u128 {
-    let Some(bytes) = bytes.flat() else {
-        let mut block = [0; BLOCK];
-        bytes.copy_to(budget, &mut block);
-        return u128::from_le_bytes(block);
-    };
-    // Two words that overlap in the middle.
-    if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
-        let [first, last] = [first, last].map(|word| u128::from(u64::from_le_bytes(*word)));
-        return first | last << (8 * (bytes.len() - 8));
-    }
-    (bytes.iter().rev()).fold(0, |high, &byte| high << 8 | u128::from(byte))
 }
 
 /// Continues a CBC-MAC over `data`, padded with zeros.
@@ -203,6 +191,18 @@ impl BaseAead for Ccm {
     ) {
         serial::run(budget, queue);
     }
+}
+
+impl SaltedKey for Ccm {
+    const ESP_ALGORITHM: &'static str = "rfc4309(ccm(aes))";
+    const ESP_DRIVERS: &'static [Driver] =
+        drivers_of!("rfc4309(ccm(aes))", "rfc4309-ccm-aes", aes::Tier);
+    const SALTED_KEY_LENGTHS: &'static Lengths = &Lengths::one_of(&[19, 27, 35]);
+    const SALT_LEN: usize = 3;
+}
+
+impl EspTransform for Ccm {
+    const ESP_TAG_LENGTHS: &'static Lengths = &Lengths::one_of(&[8, 12, 16]);
 }
 
 impl SerialMode for Ccm {

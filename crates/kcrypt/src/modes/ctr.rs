@@ -1,18 +1,27 @@
 //! Counter modes with a 128-bit counter: big-endian (SP 800-38A), little-endian, and XCTR.
 
 use super::{
-    CipherAlgorithm, CipherMode, KEYSTREAM_UNIT, StreamAlgorithm, StreamMode, mode, sized,
+    CipherAlgorithm, CipherMode, KEYSTREAM_UNIT, SaltedKey, StreamAlgorithm, StreamMode, mode,
+    sized,
 };
-use crate::Lengths;
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, InOut};
-use crate::drivers::{AesEncryptDriver, AesEncryptKey, BLOCK, Block, Direction};
+use crate::drivers::tiers::aes;
+use crate::drivers::{AesEncryptDriver, AesEncryptKey, BLOCK, Block, Direction, drivers_of};
+use crate::{Driver, Lengths};
 
 /// The algorithm of [`AesCtr`](crate::AesCtr).
 #[derive(Clone)]
-pub struct Ctr(AesEncryptKey);
+pub struct Ctr(pub(super) AesEncryptKey);
 
 mode!(Ctr.0: AesEncryptKey, "ctr(aes)", "ctr-aes");
+
+impl SaltedKey for Ctr {
+    const ESP_ALGORITHM: &'static str = "rfc3686(ctr(aes))";
+    const ESP_DRIVERS: &'static [Driver] =
+        drivers_of!("rfc3686(ctr(aes))", "rfc3686-ctr-aes", aes::Tier);
+    const SALTED_KEY_LENGTHS: &'static Lengths = &Lengths::one_of(&[20, 28, 36]);
+}
 
 /// The algorithm of [`AesCtrLe`](crate::AesCtrLe).
 #[derive(Clone)]

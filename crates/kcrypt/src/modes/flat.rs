@@ -1,13 +1,14 @@
 //! An AEAD's message in its plainest shape, for a key that is set up for it alone.
 
-use super::{BaseAead, Header, Operation};
+use super::{BaseAead, Header, Operation, sized};
 use crate::budget::Budget;
 use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::{Block, OneShotDriver};
 
 pub(crate) struct FlatMessage<'a> {
     pub(crate) operation: Operation<'a>,
-    pub(crate) nonce: &'a [u8; 12],
+    /// It has 12 bytes, except for IPsec's CCM.
+    pub(crate) nonce: &'a [u8],
     pub(crate) aad: &'a [u8],
     pub(crate) text: InOut<'a>,
     /// Whether its route is one call of the mode's [`OneShotDriver`].
@@ -26,7 +27,7 @@ impl FlatMessage<'_> {
         let direction = self.operation.direction();
         // A copy, or the whole message would have to be in memory.
         let text = &mut self.text.reborrow();
-        driver.one_shot(simd, direction, self.nonce, self.aad, text, tag);
+        driver.one_shot(simd, direction, sized(self.nonce), self.aad, text, tag);
     }
 
     /// Shows `run` the message as [`BaseAead::crypt`] takes it.

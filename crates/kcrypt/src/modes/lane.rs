@@ -36,7 +36,7 @@ pub(crate) trait Batch<'k>: Work<'k> {
 pub(crate) struct LaneMessage<'e> {
     /// Or the IV.
     pub(crate) nonce: Nonce,
-    /// A cipher has none, and no tag.
+    /// A cipher has none, and no tag. A keyed hash has nothing else.
     pub(crate) aad: &'e [u8],
     pub(crate) text: InOut<'e>,
     pub(crate) tag_len: usize,

@@ -83,6 +83,29 @@ fn ccm() {
     assert_eq!(Ccm::check(7, 16, 0, u64::MAX), Ok(()));
 }
 
+/// RFC 4309 gives the length four bytes, and RFC 3686, section 4, gives 2^32 - 1 blocks.
+#[test]
+fn ccm_and_ctr_for_ipsec() {
+    assert_aead::<Esp<Ccm>>(|len| len == 8, &[8, 12, 16], 0xffff_ffff);
+    assert_longest_text(68_719_476_720, |len| {
+        <Esp<Ctr> as CipherMode>::check(&[0; 8], len)
+    });
+}
+
+/// SP 800-38F, table 1.
+#[test]
+fn key_wrap() {
+    assert_longest_text((1 << 32) - 1, KeyWrapPadded::check_plaintext);
+    for (semiblocks, check) in [
+        ((1 << 54) - 1, <KeyWrap>::check_plaintext as fn(u64) -> _),
+        (1 << 54, <KeyWrap>::check_wrapped),
+        ((1 << 29) + 1, KeyWrapPadded::check_wrapped),
+    ] {
+        assert_eq!(check(8 * semiblocks), Ok(()));
+        assert!(check(8 * (semiblocks + 1)).is_err());
+    }
+}
+
 /// SP 800-38E, section 4: 2^20 blocks.
 #[test]
 fn xts() {

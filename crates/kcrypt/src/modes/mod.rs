@@ -13,7 +13,9 @@ mod cbc;
 mod ccm;
 mod chacha;
 mod cipher;
+mod cmac;
 mod ctr;
+mod drbg;
 mod ecb;
 mod esp;
 mod flat;
@@ -21,6 +23,7 @@ mod gcm;
 mod gcm_siv;
 pub(crate) mod hash;
 mod hctr2;
+mod key_wrap;
 mod keystream;
 mod lane;
 #[cfg(test)]
@@ -37,7 +40,9 @@ pub use cbc::*;
 pub use ccm::*;
 pub use chacha::*;
 pub use cipher::*;
+pub use cmac::*;
 pub use ctr::*;
+pub(crate) use drbg::{Drbg, Seeding};
 pub use ecb::*;
 pub use esp::*;
 pub(crate) use flat::FlatMessage;
@@ -45,6 +50,7 @@ pub use gcm::*;
 pub use gcm_siv::*;
 pub use hash::functions::*;
 pub use hctr2::*;
+pub use key_wrap::*;
 pub(crate) use keystream::StreamState;
 pub(crate) use lane::{Batch, LaneMessage, Nonce};
 pub use polyval::*;
@@ -53,7 +59,8 @@ pub use xts::*;
 use crate::budget::{Budget, SimdToken};
 use crate::buffers::Input;
 use crate::drivers::tiers::Family;
-use crate::drivers::{AesKeyBytes, prefetch};
+use crate::drivers::{AesKeyBytes, BLOCK, prefetch};
+use crate::lanes::Queue;
 use crate::{Driver, Error, Lengths};
 
 /// Anything that has a [`Key`](crate::Key).
@@ -101,6 +108,8 @@ pub(crate) const HASH_STATE: usize = 48;
 /// A keyed hash.
 pub(crate) trait HashMode: Mode {
     const DIGEST_LENGTHS: &'static Lengths;
+    /// The fewest messages that [`Self::run_in_lanes`] can gain on, if it ever does.
+    const FEWEST_IN_LANES: Option<usize> = None;
 
     /// `digest` has an accepted length.
     fn digest(&self, budget: &mut Budget<'_>, data: Input<'_>, digest: &mut [u8]);
@@ -109,12 +118,35 @@ pub(crate) trait HashMode: Mode {
     fn update(&self, budget: &mut Budget<'_>, state: &mut [u8; HASH_STATE], data: Input<'_>);
 
     fn finish(&self, budget: &mut Budget<'_>, state: &mut [u8; HASH_STATE], digest: &mut [u8]);
+
+    /// Hashes those messages of a batch that gain from running side by side.
+    fn run_in_lanes<'k, B: Batch<'k, Key = Self>>(
+        _budget: &mut Budget<'_>,
+        _queue: &mut Queue<'_, B, B::Entry>,
+    ) {
+    }
 }
 
 /// A nonce or IV whose length its type or a check has already settled.
 #[inline]
 pub(crate) fn sized<const N: usize>(checked: &[u8]) -> &[u8; N] {
     checked.try_into().expect("the length was checked")
+}
+
+/// At most a block, padded with zeros, as a little-endian number.
+#[inline(always)]
+fn padded(budget: &mut Budget<'_>, bytes: Input<'_>) -> u128 {
+    let Some(bytes) = bytes.flat() else {
+        let mut block = [0; BLOCK];
+        bytes.copy_to(budget, &mut block);
+        return u128::from_le_bytes(block);
+    };
+    // Two words that overlap in the middle.
+    if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        let [first, last] = [first, last].map(|word| u128::from(u64::from_le_bytes(*word)));
+        return first | last << (8 * (bytes.len() - 8));
+    }
+    (bytes.iter().rev()).fold(0, |high, &byte| high << 8 | u128::from(byte))
 }
 
 /// An AES key whose length a check has already settled.

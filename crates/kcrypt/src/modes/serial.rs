@@ -1,8 +1,8 @@
-//! Batches of the modes whose work is mostly one CBC chain: CBC and CTS encryption, and CCM.
+//! Batches of the modes whose work is mostly one CBC chain: CBC and CTS encryption, CCM and CMAC.
 
 use super::{Batch, LaneMessage, Mode};
 use crate::budget::{Budget, SLICE};
-use crate::buffers::{Buffers, InOut};
+use crate::buffers::{Buffers, InOut, Input};
 use crate::drivers::{AesEncryptDriver, BLOCK, Block, Chains, Direction, LaneKey, room};
 use crate::lanes::{self, MOST_LANES, Members, Queue, WINDOW};
 use crate::secret::Secret;
@@ -21,6 +21,16 @@ pub(super) trait SerialMode: Mode {
 
     /// The bytes at the start of a text of `len` that the chain covers.
     fn chained_len(len: usize) -> usize;
+
+    /// The text that a MAC's chain reads, once [`Self::before`] has run.
+    #[inline(always)]
+    fn authenticated(direction: Direction, message: LaneMessage<'_>) -> &[u8] {
+        let mut text = message.text;
+        if direction == Direction::Decrypt {
+            text.forget_source();
+        }
+        text.into_source()
+    }
 
     /// Does all that comes before them, and sets the chain, which by default is the IV.
     #[inline(always)]
@@ -78,12 +88,20 @@ impl<E> Lane<'_, E> {
         &mut self,
         batch: impl Batch<'k, Key = M, Entry = E>,
     ) -> (&mut Block, InOut<'_>) {
-        let mut text = batch.admitted(self.entry).text;
-        if M::IS_MAC && batch.direction() == Direction::Decrypt {
-            text.forget_source();
-        }
+        let text = batch.admitted(self.entry).text;
         let end = M::chained_len(text.len());
         (&mut self.chain, text.into_range(end - self.left..end))
+    }
+
+    /// The same for a MAC, which only reads them.
+    #[inline(always)]
+    fn rest_of_mac<'k, M: SerialMode>(
+        &mut self,
+        batch: impl Batch<'k, Key = M, Entry = E>,
+    ) -> (&mut Block, &[u8]) {
+        let text = M::authenticated(batch.direction(), batch.admitted(self.entry));
+        let end = M::chained_len(text.len());
+        (&mut self.chain, &text[end - self.left..end])
     }
 }
 
@@ -143,8 +161,13 @@ fn advance_together<'k, M: SerialMode, B: Batch<'k, Key = M>>(
     let mut chains = Chains::new(room, first_key, !M::IS_MAC, SLICE / MOST_LANES);
     for lane in lanes.iter_mut().flatten() {
         let key = batch.own_key(lane.entry, |mode| mode.aes().lane_key());
-        let (chain, text) = lane.rest(batch);
-        chains.push(key, chain, text);
+        if M::IS_MAC {
+            let (mac, text) = lane.rest_of_mac(batch);
+            chains.push_mac(key, mac, text);
+        } else {
+            let (chain, text) = lane.rest(batch);
+            chains.push(key, chain, text);
+        }
     }
     let len = chains.len();
     leader.aes().run_chains(budget.spend(busy * len), chains);
@@ -159,11 +182,14 @@ fn advance_each_to_its_end<'k, M: SerialMode, B: Batch<'k, Key = M>>(
 ) -> usize {
     for lane in lanes.iter_mut().flatten() {
         let aes = batch.key(lane.entry).aes();
-        let (chain, text) = lane.rest(batch);
-        Buffers::from_flat(text).walk::<BLOCK>(budget, |simd, blocks| match M::IS_MAC {
-            true => aes.cbc_mac(simd, chain, blocks.source()),
-            false => aes.cbc_encrypt(simd, chain, blocks),
-        });
+        if M::IS_MAC {
+            let (mac, text) = lane.rest_of_mac(batch);
+            Input::new(text).walk::<BLOCK>(budget, |simd, blocks| aes.cbc_mac(simd, mac, blocks));
+        } else {
+            let (chain, text) = lane.rest(batch);
+            Buffers::from_flat(text)
+                .walk::<BLOCK>(budget, |simd, blocks| aes.cbc_encrypt(simd, chain, blocks));
+        }
     }
     usize::MAX
 }

@@ -7,10 +7,11 @@ use super::hasher::state_of;
 use super::{
     Aead, AeadRequest, Descriptor, DriverKey, Hash, HashRequest, Sizes, Skcipher, SkcipherRequest,
 };
+use crate::budget::Budget;
 use crate::buffers::{Input, Meter, Unmetered};
 use crate::drivers::{BLOCK, Block, Direction};
 use crate::modes::{AeadMode, Ccm, CipherMode, HASH_STATE, HashMode, Mode};
-use crate::request::{AeadBatch, AeadEntry, AeadParts, AfterBadTag, CipherEntry, Tag};
+use crate::request::{AeadBatch, AeadEntry, AeadParts, AfterBadTag, CipherEntry, HashEntry, Tag};
 use crate::target::cold_path;
 use crate::{Buffers, Driver, Error, Key, Lengths, Section};
 
@@ -273,13 +274,27 @@ impl<A: HashMode> Registered<A> {
         held: Option<&Section<'_>>,
         requests: &mut [HashRequest<'_>],
     ) -> Result<(), Error> {
-        let batch = self.0.request_in(held).batch();
-        batch.each(requests, |mode, budget, it| {
-            Error::check_tag(it.digest.len(), A::DIGEST_LENGTHS)?;
-            let data = Input::gathered(budget, it.data)?;
-            mode.digest(budget, data, it.digest);
-            Ok(())
-        })
+        self.0.request_in(held).batch().hash(requests)
+    }
+}
+
+impl HashEntry for HashRequest<'_> {
+    #[inline(always)]
+    fn flat<A: HashMode>(&self) -> Option<&[u8]> {
+        match self.data {
+            [flat] if A::DIGEST_LENGTHS.contains(self.digest.len() as u64) => Some(flat),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn parts(&mut self, budget: &mut Budget<'_>) -> Result<(Input<'_>, &mut [u8]), Error> {
+        Ok((Input::gathered(budget, self.data)?, self.digest))
+    }
+
+    #[inline(always)]
+    fn digest(&mut self) -> &mut [u8] {
+        self.digest
     }
 }
 
@@ -327,6 +342,7 @@ impl<A: AeadMode> Convention<A> for Plain {}
 /// The SPI, a 32- or 64-bit sequence number, and the IV.
 const ESP_HEADER_LENGTHS: &Lengths = &Lengths::one_of(&[16, 20]);
 
+/// RFC 4309's CCM is passed in the same way.
 pub(super) struct Rfc4106;
 
 impl<A: AeadMode> Convention<A> for Rfc4106 {

@@ -357,7 +357,7 @@ pub(super) fn reject(
 
 /// Sections return a `bool`, which stays in a register where a `Result` would be copied.
 #[inline(always)]
-pub(super) fn verdict(authentic: bool) -> Result<(), Error> {
+pub(crate) fn verdict(authentic: bool) -> Result<(), Error> {
     if authentic {
         Ok(())
     } else {

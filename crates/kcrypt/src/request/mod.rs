@@ -7,9 +7,9 @@ mod cipher;
 mod once;
 mod route;
 
-pub(crate) use aead::AfterBadTag;
+pub(crate) use aead::{AfterBadTag, verdict};
 pub(crate) use batch::{
-    AeadBatch, AeadEntry, AeadParts, BatchRequest, CipherEntry, Entry, Keys, Tag,
+    AeadBatch, AeadEntry, AeadParts, BatchRequest, CipherEntry, Entry, HashEntry, Keys, Tag,
 };
 pub(crate) use once::OneTimeKey;
 

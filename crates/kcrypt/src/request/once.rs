@@ -154,13 +154,7 @@ impl<A: AeadAlgorithm> Message<'_, A> {
     }
 
     #[inline(always)]
-    fn crypt(
-        &mut self,
-        budget: &mut Budget<'_>,
-        key: &[u8],
-        nonce: &[u8; 12],
-        computed: &mut Block,
-    ) {
+    fn crypt(&mut self, budget: &mut Budget<'_>, key: &[u8], nonce: &[u8], computed: &mut Block) {
         let (aad, mut text) = (self.aad, InOut::in_place(self.text));
         let route = route::one_shot::<A::Base>(nonce, &Input::new(aad), Some(text.reborrow()));
         let is_one_shot = route.is_some();

@@ -203,3 +203,24 @@ fn no_call_on_a_keys_bytes_allocates() {
         }
     }
 }
+
+#[test]
+fn cmac_key_wrap_and_the_generator_do_not_allocate() {
+    let buffer = &mut vec![0; 20_000];
+    let count = allocations(|| {
+        let cmac = kcrypt::AesCmac::new(&BYTES[..16])?;
+        cmac.authenticate_batch(&[&buffer[..300]; 70], &mut [[0; 16]; 70])?;
+        let mut hasher = cmac.begin();
+        hasher.update(buffer)?;
+        cmac.verify(buffer, &hasher.finish()?)?;
+
+        let kek = kcrypt::AesKeyWrapPadded::new(&BYTES[..16])?;
+        kek.unwrap(kek.wrap(&BYTES[..21], &mut [0; 32])?, buffer)?;
+
+        let mut drbg = kcrypt::CtrDrbg::new();
+        drbg.instantiate(BYTES, BYTES, BYTES)?;
+        drbg.reseed(BYTES, buffer)?;
+        drbg.generate(BYTES, buffer)
+    });
+    assert_eq!(count, 0);
+}

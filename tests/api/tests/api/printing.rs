@@ -23,6 +23,15 @@ fn debug_names_the_driver_and_shows_no_bytes() {
     slot.init_with_driver("gcm-aes-generic", &[1; 16]).unwrap();
     assert_prints!(slot, "KeySlot(Some({key}))");
 
+    let cmac = kcrypt::AesCmac::new(&[1; 16]).unwrap();
+    assert_prints!(cmac.begin(), "CmacHasher {{ .. }}");
+    let mut drbg = kcrypt::CtrDrbg::with_driver("ctr-drbg-aes-generic").unwrap();
+    drbg.instantiate(&[1; 48], &[], &[]).unwrap();
+    assert_prints!(
+        drbg,
+        r#"CtrDrbg {{ driver: Some("ctr-drbg-aes-generic"), is_instantiated: true, .. }}"#
+    );
+
     let ctr = AesCtr::new(&[1; 16]).unwrap();
     let mut keystream = ctr.keystream(&[2; 16]);
     keystream.apply(Buffers::in_place(&mut [3; 70])).unwrap();

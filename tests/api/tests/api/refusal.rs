@@ -102,3 +102,37 @@ fn a_batch_of_mixed_drivers_is_refused_as_a_whole() {
     where_refused(|| KeyedBatch::new(&mut packets[..2]).encrypt().unwrap());
     assert_eq!(texts.map(|text| text == [2; 32]), [false, false, true]);
 }
+
+#[test]
+fn cmac_key_wrap_and_the_generator_lose_nothing() {
+    let (cmac, kek) = (
+        kcrypt::AesCmac::new(&[1; 16]).unwrap(),
+        kcrypt::AesKeyWrap::new(&[1; 16]).unwrap(),
+    );
+    let (mut hasher, mut drbg) = (cmac.begin(), kcrypt::CtrDrbg::new());
+    drbg.set_reseed_interval(std::num::NonZero::<u64>::MIN);
+    drbg.instantiate(&[1; 48], &[], &[]).unwrap();
+    let (mut out, mut tags) = ([7; 32], [[7; 16]]);
+    if !cmac.driver().requires().is_empty() {
+        where_refused(|| {
+            for refused in [
+                cmac.verify(b"", &[0; 16]),
+                cmac.authenticate_batch(&[b""], &mut tags),
+                hasher.update(b"lost"),
+                hasher.finish().map(drop),
+                kek.wrap(&[2; 16], &mut out).map(drop),
+                kek.unwrap(&[2; 24], &mut out).map(drop),
+                drbg.instantiate(&[2; 48], &[], &[]),
+                drbg.reseed(&[2; 48], &[]),
+                drbg.generate(&[], &mut out),
+            ] {
+                assert!(refused.unwrap_err().is_retryable());
+            }
+        });
+    }
+    assert_eq!((out, tags), ([7; 32], [[7; 16]]));
+    assert_eq!(hasher.finish(), Ok(reference::cmac(&[1; 16], b"")));
+    drbg.generate(&[], &mut out).unwrap();
+    let mut expected = reference::CtrDrbg::instantiate(true, &[1; 48], &[], &[]);
+    assert_eq!(out[..], expected.generate(&[], 32));
+}

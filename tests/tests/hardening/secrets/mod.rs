@@ -14,7 +14,9 @@ use kcrypt::{Driver, Error, KeySlot, Lengths};
 use kcrypt_tests::catalogue::{self, Algorithm};
 use kcrypt_tests::guarded::{Guarded, Side};
 use kcrypt_tests::harness::{Harness, Observer, Position, Step};
-use needles::{CHACHA_KEY, HASH_KEY, INVERSE_ROUND_KEY, Needles, ROUND_KEY};
+use needles::{
+    CHACHA_KEY, CMAC_SUBKEY, HASH_KEY, INVERSE_ROUND_KEY, Needles, ROUND_KEY, SECRET_COUNTER,
+};
 
 use crate::probe::Probe;
 use crate::{assembly_drivers, case, each_path, report, side_for};
@@ -78,6 +80,8 @@ impl Observer for Search {
             "polyval" => &[HASH_KEY],
             "aes-gcm" | "aes-gmac" => &[ROUND_KEY, HASH_KEY],
             "aes-hctr2" => &[ROUND_KEY, INVERSE_ROUND_KEY, HASH_KEY],
+            "aes-cmac" => &[ROUND_KEY, CMAC_SUBKEY],
+            "aes-ctr-drbg" | "aes-ctr-drbg-direct" => &[ROUND_KEY, SECRET_COUNTER],
             "aes-xts" | "aes-cbc" => &[ROUND_KEY, INVERSE_ROUND_KEY],
             name if name.contains("chacha") => &[CHACHA_KEY],
             _ => &[ROUND_KEY],
@@ -128,7 +132,9 @@ fn the_registry_sets_keys_up_in_place_and_wipes_them() {
         let case = case(algorithm, 0, 0);
         let (key, needles) = (&case.key, Needles::of(&case));
         // GMAC is registered only in its IPsec form, which shares its set-up.
-        let drivers = assembly_drivers(&algorithm).filter(|it| it.algorithm() != "gmac(aes)");
+        let typed_only = ["gmac(aes)", "kw(aes)", "kwp(aes)", "ctr-drbg(aes)"];
+        let drivers =
+            assembly_drivers(&algorithm).filter(|it| !typed_only.contains(&it.algorithm()));
         for name in drivers.map(|driver| driver.name()) {
             let entry = registry
                 .iter()

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use kcrypt::algorithms::ChaCha;
+use kcrypt_tests::catalogue::{self, Message};
 use kcrypt_tests::harness::Case;
 use kcrypt_tests::reference::{CipherReference, aes_block, polyval};
 
@@ -12,6 +13,8 @@ type Block = [u8; 16];
 pub const ROUND_KEY: &str = "a round key";
 pub const INVERSE_ROUND_KEY: &str = "a round key of the inverse cipher";
 pub const HASH_KEY: &str = "a power of the hash key";
+pub const CMAC_SUBKEY: &str = "a CMAC subkey";
+pub const SECRET_COUNTER: &str = "a generator's counter";
 pub const CHACHA_KEY: &str = "a ChaCha20 key";
 
 /// Eight-byte pieces of secrets, and what each is.
@@ -21,9 +24,12 @@ pub struct Needles(HashMap<[u8; 8], &'static str>);
 impl Needles {
     pub fn of(case: &Case) -> Self {
         let (name, mut needles) = (case.algorithm.name, Self::default());
-        let (key, salt) = case
-            .key
-            .split_at(case.key.len() - if name.ends_with("-esp") { 4 } else { 0 });
+        let salt_len = match name {
+            "aes-ccm-esp" => 3,
+            _ if name.ends_with("-esp") => 4,
+            _ => 0,
+        };
+        let (key, salt) = case.key.split_at(case.key.len() - salt_len);
         let nonces = case
             .messages
             .iter()
@@ -38,6 +44,15 @@ impl Needles {
             "aes-gcm-siv" => {
                 needles.add_aes(key);
                 nonces.for_each(|nonce| needles.add_siv_keys(key, &nonce));
+            }
+            "aes-cmac" | "aes-cmac-batch" => needles.add_cmac(key),
+            "aes-kw" | "aes-kwp" => {
+                let Message { plaintext, aad, .. } = &case.messages[0];
+                needles.add_aes(key);
+                needles.add("a wrapped key", &plaintext[..plaintext.len() - aad.len()]);
+            }
+            "aes-ctr-drbg" | "aes-ctr-drbg-direct" => {
+                needles.add_generator(name == "aes-ctr-drbg", key, &case.messages[0])
             }
             "aes-hctr2" => {
                 needles.add_aes(key);
@@ -84,6 +99,32 @@ impl Needles {
             .flat_map(inverse_mix_column)
             .collect();
         self.add(INVERSE_ROUND_KEY, &inverse);
+    }
+
+    fn add_cmac(&mut self, key: &[u8]) {
+        self.add_aes(key);
+        let mut subkey = u128::from_be_bytes(aes_block(key, [0; 16]));
+        for _ in 0..3 {
+            self.add(CMAC_SUBKEY, &subkey.to_be_bytes());
+            self.add(CMAC_SUBKEY, &subkey.to_le_bytes());
+            subkey = subkey << 1 ^ ((subkey >> 127) * 0x87);
+        }
+    }
+
+    /// A counter's high half stays as it counts, and is known in either byte order.
+    fn add_generator(&mut self, derives: bool, entropy: &[u8], message: &Message) {
+        self.add("entropy", entropy);
+        for drbg in catalogue::generated(derives, entropy, message).1 {
+            for (key, counter) in drbg.keys.iter().map(|it| it.split_at(32)) {
+                self.add_aes(key);
+                self.add(SECRET_COUNTER, counter);
+                self.add(
+                    SECRET_COUNTER,
+                    &Vec::from_iter(counter.iter().rev().copied()),
+                );
+            }
+            drbg.seeds.iter().for_each(|seed| self.add("a seed", seed));
+        }
     }
 
     /// With each power goes the XOR of its halves, which Karatsuba's method keeps.

@@ -61,6 +61,24 @@ impl<'a> Chains<'a> {
         });
     }
 
+    /// The same for a MAC, whose text is only read.
+    #[inline(always)]
+    pub(crate) fn push_mac(
+        &mut self,
+        key: Option<LaneKey<'a, AesEncryptKey>>,
+        block: &'a mut Block,
+        text: &'a [u8],
+    ) {
+        assert!(!self.writes, "a MAC has no destination");
+        self.len = self.len.min(text.len());
+        self.jobs.add(key, |key| Chain {
+            key,
+            block,
+            src: text.as_ptr(),
+            dst: core::ptr::null_mut(),
+        });
+    }
+
     /// The bytes that each chain advances by.
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {

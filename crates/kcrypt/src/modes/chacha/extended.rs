@@ -48,7 +48,7 @@ impl AeadMode for XChaChaPoly {
         tier: Self::Tier,
         key: &[u8],
         nonce: &[u8],
-        run: impl FnOnce(&mut Budget<'_>, &[u8], &[u8; 12]) -> R,
+        run: impl FnOnce(&mut Budget<'_>, &[u8], &[u8]) -> R,
     ) -> R {
         let (simd, mut subkey) = (budget.spend(0), Secret::zeroed());
         ChaChaKey::with_key(simd, tier, sized(key), |chacha| {

@@ -10,7 +10,7 @@ use crate::drivers::{
 };
 use crate::lanes::Queue;
 use crate::modes::{
-    AeadAlgorithm, BaseAead, Batch, EspTransform, FULL_TAG, Header, Limits, mode, sized,
+    AeadAlgorithm, BaseAead, Batch, EspTransform, FULL_TAG, Header, Limits, SaltedKey, mode, sized,
 };
 use crate::{Driver, Lengths};
 
@@ -81,7 +81,7 @@ impl BaseAead for ChaChaPoly {
     }
 }
 
-impl EspTransform for ChaChaPoly {
+impl SaltedKey for ChaChaPoly {
     const ESP_ALGORITHM: &'static str = "rfc7539esp(chacha20,poly1305)";
     const ESP_DRIVERS: &'static [Driver] = drivers_of!(
         "rfc7539esp(chacha20,poly1305)",
@@ -89,5 +89,8 @@ impl EspTransform for ChaChaPoly {
         chacha::Tier
     );
     const SALTED_KEY_LENGTHS: &'static Lengths = &Lengths::one_of(&[36]);
+}
+
+impl EspTransform for ChaChaPoly {
     const ESP_TAG_LENGTHS: &'static Lengths = FULL_TAG;
 }

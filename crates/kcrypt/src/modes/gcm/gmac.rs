@@ -5,7 +5,7 @@ use crate::budget::{Budget, SimdToken};
 use crate::buffers::{Buffers, Pending};
 use crate::drivers::tiers::aes;
 use crate::drivers::{Block, GcmDriver, GcmState, drivers_of};
-use crate::modes::{BaseAead, EspTransform, FULL_TAG, Header, Limits, mode, sized};
+use crate::modes::{BaseAead, EspTransform, FULL_TAG, Header, Limits, SaltedKey, mode, sized};
 use crate::{Driver, Error, Lengths};
 
 /// The algorithm of [`AesGmac`](crate::AesGmac).
@@ -55,10 +55,13 @@ impl BaseAead for Gmac {
     }
 }
 
-impl EspTransform for Gmac {
+impl SaltedKey for Gmac {
     const ESP_ALGORITHM: &'static str = "rfc4543(gcm(aes))";
     const ESP_DRIVERS: &'static [Driver] =
         drivers_of!("rfc4543(gcm(aes))", "rfc4543-gcm-aes", aes::Tier);
     const SALTED_KEY_LENGTHS: &'static Lengths = SALTED_KEY_LENGTHS;
+}
+
+impl EspTransform for Gmac {
     const ESP_TAG_LENGTHS: &'static Lengths = FULL_TAG;
 }

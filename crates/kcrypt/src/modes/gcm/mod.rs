@@ -8,7 +8,9 @@ mod once;
 pub use gmac::Gmac;
 pub(crate) use incremental::GcmMessage;
 
-use super::{AeadAlgorithm, BaseAead, Batch, EspTransform, FlatMessage, Header, Limits, mode};
+use super::{
+    AeadAlgorithm, BaseAead, Batch, EspTransform, FlatMessage, Header, Limits, SaltedKey, mode,
+};
 use crate::budget::Budget;
 use crate::buffers::{Buffers, Input};
 use crate::drivers::tiers::aes;
@@ -123,10 +125,13 @@ impl BaseAead for Gcm {
     }
 }
 
-impl EspTransform for Gcm {
+impl SaltedKey for Gcm {
     const ESP_ALGORITHM: &'static str = "rfc4106(gcm(aes))";
     const ESP_DRIVERS: &'static [Driver] =
         drivers_of!("rfc4106(gcm(aes))", "rfc4106-gcm-aes", aes::Tier);
     const SALTED_KEY_LENGTHS: &'static Lengths = SALTED_KEY_LENGTHS;
+}
+
+impl EspTransform for Gcm {
     const ESP_TAG_LENGTHS: &'static Lengths = &Lengths::one_of(&[8, 12, 16]);
 }

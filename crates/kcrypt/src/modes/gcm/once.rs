@@ -43,7 +43,10 @@ impl GcmWork for Work<'_, '_> {
         if message.is_one_shot {
             return message.one_shot(gcm, budget, tag);
         }
-        let (nonce, direction) = (message.nonce, message.operation.direction());
+        let (nonce, direction) = (
+            crate::modes::sized(message.nonce),
+            message.operation.direction(),
+        );
         let lengths = [message.aad.len() as u64, message.text.len() as u64];
         let mut state = GcmState::start(&GcmState::first_counter(nonce), nonce.len());
         for aad in message.aad.chunks(SLICE) {

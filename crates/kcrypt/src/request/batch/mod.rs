@@ -2,16 +2,17 @@
 
 mod aead;
 mod cipher;
+mod hash;
 
 use core::cell::Cell;
 use core::marker::PhantomData;
 
 pub(crate) use aead::{AeadBatch, AeadEntry, AeadParts, Tag};
 pub(crate) use cipher::CipherEntry;
+pub(crate) use hash::HashEntry;
 use kcrypt_core::cpu::Features;
 
 use super::Request;
-use super::aead::LEAST_WORK;
 use crate::budget::Budget;
 use crate::drivers::prefetch;
 use crate::lanes::{self, Entries, Work};
@@ -93,25 +94,6 @@ impl<'s, K> BatchRequest<'s, K> {
     #[inline(always)]
     pub(crate) fn new(keys: K, held: Option<&'s Section<'s>>) -> Self {
         Self { keys, held }
-    }
-
-    /// Gives each entry the result of `run`, for work that has no lanes.
-    #[inline]
-    pub(crate) fn each<'k, E: Entry>(
-        self,
-        entries: &mut [E],
-        run: impl Fn(&K::Mode, &mut Budget<'_>, &mut E) -> Result<(), Error>,
-    ) -> Result<(), Error>
-    where
-        K: Keys<'k, E>,
-    {
-        self.in_section((), entries, |work, budget, entries| {
-            for entry in entries {
-                budget.spend(LEAST_WORK);
-                let result = run(work.keys.key(entry), budget, entry);
-                work.failures.record(entry, result);
-            }
-        })
     }
 
     /// A batch of one is inlined as a single call is, and costs little more.
@@ -233,6 +215,7 @@ impl<'k, K: Keys<'k, E>, J: Copy, E: Entry> Entries<'k> for Running<'_, K, J, E>
     }
 }
 
+#[derive(Default)]
 struct Failures(Cell<usize>);
 
 impl Failures {
