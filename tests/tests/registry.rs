@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use kcrypt::algorithms::{Cbc, Ctr, Esp, Xctr};
+use kcrypt::algorithms::{Cbc, CbcEssiv, Ctr, Esp, Xctr};
 use kcrypt::registry::{
     Descriptor, DriverKey, Filter, Hash, HashRequest, Kind, Registry, Sizes, Skcipher,
     SkcipherRequest,
@@ -262,9 +262,11 @@ fn drivers_of(algorithm: &str) -> Vec<&'static Descriptor> {
 fn ivs_are_left_as_linux_leaves_them() {
     let (key, iv, plaintext) = ([1; 16], [0xfe; 16], [2; 48]);
     let cbc = Cbc::expected(&key, &iv, &plaintext);
+    let essiv = CbcEssiv::expected(&key, &iv, &plaintext);
     let three_later = (u128::from_be_bytes(iv) + 3).to_be_bytes();
     for (algorithm, ciphertext, next_iv) in [
         ("cbc(aes)", cbc.clone(), &cbc[32..]),
+        ("essiv(cbc(aes),sha256)", essiv.clone(), &essiv[32..]),
         (
             "ctr(aes)",
             Ctr::expected(&key, &iv, &plaintext[..33]),

@@ -253,6 +253,7 @@ fn a_batch_in_lanes() {
     check_on::<a::ChaChaPoly>(seal);
     check_on::<a::Cbc>(encrypt);
     check_on::<a::CbcCts>(encrypt);
+    check_on::<a::CbcEssiv>(encrypt);
     check_on::<a::ChaCha>(encrypt);
 }
 
@@ -322,6 +323,9 @@ fn calls_on_a_keys_bytes() {
     cipher::<a::CbcCts>();
     cipher::<a::Hctr2>();
     cipher::<a::Ctr>();
+    check(LEN, 1, |key: &Key<a::CbcEssiv>, memory| {
+        CipherKey::decrypt_once(key, &KEY, &[2; 16], memory).unwrap();
+    });
 }
 
 /// Shows too that a request which did not yield would be seen.

@@ -118,6 +118,7 @@ pub fn all() -> Vec<Algorithm> {
         cipher!("chacha20", a::ChaCha, calls::stream, Pieces, Batch),
         cipher!("aes-cbc", a::Cbc, calls::cipher, Batch, KeyedBatch),
         cipher!("aes-cbc-cts", a::CbcCts, calls::cipher, Batch),
+        cipher!("aes-cbc-essiv", a::CbcEssiv, calls::cipher, Batch),
         cipher!("aes-ecb", a::Ecb, calls::cipher),
         Algorithm {
             calls: &[InPlace],

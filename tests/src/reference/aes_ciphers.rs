@@ -112,6 +112,17 @@ reference!(
     }
 );
 
+reference!(
+    a::CbcEssiv,
+    |key, sector, text| {
+        use sha2::{Digest, Sha256};
+        <a::Cbc as CipherReference>::expected(key, &ecb(&Sha256::digest(key), sector), text)
+    },
+    fn takes(len: usize) -> bool {
+        len.is_multiple_of(16)
+    }
+);
+
 // The `cts` crate would steal from a lone block, which SP 800-38A's addendum leaves as plain CBC.
 reference!(
     a::CbcCts,

@@ -1,6 +1,6 @@
 //! CMAC, key wrap and CTR_DRBG.
 
-use aes::cipher::InnerInit;
+use aes_kw::InnerInit;
 use cmac::Mac;
 
 use super::aes_block;

@@ -62,6 +62,7 @@ contract! {
     aes_xctr: Cipher::of::<a::Xctr>(),
     aes_cbc: Cipher::of::<a::Cbc>(),
     aes_cbc_cts: Cipher::of::<a::CbcCts>(),
+    aes_cbc_essiv: Cipher::of::<a::CbcEssiv>(),
     aes_ecb: Cipher::of::<a::Ecb>(),
     chacha20: Cipher::of::<a::ChaCha>(),
 }

@@ -222,6 +222,14 @@ pub type AesCbc = Key<a::Cbc>;
 #[doc(alias("cts(cbc(aes))", "CbcCs3"))]
 pub type AesCbcCts = Key<a::CbcCts>;
 
+/// AES-CBC with ESSIV over SHA-256, for older LUKS volumes and fscrypt's AES-128 files. The key has
+/// 16, 24 or 32 bytes, and a text is whole blocks. The IV is the sector's number, little-endian.
+/// For new data, choose [`AesXts`].
+#[doc = cipher_calls!()]
+#[doc = cipher_example!(AesCbcEssiv, key: 32, iv: "&100u128.to_le_bytes()", text: "two whole blocks, and no padding")]
+#[doc(alias("essiv(cbc(aes),sha256)", "aes-cbc-essiv:sha256"))]
+pub type AesCbcEssiv = Key<a::CbcEssiv>;
+
 /// The bare AES block cipher, with the empty IV `&[]`. Equal blocks give equal ciphertext, so it
 /// is a building block, as in QUIC's header protection, and not a way to encrypt data.
 #[doc = cipher_calls!()]

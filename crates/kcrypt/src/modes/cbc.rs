@@ -37,7 +37,7 @@ pub(crate) fn cbc_chain(
 }
 
 #[inline(always)]
-fn crypt_blocks(
+pub(super) fn crypt_blocks(
     aes: &AesKey,
     simd: SimdToken<'_>,
     direction: Direction,

@@ -9,7 +9,7 @@ use crate::drivers::{
     AesEncryptDriver, AesEncryptKey, AesKeyBytes, BLOCK, Block, Direction, Primitive, drivers_of,
 };
 use crate::lanes::Queue;
-use crate::secret::{Secret, key_word, top_bit_spread, wiping_stack};
+use crate::secret::{Secret, in_general_register, key_word, top_bit_spread, wiping_stack};
 use crate::{Driver, Error, Lengths};
 
 /// The algorithm of [`AesCmac`](crate::AesCmac).
@@ -56,7 +56,7 @@ fn words(block: &Block) -> [u64; 2] {
 #[inline(always)]
 fn store_words(block: &mut Block, words: [u64; 2]) {
     for (half, word) in block.as_chunks_mut().0.iter_mut().zip(words) {
-        *half = key_word(&word.to_le_bytes()).to_le_bytes();
+        *half = in_general_register(word).to_le_bytes();
     }
 }
 

@@ -8,7 +8,7 @@ use crate::budget::{Budget, SLICE, SimdToken};
 use crate::buffers::InOut;
 use crate::drivers::tiers::aes;
 use crate::drivers::{AesEncryptDriver, AesEncryptKey, BLOCK, Block, Primitive, drivers_of};
-use crate::secret::{Secret, copy_word, key_word, wiping_stack};
+use crate::secret::{Secret, copy_secret, in_general_register, key_word, wiping_stack};
 use crate::{Driver, Error, Lengths};
 
 const KEY: usize = 32;
@@ -148,8 +148,7 @@ impl Drbg {
         if !ragged.is_empty() {
             let mut block = Secret::zeroed();
             self.keystream(budget.spend(BLOCK), core::slice::from_mut(&mut block));
-            ragged.fill(0);
-            wiping_stack::<SPILLS>(|| xor_into(ragged, &*block));
+            copy_secret(ragged, &block[..ragged.len()]);
         }
         self.update(budget.spend(SEED), &seed);
     }
@@ -158,8 +157,7 @@ impl Drbg {
     fn set(&mut self, simd: SimdToken<'_>, tier: aes::Tier, seed: &Seed) {
         let (key, counter) = seed.split_at(KEY);
         self.aes.set(simd, tier, aes_key(key));
-        let words = self.counter.as_chunks_mut().0.iter_mut();
-        (words.zip(counter.as_chunks().0)).for_each(|(to, from)| copy_word(to, from));
+        copy_secret(&mut *self.counter, counter);
     }
 
     #[inline]
@@ -195,7 +193,7 @@ fn load_count(block: &Block) -> u128 {
 fn store_count(block: &mut Block, count: u128) {
     let words = [(count >> 64) as u64, count as u64];
     for (half, word) in block.as_chunks_mut().0.iter_mut().zip(words) {
-        *half = key_word(&word.to_be_bytes()).to_le_bytes();
+        *half = in_general_register(word.swap_bytes()).to_le_bytes();
     }
 }
 
@@ -209,7 +207,7 @@ fn xor_into(secret: &mut [u8], input: &[u8]) {
         *word = (key_word(word) ^ key_word(input)).to_le_bytes();
     }
     for (byte, &input) in bytes.iter_mut().zip(input_bytes) {
-        *byte ^= key_word(&u64::from(input).to_le_bytes()) as u8;
+        *byte ^= in_general_register(input.into()) as u8;
     }
 }
 

@@ -9,7 +9,7 @@ use crate::drivers::tiers::aes;
 use crate::drivers::{
     AesDriver, AesEncryptDriver, AesKey, AesKeyBytes, BLOCK, Block, Primitive, drivers_of,
 };
-use crate::secret::{Secret, copy_word, key_word, tag_matches, wiping_stack};
+use crate::secret::{Secret, copy_secret, copy_word, key_word, tag_matches, wiping_stack};
 use crate::{Driver, Error, Lengths};
 
 const SEMIBLOCK: usize = BLOCK / 2;
@@ -111,7 +111,10 @@ impl<const PADDED: bool> KeyWrap<PADDED> {
                 match whole.get(at) {
                     _ if step >= body.len() as u64 => copy_word(right, &body[at]),
                     Some(semiblock) => copy_word(right, semiblock),
-                    None => *right = zero_padded(ragged),
+                    None => {
+                        *right = [0; SEMIBLOCK];
+                        copy_secret(right, ragged);
+                    }
                 }
                 self.0.ecb_encrypt(simd, InOut::in_place(&mut *block));
                 let (left, right) = halves(&mut block);
@@ -210,11 +213,4 @@ fn halves(block: &mut Block) -> (&mut Semiblock, &mut Semiblock) {
         unreachable!("it has two")
     };
     (left, right)
-}
-
-/// A copy of so few bytes might go through a vector register.
-#[inline]
-fn zero_padded(bytes: &[u8]) -> Semiblock {
-    let push = |high: u64, &byte| key_word(&(high << 8 | u64::from(byte)).to_le_bytes());
-    bytes.iter().rev().fold(0, push).to_le_bytes()
 }

@@ -1,4 +1,4 @@
-//! Batches of the modes whose work is mostly one CBC chain: CBC and CTS encryption, CCM and CMAC.
+//! Batches of the modes whose work is mostly one CBC chain: CBC's encryptions, CCM and CMAC.
 
 use super::{Batch, LaneMessage, Mode};
 use crate::budget::{Budget, SLICE};

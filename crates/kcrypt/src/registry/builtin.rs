@@ -45,6 +45,7 @@ algorithms! {
     skcipher(Xctr): [32, 16, RAGGED, 0] => hex!("e9c4 c94c 4467 59b3");
     skcipher(Cbc): [32, 16, BLOCKS, 0] => hex!("58a8 4796 f748 be1a");
     skcipher(CbcCts): [32, 16, RAGGED, 0] => hex!("8e78 6a99 76db 6bd5");
+    skcipher(CbcEssiv): [32, 16, BLOCKS, 0] => hex!("6cb9 6ea5 eb25 8949");
     skcipher(Ecb): [32, 0, BLOCKS, 0] => hex!("5ba3 4199 691d dcb6");
     skcipher(ChaCha): [32, 16, RAGGED, 0] => hex!("ae58 ab68 6434 5e4a");
     hash(Cmac): [32, 0, RAGGED, 16] => hex!("780a 6ab1 0907 ce6d");

@@ -45,6 +45,11 @@ impl Needles {
                 needles.add_aes(key);
                 nonces.for_each(|nonce| needles.add_siv_keys(key, &nonce));
             }
+            "aes-cbc-essiv" => {
+                let iv_key = <sha2::Sha256 as sha2::Digest>::digest(key);
+                needles.add_aes(key);
+                needles.add_aes(&iv_key);
+            }
             "aes-cmac" | "aes-cmac-batch" => needles.add_cmac(key),
             "aes-kw" | "aes-kwp" => {
                 let Message { plaintext, aad, .. } = &case.messages[0];
