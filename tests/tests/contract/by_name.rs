@@ -37,7 +37,7 @@ fn batches(rng: &mut Rng) -> Vec<Vec<usize>> {
 
 /// Mostly a length that is accepted.
 fn length_for(rng: &mut Rng, accepted: &Lengths) -> usize {
-    let lens: Vec<_> = (0..=32)
+    let lens: Vec<_> = (0..=64)
         .filter(|&len| accepted.contains(len as u64))
         .collect();
     if rng.u8(..16) == 0 {
@@ -260,8 +260,8 @@ fn hashes_run_every_way() {
 fn hashes_take_their_data_in_any_pieces() {
     each_driver(Kind::Hash, |rng, entry, _, _| {
         let sizes = entry.sizes();
-        let [key_len, digest_len] =
-            [sizes.key, sizes.tag].map(|it| (1..).find(|&len| it.contains(len)).unwrap() as usize);
+        let [key_len, digest_len] = [sizes.key, sizes.tag]
+            .map(|it| (1..=64).find(|&len| it.contains(len)).unwrap_or(0) as usize);
         let key = entry.hash(&bytes(rng, key_len)).unwrap();
         for round in 0..sweep(20, 200) {
             let len = inputs::length(rng);
