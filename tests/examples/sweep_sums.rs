@@ -16,8 +16,8 @@ struct Case<'a> {
     text: &'a [u8],
 }
 
-/// The ciphertext, which a hash has none of, and the tag or digest padded with zeros.
-type Output = (Vec<u8>, [u8; 16]);
+/// The ciphertext, which a hash has none of, and the tag or digest.
+type Output = (Vec<u8>, Vec<u8>);
 type Reference = fn(Case) -> Output;
 
 const AES: &[usize] = &[16, 24, 32];
@@ -48,11 +48,12 @@ const ALGORITHMS: &[(&str, &[usize], usize, Reference)] = &[
 ];
 
 fn cipher<A: CipherReference>(case: Case) -> Output {
-    (A::expected(case.key, case.iv, case.text), [0; 16])
+    (A::expected(case.key, case.iv, case.text), Vec::new())
 }
 
 fn aead<A: AeadReference>(case: Case) -> Output {
-    A::expected(case.key, case.iv, case.aad, case.text)
+    let (ciphertext, tag) = A::expected(case.key, case.iv, case.aad, case.text);
+    (ciphertext, tag.into())
 }
 
 /// The AAD ends in a copy of the IV, which is not authenticated.
@@ -64,12 +65,12 @@ fn esp<A: AeadReference>(case: Case) -> Output {
 fn esp_gmac(case: Case) -> Output {
     let all = [case.aad, case.text].concat();
     let (_, tag) = a::Esp::<a::Gcm>::expected(case.key, case.iv, &all, &[]);
-    (case.text.into(), tag)
+    (case.text.into(), tag.into())
 }
 
 fn polyval(case: Case) -> Output {
     let key = case.key.try_into().unwrap();
-    (Vec::new(), reference::polyval(key, &[case.text]))
+    (Vec::new(), reference::polyval(key, &[case.text]).into())
 }
 
 fn crc32c(case: Case) -> Output {
@@ -77,7 +78,7 @@ fn crc32c(case: Case) -> Output {
     let seed = case.key.try_into().map_or(!0, u32::from_le_bytes);
     let mut digest = CRC.digest_with_initial(seed.reverse_bits());
     digest.update(case.text);
-    (Vec::new(), u128::from(digest.finalize()).to_le_bytes())
+    (Vec::new(), digest.finalize().to_le_bytes().into())
 }
 
 fn main() {
@@ -89,12 +90,13 @@ fn main() {
                 let start = *band.start();
                 let lengths = band.filter(|&len| cases::includes(algorithm, len, short));
                 let sum = lengths.fold(0, |sum, len| {
-                    let (ciphertext, tag) = reference(Case {
-                        key: &cases::key(key_len)[..key_len],
+                    let (ciphertext, mut tag) = reference(Case {
+                        key: &cases::key(algorithm, key_len)[..key_len],
                         iv: &cases::iv(algorithm, len)[..iv_len],
                         aad: cases::aad(algorithm, source, len),
                         text: cases::text(source, len),
                     });
+                    tag.resize(size_of::<cases::Tag>(), 0);
                     pattern::checksum(pattern::checksum(sum, &ciphertext), &tag)
                 });
                 println!("{algorithm}.{key_len}.{start}={sum}");

@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 use kcrypt::registry::{Aead, Descriptor, Handle, Hash, Kind, Skcipher};
 use kcrypt::{Buffers, Error, Lengths};
 
-use super::cases;
+use super::cases::{self, Tag};
 
 pub type Storage = [MaybeUninit<u8>; 8192];
 
@@ -22,7 +22,9 @@ pub enum AnyHandle<'s> {
 }
 
 pub fn key_lengths(descriptor: &Descriptor) -> impl Iterator<Item = usize> {
-    accepted(descriptor.sizes().key, 0..=64)
+    let sample = cases::sample_of_key_lengths(descriptor.driver().algorithm());
+    accepted(descriptor.sizes().key, 0..=255)
+        .filter(move |len| sample.is_none_or(|sample| sample.contains(len)))
 }
 
 fn accepted(
@@ -40,9 +42,9 @@ impl<'s> AnyKey<'s> {
         storage: &'s mut Storage,
         len: usize,
     ) -> Result<Self, Error> {
-        let key = &cases::key(len)[..len];
+        let key = &cases::key(descriptor.driver().algorithm(), len)[..len];
         let longest = |lengths| {
-            accepted(lengths, 0..=32)
+            accepted(lengths, 0..=size_of::<Tag>())
                 .last()
                 .expect("some length is accepted")
         };
@@ -63,8 +65,8 @@ impl<'s> AnyKey<'s> {
         mut iv: [u8; 32],
         aad: &[&[u8]],
         text: Buffers,
-    ) -> Result<[u8; 16], Error> {
-        let mut padded = [0; 16];
+    ) -> Result<Tag, Error> {
+        let mut padded = [0; _];
         let (iv, tag) = (&mut iv[..self.iv_len], &mut padded[..self.tag_len]);
         match &self.handle {
             AnyHandle::Skcipher(key) => key.encrypt(iv, text)?,
@@ -80,7 +82,7 @@ impl<'s> AnyKey<'s> {
         mut iv: [u8; 32],
         aad: &[&[u8]],
         text: Buffers,
-        tag: &[u8; 16],
+        tag: &Tag,
     ) -> Result<(), Error> {
         let iv = &mut iv[..self.iv_len];
         match &self.handle {

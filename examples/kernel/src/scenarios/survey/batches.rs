@@ -1,12 +1,12 @@
 //! The stack of batches that are large enough for lanes, and their results against single calls'.
 
 use kcrypt::algorithms::{AeadAlgorithm, CipherAlgorithm};
-use kcrypt::registry::{AeadRequest, SkcipherRequest};
+use kcrypt::registry::{AeadRequest, Handle, Hash, HashRequest, SkcipherRequest};
 use kcrypt::{Buffers, CipherPacket, Driver, Key, KeyedBatch, Packet};
 use spin::Mutex;
 
 use super::any_key::{AnyHandle, AnyKey};
-use super::cases;
+use super::cases::{self, Tag};
 use super::meter::Meter;
 
 /// Enough for two groups of lanes, and one over.
@@ -16,11 +16,11 @@ const AAD: &[u8] = &[7; 16];
 const TEXT: u8 = 5;
 
 /// A text, and its tag or IV. Opening is measured with a bad tag, which adds the undoing.
-type Frames<'a> = [(&'a mut [u8], &'a mut [u8; 16]); COUNT];
+type Frames<'a> = [(&'a mut [u8], &'a mut Tag); COUNT];
 
 /// Shows `calls` frames whose texts have each length that takes other paths through the lanes.
 fn each_length(driver: &Driver, name: &'static str, calls: &dyn Fn(&Meter, Frames)) {
-    static FRAMES: Mutex<[([u8; LONGEST], [u8; 16]); COUNT]> = Mutex::new([([0; _], [0; _]); _]);
+    static FRAMES: Mutex<[([u8; LONGEST], Tag); COUNT]> = Mutex::new([([0; _], [0; _]); _]);
     let (meter, frames) = (Meter::new(driver.name(), name), &mut *FRAMES.lock());
     for len in [60, 64, LONGEST] {
         if cases::is_valid(driver.algorithm(), len) {
@@ -35,8 +35,10 @@ fn each_length(driver: &Driver, name: &'static str, calls: &dyn Fn(&Meter, Frame
 
 pub fn aead<A: AeadAlgorithm>(key: &Key<A>, nonce: A::Nonce) {
     each_length(key.driver(), "batch in lanes", &|meter, frames| {
-        let mut packets =
-            frames.map(|(text, tag)| Packet::new(nonce, AAD, Buffers::in_place(text), tag));
+        let mut packets = frames.map(|(text, tag)| {
+            let tag = tag.first_chunk_mut().expect("it holds any tag");
+            Packet::new(nonce, AAD, Buffers::in_place(text), tag)
+        });
         meter.measure(|| key.open_batch(&mut packets));
         meter.measure(|| key.seal_batch(&mut packets));
         let mut packets = packets.map(|packet| (key, packet));
@@ -72,18 +74,16 @@ pub fn by_name(driver: &Driver, key: &AnyKey) {
                 let mut ivs = ivs.iter().map(|iv| &iv[..key.iv_len]).cycle();
                 let mut next_iv = || ivs.next().expect("it cycles");
                 let mut requests = (frames.each_mut()).map(|(text, tag)| {
-                    AeadRequest::new(next_iv(), &[AAD], Buffers::in_place(text), &tag[..])
+                    AeadRequest::new(next_iv(), &[AAD], Buffers::in_place(text), &tag[..key.tag_len])
                 });
                 meter.measure(|| handle.open_batch(&mut requests));
                 let mut requests = (frames.each_mut()).map(|(text, tag)| {
-                    AeadRequest::new(next_iv(), &[AAD], Buffers::in_place(text), &mut tag[..])
+                    AeadRequest::new(next_iv(), &[AAD], Buffers::in_place(text), &mut tag[..key.tag_len])
                 });
                 meter.measure(|| handle.seal_batch(&mut requests));
             }
             AnyHandle::Hash(handle) => {
-                let mut hasher = handle.hasher().expect("kcrypt's hashes take pieces");
-                meter.measure(|| hasher.update(frames[0].0));
-                return meter.measure(|| hasher.finish(&mut frames[0].1[..key.tag_len]));
+                return hash(driver, meter, handle, key.tag_len, frames);
             }
         }
         for ((text, own_tag), iv) in frames.into_iter().zip(ivs) {
@@ -96,4 +96,25 @@ pub fn by_name(driver: &Driver, key: &AnyKey) {
             );
         }
     });
+}
+
+/// The messages differ in their first bytes, and end in different blocks.
+fn hash(driver: &Driver, meter: &Meter, key: &Handle<dyn Hash>, len: usize, mut frames: Frames) {
+    let mut hasher = key.hasher().expect("kcrypt's hashes take pieces");
+    meter.measure(|| hasher.update(frames[0].0));
+    meter.measure(|| hasher.finish(&mut frames[0].1[..len]));
+
+    let mut index = 0;
+    let mut frames = frames.map(|(text, tag)| {
+        index += 1;
+        text[0] = index as u8;
+        ([&text[..text.len() - 3 * index]], &mut tag[..len])
+    });
+    let mut requests = (frames.each_mut()).map(|(data, digest)| HashRequest::new(data, digest));
+    meter.measure(|| key.digest_batch(&mut requests));
+    for (data, digest) in frames {
+        let expected = &mut [0; size_of::<Tag>()][..len];
+        let is_right = key.digest(&data, expected).is_ok() && digest == expected;
+        assert!(is_right, "{}: a batch is wrong", driver.name());
+    }
 }

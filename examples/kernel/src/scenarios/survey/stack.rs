@@ -7,6 +7,7 @@ use kcrypt::registry::{Descriptor, Kind, Registry};
 use kcrypt::{Buffers, Error, Key, KeySlot, Packet};
 
 use super::any_key::{AnyHandle, AnyKey, key_lengths};
+use super::cases::Tag;
 use super::meter::Meter;
 use super::shapes::{AAD, BAD_TAG, LONGEST, each_length, each_shape};
 use super::{batches, cases, once, scattered};
@@ -77,7 +78,7 @@ fn by_name(descriptor: &'static Descriptor) -> Result<(), Error> {
     let len = key_lengths(descriptor)
         .last()
         .expect("some length is accepted");
-    let secret = &cases::key(len)[..len];
+    let secret = &cases::key(driver.algorithm(), len)[..len];
     Meter::new(driver.name(), "set-up by name").measure(|| match descriptor.kind() {
         Kind::Skcipher => descriptor.skcipher_in(&mut storage, secret).map(drop),
         Kind::Aead => descriptor.aead_in(&mut storage, secret).map(drop),
@@ -87,7 +88,7 @@ fn by_name(descriptor: &'static Descriptor) -> Result<(), Error> {
     let key = AnyKey::new(descriptor, &mut storage, len)?;
     each_shape(driver, "by name", &|meter, aad, mut text| {
         let iv = &mut cases::iv(driver.algorithm(), 0)[..key.iv_len];
-        let tag = &mut [0; 16][..key.tag_len];
+        let tag = &mut [0; size_of::<Tag>()][..key.tag_len];
         match &key.handle {
             AnyHandle::Skcipher(key) => {
                 meter.measure(|| key.encrypt(iv, text.reborrow()));
@@ -108,7 +109,7 @@ fn by_name(descriptor: &'static Descriptor) -> Result<(), Error> {
 
 /// Measures in-place set-up on each driver of `A`, and hands the key on with its bytes.
 fn typed<A: Algorithm>(key_len: usize, use_key: impl Fn(&Key<A>, &[u8])) {
-    let secret = &cases::key(key_len)[..key_len];
+    let secret = &cases::key(Key::<A>::drivers()[0].algorithm(), key_len)[..key_len];
     let mut slot = KeySlot::<A>::new();
     for driver in Key::<A>::drivers()
         .iter()
