@@ -108,6 +108,32 @@ pub enum Error {
     #[error("the halves of an XTS key must differ; AesXtsAllowingEqualHalves opens such old data")]
     EqualKeyHalves,
 
+    /// A registry key for `authenc` or `authencesn` does not start as Linux's do.
+    #[error(
+        "an authenc key must start with the numbers 8 and 1, as host-endian u16s, and the cipher key's length"
+    )]
+    AuthencKeyHeader,
+
+    /// Its header gives the cipher key a length that AES does not take.
+    #[error(
+        "the authenc key's header gives the cipher key {stated} bytes, but must give 16, 24 or 32, as a big-endian u32"
+    )]
+    AuthencCipherKeyLength {
+        /// The length in the header.
+        stated: u32,
+    },
+
+    /// It ends before the cipher key that its header states.
+    #[error(
+        "the authenc key's header gives the cipher key {stated} bytes, but only {room} follow it"
+    )]
+    AuthencKeyCutShort {
+        /// The length in the header.
+        stated: u32,
+        /// The bytes after the header.
+        room: usize,
+    },
+
     /// The buffer ends in the middle of a sector.
     #[error("{len} bytes are not a whole number of {sector_len}-byte sectors")]
     PartialSector {

@@ -77,6 +77,15 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// Takes off the bytes at the start that lie in one piece, unless none is left.
+    #[inline]
+    pub(crate) fn take_flat(&mut self, meter: &mut impl Meter) -> Option<&'a [u8]> {
+        if self.len == 0 {
+            return None;
+        }
+        self.split_to(meter, self.cursor.run).flat()
+    }
+
     /// Copies to the start of `out`, as much as fits.
     #[inline]
     pub(crate) fn copy_to(mut self, meter: &mut impl Meter, out: &mut [u8]) {

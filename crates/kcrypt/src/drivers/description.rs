@@ -3,6 +3,7 @@
 use kcrypt_core::cpu::{self, Features};
 
 use super::tiers::Family;
+use crate::Error;
 
 /// One implementation of one algorithm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,6 +109,23 @@ impl Driver {
     #[inline]
     pub(crate) const fn base_priority(&self) -> u32 {
         self.priority
+    }
+
+    /// The one of an algorithm's `drivers` that ranks highest on this CPU.
+    #[inline(always)]
+    pub(crate) fn best_of(
+        drivers: &'static [Self],
+        algorithm: &'static str,
+    ) -> Result<&'static Self, Error> {
+        let available = drivers.iter().filter(|driver| driver.is_available());
+        let best = available.max_by_key(|driver| driver.priority());
+        best.ok_or(Error::NoDriverForCpu { algorithm })
+    }
+
+    #[inline]
+    pub(crate) fn named(drivers: &'static [Self], name: &str) -> Result<&'static Self, Error> {
+        let driver = drivers.iter().find(|driver| driver.name() == name);
+        driver.ok_or(Error::NoSuchDriver)
     }
 
     /// One driver for each tier of a family.

@@ -62,7 +62,13 @@ pub(crate) trait Family: Copy + 'static {
     /// written to fold to a few tests of one word.
     #[inline]
     fn best() -> Option<Self> {
-        let mut features = cpu::features();
+        Self::best_with(cpu::features())
+    }
+
+    /// The same, if the CPU had only those of its features that are `allowed`.
+    #[inline]
+    fn best_with(allowed: Features) -> Option<Self> {
+        let mut features = allowed;
         if features.contains(Features::PREFER_YMM) {
             features = features.difference(Features::AVX512F);
         }

@@ -2,6 +2,7 @@
 
 mod aead;
 mod aliases;
+mod authenc;
 mod cipher;
 mod cmac;
 mod crc32c;
@@ -24,6 +25,7 @@ mod xts;
 use core::fmt;
 
 pub use aliases::*;
+pub use authenc::*;
 pub use cmac::CmacHasher;
 pub use crc32c::{Crc32c, crc32c};
 pub use drbg::CtrDrbg;
@@ -114,18 +116,11 @@ impl<A: Algorithm> Key<A> {
 
     #[inline]
     fn best_driver() -> Result<&'static Driver, Error> {
-        let available = A::DRIVERS.iter().filter(|driver| driver.is_available());
-        let best = available.max_by_key(|driver| driver.priority());
-        best.ok_or(Error::NoDriverForCpu {
-            algorithm: A::ALGORITHM,
-        })
+        Driver::best_of(A::DRIVERS, A::ALGORITHM)
     }
 
     fn named_driver(name: &str) -> Result<&'static Driver, Error> {
-        A::DRIVERS
-            .iter()
-            .find(|driver| driver.name() == name)
-            .ok_or(Error::NoSuchDriver)
+        Driver::named(A::DRIVERS, name)
     }
 
     /// `driver` is one of `A::DRIVERS`, perhaps renamed.

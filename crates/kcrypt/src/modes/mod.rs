@@ -9,6 +9,7 @@
 #![expect(private_bounds)]
 
 mod aead;
+mod authenc;
 mod cbc;
 mod ccm;
 mod chacha;
@@ -37,6 +38,7 @@ use core::panic::{RefUnwindSafe, UnwindSafe};
 
 // What is `pub` among these is the module `algorithms`.
 pub use aead::*;
+pub use authenc::*;
 pub use cbc::*;
 pub use ccm::*;
 pub use chacha::*;

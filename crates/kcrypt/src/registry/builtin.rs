@@ -3,6 +3,7 @@
 use hex_literal::hex;
 
 use super::Descriptor;
+use super::authenc::{AuthencEsnOf, AuthencOf, authenc};
 use super::crc32c::{SeededCrc32c, seeded};
 use super::hashes::{HmacOf, KeyedBlake2s, Keying, Unkeyed, never_refusing};
 use super::known_answer::{BLOCKS, KnownAnswer, RAGGED};
@@ -36,6 +37,14 @@ algorithms! {
     aead(ChaChaPoly, Plain): [32, 12, RAGGED, 16] => hex!("a902 5e45 9210 c03c");
     aead(Esp<ChaChaPoly>, Rfc7634): [36, 8, RAGGED, 16] => hex!("8dc9 f48f de8f 15d7");
     aead(XChaChaPoly, Plain): [32, 24, RAGGED, 16] => hex!("53a5 596f 9d14 7ca5");
+    authenc(AuthencOf<Sha1ForLegacyProtocols>): [64, 16, BLOCKS, 20] => hex!("b68e 7827 cac9 03ea");
+    authenc(AuthencOf<Sha256>): [64, 16, BLOCKS, 32] => hex!("a078 183f bf11 5c3d");
+    authenc(AuthencOf<Sha384>): [64, 16, BLOCKS, 48] => hex!("1e0a de38 fc3e d756");
+    authenc(AuthencOf<Sha512>): [64, 16, BLOCKS, 64] => hex!("209c bfe8 debf 092f");
+    authenc(AuthencEsnOf<Sha1ForLegacyProtocols>): [64, 16, BLOCKS, 20] => hex!("4234 0975 6a47 3fd4");
+    authenc(AuthencEsnOf<Sha256>): [64, 16, BLOCKS, 32] => hex!("9881 0e1c 2cc1 df5e");
+    authenc(AuthencEsnOf<Sha384>): [64, 16, BLOCKS, 48] => hex!("6b55 624c f73d ccaa");
+    authenc(AuthencEsnOf<Sha512>): [64, 16, BLOCKS, 64] => hex!("f2c5 b0ae 7ce9 bd85");
     // Linux takes equal key halves, and volumes that it wrote must open.
     skcipher(XtsAllowingEqualHalves): [64, 16, RAGGED, 0] => hex!("2d43 1a62 c9d4 dec4");
     skcipher(Hctr2): [32, 32, RAGGED, 0] => hex!("ff45 c8ac 017f d201");

@@ -8,7 +8,8 @@
 pub(super) const RAGGED: usize = 1333;
 pub(super) const BLOCKS: usize = RAGGED / 16 * 16;
 
-/// The key, IV, AAD (20 bytes) and text are the starts of [`pattern`] 1, 2, 3 and 4.
+/// The key, IV, AAD (20 bytes) and text are the starts of [`pattern`] 1, 2, 3 and 4. An
+/// authenc key has its header written over that.
 pub(super) struct KnownAnswer {
     pub(super) algorithm: &'static str,
     pub(super) key_len: usize,

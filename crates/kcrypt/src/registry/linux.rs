@@ -31,7 +31,7 @@ impl<A: Mode, C: 'static> DriverKey for Registered<A, C> {
 }
 
 /// Describes no driver yet: `builtin` makes a copy for each.
-const TEMPLATE: Driver = Driver::new("", "", 0);
+pub(super) const TEMPLATE: Driver = Driver::new("", "", 0);
 
 pub(super) const fn skcipher<A: CipherMode>() -> Descriptor {
     let sizes = Sizes::new(A::KEY_LENGTHS, A::IV_LENGTHS, &Lengths::NONE);
@@ -180,7 +180,7 @@ impl<A: AeadMode, C: Convention<A>> Registered<A, C> {
 }
 
 /// The tag of an [`AeadRequest`], whose type says which way it goes.
-trait RequestTag {
+pub(super) trait RequestTag {
     const BATCH: AeadBatch;
 
     fn as_tag(&mut self) -> Tag<'_>;

@@ -15,6 +15,7 @@
 //! # Ok::<(), kcrypt::Error>(())
 //! ```
 
+mod authenc;
 mod builtin;
 mod crc32c;
 mod descriptor;

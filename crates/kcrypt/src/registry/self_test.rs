@@ -2,6 +2,7 @@
 
 use core::mem::MaybeUninit;
 
+use super::authenc::put_key_header;
 use super::builtin::KNOWN_ANSWERS;
 use super::known_answer::{KnownAnswer, RAGGED, fingerprint, pattern};
 use super::{Descriptor, Kind};
@@ -35,7 +36,10 @@ impl Descriptor {
     #[inline]
     fn gives(&'static self, known: &KnownAnswer) -> Result<bool, Error> {
         let storage = &mut [MaybeUninit::uninit(); STORAGE];
-        let (key, iv, aad) = (pattern::<64>(1), pattern::<32>(2), pattern::<20>(3));
+        let (mut key, iv, aad) = (pattern::<64>(1), pattern::<32>(2), pattern::<20>(3));
+        if known.algorithm.starts_with("authenc") {
+            put_key_header(&mut key);
+        }
         let (key, aad) = (&key[..known.key_len], &[&aad[..]]);
         let (mut text, mut tag) = (pattern::<RAGGED>(4), [0; 64]);
         let (text, tag) = (&mut text[..known.text_len], &mut tag[..known.tag_len]);

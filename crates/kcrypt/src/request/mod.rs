@@ -2,14 +2,17 @@
 //! the section once, and compare the tag. Only the checks and the entry can refuse.
 
 mod aead;
+mod authenc;
 mod batch;
 mod cipher;
 mod once;
 mod route;
 
 pub(crate) use aead::{AfterBadTag, verdict};
+pub(crate) use authenc::AuthencParts;
 pub(crate) use batch::{
-    AeadBatch, AeadEntry, AeadParts, BatchRequest, CipherEntry, Entry, HashEntry, Keys, Tag,
+    AeadBatch, AeadEntry, AeadParts, AuthencEntry, BatchRequest, CipherEntry, Entry, HashEntry,
+    Keys, Tag,
 };
 pub(crate) use once::OneTimeKey;
 

@@ -61,7 +61,15 @@ pub(crate) enum Tag<'e> {
 
 impl Tag<'_> {
     #[inline(always)]
-    fn bytes(&self) -> &[u8] {
+    pub(crate) fn reborrow(&mut self) -> Tag<'_> {
+        match self {
+            Self::Writable(bytes) => Tag::Writable(bytes),
+            Self::ReadOnly(bytes) => Tag::ReadOnly(bytes),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn bytes(&self) -> &[u8] {
         match self {
             Self::Writable(bytes) => bytes,
             Self::ReadOnly(bytes) => bytes,

@@ -1,6 +1,7 @@
 //! Many messages for one entry into the section.
 
 mod aead;
+mod authenc;
 mod cipher;
 mod hash;
 
@@ -8,6 +9,7 @@ use core::cell::Cell;
 use core::marker::PhantomData;
 
 pub(crate) use aead::{AeadBatch, AeadEntry, AeadParts, Tag};
+pub(crate) use authenc::AuthencEntry;
 pub(crate) use cipher::CipherEntry;
 pub(crate) use hash::HashEntry;
 use kcrypt_core::cpu::Features;
