@@ -8,6 +8,7 @@ nothing.
 
 import hashlib
 import hmac
+from functools import partial
 from pathlib import Path
 
 from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
@@ -44,6 +45,20 @@ def blake2s(key, text):
     return hashlib.blake2s(text, key=key).digest()
 
 
+class Authenc:
+    """CBC and then HMAC, with Linux's conventions and a tag of 16 bytes."""
+
+    def __init__(self, name, has_esn, key):
+        self.name, self.has_esn = name, has_esn
+        aes_len = int.from_bytes(key[4:8], "big")
+        self.mac_key, self.aes_key = key[8:-aes_len], key[-aes_len:]
+
+    def encrypt(self, iv, text, aad):
+        sealed = aes(modes.CBC)(self.aes_key, iv, text)
+        covered = aad[:4] + aad[8:] + sealed + aad[4:8] if self.has_esn else aad + sealed
+        return sealed + hmac.digest(self.mac_key, covered, self.name)[:16]
+
+
 # file, kind, algorithm, implementation, key lengths, IV length, text lengths
 FILES = [
     ("gcm", "aead", "gcm(aes)", aead.AESGCM, [16, 24, 32], 12, WITH_SLICING),
@@ -62,6 +77,10 @@ for bits in [1, 224, 256, 384, 512]:
     name = f"sha{bits}"
     FILES.append((name, "hash", name, sha(name), [0], 0, HASHED))
     FILES.append((f"hmac-{name}", "hash", f"hmac({name})", hmac_sha(name), [20, 64, 129], 0, HASHED))
+    for template in ["authenc", "authencesn"] if bits != 224 else []:
+        implementation = partial(Authenc, name, template == "authencesn")
+        algorithm = f"{template}(hmac({name}),cbc(aes))"
+        FILES.append((f"{template}-{name}", "aead", algorithm, implementation, [16, 24, 32], 16, [0, 48, 272]))
 
 
 def case(kind, algorithm, implementation, count, key_len, iv_len, length):
@@ -69,9 +88,12 @@ def case(kind, algorithm, implementation, count, key_len, iv_len, length):
         return hashlib.shake_128(f"{algorithm} {count} {name}".encode()).digest(size)
 
     key, iv, text = seeded("key", key_len), seeded("iv", iv_len), seeded("text", length)
+    is_authenc = algorithm.startswith("authenc")
+    if is_authenc:
+        key = bytes([8, 0, 1, 0, 0, 0, 0, key_len]) + seeded("mac key", [0, 32, 129][count]) + key
     fields = {"Key": key, "IV": iv} if iv else {"Key": key}
     if kind == "aead":
-        aad = seeded("aad", [13, 0, 32, 300][count % 4])
+        aad = seeded("aad", [8, 24, 28][count] if is_authenc else [13, 0, 32, 300][count % 4])
         sealed = implementation(key).encrypt(iv, text, aad)
         fields |= {"AAD": aad, "PT": text, "CT": sealed[:-16], "Tag": sealed[-16:]}
     elif kind == "hash":

@@ -38,8 +38,12 @@ pub fn on_every_driver<A: Algorithm>(key: &[u8]) -> Vec<Key<A>> {
 pub fn shortest_key_and_iv(entry: &Descriptor) -> (Vec<u8>, Vec<u8>) {
     let [key, iv] = [entry.sizes().key, entry.sizes().iv]
         .map(|accepted| (0..).find(|&len| accepted.contains(len)).unwrap());
+    let mut key = Vec::from_iter(0..key as u8);
+    if entry.driver().algorithm().starts_with("authenc") {
+        key = reference::authenc_key([&[], &key[..16]]);
+    }
     // CCM reads the 3 as its nonce's length.
-    ((0..key as u8).collect(), vec![3; iv as usize])
+    (key, vec![3; iv as usize])
 }
 
 /// Like `assert_eq!` on bytes, but names the first difference instead of printing megabytes.

@@ -39,9 +39,19 @@ impl Bench<'_> {
             accepted(sizes.key, 64).cycle().nth(len / 16)?,
             seed ^ 3,
         );
+        let is_authenc = name.starts_with("authenc");
+        if is_authenc {
+            // Linux's header, for the longest AES key that fits.
+            let aes_len = (key.len() as u32 / 8 * 8 - 8).min(32);
+            key[..4].copy_from_slice([8, 1].map(u16::to_ne_bytes).as_flattened());
+            key[4..8].copy_from_slice(&aes_len.to_be_bytes());
+        }
         let iv_len = accepted(sizes.iv, 32).last()?;
         let aad_len = if iv_len == ESP_IV {
             ESP_AAD
+        } else if is_authenc {
+            len.is_multiple_of(16)
+                .then_some(8 + len * 7 % (LONGEST_AAD - 8))?
         } else {
             len * 7 % LONGEST_AAD
         };

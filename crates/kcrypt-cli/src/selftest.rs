@@ -17,7 +17,7 @@ pub fn run(out: &mut impl Write) -> io::Result<bool> {
             Err(error) => (&mut failed, format!("FAILED: {error}")),
         };
         *count += 1;
-        writeln!(out, "{:40} {verdict}", descriptor.driver().name())?;
+        writeln!(out, "{:44} {verdict}", descriptor.driver().name())?;
     }
     writeln!(out, "{passed} passed, {failed} failed, {skipped} skipped")?;
     Ok(passed > 0 && failed == 0)

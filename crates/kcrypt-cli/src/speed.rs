@@ -38,7 +38,7 @@ pub fn run(out: &mut impl Write, filter: &str, json: bool) -> io::Result<()> {
         )?;
         writeln!(
             out,
-            "{:40}{}",
+            "{:44}{}",
             "driver",
             SIZES.map(|size| format!("{size:>8}")).concat()
         )?;
@@ -60,7 +60,7 @@ pub fn run(out: &mut impl Write, filter: &str, json: bool) -> io::Result<()> {
             }
         }
         if !json {
-            writeln!(out, "{:40}{row}", driver.name())?;
+            writeln!(out, "{:44}{row}", driver.name())?;
         }
     }
     Ok(())
@@ -78,7 +78,12 @@ fn longest(lengths: &Lengths) -> Vec<u8> {
 
 fn request(descriptor: &'static Descriptor) -> Result<Request, Error> {
     let sizes = descriptor.sizes();
-    let [key, mut iv, mut tag] = [sizes.key, sizes.iv, sizes.tag].map(longest);
+    let [mut key, mut iv, mut tag] = [sizes.key, sizes.iv, sizes.tag].map(longest);
+    if descriptor.driver().algorithm().starts_with("authenc") {
+        // Linux's header, for an AES-256 key at the end.
+        key[..4].copy_from_slice([8, 1].map(u16::to_ne_bytes).as_flattened());
+        key[4..8].copy_from_slice(&32u32.to_be_bytes());
+    }
     Ok(match descriptor.kind() {
         Kind::Aead => {
             let aead = descriptor.aead(&key)?;

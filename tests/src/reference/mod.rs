@@ -5,11 +5,13 @@ mod aes_aeads;
 mod aes_ciphers;
 mod aes_keys;
 mod any_aes;
+mod authenc;
 mod chacha;
 
 pub use aes_aeads::{ccm, gcm};
 pub use aes_ciphers::{aes_block, polyval};
 pub use aes_keys::{CtrDrbg, cmac, key_wrap};
+pub use authenc::{AuthencReference, authenc_aad, authenc_key};
 use kcrypt::algorithms::{AeadAlgorithm, CipherAlgorithm};
 
 /// A ciphertext and its tag.

@@ -2,6 +2,7 @@
 //! implementation. The modules named after a mode add the cases that only it has.
 
 mod aead;
+mod authenc;
 mod batches;
 mod by_name;
 mod ccm;

@@ -23,6 +23,9 @@ impl Engine {
             ("gcm(aes)", _) => Self::Gcm(AesGcm::with_driver(name, key)?.into()),
             ("ccm(aes)", _) => Self::Ccm(AesCcm::with_driver(name, key)?.into()),
             ("hctr2(aes)", _) => Self::Hctr2(AesHctr2::with_driver(name, key)?.into()),
+            (algorithm, _) if algorithm.starts_with("authenc") => {
+                Self::Aead(descriptor.aead(&with_native_header(key))?)
+            }
             (_, Kind::Aead) => Self::Aead(descriptor.aead(key)?),
             (_, Kind::Skcipher) => Self::Skcipher(descriptor.skcipher(key)?),
             _ => Self::Hash(descriptor.hash(key)?),
@@ -68,4 +71,13 @@ impl Engine {
         }
         Ok(Some(output))
     }
+}
+
+/// An authenc key starts with two host-endian numbers. In a file they are little-endian.
+fn with_native_header(key: &[u8]) -> Vec<u8> {
+    let mut key = key.to_vec();
+    for number in key.as_chunks_mut().0.iter_mut().take(2) {
+        *number = u16::from_le_bytes(*number).to_ne_bytes();
+    }
+    key
 }

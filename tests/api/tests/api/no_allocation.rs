@@ -53,11 +53,15 @@ fn longest(lengths: &Lengths) -> usize {
         .unwrap()
 }
 
-fn requests(descriptor: &'static Descriptor, mut text: Buffers<'_>) -> Result<(), Error> {
+fn requests(
+    descriptor: &'static Descriptor,
+    key: &[u8],
+    mut text: Buffers<'_>,
+) -> Result<(), Error> {
     let (storage, sizes) = (&mut [MaybeUninit::uninit(); 2048], descriptor.sizes());
-    let (key, iv) = (&BYTES[..longest(sizes.key)], &BYTES[..longest(sizes.iv)]);
+    let iv = &BYTES[..longest(sizes.iv)];
     let (tag, aad) = (
-        &mut [0; 16][..longest(sizes.tag)],
+        &mut [0; 64][..longest(sizes.tag)],
         &[&BYTES[..5], &BYTES[..11]],
     );
     match descriptor.kind() {
@@ -102,10 +106,14 @@ fn no_driver_allocates() {
         .iter()
         .filter(|one| one.driver().is_available())
     {
+        let key = match descriptor.driver().algorithm().starts_with("authenc") {
+            true => kcrypt_tests::reference::authenc_key([BYTES, &BYTES[..32]]),
+            false => BYTES[..longest(descriptor.sizes().key)].to_vec(),
+        };
         for (len, cut) in [(64, 0), (1424, 0), (1424, 701), (40_000, 0), (40_000, 5)] {
             let mut segments: [&mut [u8]; 2] = buffer[..len].split_at_mut(cut).into();
             assert_eq!(
-                allocations(|| requests(descriptor, Buffers::scattered(&mut segments))),
+                allocations(|| requests(descriptor, &key, Buffers::scattered(&mut segments))),
                 0,
                 "{descriptor:?}"
             );

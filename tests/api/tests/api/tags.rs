@@ -177,8 +177,9 @@ fn registered_aeads_at_each_tag_length() {
         let sizes = entry.sizes();
         let (key, iv) = shortest_key_and_iv(entry);
         let (aead, label) = (entry.aead(&key).unwrap(), entry.driver().name());
-        for tag_len in (0..=16).filter(|&len| sizes.tag.contains(len)) {
-            let (mut text, mut tag) = ([2; 100], vec![0; tag_len as usize]);
+        let len = if label.contains("cbc") { 32 } else { 100 };
+        for tag_len in (0..=64).filter(|&len| sizes.tag.contains(len)) {
+            let (mut text, mut tag) = (vec![2; len], vec![0; tag_len as usize]);
             aead.seal(&iv, &[AAD], Buffers::in_place(&mut text), &mut tag)
                 .unwrap();
             check(label, &text, &tag, &|text, tag| {
