@@ -154,7 +154,7 @@ impl<C: Compression> Keyed<C> {
             failures += usize::from(checked.is_err());
             work = work.saturating_add(self.start.work_to_finish(request.text_len()));
         }
-        Engine::run(self.tier, held, work, |engine| {
+        Engine::run_batch(self.tier, held, requests.len(), work, |engine| {
             for requests in requests.split_mut(|request| request.result != Err(Error::NotRun)) {
                 let (start, count) = (&self.start, requests.len());
                 engine.finish_each(&mut Requests { start, requests }, count, 0..count);

@@ -6,7 +6,7 @@ use super::{Streams, sha_padding};
 use crate::budget::SimdToken;
 use crate::drivers::dispatch::dispatched;
 use crate::drivers::tiers::{self, Family};
-use crate::secret::{ByteArray, Plain};
+use crate::secret::{ByteArray, Plain, Wiped};
 
 /// A compression function, as the enum of its tiers.
 pub(crate) trait Compression: Family + HashDriver<Self> + Plain {
@@ -19,6 +19,13 @@ pub(crate) trait Compression: Family + HashDriver<Self> + Plain {
     const FLAGS_LAST_BLOCK: bool;
     const BLOCK: usize = Self::Block::LEN;
     const WORD: usize = Self::BLOCK / 16;
+}
+
+/// A state that has had one block, and is to get the first `inner_len` bytes of a digest.
+#[derive(Clone, Copy)]
+pub(crate) struct Outer<'a, S> {
+    pub(crate) state: &'a S,
+    pub(crate) inner_len: usize,
 }
 
 /// It has no key, so a tier is its own driver. `before` counts the bytes already in the state.
@@ -41,6 +48,23 @@ pub(crate) trait HashDriver<C: Compression> {
         });
     }
 
+    /// The same, and then the `outer` hash of that digest, as HMAC ends.
+    #[inline]
+    fn finish_nested(
+        &self,
+        simd: SimdToken<'_>,
+        state: &C::State,
+        before: u64,
+        rest: &[u8],
+        outer: Outer<'_, C::State>,
+        digest: &mut C::State,
+    ) {
+        let mut inner = Wiped::<C::State>::zeroed();
+        self.finish(simd, state, before, rest, &mut inner);
+        let inner = &inner.as_ref()[..outer.inner_len.min(C::State::LEN)];
+        self.finish(simd, outer.state, C::BLOCK as u64, inner, digest);
+    }
+
     /// The bytes of blocks from which it beats the generic driver by a section of this cost.
     #[inline]
     fn break_even(&self, _cost: EntryCost) -> usize {
@@ -51,6 +75,12 @@ pub(crate) trait HashDriver<C: Compression> {
     #[inline]
     fn lanes(&self) -> usize {
         1
+    }
+
+    /// The length from which a batch's messages gain from that.
+    #[inline]
+    fn shortest_in_lanes(&self) -> usize {
+        0
     }
 
     /// Compresses the step that `streams` has come to, in the way that is fastest for so many.
@@ -81,6 +111,16 @@ macro_rules! compression {
                     rest: &[u8],
                     digest: &mut [u8; $state],
                 );
+                fn finish_nested(
+                    &self,
+                    simd: SimdToken<'_>,
+                    state: &[u8; $state],
+                    before: u64,
+                    rest: &[u8],
+                    outer: Outer<'_, [u8; $state]>,
+                    digest: &mut [u8; $state],
+                );
+                fn shortest_in_lanes(&self) -> usize;
                 fn break_even(&self, cost: EntryCost) -> usize;
                 fn lanes(&self) -> usize;
                 fn absorb_streams(&self, simd: SimdToken<'_>, streams: &mut Streams<'_, Self>);

@@ -159,7 +159,7 @@ impl<H: HashFunction> Hasher<H> {
                 digests,
             },
         );
-        Engine::run(self.tier, held, work, |engine| {
+        Engine::run_batch(self.tier, held, count, work, |engine| {
             engine.finish_each(&mut jobs, count, 0..count)
         });
         Ok(())

@@ -31,6 +31,7 @@ impl<C: Compression> Engine<'_, '_, C> {
         let width = self.tier.lanes().min(count);
         let width = match () {
             () if C::FLAGS_LAST_BLOCK || !Budget::has_spare_stack() => 1,
+            () if width > 1 && are_short(jobs, count, self.tier.shortest_in_lanes()) => 1,
             () if !Budget::has_whole_stack() => width.min(2),
             () => width,
         };
@@ -100,6 +101,19 @@ impl<C: Compression> Engine<'_, '_, C> {
             advance,
         );
     }
+}
+
+/// Whether the first messages are shorter than that on average, judging by their first pieces.
+#[inline]
+fn are_short<C: Compression>(jobs: &impl Jobs<C>, count: usize, shortest: usize) -> bool {
+    let count = count.min(MOST_LANES);
+    let mut pieces =
+        (0..count).flat_map(|job| (0..4).map_while(move |number| jobs.piece(job, number)));
+    let mut missing = count * shortest;
+    pieces.all(|piece| {
+        missing = missing.saturating_sub(piece.len());
+        missing != 0
+    })
 }
 
 /// What a lane last offered the driver.

@@ -4,8 +4,8 @@ use kcrypt_core::cpu::Features;
 use kcrypt_core::fpu::{self, EntryCost, Section};
 
 use crate::budget::{Budget, SLICE};
-use crate::drivers::Compression;
-use crate::secret::copy_secret;
+use crate::drivers::{Compression, Outer};
+use crate::secret::{Wiped, copy_secret};
 use crate::target::cold_path;
 
 /// A tier that may be called just now.
@@ -28,10 +28,23 @@ impl<'e, 's, C: Compression> Engine<'e, 's, C> {
         tier: C,
         held: Option<&Section<'_>>,
         work: usize,
+        request: impl FnMut(&mut Engine<'_, '_, C>),
+    ) {
+        Self::run_batch(tier, held, 1, work, request);
+    }
+
+    /// The same for the `work` of `count` messages, which may repay a section by its lanes alone.
+    #[inline(always)]
+    pub(crate) fn run_batch(
+        tier: C,
+        held: Option<&Section<'_>>,
+        count: usize,
+        work: usize,
         mut request: impl FnMut(&mut Engine<'_, '_, C>),
     ) {
         let requires = tier.requires();
-        if held.is_none() && !requires.is_empty() && repays_a_section(tier, work) {
+        let fills_lanes = count.min(tier.lanes()) > 2 && work >= 8 * C::BLOCK;
+        if held.is_none() && !requires.is_empty() && (fills_lanes || repays_a_section(tier, work)) {
             let in_section = Budget::enter(
                 requires,
                 None,
@@ -69,24 +82,46 @@ impl<'e, 's, C: Compression> Engine<'e, 's, C> {
         rest: &[u8],
         digest: &mut C::State,
     ) {
+        self.finish_nested(state, before, rest, None, digest);
+    }
+
+    /// The same, and then the `outer` hash of that, if there is one.
+    #[inline(always)]
+    pub(super) fn finish_nested(
+        &mut self,
+        state: &C::State,
+        before: u64,
+        rest: &[u8],
+        outer: Option<Outer<'_, C::State>>,
+        digest: &mut C::State,
+    ) {
         if rest.len() > SLICE {
-            return self.finish_long(state, before, rest, digest);
+            return self.finish_long(state, before, rest, outer, digest);
         }
         let simd = self.budget.spend(rest.len().max(C::BLOCK));
-        self.tier.finish(simd, state, before, rest, digest);
+        match outer {
+            None => self.tier.finish(simd, state, before, rest, digest),
+            Some(outer) => self
+                .tier
+                .finish_nested(simd, state, before, rest, outer, digest),
+        }
     }
 
     #[inline(never)]
-    fn finish_long(&mut self, state: &C::State, before: u64, rest: &[u8], digest: &mut C::State) {
+    fn finish_long(
+        &mut self,
+        state: &C::State,
+        before: u64,
+        rest: &[u8],
+        outer: Option<Outer<'_, C::State>>,
+        digest: &mut C::State,
+    ) {
         let (whole, last) = rest.split_at((rest.len() - 1) / SLICE * SLICE);
-        let mut own = crate::secret::Wiped::<C::State>::zeroed();
+        let mut own = Wiped::<C::State>::zeroed();
         copy_secret(own.as_mut(), state.as_ref());
         self.absorb(&mut own, before, whole);
-        let (simd, before) = (
-            self.budget.spend(last.len()),
-            before.wrapping_add(whole.len() as u64),
-        );
-        self.tier.finish(simd, &own, before, last, digest);
+        let before = before.wrapping_add(whole.len() as u64);
+        self.finish_nested(&own, before, last, outer, digest);
     }
 }
 

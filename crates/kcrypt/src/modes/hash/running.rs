@@ -1,7 +1,7 @@
 //! A hash or an HMAC (RFC 2104) in progress. An HMAC key is one that has had no data yet.
 
 use super::Engine;
-use crate::drivers::{Blake2sTier, Compression};
+use crate::drivers::{Blake2sTier, Compression, Outer};
 use crate::secret::{ByteArray, Wiped, copy_secret, map_words, wipe, wiping_stack};
 use crate::{Lengths, Section};
 
@@ -190,7 +190,7 @@ impl<C: Compression> Running<C> {
     }
 
     /// Writes the untruncated digest of the data so far and then `last`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn finish_with(
         &self,
         engine: &mut Engine<'_, '_, C>,
@@ -203,16 +203,9 @@ impl<C: Compression> Running<C> {
             _ => return self.finish_joined(engine, last, digest),
         };
         let before = self.len.wrapping_sub(pending.len() as u64);
-        let mut inner = Wiped::<C::State>::zeroed();
-        let first = if self.is_hmac {
-            &mut *inner
-        } else {
-            &mut *digest
-        };
-        engine.finish(&self.state, before, rest, first);
-        if let Some(outer) = self.outer() {
-            engine.finish(outer, C::BLOCK as u64, self.truncated(&inner), digest);
-        }
+        let inner_len = self.parameters.digest_len;
+        let outer = self.outer().map(|state| Outer { state, inner_len });
+        engine.finish_nested(&self.state, before, rest, outer, digest);
     }
 
     /// The same, where a block is made from both.

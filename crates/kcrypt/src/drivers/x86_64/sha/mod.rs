@@ -3,11 +3,13 @@
 mod lanes;
 mod ni;
 
+use core::ptr;
+
 use kcrypt_core::fpu::EntryCost;
 
 use crate::budget::SimdToken;
 use crate::drivers::tiers::{Family, sha1, sha256, sha512};
-use crate::drivers::{Compression, HashDriver, Sha1Tier, Sha256Tier, Sha512Tier, Streams};
+use crate::drivers::{Compression, HashDriver, Outer, Sha1Tier, Sha256Tier, Sha512Tier, Streams};
 
 /// The `pshufb` that moves each byte to its own index with these `bits` flipped.
 const fn flipping(bits: u8) -> [u8; 16] {
@@ -26,7 +28,17 @@ macro_rules! on_sha_ni {
         fn absorb(&self, _: SimdToken<'_>, state: &mut [u8; 32], _: u64, blocks: &[u8]) {
             let state = state.as_mut_ptr();
             // SAFETY: the tier proves the features, the token the section, and the types the rest.
-            unsafe { ni::$function(state, blocks.as_ptr(), blocks.len(), state, 0, 0) }
+            unsafe {
+                ni::$function(
+                    state,
+                    blocks.as_ptr(),
+                    blocks.len(),
+                    state,
+                    0,
+                    ptr::null(),
+                    0,
+                )
+            }
         }
 
         #[inline]
@@ -40,7 +52,49 @@ macro_rules! on_sha_ni {
         ) {
             let (total, digest) = (before.wrapping_add(rest.len() as u64), digest.as_mut_ptr());
             // SAFETY: likewise.
-            unsafe { ni::$function(state.as_ptr(), rest.as_ptr(), rest.len(), digest, total, 1) }
+            unsafe {
+                ni::$function(
+                    state.as_ptr(),
+                    rest.as_ptr(),
+                    rest.len(),
+                    digest,
+                    total,
+                    ptr::null(),
+                    32,
+                )
+            }
+        }
+
+        #[inline]
+        fn finish_nested(
+            &self,
+            _: SimdToken<'_>,
+            state: &[u8; 32],
+            before: u64,
+            rest: &[u8],
+            outer: Outer<'_, [u8; 32]>,
+            digest: &mut [u8; 32],
+        ) {
+            let (total, digest) = (before.wrapping_add(rest.len() as u64), digest.as_mut_ptr());
+            let (outer, digest_len) = (outer.state.as_ptr(), outer.inner_len.clamp(17, 32) as u32);
+            // SAFETY: likewise.
+            unsafe {
+                ni::$function(
+                    state.as_ptr(),
+                    rest.as_ptr(),
+                    rest.len(),
+                    digest,
+                    total,
+                    outer,
+                    digest_len,
+                )
+            }
+        }
+
+        /// Putting blocks together in a lane costs about as much as one block does here.
+        #[inline]
+        fn shortest_in_lanes(&self) -> usize {
+            128
         }
     };
 }
@@ -110,6 +164,13 @@ driver! {
 }
 
 driver! {
+    sha1::ShaNiAvx2: Sha1Tier,
+    one: on_sha_ni!(sha1),
+    streams: [lanes::sha1_avx2: 8 from 7, ni::sha1_pair: 2 from 2],
+    break_even: [0, 64, 192],
+}
+
+driver! {
     sha1::ShaNi: Sha1Tier,
     one: on_sha_ni!(sha1),
     streams: [ni::sha1_pair: 2 from 2],
@@ -119,14 +180,21 @@ driver! {
 driver! {
     sha1::Avx2: Sha1Tier,
     one: on_generic!(Sha1Tier),
-    streams: [lanes::sha1_avx2: 8 from 3],
-    break_even: [0, 256, 512],
+    streams: [lanes::sha1_avx2: 8 from 2],
+    break_even: [usize::MAX, usize::MAX, usize::MAX],
 }
 
 driver! {
     sha256::ShaNiAvx512: Sha256Tier,
     one: on_sha_ni!(sha256),
     streams: [lanes::sha256_avx512: 16 from 7, ni::sha256_pair: 2 from 2],
+    break_even: [0, 64, 128],
+}
+
+driver! {
+    sha256::ShaNiAvx512Vl: Sha256Tier,
+    one: on_sha_ni!(sha256),
+    streams: [lanes::sha256_avx512vl: 8 from 6, ni::sha256_pair: 2 from 2],
     break_even: [0, 64, 128],
 }
 

@@ -13,9 +13,10 @@ struct Shuffles {
     /// The same in both directions.
     state_order: [u8; 16],
     digest_order: [u8; 16],
-    /// A load that starts up to 15 bytes before the mark has it at that place.
-    before_mark: [u8; 16],
-    end_mark: [u8; 16],
+    /// A load that starts some bytes before the mark has it at that place, and one that starts 16
+    /// bytes earlier still is the mask of those bytes.
+    before_mark: [[u8; 16]; 2],
+    end_mark: [[u8; 16]; 2],
 }
 
 impl Shuffles {
@@ -25,8 +26,8 @@ impl Shuffles {
             message_order: super::flipping(message),
             state_order: super::flipping(state),
             digest_order: super::flipping(state | 3),
-            before_mark: [0; 16],
-            end_mark: 0x80u128.to_le_bytes(),
+            before_mark: [[0xff; 16], [0; 16]],
+            end_mark: [0x80u128.to_le_bytes(), [0; 16]],
         })
     }
 }
@@ -37,8 +38,9 @@ static SHA256_SHUFFLES: Aligned<Shuffles> = Shuffles::flipping(3, 4);
 macro_rules! functions {
     ($one:ident, $two:ident, $file:literal, $shuffles:ident, $constants:ident) => {
         functions! {
-            /// `state` and `out` have 32 bytes and may be the same, and `data` has `len`.
-            $one(state: *const u8, data: *const u8, len: usize, out: *mut u8, total: u64, ends: u32),
+            /// `state` and `out` have 32 bytes and may be the same, and `data` has `len`. `outer` is
+            /// null, or has 32 bytes, and then `digest_len` is 17 to 32.
+            $one(state: *const u8, data: *const u8, len: usize, out: *mut u8, total: u64, outer: *const u8, digest_len: u32),
             "one_stream", ["../partial.s", $file, "ni.s"], $shuffles, $constants
         }
         functions! {

@@ -18,27 +18,24 @@
     {M}secret {L}M\s\()3, \m3
 .endm
 
-// %r10 points to the `Shuffles`, and %r11 to the round constants.
-.macro {M}find_tables
-    lea {shuffles}(%rip), %r10
-    lea {constants}(%rip), %r11
-.endm
-
 // Clobbers: T, U
 .macro {M}load_state s, base
     movdqu (\base), {L}T
     movdqu 16(\base), {L}U
-    pshufb {state_order}(%r10), {L}T
-    pshufb {state_order}(%r10), {L}U
+    pshufb {shuffles}+{state_order}(%rip), {L}T
+    pshufb {shuffles}+{state_order}(%rip), {L}U
     {M}arrange {L}T, {L}U, {L}FIRST\s, {L}SECOND\s
 .endm
 
-// Takes:    `order`: the address of the shuffle for a state or for a digest
-// Clobbers: T, U
-.macro {M}store_state s, base, order
+// Takes:    `order`: the offset of the shuffle for a state or for a digest
+// Gives:    its bytes in T and U
+.macro {M}state_to_bytes s, order
     {M}unarrange {L}FIRST\s, {L}SECOND\s, {L}T, {L}U
-    pshufb \order, {L}T
-    pshufb \order, {L}U
+    pshufb {shuffles}+\order(%rip), {L}T
+    pshufb {shuffles}+\order(%rip), {L}U
+.endm
+
+.macro {M}store_bytes base
     movdqu {L}T, (\base)
     movdqu {L}U, 16(\base)
 .endm
@@ -48,7 +45,7 @@
 .macro {M}all_rounds streams
     .irpc s, \streams
         .irpc i, 0123
-            pshufb {message_order}(%r10), {L}M\s\i
+            pshufb {shuffles}+{message_order}(%rip), {L}M\s\i
         .endr
     .endr
     .set {L}QUAD, 0
@@ -64,18 +61,22 @@
 
 // Hashes one stream.
 //   Takes:    %rdi: the state; %rdx bytes at %rsi; %r8: the message's length in all
-//             %r9d: 0 for whole blocks, or 1 to end the message
+//             8(%rsp): 0 for whole blocks, or else the digest's length, to end the message
+//             %r9: an HMAC's outer state, or 0
 //   Gives:    the state or the digest at %rcx
 .macro {M}one_stream
     {M}name_all x, 2, 3, 4, 5, 6, 7, 8
     {M}secret {L}OLD_FIRST, 9
     {M}secret {L}OLD_SECOND, 10
-    // %r9d says what follows the whole blocks.
+    // %r10d says what follows the whole blocks.
     .set {L}STATE, 0
     .set {L}END_MARK, 1
     .set {L}LENGTH, 2
     .set {L}DIGEST, 3
-    {M}find_tables
+    xor %r10d, %r10d
+    cmpl $(0), 8(%rsp)
+    setne %r10b
+    lea {constants}(%rip), %r11
     {M}load_state x, %rdi
     mov %rcx, %rdi
     cmp $(64), %rdx
@@ -95,26 +96,25 @@
     cmp $(64), %rdx
     jae {L}whole_block\@
 {L}no_whole_block\@:
-    lea {state_order}(%r10), %rax
-    cmp ${L}END_MARK, %r9d
-    jb {L}store\@
-    cmp ${L}DIGEST, %r9d
-    je {L}store_digest\@
+    cmp ${L}DIGEST, %r10d
+    je {L}digest\@
+    cmp ${L}END_MARK, %r10d
+    jb {L}state\@
     {M}zero {L}Mx0, {L}Mx1, {L}Mx2, {L}Mx3
-    cmp ${L}LENGTH, %r9d
-    je {L}length\@
+    ja {L}length\@
 
     // T is the 16 bytes that have the mark.
     mov %edx, %ecx
+    lea {shuffles}+{end_mark}(%rip), %rax
     and $(15), %ecx
-    lea {end_mark}(%r10), %rax
     sub %rcx, %rax
     movdqu (%rax), {L}T
-    jrcxz {L}marked\@
-    mov %edx, %r9d
-    and $(48), %r9d
-    add %rsi, %r9
-    {M}load_partial %r9, {L}U
+    test %ecx, %ecx
+    jz {L}marked\@
+    mov %edx, %r10d
+    and $(48), %r10d
+    add %rsi, %r10
+    {M}load_partial %r10, {L}U
     por {L}U, {L}T
 {L}marked\@:
     .irpc i, 012
@@ -124,22 +124,45 @@
         movdqu 16*\i(%rsi), {L}Mx\i
     .endr
     movdqa {L}T, {L}Mx3
-    mov ${L}LENGTH, %r9d
+    mov ${L}LENGTH, %r10d
     cmp $(56), %edx
     jae {L}compress\@
 {L}length\@:
     shl $(3), %r8
     bswap %r8
     pinsrq $(1), %r8, {L}Mx3
-    mov ${L}DIGEST, %r9d
+    mov ${L}DIGEST, %r10d
     jmp {L}compress\@
 
-{L}store_digest\@:
-    lea {digest_order}(%r10), %rax
+{L}state\@:
+    {M}state_to_bytes x, {state_order}
+    jmp {L}store\@
+{L}digest\@:
+    {M}state_to_bytes x, {digest_order}
+    test %r9, %r9
+    jnz {L}outer\@
 {L}store\@:
-    {M}store_state x, %rdi, (%rax)
+    {M}store_bytes %rdi
+    xor %eax, %eax
     {M}wipe {L}SECRETS
     {M}return
+
+    // The digest, of 17 to 32 bytes, is the outer hash's last block.
+{L}outer\@:
+    mov 8(%rsp), %r8d
+    lea {shuffles}+{end_mark}(%rip), %rax
+    sub %r8, %rax
+    movdqa {L}T, {L}Mx0
+    movdqu (%rax), {L}Mx1
+    movdqu 16(%rax), {L}T
+    movdqu 32(%rax), {L}Mx2
+    pand {L}U, {L}Mx1
+    por {L}T, {L}Mx1
+    {M}zero {L}Mx3
+    {M}load_state x, %r9
+    xor %r9d, %r9d
+    add $(64), %r8d
+    jmp {L}length\@
 .endm
 
 // Keeps what a block begins with in the stream's own state, as it is in the registers.
@@ -163,7 +186,7 @@
 .macro {M}two_streams
     {M}name_all x, 2, 3, 4, 5, 6, 7, 8
     {M}name_all y, 9, 10, 11, 12, 13, 14, 15
-    {M}find_tables
+    lea {constants}(%rip), %r11
     mov (%rdi), %rax
     mov 8(%rdi), %rcx
     mov 16(%rdi), %r8
@@ -179,8 +202,10 @@
     add $(64), %rsi
     cmp %rdx, %rsi
     jb {L}block\@
-    {M}store_state x, %rax, {state_order}(%r10)
-    {M}store_state y, %r8, {state_order}(%r10)
+    {M}state_to_bytes x, {state_order}
+    {M}store_bytes %rax
+    {M}state_to_bytes y, {state_order}
+    {M}store_bytes %r8
     {M}wipe {L}SECRETS
     {M}return
 .endm
