@@ -136,9 +136,10 @@ impl Times {
         self.0[0].1
     }
 
+    /// A library with several ways to do the work counts with its fastest.
     pub fn of(&self, name: &str) -> Option<f64> {
-        let found = self.0.iter().find(|&&(other, _)| other == name);
-        found.map(|&(_, time)| time)
+        let ways = self.0.iter().filter(|&&(other, _)| other == name);
+        ways.map(|&(_, time)| time).reduce(f64::min)
     }
 
     /// A table's cell for each of `names`.

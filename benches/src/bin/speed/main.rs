@@ -7,6 +7,7 @@ mod ceilings;
 #[cfg(target_arch = "x86_64")]
 mod cold;
 mod comparison;
+mod hashes;
 mod large;
 mod peers;
 #[cfg(target_arch = "x86_64")]
@@ -60,7 +61,13 @@ enum Suite {
     Targets,
     /// Every target for batches, beside ipsec-mb and single calls
     Batches,
-    /// Both of those for each lower tier, with the peers held to its instructions
+    /// Every target for hashes and MACs, beside every peer
+    Hashes,
+    /// Each hash's choice between general registers and a section
+    HashEntry,
+    /// Each driver of each hash, by the messages in a call
+    HashDrivers,
+    /// The targets, batches and hashes of each lower tier, with the peers held to its instructions
     #[value(alias = "aesni")]
     LowerTiers,
     /// Mixed lengths, many keys, key set-up and checksums
@@ -97,7 +104,12 @@ fn main() -> Result<()> {
     }
     let narrowed = !setting.words.is_empty() || setting.tier.is_some();
     let suites = match &args.suite[..] {
-        [] if narrowed => &[Suite::Targets, Suite::Batches, Suite::OtherWork],
+        [] if narrowed => &[
+            Suite::Targets,
+            Suite::Batches,
+            Suite::Hashes,
+            Suite::OtherWork,
+        ],
         [] => Suite::value_variants(),
         chosen => chosen,
     };
@@ -108,6 +120,9 @@ fn main() -> Result<()> {
         let results = match suite {
             Suite::Targets => one_message(setting)?,
             Suite::Batches => joined([batches::run(setting)?]),
+            Suite::Hashes => joined([hashes::run(setting)?]),
+            Suite::HashEntry => hashes::entry::run(setting).to_string(),
+            Suite::HashDrivers => hashes::drivers::run(setting)?.to_string(),
             Suite::LowerTiers => lower_tiers(&args.options)?,
             Suite::OtherWork => joined([targets::run(targets::other_work(), setting)?]),
             Suite::Sizes => sizes::run(setting, report)?.to_string(),
@@ -163,7 +178,7 @@ fn lower_tiers(options: &Options) -> Result<String> {
     let mut sections = Vec::new();
     for tier in Tier::lower() {
         let mut child = Command::new(env::current_exe()?);
-        child.args(["--suite=targets,batches", "--tier", tier.name]);
+        child.args(["--suite=targets,batches,hashes", "--tier", tier.name]);
         child.args(["--rounds", &options.rounds.to_string()]);
         if let Some(library) = &options.openssl {
             child.arg("--openssl").arg(library);
@@ -176,6 +191,7 @@ fn lower_tiers(options: &Options) -> Result<String> {
         );
         let printed = String::from_utf8(output.stdout).context("the tables")?;
         let printed = printed.replace("## batches\n", "## targets\n");
+        let printed = printed.replace("## hashes\n", "## targets\n");
         if let Some((_, tables)) = printed.split_once("## targets\n\n") {
             let tables = tables.replace("## targets\n\n", "");
             sections.push(format!("### `{}`\n\n{tables}", tier.name));

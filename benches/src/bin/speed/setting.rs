@@ -38,6 +38,8 @@ pub struct Setting<'a> {
     pub openssl: &'static OpenSsl,
     /// It exists only for x86-64 Linux.
     pub ipsec_mb: Option<&'static IpsecMb>,
+    /// A second manager, for a tier that has the SHA instructions.
+    pub ipsec_mb_sse: Option<&'static IpsecMb>,
 }
 
 impl<'a> Setting<'a> {
@@ -53,6 +55,9 @@ impl<'a> Setting<'a> {
             openssl: OpenSsl::load(options.openssl.as_deref())?,
             ipsec_mb: has_ipsec_mb
                 .then(|| IpsecMb::load(architecture))
+                .transpose()?,
+            ipsec_mb_sse: (has_ipsec_mb && architecture.extensions)
+                .then(|| IpsecMb::load(Architecture::SSE))
                 .transpose()?,
         })
     }
@@ -80,6 +85,32 @@ impl<'a> Setting<'a> {
                 || [KCRYPT, IPSEC_MB, AWS_LC, OPENSSL, CRC32C].contains(&library)
                 || library == RING && tier.suits_ring
         })
+    }
+
+    /// The same for SHA, where ring and RustCrypto take whatever the CPU has.
+    pub fn admits_to_sha(&self, library: &str) -> bool {
+        self.tier
+            .is_none_or(|tier| tier.ipsec_mb.extensions || tier.is_chosen() == Some(true))
+            || [KCRYPT, IPSEC_MB, AWS_LC, OPENSSL].contains(&library)
+    }
+
+    /// Which of them is fastest at a hash depends on the number of messages.
+    pub fn ipsec_mb_managers(&self) -> impl Iterator<Item = &'static IpsecMb> + use<> {
+        self.ipsec_mb.into_iter().chain(self.ipsec_mb_sse)
+    }
+
+    /// The one of a hash's `drivers` that goes with the chosen tier.
+    pub fn hash_driver(&self, drivers: &'static [Driver]) -> Option<&'static str> {
+        match self.tier {
+            Some(tier) => tier.hash_driver(drivers),
+            None => tier::best(drivers, None),
+        }
+    }
+
+    /// Whether that driver of SHA-256 runs on x86's SHA instructions.
+    pub fn uses_sha_ni(&self) -> bool {
+        let driver = self.hash_driver(kcrypt::Sha256::drivers());
+        driver.is_some_and(|name| name.contains("shani"))
     }
 
     /// The best of `drivers` that runs here and is in the chosen tier.

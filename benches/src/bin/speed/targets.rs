@@ -42,10 +42,15 @@ impl Row {
     }
 
     fn verdict(&self, lead: f64, share: Option<f64>) -> String {
-        match lead < self.target && lead >= LEVEL && share >= Some(AT_THE_CEILING) {
-            true => "at the ceiling".into(),
-            false => verdict(lead >= self.target),
-        }
+        verdict_on(lead, self.target, share)
+    }
+}
+
+/// What a `lead` over the peers comes to, with this `share` of the ceiling.
+pub fn verdict_on(lead: f64, target: f64, share: Option<f64>) -> String {
+    match lead < target && lead >= LEVEL && share >= Some(AT_THE_CEILING) {
+        true => "at the ceiling".into(),
+        false => verdict(lead >= target),
     }
 }
 

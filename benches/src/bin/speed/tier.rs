@@ -10,6 +10,8 @@ pub struct Tier {
     pub name: &'static str,
     /// How its drivers' names end.
     endings: &'static [&'static str],
+    /// The same for the hashes, whose tiers are others: the first that a hash has is taken.
+    hash_endings: &'static [&'static str],
     /// The bytes in a vector of its AES code.
     pub width: usize,
     /// The features to hide from OpenSSL and aws-lc, as the value of `OPENSSL_ia32cap`.
@@ -24,27 +26,32 @@ pub struct Tier {
 const ASSEMBLY: &[Tier] = &[
     Tier {
         name: "vaes-avx512", endings: &["-avx512"], width: 64, suits_ring: true,
+        hash_endings: &[""],
         hidden: None,
         ipsec_mb: Architecture::BEST,
     },
     Tier {
         name: "avx512vl", endings: &["-avx512vl"], width: 16, suits_ring: true,
-        hidden: Some("~0x0:~0x60000200000"), // VAES, VPCLMULQDQ and IFMA
+        hash_endings: &["-avx512vl", "-avx2", "-generic"],
+        hidden: Some("~0x0:~0x60020200000"), // VAES, VPCLMULQDQ, IFMA and SHA
         ipsec_mb: Architecture { name: "avx512", extensions: false },
     },
     Tier {
         name: "vaes-avx2", endings: &["-avx2"], width: 32, suits_ring: true,
+        hash_endings: &["-shani", "-avx2", "-generic"],
         hidden: Some("~0x0:~0xc0230000"), // AVX-512
         ipsec_mb: Architecture { name: "avx2", extensions: true },
     },
     Tier {
         name: "aesni-avx", endings: &["-aesni-avx"], width: 16, suits_ring: false,
-        hidden: Some("~0x0:~0x600c0230000"), // and VAES and VPCLMULQDQ
+        hash_endings: &["-avx2", "-generic"],
+        hidden: Some("~0x0:~0x600e0230000"), // and VAES, VPCLMULQDQ and SHA
         ipsec_mb: Architecture { name: "avx2", extensions: false },
     },
     Tier {
         name: "aesni", endings: &["-aesni", "-ssse3", "-sse42"], width: 16, suits_ring: false,
-        hidden: Some("~0x1000000000000000:~0x600c0230120"), // and AVX, AVX2 and BMI2
+        hash_endings: &["-generic"],
+        hidden: Some("~0x1000000000000000:~0x600e0230120"), // and AVX, AVX2 and BMI2
         ipsec_mb: Architecture { name: "sse", extensions: false },
     },
 ];
@@ -53,6 +60,7 @@ const ASSEMBLY: &[Tier] = &[
 const ASSEMBLY: &[Tier] = &[Tier {
     name: "ce",
     endings: &["-ce", "-neon", "-armv8"],
+    hash_endings: &[""],
     ..GENERIC
 }];
 
@@ -60,6 +68,7 @@ const ASSEMBLY: &[Tier] = &[Tier {
 const GENERIC: Tier = Tier {
     name: "generic",
     endings: &["-generic"],
+    hash_endings: &["-generic"],
     width: 0,
     hidden: None,
     ipsec_mb: Architecture::BEST,
@@ -102,6 +111,17 @@ impl Tier {
         families
             .into_iter()
             .find_map(|drivers| Some(best(drivers, Some(self))? == best(drivers, None)?))
+    }
+
+    /// The best of a hash's `drivers` that such a CPU would get, and that runs here.
+    pub fn hash_driver(&self, drivers: &'static [Driver]) -> Option<&'static str> {
+        self.hash_endings.iter().find_map(|ending| {
+            let fits = |driver: &&Driver| driver.is_available() && driver.name().ends_with(ending);
+            let fitting = drivers.iter().filter(fits);
+            fitting
+                .max_by_key(|driver| driver.priority())
+                .map(Driver::name)
+        })
     }
 
     fn has(&self, driver: &str) -> bool {

@@ -277,7 +277,7 @@ fn kcrypt_cipher<A: CipherAlgorithm<Iv = [u8; 16]>>(
     })
 }
 
-fn openssl_cipher(
+pub fn openssl_cipher(
     name: &std::ffi::CStr,
     key: &[u8],
     direction: Direction,

@@ -17,10 +17,11 @@ const GET_TAG: c_int = 0x10;
 const SET_TAG: c_int = 0x11;
 const SAME_DIRECTION: c_int = -1;
 
-type Object = *mut c_void;
+pub(super) type Object = *mut c_void;
 
 pub struct OpenSsl {
     pub version: String,
+    pub(super) library: &'static Library,
     fetch: unsafe extern "C" fn(Object, *const c_char, *const c_char) -> Object,
     new: unsafe extern "C" fn() -> Object,
     free: unsafe extern "C" fn(Object),
@@ -45,12 +46,13 @@ impl OpenSsl {
             };
             let library =
                 library.context("cannot load OpenSSL: install libssl3, or see --openssl")?;
-            let library = Box::leak(Box::new(library));
+            let library = &*Box::leak(Box::new(library));
             let version: unsafe extern "C" fn(c_int) -> *const c_char =
                 *library.get("OpenSSL_version")?;
             const VERSION_STRING: c_int = 6;
             Ok(Box::leak(Box::new(Self {
                 version: CStr::from_ptr(version(VERSION_STRING)).to_str()?.into(),
+                library,
                 fetch: *library.get("EVP_CIPHER_fetch")?,
                 new: *library.get("EVP_CIPHER_CTX_new")?,
                 free: *library.get("EVP_CIPHER_CTX_free")?,

@@ -1,8 +1,10 @@
-//! Every library behind the same two traits, each through its cheapest in-place call.
+//! Every library behind the same few traits, each through its cheapest in-place call.
 
 pub mod aead;
 pub mod cipher;
 pub mod evp;
+mod evp_hashes;
+pub mod hash;
 pub mod ipsec_mb;
 
 pub const KCRYPT: &str = "kcrypt";
@@ -37,7 +39,7 @@ pub fn all() -> [&'static str; 7] {
 /// The versions of the crates, from the lock file of this build.
 pub fn versions() -> String {
     let lock = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../tools/Cargo.lock"));
-    let crates = "ring aws-lc-rs graviola aes-gcm aes-gcm-siv chacha20poly1305 ctr cbc xts-mode crc32c rustls";
+    let crates = "ring aws-lc-rs graviola aes-gcm aes-gcm-siv chacha20poly1305 ctr cbc xts-mode crc32c sha1 sha2 blake2 hmac cmac pbkdf2 rustls";
     let versions = crates.split(' ').filter_map(|name| {
         let (_, rest) = lock.split_once(&format!("name = \"{name}\""))?;
         Some(format!("{name} {}", rest.split('"').nth(1)?))

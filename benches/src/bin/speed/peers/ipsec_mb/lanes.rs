@@ -9,13 +9,14 @@ use super::*;
 use crate::traffic::{BATCH, Frames};
 
 /// Where version 1.3's `IMB_MGR` has `submit_cipher_burst_nocheck`.
-const CIPHER_BURST: usize = 992;
+pub(super) const CIPHER_BURST: usize = 992;
 
-type CipherBurst = unsafe extern "C" fn(*mut Manager, *mut WholeJob, u32, u32, u32, u32) -> u32;
+pub(super) type CipherBurst =
+    unsafe extern "C" fn(*mut Manager, *mut WholeJob, u32, u32, u32, u32) -> u32;
 
 /// All of version 1.3's `IMB_JOB`. Later ones are larger.
 #[repr(C)]
-struct WholeJob(Job, MaybeUninit<[u64; 6]>);
+pub(super) struct WholeJob(pub(super) Job, pub(super) MaybeUninit<[u64; 6]>);
 
 impl IpsecMb {
     /// For encryption, under a key of 32 bytes.
@@ -85,7 +86,7 @@ impl IpsecMb {
     /// # Safety
     /// The jobs are ones that ipsec-mb's checks would pass.
     #[inline]
-    unsafe fn run_all(&self, jobs: impl Iterator<Item = Job>) {
+    pub(super) unsafe fn run_all(&self, jobs: impl Iterator<Item = Job>) {
         let manager = self.manager;
         // SAFETY: the manager is set up, and is left with no job.
         unsafe {

@@ -2,6 +2,7 @@
 //! interface without the checks.
 #![allow(unsafe_code)]
 
+mod hashes;
 mod lanes;
 
 use std::ffi::{CStr, c_char};
@@ -14,6 +15,7 @@ use libloading::Library;
 use super::aead::{Aead, Nonce, Tag};
 use super::cipher::{Cipher, Direction, Iv};
 
+const FLAG_SHA_OFF: u64 = 1;
 const FLAG_GFNI_OFF: u64 = 1 << 2;
 const FEATURE_IFMA: u64 = 1 << 17;
 const STATUS_COMPLETED: u32 = 3;
@@ -30,7 +32,7 @@ const HASH_CHACHA20_POLY1305: u32 = 29;
 pub struct Architecture {
     /// `auto`, `avx512`, `avx2` or `sse`.
     pub name: &'static str,
-    /// Without this it keeps to the first CPUs of that architecture: no VAES, GFNI or IFMA.
+    /// Without this it keeps to the first CPUs of that architecture: no SHA, VAES, GFNI or IFMA.
     pub extensions: bool,
 }
 
@@ -38,6 +40,11 @@ impl Architecture {
     pub const BEST: Self = Self {
         name: "auto",
         extensions: true,
+    };
+    /// Version 1.3 has its code for the SHA instructions here.
+    pub const SSE: Self = Self {
+        name: "sse",
+        ..Self::BEST
     };
 }
 
@@ -68,7 +75,12 @@ struct Manager {
     flush: JobCall,
     _queue_size: usize,
     expand_key: [unsafe extern "C" fn(*const u8, &mut RoundKeys, &mut RoundKeys); 3],
-    _hashes: [usize; 15],
+    cmac_subkeys: unsafe extern "C" fn(&RoundKeys, &mut RoundKeys, &mut RoundKeys),
+    _other_keys: [usize; 2],
+    sha_block: [unsafe extern "C" fn(*const u8, *mut u8); 5],
+    _md5_block: usize,
+    sha: [unsafe extern "C" fn(*const u8, usize, *mut u8); 5],
+    _cfb: usize,
     gcm_encrypt: [GcmCall; 3],
     gcm_decrypt: [GcmCall; 3],
     _gcm_steps: [usize; 18],
@@ -130,7 +142,8 @@ impl IpsecMb {
                 *library.get(format!("init_mb_mgr_{}", architecture.name))?;
             let error: unsafe extern "C" fn(*mut Manager) -> i32 = *library.get("imb_get_errno")?;
 
-            let manager = allocate(u64::from(!architecture.extensions) * FLAG_GFNI_OFF);
+            let manager =
+                allocate(u64::from(!architecture.extensions) * (FLAG_SHA_OFF | FLAG_GFNI_OFF));
             ensure!(!manager.is_null(), "ipsec-mb is out of memory");
             init(manager, null_mut());
             ensure!(error(manager) == 0, "ipsec-mb does not run on this CPU");
