@@ -11,6 +11,7 @@ import hmac
 from functools import partial
 from pathlib import Path
 
+from cryptography.hazmat.primitives import cmac
 from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
 
 LENGTHS = [127, 256, 257, 511, 640, 1023, 1420, 2049]
@@ -31,6 +32,28 @@ def aes(mode):
 
 def chacha20(key, iv, text):
     return encrypt(algorithms.ChaCha20(key, iv), None, text)
+
+
+def rfc3686(key, iv, text):
+    return aes(modes.CTR)(key[:-4], key[-4:] + iv + (1).to_bytes(4, "big"), text)
+
+
+def essiv(key, sector, text):
+    return aes(modes.CBC)(key, aes(modes.ECB)(hashlib.sha256(key).digest(), b"", sector), text)
+
+
+class Rfc4309:
+    def __init__(self, key):
+        self.ccm, self.salt = aead.AESCCM(key[:-3]), key[-3:]
+
+    def encrypt(self, iv, text, aad):
+        return self.ccm.encrypt(self.salt + iv, text, aad[:-8])
+
+
+def aes_cmac(key, text):
+    mac = cmac.CMAC(algorithms.AES(key))
+    mac.update(text)
+    return mac.finalize()
 
 
 def sha(name):
@@ -70,6 +93,10 @@ FILES = [
     ("cbc", "skcipher", "cbc(aes)", aes(modes.CBC), [16, 24, 32], 16, WHOLE_BLOCKS),
     ("ecb", "skcipher", "ecb(aes)", aes(modes.ECB), [16, 24, 32], 0, WHOLE_BLOCKS),
     ("chacha20", "skcipher", "chacha20", chacha20, [32], 16, LENGTHS),
+    ("rfc3686", "skcipher", "rfc3686(ctr(aes))", rfc3686, [20, 28, 36], 8, LENGTHS[:3]),
+    ("rfc4309", "aead", "rfc4309(ccm(aes))", Rfc4309, [19, 27, 35], 8, LENGTHS[:3]),
+    ("essiv", "skcipher", "essiv(cbc(aes),sha256)", essiv, [16, 24, 32], 16, [16, 256, 512]),
+    ("cmac", "hash", "cmac(aes)", aes_cmac, [16, 24, 32], 0, [0, 128, 1023]),
     ("sha512-256", "hash", "sha512-256", sha("sha512_256"), [0], 0, HASHED),
     ("blake2s-256", "hash", "blake2s-256", blake2s, [0, 32, 7], 0, HASHED),
 ]
@@ -94,6 +121,8 @@ def case(kind, algorithm, implementation, count, key_len, iv_len, length):
     fields = {"Key": key, "IV": iv} if iv else {"Key": key}
     if kind == "aead":
         aad = seeded("aad", [8, 24, 28][count] if is_authenc else [13, 0, 32, 300][count % 4])
+        if implementation is Rfc4309:
+            aad = seeded("aad", [8, 12][count % 2]) + iv
         sealed = implementation(key).encrypt(iv, text, aad)
         fields |= {"AAD": aad, "PT": text, "CT": sealed[:-16], "Tag": sealed[-16:]}
     elif kind == "hash":

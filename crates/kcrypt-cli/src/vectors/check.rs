@@ -6,7 +6,7 @@ use kcrypt::{Buffers, Driver, Error};
 use super::engine::Engine;
 use super::failure::{Failure, same};
 use super::read::{Chain, Check, Message, Step};
-use super::{drivers, hashes};
+use super::{aes_keys, drivers, hashes};
 
 pub fn run(driver: &Driver, check: &Check) -> Result<(), Failure> {
     let descriptor = || drivers::descriptor(driver).ok_or(Failure::NotInRegistry);
@@ -35,6 +35,9 @@ pub fn run(driver: &Driver, check: &Check) -> Result<(), Failure> {
         Check::DigestChain { seed, digest } => hashes::chain(descriptor()?, seed, digest),
         Check::TruncatedHmac(message) => hashes::truncated_hmac(driver, message),
         Check::Derives(derivation) => hashes::derive(driver, derivation),
+        Check::Cmac { message, is_forged } => aes_keys::cmac(driver, message, *is_forged),
+        Check::KeyWrap { message, is_forged } => aes_keys::key_wrap(driver, message, *is_forged),
+        Check::Generates(generation) => aes_keys::generate(driver, generation),
         Check::Skipped(_) => Ok(()),
     }
 }

@@ -17,6 +17,9 @@ pub fn available(algorithm: &str) -> Vec<&'static Driver> {
 fn unregistered(algorithm: &str) -> &'static [Driver] {
     match algorithm {
         "hmac(sha512-256)" => kcrypt::Hmac::<kcrypt::algorithms::Sha512_256>::drivers(),
+        "kw(aes)" => kcrypt::AesKeyWrap::drivers(),
+        "kwp(aes)" => kcrypt::AesKeyWrapPadded::drivers(),
+        "ctr-drbg(aes)" => kcrypt::CtrDrbg::drivers(),
         _ => &[],
     }
 }

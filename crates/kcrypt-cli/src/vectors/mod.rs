@@ -1,5 +1,6 @@
 //! `kcrypt vectors`: runs files on every available driver, and reports.
 
+mod aes_keys;
 mod check;
 mod drivers;
 mod engine;

@@ -34,7 +34,7 @@ fn selftest_passes_on_every_available_driver() {
 fn the_projects_vectors_pass() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../vectors");
     let run = kcrypt(&[&"vectors", &folder]);
-    run.assert_ends(true, "139 passed, 0 failed, 0 skipped");
+    run.assert_ends(true, "175 passed, 0 failed, 0 skipped");
     assert!(run.output.contains("generate.py: passed over"));
 }
 

@@ -2,6 +2,7 @@
 
 mod acvp_pairs;
 mod acvp_test_types;
+mod aes_keys;
 mod commands;
 mod damaged_files;
 mod formats;

@@ -27,6 +27,17 @@ pub enum Check {
     /// The tag is the start of the MAC.
     TruncatedHmac(Message),
     Derives(Derivation),
+    /// The tag is the start of the MAC, unless it is forged.
+    Cmac {
+        message: Message,
+        is_forged: bool,
+    },
+    /// The ciphertext is the plaintext wrapped. A forged one has no plaintext.
+    KeyWrap {
+        message: Message,
+        is_forged: bool,
+    },
+    Generates(Generation),
     Skipped(&'static str),
 }
 
@@ -51,6 +62,28 @@ pub struct Derivation {
 pub enum Kdf {
     Hkdf { info: Vec<u8> },
     Pbkdf2 { iterations: u32 },
+}
+
+/// The life of a random bit generator.
+pub struct Generation {
+    /// Whether it has the derivation function.
+    pub derives: bool,
+    pub entropy: Vec<u8>,
+    pub nonce: Vec<u8>,
+    pub personalization: Vec<u8>,
+    pub steps: Vec<GeneratorStep>,
+    /// That of the last step. Each step that generates asks for as much.
+    pub output: Vec<u8>,
+}
+
+pub enum GeneratorStep {
+    Reseed {
+        entropy: Vec<u8>,
+        additional_input: Vec<u8>,
+    },
+    Generate {
+        additional_input: Vec<u8>,
+    },
 }
 
 /// How a text is cut into pieces, and how each one's IV follows from the last.

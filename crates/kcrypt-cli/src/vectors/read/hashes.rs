@@ -20,11 +20,6 @@ fn missing(record: &Record, name: &str) -> Malformed {
     Malformed::at(record.line, format!("the case has no `{name}`"))
 }
 
-fn number(record: &Record, name: &str) -> Result<u128, Malformed> {
-    let number = record.number(&[&name.to_ascii_lowercase()])?;
-    number.ok_or_else(|| missing(record, name))
-}
-
 /// The stated length of a digest, in bits.
 fn digest_bits(record: &Record) -> Result<Option<u128>, Malformed> {
     Ok(record.number(&["l"])?.map(|bytes| bytes.saturating_mul(8)))
@@ -38,7 +33,7 @@ fn if_whole_bytes(bits: &[Option<u128>], check: Check) -> Check {
 }
 
 pub fn digest(record: &Record, algorithm: Algorithm<'_>) -> Result<Case, Malformed> {
-    let bits = Some(number(record, "Len")?);
+    let bits = Some(record.required_number("Len")?);
     let message = Message {
         plaintext: record.bytes("message", &["msg"], bits)?,
         tag: record.bytes("digest", &["md"], digest_bits(record)?)?,
@@ -58,7 +53,7 @@ pub fn digest_chain(record: &Record, algorithm: Algorithm<'_>) -> Result<Case, M
 
 pub fn hmac(record: &Record, algorithm: Algorithm<'_>) -> Result<Case, Malformed> {
     let (key_bits, bits) = (record.number(&["keylen"])?, record.number(&["msglen"])?);
-    let mac_bits = Some(number(record, "macLen")?);
+    let mac_bits = Some(record.required_number("macLen")?);
     let message = Message {
         key: record.bytes("key", &["key"], key_bits)?,
         plaintext: record.bytes("message", &["msg"], bits)?,
@@ -74,12 +69,12 @@ pub fn hkdf(record: &Record) -> Result<Case, Malformed> {
         info: record.bytes("info", &["otherinfo"], None)?,
     };
     let secret = record.bytes("input keying material", &["inputkeyingmaterial"], None)?;
-    let bits = number(record, "keyLength")?.saturating_mul(8);
+    let bits = record.required_number("keyLength")?.saturating_mul(8);
     derivation(record, kdf, secret, bits)
 }
 
 pub fn pbkdf2(record: &Record) -> Result<Case, Malformed> {
-    let iterations = number(record, "iterationCount")?;
+    let iterations = record.required_number("iterationCount")?;
     if iterations > MAX_ITERATIONS {
         let cause = format!("the case has more than the limit of {MAX_ITERATIONS} iterations");
         return Err(Malformed::at(record.line, cause));
@@ -89,7 +84,12 @@ pub fn pbkdf2(record: &Record) -> Result<Case, Malformed> {
     };
     let password = record.text("password");
     let password = password.ok_or_else(|| missing(record, "password"))?;
-    derivation(record, kdf, password.into(), number(record, "keyLen")?)
+    derivation(
+        record,
+        kdf,
+        password.into(),
+        record.required_number("keyLen")?,
+    )
 }
 
 /// It runs on the drivers of the HMAC that its group names.

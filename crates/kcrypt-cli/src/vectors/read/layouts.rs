@@ -1,7 +1,7 @@
 //! Sends a case's values to the reader for their layout.
 
 use super::record::{Algorithm, Layout, Record};
-use super::{Case, Malformed, hashes};
+use super::{Case, Malformed, aes_keys, hashes};
 
 pub fn case(record: &Record, algorithm: Algorithm<'_>) -> Result<Case, Malformed> {
     match algorithm.1 {
@@ -10,6 +10,8 @@ pub fn case(record: &Record, algorithm: Algorithm<'_>) -> Result<Case, Malformed
         Layout::Hmac => hashes::hmac(record, algorithm),
         Layout::Hkdf => hashes::hkdf(record),
         Layout::Pbkdf2 => hashes::pbkdf2(record),
+        Layout::Cmac => aes_keys::cmac(record, algorithm),
+        Layout::KeyWrap => aes_keys::key_wrap(record, algorithm),
         _ => record.case(algorithm),
     }
 }

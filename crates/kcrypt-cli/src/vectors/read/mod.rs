@@ -3,6 +3,7 @@
 //! Nothing here uses the rest of the program, so that a fuzzer can include it alone.
 
 mod acvp;
+mod aes_keys;
 mod case;
 mod hashes;
 mod hctr2;
@@ -13,7 +14,7 @@ mod rsp;
 mod text;
 
 pub use acvp::{Prompt, Results};
-pub use case::{Case, Chain, Check, Derivation, Kdf, Message, Step};
+pub use case::{Case, Chain, Check, Derivation, Generation, GeneratorStep, Kdf, Message, Step};
 pub use text::{excerpt, printable};
 
 /// The largest file that is read. NIST's largest for these algorithms has 4 MiB.

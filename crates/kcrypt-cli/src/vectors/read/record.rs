@@ -17,8 +17,9 @@ const PLAINTEXT: &[&str] = &[
     "plaintext_hex",
     "message_hex",
     "msg",
+    "p",
 ];
-const CIPHERTEXT: &[&str] = &["ct", "ciphertext", "ciphertext_hex"];
+const CIPHERTEXT: &[&str] = &["ct", "ciphertext", "ciphertext_hex", "c"];
 const TAG: &[&str] = &["tag", "hash_hex", "md", "mac"];
 const VERDICT: &[&str] = &["result", "testpassed"];
 
@@ -60,6 +61,9 @@ pub enum Layout {
     Hmac,
     Hkdf,
     Pbkdf2,
+    Cmac,
+    KeyWrap,
+    Drbg,
 }
 
 /// An algorithm's name in the registry, and its layout in this file.
@@ -176,6 +180,12 @@ impl Record {
         };
         let refused = |_| Malformed::at(line, format!("{} is not a whole number", excerpt(value)));
         value.parse().map(Some).map_err(refused)
+    }
+
+    /// A number that the case must have, under a name as the files spell it.
+    pub fn required_number(&self, name: &str) -> Result<u128, Malformed> {
+        let number = self.number(&[&name.to_ascii_lowercase()])?;
+        number.ok_or_else(|| Malformed::at(self.line, format!("the case has no `{name}`")))
     }
 
     fn bits(&self, Stated(bits, bytes): Stated) -> Result<Option<u128>, Malformed> {

@@ -14,6 +14,8 @@ pub struct Test {
     pub record: Record,
     pub group_line: usize,
     pub monte_carlo_rows: Vec<Record>,
+    /// A generator's steps.
+    pub other_input: Vec<Record>,
 }
 
 /// The names under which a question has its secret input.
@@ -64,12 +66,17 @@ fn read_test(object: &Object<'_>, shared: &Record) -> Result<([String; 2], Test)
         return Err(Malformed::at(object.line, cause));
     };
     let id = [group, case].map(str::to_owned);
-    let rows = object
-        .find("resultsArray")
-        .map_or(Ok(Vec::new()), |rows| rows.objects())?;
-    let rows = rows.iter().map(|row| row.over(&Record::default()));
+    let list = |name| -> Result<Vec<Record>, Malformed> {
+        let rows = object
+            .find(name)
+            .map_or(Ok(Vec::new()), |rows| rows.objects())?;
+        rows.iter()
+            .map(|row| row.over(&Record::default()))
+            .collect()
+    };
     let test = Test {
-        monte_carlo_rows: rows.collect::<Result<_, _>>()?,
+        monte_carlo_rows: list("resultsArray")?,
+        other_input: list("otherInput")?,
         group_line: shared.line,
         record,
     };

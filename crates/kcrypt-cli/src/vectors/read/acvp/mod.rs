@@ -38,6 +38,7 @@ const ALGORITHMS: &[(&str, Algorithm<'_>)] = &[
         "HMAC-SHA2-512/256",
         Algorithm("hmac(sha512-256)", Layout::Hmac),
     ),
+    ("ctrDRBG", Algorithm("ctr-drbg(aes)", Layout::Drbg)),
     // Each group names its own hash.
     ("HKDF", Algorithm("", Layout::Hkdf)),
     ("PBKDF", Algorithm("", Layout::Pbkdf2)),

@@ -1,7 +1,7 @@
 //! Makes a case of a question and its answer, by the group's `testType`.
 
 use super::super::record::{Algorithm, NOT_WHOLE_BYTES, Record};
-use super::super::{Case, Check, Malformed, Step, layouts};
+use super::super::{Case, Check, Malformed, Step, aes_keys, layouts};
 use super::groups::Test;
 
 const MONTE_CARLO_ROWS: usize = 100;
@@ -20,6 +20,7 @@ pub fn case(algorithm: Algorithm<'_>, question: &Test, answer: &Test) -> Result<
     let record = prompt.filled_from(&answer.record);
     match (test_type.to_ascii_uppercase().as_str(), algorithm.0) {
         ("AFT", "xts(aes)") => data_units(algorithm, record),
+        ("AFT", "ctr-drbg(aes)") => aes_keys::drbg(&record, &question.other_input, algorithm),
         ("AFT", _) => layouts::case(&record, algorithm),
         // The specification has the second name, and NIST's server the first.
         ("CTR" | "COUNTER", "ctr(aes)") => match record.text("incremental") {

@@ -51,6 +51,21 @@ fn sha(header: &str) -> Option<Algorithm<'static>> {
     }
 }
 
+/// NIST has the same files for Triple DES, and for key wrap with the inverse cipher.
+fn cmac_or_key_wrap(header: &str) -> Option<Algorithm<'static>> {
+    if header.contains(" CMAC") && header.contains("Alg = AES ") {
+        return Some(Algorithm("cmac(aes)", Layout::Cmac));
+    }
+    let (_, title) = header.split_once("SP 800-38F ")?;
+    let (function, cipher) = title.split_once(" with AES-")?;
+    let is_forward = cipher.split(' ').nth(1) == Some("cipher");
+    match function {
+        "KW-AE" | "KW-AD" if is_forward => Some(Algorithm("kw(aes)", Layout::KeyWrap)),
+        "KWP-AE" | "KWP-AD" if is_forward => Some(Algorithm("kwp(aes)", Layout::KeyWrap)),
+        _ => None,
+    }
+}
+
 /// The project's own files start `# kcrypt vectors: KIND ALGORITHM`.
 pub const OWN: &str = "kcrypt vectors: ";
 
@@ -60,7 +75,8 @@ pub fn algorithm(header: &str) -> Option<Algorithm<'_>> {
             .iter()
             .find(|(mark, _)| header.contains(mark))
             .map(|&(_, algorithm)| algorithm)
-            .or_else(|| sha(header));
+            .or_else(|| sha(header))
+            .or_else(|| cmac_or_key_wrap(header));
     };
     let mut words = own.split(' ');
     let (kind, name) = (
