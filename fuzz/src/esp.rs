@@ -36,6 +36,7 @@ fn check(mut input: Unstructured<'_>) -> Result<()> {
     let mut inbound = Inbound::new(
         Association {
             spi: SPI,
+            kind,
             extended_sequence,
         },
         start,
@@ -91,6 +92,7 @@ fn seal(kind: CipherKind, extended: bool, sequence: u64, text: &[u8]) -> Vec<u8>
     let (ciphertext, tag) = match kind {
         CipherKind::AesGcm => Esp::<Gcm>::expected(&KEY, &iv, &aad, text),
         CipherKind::ChaCha20Poly1305 => Esp::<ChaChaPoly>::expected(&KEY, &iv, &aad, text),
+        CipherKind::AesCbcHmacSha256 => unreachable!("only the AEADs are chosen"),
     };
     [&spi, &iv[4..], &iv, &ciphertext, &tag].concat()
 }

@@ -17,17 +17,25 @@ const PAYLOADS: [usize; 3] = [52, 200, 1400];
 fn main() -> Result<(), Box<dyn Error>> {
     println!("| Driver | Payload | Single calls, ns | A batch of {BATCH}, ns | Gain |");
     println!("|---|--:|--:|--:|--:|");
-    for kind in [CipherKind::AesGcm, CipherKind::ChaCha20Poly1305] {
-        let cipher = Cipher::new(kind, &[7; 36])?;
-        let handler = || PAYLOADS.into_iter().for_each(|len| compare(&cipher, len));
+    for (kind, key_len) in [
+        (CipherKind::AesGcm, 36),
+        (CipherKind::ChaCha20Poly1305, 36),
+        (CipherKind::AesCbcHmacSha256, 64),
+    ] {
+        let cipher = Cipher::new(kind, &[7; 64][..key_len])?;
+        let handler = || {
+            PAYLOADS
+                .into_iter()
+                .for_each(|len| compare(kind, &cipher, len))
+        };
         softirq::with_handler(TIMER, Handler::new(&handler), || softirq::raise(TIMER))?;
     }
     Ok(())
 }
 
 /// Prints the medians of rounds that take turns, so that both ways meet the same noise.
-fn compare(cipher: &Cipher, payload_len: usize) {
-    let packets = &mut framed(payload_len);
+fn compare(kind: CipherKind, cipher: &Cipher, payload_len: usize) {
+    let packets = &mut framed(kind, payload_len);
     let rounds = [(); ROUNDS].map(|()| [singly, Cipher::run].map(|run| time(cipher, packets, run)));
     let [alone, together] = [0, 1].map(|way| {
         let mut times = rounds.map(|round| round[way]);
@@ -38,9 +46,10 @@ fn compare(cipher: &Cipher, payload_len: usize) {
     println!("| `{name}` | {payload_len} | {alone:.0} | {together:.0} | {gain:.2} |");
 }
 
-fn framed(payload_len: usize) -> [Packet; BATCH] {
+fn framed(kind: CipherKind, payload_len: usize) -> [Packet; BATCH] {
     let association = Association {
         spi: 0x1001,
+        kind,
         extended_sequence: true,
     };
     let mut outbound = Outbound::new(association, 0, 0);
@@ -61,9 +70,10 @@ fn singly(cipher: &Cipher, direction: Direction, packets: &mut [Packet]) {
     ) {
         for packet in packets {
             let it = packet.parts();
+            let iv = it.nonce();
             let result = match direction {
-                Direction::Seal => key.seal(&it.iv, it.aad, it.text).map(|tag| *it.tag = tag),
-                Direction::Open => key.open_or_wipe(&it.iv, it.aad, it.text, it.tag),
+                Direction::Seal => key.seal(&iv, it.aad, it.text).map(|tag| *it.tag = tag),
+                Direction::Open => key.open_or_wipe(&iv, it.aad, it.text, it.tag),
             };
             packet.outcome = result.into();
         }
@@ -71,6 +81,9 @@ fn singly(cipher: &Cipher, direction: Direction, packets: &mut [Packet]) {
     match cipher {
         Cipher::AesGcm(key) => run(key, direction, packets),
         Cipher::ChaCha20Poly1305(key) => run(key, direction, packets),
+        Cipher::AesCbcHmacSha256(_) => {
+            (packets.chunks_mut(1)).for_each(|one| cipher.run(direction, one));
+        }
     }
 }
 

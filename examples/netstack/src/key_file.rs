@@ -1,13 +1,15 @@
 //! The tunnel's key file.
 //!
 //! ```text
-//! cipher  = aes-gcm       # or chacha20-poly1305
+//! cipher  = aes-gcm       # or chacha20-poly1305, or aes-cbc-hmac-sha256
 //! esn     = yes           # extended sequence numbers, or no
 //! out-spi = 0x1001
 //! out-key = 0x0123...     # the key and then its 4-byte salt, as `ip xfrm` takes it
 //! in-spi  = 0x1002
 //! in-key  = 0x4567...
 //! ```
+//!
+//! With CBC, the 32-byte HMAC key takes the salt's place.
 
 use zeroize::Zeroizing;
 
@@ -31,8 +33,8 @@ pub enum KeyFileError {
     #[error("line {0}: {1} must be {2}")]
     Value(usize, &'static str, &'static str),
     /// kcrypt refused a key.
-    #[error("line {0}: {1}, counting its 4-byte salt")]
-    Key(usize, kcrypt::Error),
+    #[error("line {0}: {1}, counting its {2}")]
+    Key(usize, kcrypt::Error, &'static str),
     /// Both directions have one key.
     #[error("out-key and in-key must differ, or the two ends could use the same nonce")]
     SameKeys,
@@ -64,9 +66,11 @@ impl KeyFile {
     pub fn parse(file: &(impl AsRef<[u8]> + ?Sized)) -> Result<Self, KeyFileError> {
         let text = decode(file.as_ref());
         let [cipher, esn, out_spi, out_key, in_spi, in_key] = settings(&text)?;
-        let kind = cipher?.parse("aes-gcm or chacha20-poly1305", |value| match value {
+        let ciphers = "aes-gcm, chacha20-poly1305 or aes-cbc-hmac-sha256";
+        let kind = cipher?.parse(ciphers, |value| match value {
             "aes-gcm" => Some(CipherKind::AesGcm),
             "chacha20-poly1305" => Some(CipherKind::ChaCha20Poly1305),
+            "aes-cbc-hmac-sha256" => Some(CipherKind::AesCbcHmacSha256),
             _ => None,
         })?;
         let extended_sequence = esn?.parse("yes or no", |value| match value {
@@ -77,10 +81,11 @@ impl KeyFile {
         let direction = |spi: Setting<'_>, key: Setting<'_>| {
             let spi = spi.parse("a number from 256 to 0xffffffff", parse_spi)?;
             let bytes = key.parse("an even number of hex digits", parse_key)?;
-            let cipher =
-                Cipher::new(kind, &bytes).map_err(|why| KeyFileError::Key(key.line, why))?;
+            let cipher = Cipher::new(kind, &bytes)
+                .map_err(|why| KeyFileError::Key(key.line, why, kind.end_of_key()))?;
             let association = Association {
                 spi,
+                kind,
                 extended_sequence,
             };
             Ok((

@@ -15,7 +15,7 @@ use crate::process::Process;
 
 /// The modules that ESP needs. Its IV generator needs the first five, without saying so.
 pub const ESP_MODULES: &str = "sha512_generic hmac jitterentropy_rng ctr drbg esp4 xfrm_user gcm \
-    ghash-generic seqiv chacha20poly1305 chacha_generic poly1305_generic";
+    ghash-generic seqiv chacha20poly1305 chacha_generic poly1305_generic authenc authencesn echainiv cbc";
 
 /// A running guest. Dropping it ends the emulator.
 #[derive(Debug)]

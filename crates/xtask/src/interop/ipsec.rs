@@ -16,34 +16,59 @@ use super::guest;
 use super::namespace;
 use super::netstack::{self, Association, TunnelConfig, key_file, random_association, write_keys};
 
-const GCM: (&str, &str) = ("aes-gcm", "rfc4106(gcm(aes))");
-const CHACHA: (&str, &str) = ("chacha20-poly1305", "rfc7539esp(chacha20,poly1305)");
+#[derive(Clone, Copy)]
+enum Cipher {
+    Gcm,
+    ChaCha,
+    CbcHmac,
+}
+
+impl Cipher {
+    /// Its name in the key file, and the bytes that follow the cipher's own key there.
+    fn in_key_file(self) -> (&'static str, usize) {
+        match self {
+            Self::Gcm => ("aes-gcm", 4),
+            Self::ChaCha => ("chacha20-poly1305", 4),
+            Self::CbcHmac => ("aes-cbc-hmac-sha256", HMAC_KEY),
+        }
+    }
+
+    fn for_linux(self, key: &str) -> String {
+        match self {
+            Self::Gcm => format!("aead 'rfc4106(gcm(aes))' 0x{key} 128"),
+            Self::ChaCha => format!("aead 'rfc7539esp(chacha20,poly1305)' 0x{key} 128"),
+            Self::CbcHmac => {
+                let (aes, hmac) = key.split_at(key.len() - 2 * HMAC_KEY);
+                format!("enc 'cbc(aes)' 0x{aes} auth-trunc 'hmac(sha256)' 0x{hmac} 128")
+            }
+        }
+    }
+}
+
+const HMAC_KEY: usize = 32;
 
 struct Case {
-    /// Its names in the key file and in Linux.
-    cipher: (&'static str, &'static str),
+    cipher: Cipher,
     key_bytes: usize,
     esn: bool,
 }
 
 /// tshark cannot check extended sequence numbers, so it gets the first.
-const CASES: [Case; 3] = [
-    Case {
-        cipher: GCM,
-        key_bytes: 32,
-        esn: false,
-    },
-    Case {
-        cipher: GCM,
-        key_bytes: 16,
-        esn: true,
-    },
-    Case {
-        cipher: CHACHA,
-        key_bytes: 32,
-        esn: true,
-    },
+const CASES: [Case; 5] = [
+    case(Cipher::Gcm, 32, false),
+    case(Cipher::Gcm, 16, true),
+    case(Cipher::ChaCha, 32, true),
+    case(Cipher::CbcHmac, 16, false),
+    case(Cipher::CbcHmac, 32, true),
 ];
+
+const fn case(cipher: Cipher, key_bytes: usize, esn: bool) -> Case {
+    Case {
+        cipher,
+        key_bytes,
+        esn,
+    }
+}
 
 /// The addresses inside the tunnel.
 const OURS: &str = "10.0.0.1";
@@ -68,13 +93,13 @@ fn check() -> Result<()> {
     println!("the peer is Linux {}", guest.run("uname -r")?.trim());
     let mut first = None;
     for (spi, case) in (0x1000..).step_by(2).zip(&CASES) {
+        let (cipher, end_of_key) = case.cipher.in_key_file();
         let associations = [
-            random_association(spi, case.key_bytes)?,
-            random_association(spi + 1, case.key_bytes)?,
+            random_association(spi, case.key_bytes + end_of_key)?,
+            random_association(spi + 1, case.key_bytes + end_of_key)?,
         ];
         let name = format!(
-            "{}-{}{}",
-            case.cipher.0,
+            "{cipher}-{}{}",
             case.key_bytes * 8,
             if case.esn { "-esn" } else { "" }
         );
@@ -96,7 +121,8 @@ fn exchange(
     associations: &[Association; 2],
 ) -> Result<u64> {
     fs::create_dir(folder)?;
-    let keys = key_file(case.cipher.0, case.esn, &associations[0], &associations[1]);
+    let (cipher, _) = case.cipher.in_key_file();
+    let keys = key_file(cipher, case.esn, &associations[0], &associations[1]);
     let config = TunnelConfig {
         keys: write_keys(folder, "keys", &keys)?,
         state: folder.join("state"),
@@ -111,7 +137,7 @@ fn exchange(
     configure(guest, case, associations)?;
     let tunnel = config.start(&address)?;
 
-    // Four sizes in a row take every length of padding.
+    // Four sizes in a row take every length of an AEAD's padding.
     for size in [56, 57, 58, 59, 1372] {
         let ping = format!("ping -c 1 -W 60 -s {size}");
         guest.run(&format!("{ping} {OURS}"))?;
@@ -155,8 +181,8 @@ fn configure(guest: &mut Guest, case: &Case, [inbound, outbound]: &[Association;
         };
         guest.run(&format!(
             "/sbin/ip xfrm state add {ends} spi {spi} mode tunnel {replay} \
-             aead '{}' 0x{key} 128 encap espinudp 4500 4500 0.0.0.0",
-            case.cipher.1
+             {} encap espinudp 4500 4500 0.0.0.0",
+            case.cipher.for_linux(key)
         ))?;
         guest.run(&format!(
             "/sbin/ip xfrm policy add src {} dst {} dir {direction} tmpl {ends} mode tunnel",

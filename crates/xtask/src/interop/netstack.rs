@@ -17,11 +17,11 @@ pub fn build() -> Result<()> {
     Ok(cmd!(sh(), "cargo build --quiet --package netstack").run()?)
 }
 
-/// An SPI, and a key with its salt in hex.
+/// An SPI, and a key with its salt or its HMAC key, in hex.
 pub type Association = (u32, String);
 
 pub fn random_association(spi: u32, key_bytes: usize) -> Result<Association> {
-    let mut key = vec![0; key_bytes + 4];
+    let mut key = vec![0; key_bytes];
     fs::File::open("/dev/urandom")?.read_exact(&mut key)?;
     Ok((spi, key.iter().map(|byte| format!("{byte:02x}")).collect()))
 }

@@ -26,8 +26,8 @@ pub fn run() -> Result<()> {
 fn check() -> Result<()> {
     let folder = paths::empty_scratch("interop-tunnel")?;
     let (there, back) = (
-        random_association(0x1001, 32)?,
-        random_association(0x1002, 32)?,
+        random_association(0x1001, 36)?,
+        random_association(0x1002, 36)?,
     );
     let config = |name, outbound, inbound| -> Result<_> {
         let keys = write_keys(

@@ -35,7 +35,7 @@ impl Inbound {
     /// # Errors
     /// Why the datagram is not worth opening.
     pub fn admit(&self, packet: &mut Packet, len: usize) -> Result<(), DropReason> {
-        let (spi, low) = packet.read_header(len)?;
+        let (spi, low) = packet.read_header(self.association.kind, len)?;
         if spi != self.association.spi {
             return Err(DropReason::UnknownSpi);
         }

@@ -1,14 +1,18 @@
-//! ESP (RFC 4303) in UDP (RFC 3948), with an AEAD (RFC 4106, RFC 7634).
+//! ESP (RFC 4303) in UDP (RFC 3948), with an AEAD (RFC 4106, RFC 7634), or with CBC and HMAC
+//! (RFC 3602, RFC 4868).
 //!
 //! ```text
 //! | SPI 4 | sequence 4 | IV 8 | payload | padding 0-255 | pad length 1 | next header 1 | tag 16 |
 //!  \------ AAD -------/        \---------------------- encrypted --------------------/
 //! ```
 //!
+//! CBC's IV has 16 bytes, and is authenticated too.
+//!
 //! Framing and cryptography are separate steps, so that packets can be encrypted in batches:
 //! [`Outbound::frame`] then [`Cipher::run`], and [`Inbound::admit`], [`Cipher::run`] then
 //! [`Inbound::accept`]. None of them allocates.
 
+mod cbc;
 mod cipher;
 mod inbound;
 mod outbound;
@@ -26,6 +30,8 @@ pub use replay::WINDOW;
 pub struct Association {
     /// The security parameters index.
     pub spi: u32,
+    /// The cipher, which sets the lengths of the IV and the padding.
+    pub kind: CipherKind,
     /// Whether sequence numbers have 64 bits, of which only the low half is sent.
     pub extended_sequence: bool,
 }
@@ -50,7 +56,7 @@ drop_reasons! {
     Keepalive = "keepalive",
     /// It starts with four zeros, which marks IKE.
     NotEsp = "not_esp",
-    /// It is too short to be ESP, or its ciphertext is not a multiple of four bytes.
+    /// It is too short to be ESP, or its ciphertext is not a multiple of four bytes (16 with CBC).
     Malformed = "malformed",
     /// It belongs to another association.
     UnknownSpi = "unknown_spi",

@@ -3,7 +3,7 @@
 use super::{Association, DropReason, Packet};
 
 /// Numbers and frames packets. A packet's IV is its sequence number plus a fixed offset, so no IV
-/// comes twice, and none is all ones.
+/// comes twice, and none is all ones. With CBC, sealing then encrypts it.
 #[derive(Debug)]
 pub struct Outbound {
     association: Association,
@@ -67,12 +67,8 @@ impl Outbound {
         self.last_used += 1;
         let sequence = self.last_used;
         packet.number(self.association, sequence);
-        packet.write_header(
-            self.association.spi,
-            sequence as u32,
-            sequence + self.iv_offset,
-        );
-        packet.write_trailer(payload_len, next_header);
+        packet.write_header(self.association, sequence as u32, sequence + self.iv_offset);
+        packet.write_trailer(self.association.kind, payload_len, next_header);
         Ok(())
     }
 

@@ -3,7 +3,8 @@ use netstack::esp::Direction::{Open, Seal};
 use netstack::esp::DropReason::{self, *};
 use netstack::esp::{Association, BATCH, Cipher, CipherKind, Inbound, Outbound, Packet, WINDOW};
 
-const KINDS: [CipherKind; 2] = [CipherKind::AesGcm, CipherKind::ChaCha20Poly1305];
+const CBC: CipherKind = CipherKind::AesCbcHmacSha256;
+const KINDS: [CipherKind; 3] = [CipherKind::AesGcm, CipherKind::ChaCha20Poly1305, CBC];
 const WRAP: u64 = 1 << 32;
 const PROTOCOL: u8 = 253;
 
@@ -18,12 +19,14 @@ impl Link {
     fn new(kind: CipherKind, extended_sequence: bool, last_used: u64) -> Self {
         let association = Association {
             spi: 0x1234,
+            kind,
             extended_sequence,
         };
         let mut outbound = Outbound::new(association, last_used, 0x100);
         outbound.allow_up_to(u64::MAX);
+        let key_len = if kind == CBC { 64 } else { 36 };
         Self {
-            cipher: Cipher::new(kind, &Vec::from_iter(0..36)).unwrap(),
+            cipher: Cipher::new(kind, &Vec::from_iter(0..key_len)).unwrap(),
             outbound,
             inbound: Inbound::new(association, last_used),
         }
@@ -66,10 +69,10 @@ impl Link {
     }
 }
 
-/// The packets come from scapy 2.8's `SecurityAssociation`.
+/// The packets come from scapy 2.8's `SecurityAssociation`, and CBC's IVs from OpenSSL's HKDF and AES.
 #[test]
 fn packets_match_an_independent_implementation() {
-    let cases: [(_, _, &[u8]); 4] = [
+    let cases: [(_, _, &[u8]); 6] = [
         (
             KINDS[0],
             false,
@@ -98,6 +101,20 @@ fn packets_match_an_independent_implementation() {
             "00001234 00000009 0000000700000109 411aee86d314c0839c58f384345a0065e59836a485974349"
             "998ceb6f8fc007cf71dcd4cb89d6964c"),
         ),
+        (
+            CBC,
+            false,
+            &hex!(
+            "00001234 00000009 e7e236c9f1a77e713d77769790f0b0c1 96157a06b3c210da0235920ac182963f"
+            "41289d31fb18ff0d1f8fd274955f83d8 73f856a623e0454647313b8a804957ec"),
+        ),
+        (
+            CBC,
+            true,
+            &hex!(
+            "00001234 00000009 e3a861841d31cf56bc0a2695efb7444c 0788d26fb695fe61c61cf53599fed452"
+            "33936ee446ae7d1a0bc99f29783a8565 61c967811bd1a4f5901d7089d460d09d"),
+        ),
     ];
     for (kind, extended, datagram) in cases {
         let (last_used, len) = if extended {
@@ -120,6 +137,30 @@ fn every_length_is_padded_as_little_as_will_align_it() {
         let check = |text: &mut [u8]| assert_eq!(text, [&payload, trailer, &[PROTOCOL]].concat());
         let datagram = link.send_edited(&payload, check);
         assert_eq!(link.receive(&datagram), Ok(payload));
+    }
+}
+
+#[test]
+fn cbc_pads_to_whole_blocks() {
+    let mut link = Link::new(CBC, false, 0);
+    for len in 0..=70 {
+        let payload = vec![0xAA; len];
+        let datagram = link.send(&payload);
+        assert_eq!(datagram.len(), 24 + (len + 2).next_multiple_of(16) + 16);
+        assert_eq!(link.receive(&datagram), Ok(payload));
+    }
+}
+
+#[test]
+fn a_cbc_batch_gives_each_packet_the_iv_that_it_would_get_alone() {
+    let (mut link, mut alone) = (Link::new(CBC, true, 0), Link::new(CBC, true, 0));
+    let mut batch = Vec::from_iter((0..=BATCH).map(|_| Packet::new(200)));
+    for packet in &mut batch {
+        link.outbound.frame(packet, 200, PROTOCOL).unwrap();
+    }
+    link.cipher.run(Seal, &mut batch);
+    for packet in batch {
+        assert_eq!(packet.datagram(), alone.send(&[0; 200]));
     }
 }
 
@@ -161,7 +202,10 @@ fn no_flipped_bit_or_truncation_is_accepted_or_moves_the_window() {
             assert!(expected.contains(&link.receive(&bad).unwrap_err()), "{bit}");
         }
         for len in 0..good.len() {
-            let well_formed = len >= 36 && len % 4 == 0;
+            let well_formed = match kind {
+                CBC => len >= 56 && len % 16 == 8,
+                _ => len >= 36 && len % 4 == 0,
+            };
             let expected = if well_formed { BadTag } else { Malformed };
             assert_eq!(link.receive(&good[..len]), Err(expected), "{len}");
         }
@@ -274,6 +318,7 @@ fn sending_stops_before_a_sequence_number_or_iv_wraps() {
 fn only_allowed_sequence_numbers_are_used() {
     let association = Association {
         spi: 256,
+        kind: CipherKind::AesGcm,
         extended_sequence: true,
     };
     let (mut outbound, mut packet) = (Outbound::new(association, 10, 0), Packet::new(0));

@@ -1,3 +1,4 @@
+use netstack::esp::{Cipher, CipherKind};
 use netstack::key_file::{KeyFile, KeyFileError};
 
 pub const GOOD: &str = "\
@@ -39,6 +40,17 @@ fn each_setting_reaches_its_own_direction() {
 }
 
 #[test]
+fn a_cbc_fingerprint_names_both_keys() {
+    let fingerprint = |aes: u8, mac: u8| {
+        let key = [&[aes; 16][..], &[mac; 32]].concat();
+        let cipher = Cipher::new(CipherKind::AesCbcHmacSha256, &key).unwrap();
+        cipher.fingerprint().unwrap()
+    };
+    assert_ne!(fingerprint(1, 1), fingerprint(2, 1));
+    assert_ne!(fingerprint(1, 1), fingerprint(1, 2));
+}
+
+#[test]
 fn the_way_it_was_saved_does_not_matter() {
     for text in [
         format!("\u{feff}{}", GOOD.replace('\n', "\r\n")),
@@ -69,7 +81,12 @@ fn errors_name_the_line_and_cause_and_never_a_key() {
         (
             "aes-gcm",
             "des",
-            "line 1: cipher must be aes-gcm or chacha20-poly1305",
+            "line 1: cipher must be aes-gcm, chacha20-poly1305 or aes-cbc-hmac-sha256",
+        ),
+        (
+            "aes-gcm",
+            "aes-cbc-hmac-sha256",
+            "line 4: the key has 20 bytes, but must have 48, 56 or 64, counting its 32-byte HMAC key",
         ),
         (
             "aes-gcm",

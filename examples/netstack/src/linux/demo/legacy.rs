@@ -44,10 +44,10 @@ impl Engine for ScalarEngine {
         for packet in &mut *batch {
             let parts = packet.parts();
             // By Linux's convention the AAD ends in a copy of the IV.
-            let (aad, text) = ([parts.aad, &parts.iv], Buffers::in_place(parts.text));
+            let (aad, text) = ([parts.aad, parts.iv], Buffers::in_place(parts.text));
             packet.outcome = Outcome::from(match direction {
-                Direction::Seal => self.seal.seal(&parts.iv, &aad, text, parts.tag),
-                Direction::Open => self.open.open(&parts.iv, &aad, text, parts.tag),
+                Direction::Seal => self.seal.seal(parts.iv, &aad, text, parts.tag),
+                Direction::Open => self.open.open(parts.iv, &aad, text, parts.tag),
             });
         }
         let fell_back = self.fallbacks() - before;
@@ -157,9 +157,9 @@ fn new_request(slot: u64) -> Box<Request> {
 
 fn load(request: &mut Request, packet: &mut Packet) {
     let parts = packet.parts();
-    request.iv.copy_from_slice(&parts.iv);
+    request.iv.copy_from_slice(parts.iv);
     parts.aad.clone_into(&mut request.aad);
-    request.aad.extend(parts.iv);
+    request.aad.extend_from_slice(parts.iv);
     (*parts.text).clone_into(&mut request.text);
     request.tag.copy_from_slice(parts.tag);
 }

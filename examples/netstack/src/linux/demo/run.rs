@@ -32,6 +32,7 @@ const LONGEST_TICK: Duration = Duration::from_millis(50);
 
 const ASSOCIATION: Association = Association {
     spi: 0x1000,
+    kind: CipherKind::AesGcm,
     extended_sequence: true,
 };
 /// Every run crosses into the high half of the sequence number.
