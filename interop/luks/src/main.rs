@@ -1,66 +1,53 @@
-//! Reads and writes the payload of a LUKS1 image with kcrypt, and compares it with `xts-mode`.
+//! Opens a LUKS1 image from its passphrase, and reads or writes its payload, with kcrypt alone.
 
-use std::error::Error;
+mod cipher;
+mod header;
+mod unlock;
+
+use std::process::ExitCode;
 use std::{env, fs};
 
-use aes::{Aes256, cipher::KeyInit};
-use kcrypt::{AesXts, Buffers};
-use xts_mode::{Xts128, get_tweak_default};
+use cipher::SECTOR;
+use header::Header;
 
-const USAGE: &str = "expected `strides`, or `read|write PAYLOAD_SECTOR IMAGE KEY PLAINTEXT`";
-const LUKS_SECTOR: usize = 512;
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-fn main() -> Result<(), Box<dyn Error>> {
+const USAGE: &str = "expected `read|write IMAGE PASSPHRASE_FILE PLAINTEXT`";
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> Result<()> {
     let args = Vec::from_iter(env::args().skip(1));
-    let [verb, payload_sector, image_path, key, plaintext] = &args[..] else {
-        return if args == ["strides"] {
-            compare_strides()
-        } else {
-            Err(USAGE.into())
-        };
+    let [verb, image_path, passphrase, plaintext] = &args[..] else {
+        return Err(USAGE.into());
     };
-    let xts = AesXts::new(&fs::read(key)?)?;
     let mut image = fs::read(image_path)?;
-    let payload = &mut image[payload_sector.parse::<usize>()? * LUKS_SECTOR..];
+    let header = Header::parse(&image)?;
+    let cipher = unlock::unlock(&header, &image, &fs::read(passphrase)?)?;
+    let payload = image.get_mut(header.payload_sector * SECTOR..);
+    let payload = payload.ok_or("the image ends before its payload")?;
     match verb.as_str() {
         "read" => {
-            xts.decrypt_sectors(0, LUKS_SECTOR, payload)?;
+            cipher.decrypt(payload)?;
             Ok(fs::write(plaintext, payload)?)
         }
         "write" => {
-            payload.copy_from_slice(&fs::read(plaintext)?);
-            xts.encrypt_sectors(0, LUKS_SECTOR, payload)?;
+            let mut text = fs::read(plaintext)?;
+            if text.len() != payload.len() {
+                return Err(format!("the plaintext must have {} bytes", payload.len()).into());
+            }
+            cipher.encrypt(&mut text)?;
+            payload.copy_from_slice(&text);
             Ok(fs::write(image_path, image)?)
         }
         _ => Err(USAGE.into()),
     }
-}
-
-fn compare_strides() -> Result<(), Box<dyn Error>> {
-    const SECTOR: usize = 4096;
-    let key = Vec::from_iter(0..64);
-    let half = |bytes| Aes256::new_from_slice(bytes).expect("it has 32 bytes");
-    let peer = Xts128::new(half(&key[..32]), half(&key[32..]));
-    let plaintext = Vec::from_iter((0..37 * SECTOR).map(|at| (at % 251) as u8));
-
-    for driver in AesXts::drivers().iter().filter(|it| it.is_available()) {
-        let (name, xts) = (driver.name(), AesXts::with_driver(driver.name(), &key)?);
-        for (first, stride) in [(0, 1), (0, 8), ((1 << 32) - 9, 1), ((1 << 32) - 72, 8)] {
-            let (mut ours, mut theirs) = (plaintext.clone(), plaintext.clone());
-            let tweak = |index| get_tweak_default(u128::from(first) + index * u128::from(stride));
-            peer.encrypt_area(&mut theirs, SECTOR, 0, tweak);
-            xts.encrypt_sectors_strided(first, stride, SECTOR, Buffers::in_place(&mut ours))?;
-            assert!(
-                ours == theirs,
-                "{name} encrypts wrongly from {first} at stride {stride}"
-            );
-            xts.decrypt_sectors_strided(first, stride, SECTOR, Buffers::in_place(&mut theirs))?;
-            assert!(
-                theirs == plaintext,
-                "{name} decrypts wrongly from {first} at stride {stride}"
-            );
-        }
-        println!("{name}: {SECTOR}-byte sectors match xts-mode at strides 1 and 8");
-    }
-    Ok(())
 }
