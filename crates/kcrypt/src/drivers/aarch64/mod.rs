@@ -3,6 +3,7 @@
 mod ce;
 mod chacha;
 mod crc32c;
+mod sha;
 
 /// Puts this architecture's rows before the others of [`with_tiers`](super::tiers::with_tiers).
 macro_rules! assembly_tiers {
@@ -16,13 +17,13 @@ macro_rules! assembly_tiers {
         $then! { $arguments Armv8: "armv8", 400, [CRC32], []; $($others)* }
     };
     (sha1, $then:path, $arguments:tt $($others:tt)*) => {
-        $then! { $arguments $($others)* }
+        $then! { $arguments Ce: "ce", 400, [NEON SHA1], []; $($others)* }
     };
     (sha256, $then:path, $arguments:tt $($others:tt)*) => {
-        $then! { $arguments $($others)* }
+        $then! { $arguments Ce: "ce", 400, [NEON SHA256], []; $($others)* }
     };
     (sha512, $then:path, $arguments:tt $($others:tt)*) => {
-        $then! { $arguments $($others)* }
+        $then! { $arguments Ce: "ce", 400, [NEON SHA512], []; $($others)* }
     };
     (blake2s, $then:path, $arguments:tt $($others:tt)*) => {
         $then! { $arguments $($others)* }

@@ -130,13 +130,19 @@ macro_rules! naked_function {
                 ".arch_extension fp",
                 ".arch_extension simd",
                 ".arch_extension aes",
+                ".arch_extension sha2",
+                ".arch_extension sha3",
                 $($text)*
                 "{M}forget_names",
+                ".if !{sha3}\n.arch_extension nosha3\n.endif",
+                ".if !{sha2}\n.arch_extension nosha2\n.endif",
                 ".if !{aes}\n.arch_extension noaes\n.endif",
                 ".if !{neon}\n.arch_extension nosimd\n.arch_extension nofp\n.endif",
                 ".if {seh}\n.seh_endproc\n.else\n.cfi_endproc\n.endif",
                 seh = const cfg!(any(windows, target_os = "uefi")) as u8,
                 aes = const cfg!(target_feature = "aes") as u8,
+                sha2 = const cfg!(target_feature = "sha2") as u8,
+                sha3 = const cfg!(target_feature = "sha3") as u8,
                 neon = const cfg!(target_feature = "neon") as u8,
                 $($operands)*
             )
