@@ -2,6 +2,7 @@
 
 mod lanes;
 mod ni;
+mod single;
 
 use core::ptr;
 
@@ -95,6 +96,24 @@ macro_rules! on_sha_ni {
         #[inline]
         fn shortest_in_lanes(&self) -> usize {
             128
+        }
+    };
+}
+
+/// The same, for one stream on AVX2 and BMI2.
+macro_rules! on_avx2 {
+    ($tier:ty, $function:ident) => {
+        #[inline]
+        fn absorb(
+            &self,
+            _: SimdToken<'_>,
+            state: &mut <$tier as Compression>::State,
+            _: u64,
+            blocks: &[u8],
+        ) {
+            let len = blocks.len() - blocks.len() % <$tier>::BLOCK;
+            // SAFETY: the tier proves the features, the token the section, and the types the rest.
+            unsafe { single::$function(state, blocks.as_ptr(), len) }
         }
     };
 }
@@ -207,35 +226,35 @@ driver! {
 
 driver! {
     sha256::Avx512Vl: Sha256Tier,
-    one: on_generic!(Sha256Tier),
+    one: on_avx2!(Sha256Tier, sha256_avx2),
     streams: [lanes::sha256_avx512vl: 8 from 2],
     break_even: [0, 256, 512],
 }
 
 driver! {
     sha256::Avx2: Sha256Tier,
-    one: on_generic!(Sha256Tier),
+    one: on_avx2!(Sha256Tier, sha256_avx2),
     streams: [lanes::sha256_avx2: 8 from 3],
     break_even: [0, 256, 512],
 }
 
 driver! {
     sha512::Avx512: Sha512Tier,
-    one: on_generic!(Sha512Tier),
+    one: on_avx2!(Sha512Tier, sha512_avx512vl),
     streams: [lanes::sha512_avx512: 8 from 2],
     break_even: [0, 256, 512],
 }
 
 driver! {
     sha512::Avx512Vl: Sha512Tier,
-    one: on_generic!(Sha512Tier),
+    one: on_avx2!(Sha512Tier, sha512_avx512vl),
     streams: [lanes::sha512_avx512vl: 4 from 2],
     break_even: [0, 256, 512],
 }
 
 driver! {
     sha512::Avx2: Sha512Tier,
-    one: on_generic!(Sha512Tier),
+    one: on_avx2!(Sha512Tier, sha512_avx2),
     streams: [lanes::sha512_avx2: 4 from 3],
     break_even: [0, 256, 512],
 }
