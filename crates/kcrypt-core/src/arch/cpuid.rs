@@ -134,6 +134,7 @@ impl Cpuid {
                 Features::PREFER_FOLDING,
                 avx512 && bit(leaf7c, 10) && self.has_one_crc32_unit(),
             ),
+            (Features::PREFER_SCALAR, self.has_slow_vector_additions()),
         ])
     }
 
@@ -156,11 +157,19 @@ impl Cpuid {
 
     /// Intel's cores and Zen 4 start one `crc32` a cycle, and Zen 5 three.
     fn has_one_crc32_unit(&self) -> bool {
-        let family = (self.leaf1_eax >> 8 & 0xf) + (self.leaf1_eax >> 20 & 0xff);
         matches!(
-            (&self.vendor, family),
+            (&self.vendor, self.family()),
             (b"GenuineIntel", _) | (b"AuthenticAMD", 0x19)
         )
+    }
+
+    /// Zen 5, and Bulldozer to Excavator.
+    fn has_slow_vector_additions(&self) -> bool {
+        &self.vendor == b"AuthenticAMD" && matches!(self.family(), 0x15 | 0x1a)
+    }
+
+    fn family(&self) -> u32 {
+        (self.leaf1_eax >> 8 & 0xf) + (self.leaf1_eax >> 20 & 0xff)
     }
 
     fn slows_down_for_zmm(&self) -> bool {

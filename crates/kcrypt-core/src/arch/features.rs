@@ -74,6 +74,9 @@ features! {
     SHA256 = "sha256";
     /// Arm's SHA-512 instructions.
     SHA512 = "sha512";
+    /// A hint: this CPU takes two cycles over a vector addition, so one long chain of dependent
+    /// operations is faster in general registers.
+    PREFER_SCALAR = "prefer-scalar";
 }
 
 impl Features {

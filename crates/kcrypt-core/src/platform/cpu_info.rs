@@ -70,7 +70,9 @@ pub fn missing_features() -> Features {
 }
 
 fn lacking(here: usize, first: usize) -> Features {
-    const HINTS: Features = Features::PREFER_YMM.union(Features::PREFER_FOLDING);
+    const HINTS: Features = Features::PREFER_YMM
+        .union(Features::PREFER_FOLDING)
+        .union(Features::PREFER_SCALAR);
     features_in(first).difference(features_in(here).union(HINTS))
 }
 

@@ -78,6 +78,23 @@ fn only_intel_cpus_that_slow_down_prefer_ymm() {
 }
 
 #[test]
+fn cpus_with_slow_vector_additions_prefer_scalar() {
+    for (vendor, signature, expected) in [
+        (b"GenuineIntel", 0x08_06f8, false), // Sapphire Rapids
+        (b"AuthenticAMD", 0x60_0f20, true),  // Piledriver
+        (b"AuthenticAMD", 0xa1_0f11, false), // Zen 4
+        (b"AuthenticAMD", 0xb0_0f21, true),  // Zen 5
+    ] {
+        let found = features(|cpuid| (cpuid.vendor, cpuid.leaf1_eax) = (*vendor, signature));
+        assert_eq!(
+            found.contains(Features::PREFER_SCALAR),
+            expected,
+            "{signature:x}"
+        );
+    }
+}
+
+#[test]
 fn cpus_with_one_crc32_unit_prefer_folding() {
     for (vendor, signature, expected) in [
         (b"GenuineIntel", 0x08_06f8, true),  // Sapphire Rapids

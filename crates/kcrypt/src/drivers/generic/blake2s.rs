@@ -1,10 +1,11 @@
 //! BLAKE2s in portable Rust (RFC 7693, 3.2).
 
 use crate::budget::SimdToken;
+use crate::drivers::blake2s::{ORDERS, with_last_block};
 use crate::drivers::sha_constants::SHA256_START;
 use crate::drivers::tiers::blake2s::Generic;
 use crate::drivers::{Blake2sTier, HashDriver};
-use crate::secret::{Secret, copy_secret, in_general_register, wiping_stack};
+use crate::secret::{copy_secret, in_general_register, wiping_stack};
 
 const STACK: usize = 512;
 
@@ -23,13 +24,12 @@ impl HashDriver<Blake2sTier> for Generic {
         rest: &[u8],
         digest: &mut [u8; 32],
     ) {
-        let (whole, tail) = rest.split_at(rest.len().saturating_sub(1) / 64 * 64);
-        let mut last = Secret::<64>::zeroed();
         copy_secret(digest, state);
-        copy_secret(&mut *last, tail);
-        wiping_stack::<STACK>(|| {
-            absorb(digest, before, whole);
-            compress(digest, &last, before.wrapping_add(rest.len() as u64), true);
+        with_last_block(rest, |whole, last| {
+            wiping_stack::<STACK>(|| {
+                absorb(digest, before, whole);
+                compress(digest, last, before.wrapping_add(rest.len() as u64), true);
+            });
         });
     }
 }
@@ -41,20 +41,6 @@ fn absorb(state: &mut [u8; 32], mut count: u64, blocks: &[u8]) {
         compress(state, block, count, false);
     }
 }
-
-/// The order in which each round takes the message's words.
-const SIGMA: [[u8; 16]; 10] = [
-    [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15],
-    [14, 10, 4, 8, 9, 15, 13, 6, 1, 12, 0, 2, 11, 7, 5, 3],
-    [11, 8, 12, 0, 5, 2, 15, 13, 10, 14, 3, 6, 7, 1, 9, 4],
-    [7, 9, 3, 1, 13, 12, 11, 14, 2, 6, 5, 10, 4, 0, 15, 8],
-    [9, 0, 5, 7, 2, 4, 10, 15, 14, 1, 11, 12, 6, 8, 3, 13],
-    [2, 12, 6, 10, 0, 11, 8, 3, 4, 13, 7, 5, 15, 14, 1, 9],
-    [12, 5, 1, 15, 14, 13, 4, 10, 0, 7, 6, 3, 9, 2, 8, 11],
-    [13, 11, 7, 14, 12, 1, 3, 9, 5, 0, 15, 4, 8, 6, 2, 10],
-    [6, 15, 14, 9, 11, 3, 0, 8, 12, 2, 13, 7, 1, 4, 10, 5],
-    [10, 2, 8, 4, 7, 6, 1, 5, 15, 11, 9, 14, 3, 12, 13, 0],
-];
 
 #[inline(always)]
 fn word(bytes: &[u8], index: usize) -> u32 {
@@ -72,7 +58,7 @@ fn compress(state: &mut [u8; 32], block: &[u8; 64], count: u64, is_last: bool) {
     v[12] ^= count as u32;
     v[13] ^= (count >> 32) as u32;
     v[14] ^= 0u32.wrapping_sub(is_last.into());
-    for order in &SIGMA {
+    for order in &ORDERS {
         super::unrolled!(i in [0 1 2 3 4 5 6 7] {
             // Four columns, and then four diagonals.
             let [a, b, c, d] = [0, 1, 2, 3].map(|row| 4 * row + (i + i / 4 * row) % 4);

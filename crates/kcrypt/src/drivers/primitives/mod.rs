@@ -14,6 +14,7 @@
 //! [`InOut`]: crate::buffers::InOut
 
 mod aes;
+pub(crate) mod blake2s;
 mod chacha;
 mod chacha_lanes;
 mod chains;

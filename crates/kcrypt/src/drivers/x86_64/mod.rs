@@ -1,6 +1,7 @@
 //! x86-64 drivers, in assembly.
 
 mod aes;
+mod blake2s;
 mod chacha;
 mod crc32c;
 mod gcm;
@@ -64,6 +65,7 @@ macro_rules! assembly_tiers {
         $($others)*
     }};
     (blake2s, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
+        Ssse3: "ssse3", 400, [SSSE3], [];
         $($others)*
     }};
 }
