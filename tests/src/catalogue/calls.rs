@@ -51,7 +51,7 @@ impl Slot for Crc32c {
 
 /// Gives `run` a text in the shape that `call` names.
 #[inline(never)]
-fn shaped(
+pub(super) fn shaped(
     call: Call,
     src: &[u8],
     dst: &mut [u8],
@@ -117,7 +117,7 @@ fn one_packet(key: &dyn AeadKey, request: Request, messages: &mut [Operands<'_>]
     Ok(())
 }
 
-fn packets<'a, P>(
+pub(super) fn packets<'a, P>(
     messages: &'a mut [Operands<'_>],
     packet: impl Fn(&'a [u8], &'a [u8], Buffers<'a>, &'a mut [u8; 16]) -> P,
 ) -> [P; BATCH] {
@@ -127,7 +127,7 @@ fn packets<'a, P>(
         .map(|it| packet(it.iv, it.aad, Buffers::in_place(it.dst), it.tag))
 }
 
-fn agreed(whole: Outcome, results: [Outcome; BATCH]) -> Outcome {
+pub(super) fn agreed(whole: Outcome, results: [Outcome; BATCH]) -> Outcome {
     assert_eq!(whole.is_ok(), results[0].is_ok());
     assert_eq!(results, [results[0]; BATCH]);
     results[0]

@@ -13,7 +13,7 @@ use super::Call::{
 };
 use super::aes_keys::{self, Generator};
 use super::calls::{self, Typed};
-use super::{Algorithm, Message};
+use super::{Algorithm, Message, authenc};
 use crate::erased::Aead;
 use crate::reference::{self, AeadReference, CipherReference};
 
@@ -103,6 +103,14 @@ pub fn all() -> Vec<Algorithm> {
         aead!("chacha20-poly1305", a::ChaChaPoly, calls::aead, KeyedBatch),
         aead!("chacha20-poly1305-esp", a::Esp<a::ChaChaPoly>),
         aead!("xchacha20-poly1305", a::XChaChaPoly),
+        // The mode is written once, so only one hash needs every call.
+        authenc::algorithm::<a::Sha256>(
+            "aes-cbc-hmac-sha256",
+            &[InPlace, Separate, Segments, Batch, ShortTag],
+        ),
+        authenc::algorithm::<a::Sha512>("aes-cbc-hmac-sha512", &[Batch]),
+        authenc::algorithm::<a::Sha384>("aes-cbc-hmac-sha384", &[InPlace]),
+        authenc::algorithm::<a::Sha1ForLegacyProtocols>("aes-cbc-hmac-sha1", &[InPlace]),
         cipher!("aes-xts", a::Xts, calls::cipher),
         Algorithm {
             iv_lens: &[8],

@@ -1,12 +1,14 @@
 //! Every algorithm and every way to call it, behind one interface, so that a check is written once.
 
 mod aes_keys;
+mod authenc;
 mod calls;
 mod list;
 
 use std::alloc::Layout;
 
 pub use aes_keys::generated;
+pub use authenc::{authenc_keys, sequence_high};
 use kcrypt::{Driver, Error};
 pub use list::all;
 

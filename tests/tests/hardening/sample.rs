@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use kcrypt::Buffers;
-use kcrypt::registry::{Kind, Registry};
+use kcrypt::registry::{Descriptor, Kind, Registry};
 use kcrypt_tests::catalogue::{self, BATCH, Message};
 use kcrypt_tests::guarded::Side;
 use kcrypt_tests::harness::{Case, Harness};
+use kcrypt_tests::reference;
 
 const SAMPLE: &str = include_str!("sample.txt");
 
@@ -81,6 +82,31 @@ fn every_driver_verifies_the_sample_of_ipsec_gmac() {
     }
 }
 
+/// One key type serves two of Linux's names.
+#[test]
+fn every_driver_opens_the_samples_of_authenc_and_authencesn() {
+    for hash in ["sha1", "sha256", "sha384", "sha512"] {
+        for (template, suffix) in [("authenc", ""), ("authencesn", "-esn")] {
+            let (key, it) = entry(&format!("aes-cbc-hmac-{hash}{suffix}"));
+            let key = reference::authenc_key(catalogue::authenc_keys(&key));
+            let aad = reference::authenc_aad(&it.iv, &it.aad, catalogue::sequence_high(&it.aad));
+            let (registry, name) = (
+                Registry::builtin(),
+                format!("{template}(hmac({hash}),cbc(aes))"),
+            );
+            registry.find(Kind::Aead, &name).unwrap();
+            let runs =
+                |it: &&Descriptor| it.driver().algorithm() == name && it.driver().is_available();
+            for entry in registry.iter().filter(runs) {
+                let (key, mut text) = (entry.aead(&key).unwrap(), it.ciphertext.clone());
+                key.open(&it.iv, &[&aad], Buffers::in_place(&mut text), &it.tag[..16])
+                    .unwrap();
+                assert_eq!(text, it.plaintext, "{key:?}");
+            }
+        }
+    }
+}
+
 #[test]
 fn the_catalogue_has_every_registered_algorithm() {
     let algorithms = catalogue::all();
@@ -90,6 +116,9 @@ fn the_catalogue_has_every_registered_algorithm() {
         .chain([ESP_GMAC])
         .collect();
     for algorithm in Registry::builtin().iter().map(|it| it.driver().algorithm()) {
-        assert!(known.contains(algorithm), "{algorithm}");
+        assert!(
+            known.contains(&*algorithm.replace("authencesn", "authenc")),
+            "{algorithm}"
+        );
     }
 }

@@ -130,7 +130,11 @@ fn the_registry_sets_keys_up_in_place_and_wipes_them() {
     let memory = &raw const storage[..] as *const [u8];
     for algorithm in catalogue::all().into_iter().filter(|it| it.key_lens != [0]) {
         let case = case(algorithm, 0, 0);
-        let (key, needles) = (&case.key, Needles::of(&case));
+        let needles = Needles::of(&case);
+        let key = &match algorithm.name.starts_with("aes-cbc-hmac") {
+            true => kcrypt_tests::reference::authenc_key(catalogue::authenc_keys(&case.key)),
+            false => case.key,
+        };
         // GMAC is registered only in its IPsec form, which shares its set-up.
         let typed_only = ["gmac(aes)", "kw(aes)", "kwp(aes)", "ctr-drbg(aes)"];
         let drivers =

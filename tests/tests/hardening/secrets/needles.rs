@@ -50,6 +50,16 @@ impl Needles {
                 needles.add_aes(key);
                 needles.add_aes(&iv_key);
             }
+            _ if name.starts_with("aes-cbc-hmac") => {
+                let [mac_key, cipher_key] = catalogue::authenc_keys(key);
+                needles.add_aes(cipher_key);
+                for pad in [0, 0x36, 0x5c] {
+                    needles.add(
+                        "an HMAC key",
+                        &Vec::from_iter(mac_key.iter().map(|byte| byte ^ pad)),
+                    );
+                }
+            }
             "aes-cmac" | "aes-cmac-batch" => needles.add_cmac(key),
             "aes-kw" | "aes-kwp" => {
                 let Message { plaintext, aad, .. } = &case.messages[0];
