@@ -5,7 +5,11 @@ use crate::drivers::asm::assembly;
 use crate::drivers::sha_constants::{SHA1_ROUNDS, SHA256_ROUNDS, SHA512_ROUNDS};
 
 static SWAP_32: [u8; 16] = super::flipping(3);
-static SWAP_64: [u8; 16] = super::flipping(7);
+/// For 64-bit words there follows a rotation by one byte, as wide as a ymm register.
+static SWAP_64: [[u8; 16]; 3] = {
+    let rotation = [1, 2, 3, 4, 5, 6, 7, 0, 9, 10, 11, 12, 13, 14, 15, 8];
+    [super::flipping(7), rotation, rotation]
+};
 
 macro_rules! functions {
     ($file:literal, word: $word:literal, $swap:ident, $constants:ident; $($name:ident: $tier:literal;)+) => {$(
@@ -18,7 +22,7 @@ macro_rules! functions {
             body = "lanes",
             files = ["lanes.s", $file],
             word = const $word,
-            big_endian = sym $swap,
+            shuffles = sym $swap,
             constants = sym $constants,
         }
     )+};

@@ -207,7 +207,7 @@
     {M}push_frame 0
     sub ${L}frame, %rsp
     and $-{L}VL, %rsp
-    {M}broadcast {big_endian}(%rip), {L}BIG_ENDIAN
+    {M}broadcast {shuffles}(%rip), {L}BIG_ENDIAN
     xor %ecx, %ecx
     {M}load_state 0, {L}A, {L}B, {L}C, {L}D
     {M}load_state 1, {L}E, {L}F, {L}G, {L}H

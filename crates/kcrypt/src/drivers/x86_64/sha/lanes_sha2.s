@@ -1,8 +1,9 @@
 // The rounds of SHA-256 and SHA-512 for lanes.s (FIPS 180-4, 6.2.2 and 6.4.2).
 //
-// The new e is summed in h, with what waits longest added last, and the new a is worked out from
+// With EVEX the new e is summed first, and the new a is worked out from
 // it. That takes one subtraction more than the standard's order, and three steps from one e to the
 // next in place of four: where each takes two cycles, as on Zen 5, that is what sets the pace.
+// Without EVEX there are so many more instructions that only their number counts.
 
 .set {L}STATE_WORDS, 8
 .set {L}ROUNDS, 48 + 4*{L}WORD
@@ -28,9 +29,14 @@
     .macro {M}mix x, rotates, a, b, c
         {M}words vpsrl, $\c, \x, {L}T0
         {M}mix_in vpsrl, \a, \x
-        {M}mix_in vpsrl, \b, \x
         {M}mix_in vpsll, 8*{L}WORD-\a, \x
-        {M}mix_in vpsll, 8*{L}WORD-\b, \x
+        .if \b == 8
+            vpshufb {shuffles}+16(%rip), \x, {L}T1
+            vpxor {L}T1, {L}T0, {L}T0
+        .else
+            {M}mix_in vpsrl, \b, \x
+            {M}mix_in vpsll, 8*{L}WORD-\b, \x
+        .endif
         .if \rotates
             {M}mix_in vpsll, 8*{L}WORD-\c, \x
         .endif
@@ -67,17 +73,29 @@
 
 // Leaves the new a in `d`, and the new e in `h`.
 //   Takes:    %rcx: this pass's constants; %r8d: the passes after it
-.macro {M}round a, b, c, d, e, f, g, h, n, n1, n9, n14
-    {M}words vpbroadcast, \n*{L}WORD(%rcx), {L}T0
-    {M}with_word {M}add, \n, {L}T0
-    {M}add \d, \h
-    {M}add {L}T0, \h
+//             without EVEX, `bc`: b ^ c, in place of which the next round gets `ab`
+.macro {M}round a, b, c, d, e, f, g, h, ab, bc, n, n1, n9, n14
+    {M}words vpbroadcast, \n*{L}WORD(%rcx), {L}T3
+    {M}with_word {M}add, \n, {L}T3
     {M}choose \e, \f, \g, {L}T0
-    {M}add {L}T0, \h
-    {M}add_sigma \e, \h, 1, 6, 11, 25, 14, 18, 41
-    {M}words vpsub, \d, \h, \d
-    {M}majority \a, \b, \c, {L}T0
-    {M}add {L}T0, \d
+    .if {L}EVEX
+        {M}add \d, \h
+        {M}add {L}T3, \h
+        {M}add {L}T0, \h
+        {M}add_sigma \e, \h, 1, 6, 11, 25, 14, 18, 41
+        {M}words vpsub, \d, \h, \d
+        {M}majority \a, \b, \c, {L}T0
+        {M}add {L}T0, \d
+    .else
+        {M}add \h, {L}T3
+        {M}add {L}T0, {L}T3
+        {M}add_sigma \e, {L}T3, 1, 6, 11, 25, 14, 18, 41
+        {M}words vpadd, {L}T3, \d, \h
+        vpxor \a, \b, \ab
+        vpand \ab, \bc, \bc
+        vpxor \b, \bc, \bc
+        {M}words vpadd, {L}T3, \bc, \d
+    .endif
     {M}add_sigma \a, \d, 1, 2, 13, 22, 28, 34, 39
     test %r8d, %r8d
     jz {L}no_more_words\@
@@ -87,16 +105,19 @@
 
 // Takes:    the numbers of `next_word` for each
 .macro {M}four_rounds w, x, y, z
-    {M}round {L}A, {L}B, {L}C, {L}D, {L}E, {L}F, {L}G, {L}H, \w
-    {M}round {L}D, {L}A, {L}B, {L}C, {L}H, {L}E, {L}F, {L}G, \x
-    {M}round {L}C, {L}D, {L}A, {L}B, {L}G, {L}H, {L}E, {L}F, \y
-    {M}round {L}B, {L}C, {L}D, {L}A, {L}F, {L}G, {L}H, {L}E, \z
+    {M}round {L}A, {L}B, {L}C, {L}D, {L}E, {L}F, {L}G, {L}H, {L}T5, {L}T6, \w
+    {M}round {L}D, {L}A, {L}B, {L}C, {L}H, {L}E, {L}F, {L}G, {L}T6, {L}T5, \x
+    {M}round {L}C, {L}D, {L}A, {L}B, {L}G, {L}H, {L}E, {L}F, {L}T5, {L}T6, \y
+    {M}round {L}B, {L}C, {L}D, {L}A, {L}F, {L}G, {L}H, {L}E, {L}T6, {L}T5, \z
 .endm
 
 // Takes:    %rcx: the round constants
 // Clobbers: %rcx, %r8
 .macro {M}all_rounds
     mov $({L}ROUNDS / 16 - 1), %r8d
+    .if {L}VEX
+        vpxor {L}B, {L}C, {L}T6
+    .endif
 {L}pass\@:
     {M}four_rounds "0,1,9,14", "1,2,10,15", "2,3,11,0", "3,4,12,1"
     {M}four_rounds "4,5,13,2", "5,6,14,3", "6,7,15,4", "7,8,0,5"
