@@ -157,7 +157,7 @@ impl<C: Compression> Keyed<C> {
         Engine::run_batch(self.tier, held, requests.len(), work, |engine| {
             for requests in requests.split_mut(|request| request.result != Err(Error::NotRun)) {
                 let (start, count) = (&self.start, requests.len());
-                engine.finish_each(&mut Requests { start, requests }, count, 0..count);
+                engine.finish_each(&mut Requests { start, requests }, count);
             }
         });
         Error::check_failures(failures)

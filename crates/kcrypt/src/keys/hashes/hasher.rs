@@ -160,7 +160,7 @@ impl<H: HashFunction> Hasher<H> {
             },
         );
         Engine::run_batch(self.tier, held, count, work, |engine| {
-            engine.finish_each(&mut jobs, count, 0..count)
+            engine.finish_each(&mut jobs, count)
         });
         Ok(())
     }

@@ -20,14 +20,9 @@ pub(crate) trait Jobs<C: Compression> {
 }
 
 impl<C: Compression> Engine<'_, '_, C> {
-    /// Hashes the `chosen` jobs, which are at most `count`.
+    /// Hashes the first `count` jobs.
     #[inline]
-    pub(crate) fn finish_each(
-        &mut self,
-        jobs: &mut impl Jobs<C>,
-        count: usize,
-        mut chosen: impl Iterator<Item = usize>,
-    ) {
+    pub(crate) fn finish_each(&mut self, jobs: &mut impl Jobs<C>, count: usize) {
         let width = self.tier.lanes().min(count);
         let width = match () {
             () if C::FLAGS_LAST_BLOCK || !Budget::has_spare_stack() => 1,
@@ -36,11 +31,11 @@ impl<C: Compression> Engine<'_, '_, C> {
             () => width,
         };
         match width {
-            ..=1 => chosen.for_each(|job| self.finish_alone(jobs, job)),
-            2 => self.in_frame::<2, _>(width, jobs, &mut chosen),
+            ..=1 => (0..count).for_each(|job| self.finish_alone(jobs, job)),
+            2 => self.in_frame::<2>(width, jobs, count),
             // Long words make for half as many lanes, of twice the size.
-            _ if C::WORD == 8 => self.in_frame::<{ MOST_LANES / 2 }, _>(width, jobs, &mut chosen),
-            _ => self.in_frame::<MOST_LANES, _>(width, jobs, &mut chosen),
+            _ if C::WORD == 8 => self.in_frame::<{ MOST_LANES / 2 }>(width, jobs, count),
+            _ => self.in_frame::<MOST_LANES>(width, jobs, count),
         }
     }
 
@@ -59,23 +54,13 @@ impl<C: Compression> Engine<'_, '_, C> {
     }
 
     #[inline(never)]
-    fn in_frame<const ROOM: usize, J: Jobs<C>>(
-        &mut self,
-        width: usize,
-        jobs: &mut J,
-        chosen: &mut impl Iterator<Item = usize>,
-    ) {
+    fn in_frame<const ROOM: usize>(&mut self, width: usize, jobs: &mut impl Jobs<C>, count: usize) {
         let lanes = &mut [const { None }; ROOM];
-        self.in_lanes(&mut lanes[..width.min(ROOM)], jobs, chosen);
+        self.in_lanes(&mut lanes[..width.min(ROOM)], jobs, count);
     }
 
     #[inline(never)]
-    fn in_lanes(
-        &mut self,
-        lanes: &mut [Option<Lane<C>>],
-        jobs: &mut impl Jobs<C>,
-        chosen: &mut impl Iterator<Item = usize>,
-    ) {
+    fn in_lanes(&mut self, lanes: &mut [Option<Lane<C>>], jobs: &mut impl Jobs<C>, count: usize) {
         let tier = self.tier;
         let advance = |budget: &mut Budget<'_>, lanes: &mut [Option<Lane<C>>], busy: usize| {
             let mut streams = Streams::new();
@@ -96,7 +81,7 @@ impl<C: Compression> Engine<'_, '_, C> {
         keep_these_full(
             self.budget,
             lanes,
-            chosen.map(Lane::new),
+            (0..count).map(Lane::new),
             |_, _| (),
             advance,
         );
@@ -139,9 +124,9 @@ struct Lane<C: Compression> {
     /// Where the message goes on: a piece, and a place in it.
     piece: usize,
     offset: usize,
-    /// The bytes before there, prefix included.
-    len: u64,
     offered: Offered,
+    /// The bytes before that piece, prefix included.
+    len: u64,
 }
 
 impl<C: Compression> Lane<C> {
@@ -211,13 +196,14 @@ impl<C: Compression> Lane<C> {
             let part = &rest[..rest.len().min(C::BLOCK - filled)];
             copy_secret(&mut self.block.as_mut()[filled..], part);
             filled += part.len();
-            self.skip(part.len());
+            self.offset += part.len();
             if filled == C::BLOCK {
                 self.offered = Offered::Joined;
                 return None;
             }
             // Many short pieces are work too.
             budget.spend(C::WORD);
+            self.len = self.len.wrapping_add(piece.len() as u64);
             (self.piece, self.offset) = (self.piece + 1, 0);
         }
         self.offered = Offered::End;
@@ -225,12 +211,6 @@ impl<C: Compression> Lane<C> {
             self.put_length();
         }
         None
-    }
-
-    #[inline(always)]
-    fn skip(&mut self, bytes: usize) {
-        self.offset += bytes;
-        self.len = self.len.wrapping_add(bytes as u64);
     }
 
     #[inline(always)]
@@ -244,7 +224,7 @@ impl<C: Compression> Lane<C> {
     fn move_on(&mut self, jobs: &mut impl Jobs<C>, taken: usize) -> bool {
         let start = jobs.start(self.job);
         match (self.offered, start.outer()) {
-            (Offered::Message, _) => self.skip(taken),
+            (Offered::Message, _) => self.offset += taken,
             (Offered::Length, None) | (Offered::Outer, _) => {
                 sha_padding::to_big_endian::<C>(&mut self.state);
                 let digest = start.truncated(&self.state);

@@ -145,7 +145,7 @@ impl<C: Compression> Batch<'_, C> {
     fn run_hmac(&self, budget: &mut Budget<'_>, jobs: &mut [Option<Job<'_>>]) {
         let count = jobs.len();
         let jobs = &mut Authenticating { batch: self, jobs };
-        Engine::new(self.key.hash_tier, budget).finish_each(jobs, count, 0..count);
+        Engine::new(self.key.hash_tier, budget).finish_each(jobs, count);
     }
 }
 
