@@ -9,6 +9,7 @@
 
 #include <asm/fpu/api.h>
 #include <crypto/internal/aead.h>
+#include <crypto/internal/hash.h>
 #include <crypto/internal/skcipher.h>
 #include <crypto/xts.h>
 #include <linux/debugfs.h>
@@ -18,13 +19,18 @@
 
 /* Linux's own x86 drivers go up to 800. */
 #define PRIORITY 1000
+/* What Linux's template would give itself on top of our cipher and our hash. */
+#define AUTHENC_PRIORITY (10 * PRIORITY + PRIORITY)
 
-enum kind { SKCIPHER, AEAD };
+/* The bytes that kcrypt's registry promises a digest in progress. */
+#define HASH_STATE 256
+
+enum kind { SKCIPHER, AEAD, HASH };
 
 struct algorithm {
 	const char *name;
 	enum kind kind;
-	/* A text is a whole number of blocks, and can be split after any chunk. */
+	/* A cipher's text is a whole number of blocks, and can be split after any chunk. */
 	unsigned int blocksize, chunksize;
 	int (*check_key)(struct crypto_skcipher *tfm, const u8 *key, unsigned int len);
 };
@@ -35,9 +41,31 @@ static const struct algorithm algorithms[] = {
 	{ "rfc4106(gcm(aes))", AEAD, 1, 16 },
 	{ "rfc7539(chacha20,poly1305)", AEAD, 1, 64 },
 	{ "rfc7539esp(chacha20,poly1305)", AEAD, 1, 64 },
+	{ "rfc4309(ccm(aes))", AEAD, 1, 16 },
+	{ "authenc(hmac(sha1),cbc(aes))", AEAD, 16, 16 },
+	{ "authenc(hmac(sha256),cbc(aes))", AEAD, 16, 16 },
+	{ "authenc(hmac(sha384),cbc(aes))", AEAD, 16, 16 },
+	{ "authenc(hmac(sha512),cbc(aes))", AEAD, 16, 16 },
+	{ "authencesn(hmac(sha1),cbc(aes))", AEAD, 16, 16 },
+	{ "authencesn(hmac(sha256),cbc(aes))", AEAD, 16, 16 },
+	{ "authencesn(hmac(sha384),cbc(aes))", AEAD, 16, 16 },
+	{ "authencesn(hmac(sha512),cbc(aes))", AEAD, 16, 16 },
 	{ "xts(aes)", SKCIPHER, 16, 16, xts_verify_key },
 	{ "ctr(aes)", SKCIPHER, 1, 16 },
+	{ "rfc3686(ctr(aes))", SKCIPHER, 1, 16 },
 	{ "cbc(aes)", SKCIPHER, 16, 16 },
+	{ "essiv(cbc(aes),sha256)", SKCIPHER, 16, 16 },
+	{ "sha1", HASH, 64 },
+	{ "sha224", HASH, 64 },
+	{ "sha256", HASH, 64 },
+	{ "sha384", HASH, 128 },
+	{ "sha512", HASH, 128 },
+	{ "hmac(sha1)", HASH, 64 },
+	{ "hmac(sha224)", HASH, 64 },
+	{ "hmac(sha256)", HASH, 64 },
+	{ "hmac(sha384)", HASH, 128 },
+	{ "hmac(sha512)", HASH, 128 },
+	{ "cmac(aes)", HASH, 16 },
 };
 
 #define ALGORITHMS ARRAY_SIZE(algorithms)
@@ -63,6 +91,10 @@ void kcrypt_init(void *ctx, const void *descriptor);
 void kcrypt_exit(void *ctx);
 int kcrypt_setkey(void *ctx, const u8 *key, unsigned int len);
 int kcrypt_crypt(const void *ctx, const struct crypt_request *request);
+int kcrypt_hash_start(const void *ctx, u8 state[HASH_STATE]);
+int kcrypt_hash_update(const void *ctx, u8 state[HASH_STATE], const u8 *data, unsigned int len);
+int kcrypt_hash_finish(const void *ctx, u8 state[HASH_STATE], u8 *digest, unsigned int size);
+int kcrypt_hash(const void *ctx, const u8 *data, unsigned int len, u8 *digest, unsigned int size);
 
 /* What Rust needs. */
 
@@ -78,7 +110,7 @@ void kcrypt_linux_free(void *memory);
 
 struct counters {
 	struct {
-		unsigned long encrypted, decrypted, decrypted_in_softirq;
+		unsigned long encrypted, decrypted, decrypted_in_softirq, digests;
 	} of[ALGORITHMS];
 	unsigned long saved_on_stack, allocations;
 };
@@ -145,6 +177,7 @@ static struct driver {
 	union {
 		struct skcipher_alg skcipher;
 		struct aead_alg aead;
+		struct shash_alg shash;
 	};
 } drivers[ALGORITHMS];
 
@@ -244,10 +277,91 @@ static int aead_decrypt(struct aead_request *req)
 	return aead_crypt(req, true);
 }
 
+static int hash_setkey(struct crypto_shash *tfm, const u8 *key, unsigned int len)
+{
+	return kcrypt_setkey(crypto_shash_ctx(tfm), key, len);
+}
+
+/* A hash that has no setkey is ready at once, with kcrypt's empty key. */
+static int hash_init_tfm(struct crypto_shash *tfm)
+{
+	init_tfm(crypto_shash_tfm(tfm));
+	return crypto_shash_alg(tfm)->setkey == hash_setkey ? 0 : hash_setkey(tfm, NULL, 0);
+}
+
+static void hash_exit_tfm(struct crypto_shash *tfm)
+{
+	exit_tfm(crypto_shash_tfm(tfm));
+}
+
+static int hash_init(struct shash_desc *desc)
+{
+	return kcrypt_hash_start(crypto_shash_ctx(desc->tfm), shash_desc_ctx(desc));
+}
+
+static int hash_update(struct shash_desc *desc, const u8 *data, unsigned int len)
+{
+	return kcrypt_hash_update(crypto_shash_ctx(desc->tfm), shash_desc_ctx(desc), data, len);
+}
+
+static int count_digest(struct shash_desc *desc, int err)
+{
+	if (!err)
+		this_cpu_inc(counters.of[row_of(crypto_shash_tfm(desc->tfm))].digests);
+	return err;
+}
+
+static int hash_final(struct shash_desc *desc, u8 *out)
+{
+	return count_digest(desc, kcrypt_hash_finish(crypto_shash_ctx(desc->tfm), shash_desc_ctx(desc),
+						     out, crypto_shash_digestsize(desc->tfm)));
+}
+
+static int hash_digest(struct shash_desc *desc, const u8 *data, unsigned int len, u8 *out)
+{
+	return count_digest(desc, kcrypt_hash(crypto_shash_ctx(desc->tfm), data, len, out,
+					      crypto_shash_digestsize(desc->tfm)));
+}
+
+/* Fills in what is particular to the algorithm's kind, and returns the rest. */
+static struct crypto_alg *fill_kind(const struct algorithm *algorithm,
+				    const struct description *found, struct driver *driver)
+{
+	switch (algorithm->kind) {
+	case AEAD:
+		driver->aead = (struct aead_alg){
+			.setkey = aead_setkey, .setauthsize = aead_setauthsize,
+			.encrypt = aead_encrypt, .decrypt = aead_decrypt,
+			.maxauthsize = found->maxauthsize,
+			.ivsize = found->ivsize, .chunksize = algorithm->chunksize,
+			.base = { .cra_init = init_tfm, .cra_exit = exit_tfm },
+		};
+		return &driver->aead.base;
+	case HASH:
+		/* A state is plain bytes, so Linux's default export and import will do. */
+		driver->shash = (struct shash_alg){
+			.setkey = found->max_keysize ? hash_setkey : NULL,
+			.init = hash_init, .update = hash_update, .final = hash_final,
+			.digest = hash_digest,
+			.init_tfm = hash_init_tfm, .exit_tfm = hash_exit_tfm,
+			.descsize = HASH_STATE, .digestsize = found->maxauthsize,
+		};
+		return &driver->shash.base;
+	default:
+		driver->skcipher = (struct skcipher_alg){
+			.setkey = skcipher_setkey,
+			.encrypt = skcipher_encrypt, .decrypt = skcipher_decrypt,
+			.min_keysize = found->min_keysize, .max_keysize = found->max_keysize,
+			.ivsize = found->ivsize, .chunksize = algorithm->chunksize,
+			.base = { .cra_init = init_tfm, .cra_exit = exit_tfm },
+		};
+		return &driver->skcipher.base;
+	}
+}
+
 static int register_driver(const struct algorithm *algorithm, struct driver *driver)
 {
-	struct crypto_alg *base = algorithm->kind == AEAD ? &driver->aead.base :
-							    &driver->skcipher.base;
+	struct crypto_alg *base;
 	struct description found;
 	int err;
 
@@ -256,32 +370,21 @@ static int register_driver(const struct algorithm *algorithm, struct driver *dri
 		return err;
 	driver->descriptor = found.descriptor;
 
-	if (algorithm->kind == AEAD)
-		driver->aead = (struct aead_alg){
-			.setkey = aead_setkey, .setauthsize = aead_setauthsize,
-			.encrypt = aead_encrypt, .decrypt = aead_decrypt,
-			.maxauthsize = found.maxauthsize,
-			.ivsize = found.ivsize, .chunksize = algorithm->chunksize,
-		};
-	else
-		driver->skcipher = (struct skcipher_alg){
-			.setkey = skcipher_setkey,
-			.encrypt = skcipher_encrypt, .decrypt = skcipher_decrypt,
-			.min_keysize = found.min_keysize, .max_keysize = found.max_keysize,
-			.ivsize = found.ivsize, .chunksize = algorithm->chunksize,
-		};
+	base = fill_kind(algorithm, &found, driver);
 	strscpy(base->cra_name, algorithm->name, sizeof(base->cra_name));
 	snprintf(base->cra_driver_name, sizeof(base->cra_driver_name), "kcrypt-%.*s",
 		 found.name_len, found.name);
-	base->cra_priority = PRIORITY;
+	base->cra_priority = strstarts(algorithm->name, "authenc") ? AUTHENC_PRIORITY : PRIORITY;
 	base->cra_blocksize = algorithm->blocksize;
 	base->cra_ctxsize = found.ctxsize;
-	base->cra_init = init_tfm;
-	base->cra_exit = exit_tfm;
 	base->cra_module = THIS_MODULE;
 
-	err = algorithm->kind == AEAD ? crypto_register_aead(&driver->aead) :
-					crypto_register_skcipher(&driver->skcipher);
+	if (algorithm->kind == AEAD)
+		err = crypto_register_aead(&driver->aead);
+	else if (algorithm->kind == HASH)
+		err = crypto_register_shash(&driver->shash);
+	else
+		err = crypto_register_skcipher(&driver->skcipher);
 	if (!err)
 		driver->base = base;
 	return err;
@@ -294,6 +397,8 @@ static void unregister_drivers(void)
 			continue;
 		if (algorithms[row].kind == AEAD)
 			crypto_unregister_aead(&drivers[row].aead);
+		else if (algorithms[row].kind == HASH)
+			crypto_unregister_shash(&drivers[row].shash);
 		else
 			crypto_unregister_skcipher(&drivers[row].skcipher);
 	}
@@ -312,6 +417,10 @@ static int counters_show(struct seq_file *file, void *unused)
 	for (size_t row = 0; row < ALGORITHMS; row++) {
 		const char *name = algorithms[row].name;
 
+		if (algorithms[row].kind == HASH) {
+			seq_printf(file, "%s digests %lu\n", name, TOTAL(of[row].digests));
+			continue;
+		}
 		seq_printf(file, "%s encrypted %lu\n", name, TOTAL(of[row].encrypted));
 		seq_printf(file, "%s decrypted %lu\n", name, TOTAL(of[row].decrypted));
 		seq_printf(file, "%s decrypted in softirq %lu\n", name,
@@ -350,5 +459,5 @@ static void __exit unload(void)
 
 module_init(load);
 module_exit(unload);
-MODULE_DESCRIPTION("kcrypt's synchronous AES and ChaCha20 drivers");
+MODULE_DESCRIPTION("kcrypt's synchronous ciphers and hashes");
 MODULE_LICENSE("Dual MIT/GPL");

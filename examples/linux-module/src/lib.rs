@@ -3,6 +3,7 @@
 #![no_std]
 
 mod adapter;
+mod hash;
 mod linux;
 mod request;
 mod scatterlist;
@@ -12,7 +13,7 @@ use core::mem::MaybeUninit;
 use core::slice;
 
 use kcrypt::Lengths;
-use kcrypt::registry::{self, Aead, Descriptor, Handle, Registry, Skcipher};
+use kcrypt::registry::{self, Aead, Descriptor, Handle, Hash, Registry, Skcipher};
 
 use crate::linux::{Description, Errno, Kind, Request, enter};
 
@@ -27,6 +28,7 @@ struct Context {
 enum Key {
     Skcipher(Handle<'static, dyn Skcipher>),
     Aead(Handle<'static, dyn Aead>),
+    Hash(Handle<'static, dyn Hash>),
 }
 
 // Linux aligns a context to no more than this.
@@ -62,6 +64,7 @@ unsafe extern "C" fn kcrypt_describe(
         let kind = match kind {
             Kind::Skcipher => registry::Kind::Skcipher,
             Kind::Aead => registry::Kind::Aead,
+            Kind::Hash => registry::Kind::Hash,
         };
         let descriptor = REGISTRY.find(kind, name)?;
         let (name, sizes) = (descriptor.driver().name(), descriptor.sizes());
@@ -112,13 +115,11 @@ unsafe extern "C" fn kcrypt_setkey(context: *mut Context, key: *const u8, len: c
         context.key = None;
         // SAFETY: the same, and the handle that borrowed the storage has just been dropped.
         let storage = unsafe { slice::from_raw_parts_mut(storage, storage_len(descriptor)) };
-        let key = match len {
-            0 => &[],
-            // SAFETY: the caller's promise.
-            _ => unsafe { slice::from_raw_parts(key, len as usize) },
-        };
+        // SAFETY: the caller's promise.
+        let key = unsafe { linux::bytes(key, len) };
         context.key = Some(match descriptor.kind() {
             registry::Kind::Aead => Key::Aead(descriptor.aead_in(storage, key)?),
+            registry::Kind::Hash => Key::Hash(descriptor.hash_in(storage, key)?),
             _ => Key::Skcipher(descriptor.skcipher_in(storage, key)?),
         });
         Ok(())

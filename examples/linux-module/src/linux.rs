@@ -14,6 +14,7 @@ pub enum Scatterlist {}
 pub enum Kind {
     Skcipher,
     Aead,
+    Hash,
 }
 
 /// `enum fpu_access`.
@@ -88,6 +89,18 @@ impl From<Error> for Errno {
             Error::NoDriverForCpu { .. } | Error::MissingFeatures(_) => Self::NoDevice,
             _ => Self::Invalid,
         }
+    }
+}
+
+/// A buffer from C, where an empty one may be null.
+///
+/// # Safety
+/// `start` has `len` bytes, which stay as they are for `'a`.
+pub unsafe fn bytes<'a>(start: *const u8, len: c_uint) -> &'a [u8] {
+    match len {
+        0 => &[],
+        // SAFETY: the caller's promise.
+        _ => unsafe { core::slice::from_raw_parts(start, len as usize) },
     }
 }
 

@@ -65,6 +65,7 @@ pub unsafe fn run(key: &Key, request: &Request) -> Result<(), Errno> {
                     scatterlist::copy(tag_pieces, [&raw mut *tag]);
                     key.open(slice::from_raw_parts(iv, iv_len), aad, text, tag)?;
                 }
+                (Key::Hash(_), _) => return Err(Errno::Invalid),
             }
         }
         Ok(())

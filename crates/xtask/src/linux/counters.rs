@@ -35,6 +35,10 @@ impl Counters {
         count.with_context(|| format!("the module does not count \"{name}\""))
     }
 
+    pub fn digests(&self, algorithm: &str) -> Result<u64> {
+        self.get(&format!("{algorithm} digests"))
+    }
+
     /// The algorithm's encryptions and decryptions that succeeded.
     pub fn requests(&self, algorithm: &str) -> Result<[u64; 2]> {
         Ok([

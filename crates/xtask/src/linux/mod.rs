@@ -19,7 +19,8 @@ use self::module::Build;
 use self::volume::Volume;
 
 /// Linux's own drivers are its generic ones, so that nothing but kcrypt uses the vector registers.
-const MODULES: &str = "veth loop dm-crypt ecb xts algif_aead algif_skcipher";
+const MODULES: &str =
+    "veth loop dm-crypt ecb xts ccm cmac essiv algif_aead algif_hash algif_skcipher";
 
 /// Warnings that any module built outside the tree causes, or an emulator that is kept waiting.
 const EXPECTED_WARNINGS: &[&str] = &[
