@@ -21,6 +21,9 @@
 //! |---|---|
 //! | protect packets or records | [`AesGcm`], [`AesGcmEsp`], [`AesGcmSiv`], [`AesCcm`], [`ChaCha20Poly1305`] |
 //! | encrypt a disk or file names | [`AesXts`], [`AesHctr2`], [`AesCbcCts`] |
+//! | hash, in any context | [`Sha256`], [`Sha512`], [`Blake2s256`]; many at once with [`Hasher::finish_batch`] |
+//! | authenticate | [`HmacSha256`], [`AesCmac`], [`constant_time_eq`] |
+//! | derive, store or generate keys | [`HkdfSha256`], [`Pbkdf2HmacSha256`], [`AesKeyWrap`], [`CtrDrbg`] |
 //! | detect corruption, in any context | [`crc32c`], [`Crc32c`] |
 //! | pass segments | [`Buffers`] |
 //! | pass many packets at once, under one key or each under its own | [`Packet`], [`CipherPacket`], [`KeyedBatch`] |

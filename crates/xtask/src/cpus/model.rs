@@ -10,6 +10,8 @@ pub struct Model {
     aes: Tiers,
     chacha: Tiers,
     crc: Tiers,
+    /// SHA-1, SHA-256, SHA-512 and BLAKE2s.
+    hashes: [Tiers; 4],
 }
 
 type Tiers = &'static [&'static str];
@@ -20,8 +22,14 @@ const fn model(cpu: &'static str, aes: Tiers, chacha: Tiers, crc: Tiers) -> Mode
         aes,
         chacha,
         crc,
+        // On x86, BLAKE2s needs what ChaCha20's lowest tier does.
+        hashes: [&[], &[], &[], if chacha.is_empty() { &[] } else { SSSE3 }],
     }
 }
+
+const SSSE3: Tiers = &["ssse3"];
+const AVX2: Tiers = &["avx2"];
+const CE: Tiers = &["ce"];
 
 pub const WESTMERE: Model = model("Westmere", &["aesni"], &["ssse3"], &["sse42"]);
 
@@ -31,9 +39,14 @@ pub const X86: &[Model] = &[
     model("Nehalem", &[], &["ssse3"], &["sse42"]),
     WESTMERE,
     model("SandyBridge", WITH_AVX, &["ssse3"], &["sse42"]),
-    model("Haswell", WITH_AVX, &["avx2", "ssse3"], &["sse42"]),
+    model("Haswell", WITH_AVX, &["avx2", "ssse3"], &["sse42"]).hashing([AVX2, AVX2, AVX2, SSSE3]),
     // It has VAES, but not VPCLMULQDQ.
-    model("max", WITH_AVX, &["avx2", "ssse3"], &["sse42"]),
+    model("max", WITH_AVX, &["avx2", "ssse3"], &["sse42"]).hashing([
+        &["shani-avx2", "shani", "avx2"],
+        &["shani", "avx2"],
+        AVX2,
+        SSSE3,
+    ]),
 ];
 
 /// CPUs with no more than a tier asks for, where QEMU faults on any other instruction; and two
@@ -42,31 +55,57 @@ pub const X86_WEAKEST: &[Model] = &[
     model("qemu64", &[], &[], &[]),
     model("Conroe", &[], &["ssse3"], &[]),
     model("Westmere,-sse4.2,-popcnt", &["aesni"], &["ssse3"], &[]),
-    model("Haswell,-bmi2", WITH_AVX, &["ssse3"], &["sse42"]),
+    model("Nehalem,+sha-ni", &[], &["ssse3"], &["sse42"]).hashing([
+        &["shani"],
+        &["shani"],
+        &[],
+        SSSE3,
+    ]),
+    model("Haswell,-bmi2", WITH_AVX, &["ssse3"], &["sse42"]).hashing([AVX2, &[], &[], SSSE3]),
     model("Haswell,-xsave", &["aesni"], &["ssse3"], &["sse42"]),
 ];
 
 /// Armv8.0, so any later instruction faults.
-pub const CORTEX_A53: Model = model("cortex-a53", &["ce"], &["neon"], &["armv8"]);
+pub const CORTEX_A53: Model =
+    model("cortex-a53", &["ce"], &["neon"], &["armv8"]).hashing([CE, CE, &[], &[]]);
 pub const ARM_MAX: Model = Model {
     cpu: "max",
-    ..CORTEX_A53
+    ..CORTEX_A53.hashing([CE, CE, CE, &[]])
 };
 
 /// The G4.
 pub const POWERPC: Model = model("7400", &[], &[], &[]);
 
 /// An empty or cut-off report must not pass.
-const REQUIRED: [&str; 9] = [
-    "gcm-aes", "xts-aes", "ctr-aes", "xctr-aes", "cbc-aes", "ecb-aes", "polyval", "chacha20",
+const REQUIRED: [&str; 13] = [
+    "gcm-aes",
+    "xts-aes",
+    "ctr-aes",
+    "xctr-aes",
+    "cbc-aes",
+    "ecb-aes",
+    "polyval",
+    "chacha20",
     "crc32c",
+    "sha1",
+    "sha256",
+    "sha512",
+    "blake2s-256",
 ];
 
 impl Model {
+    const fn hashing(self, hashes: [Tiers; 4]) -> Self {
+        Self { hashes, ..self }
+    }
+
     /// The drivers of the algorithm whose drivers' names start with `stem`, best first.
     fn drivers(&self, stem: &str) -> impl Iterator<Item = String> {
-        let tiers = match stem {
+        let tiers = match stem.trim_start_matches("hmac-") {
             "crc32c" => self.crc,
+            "sha1" => self.hashes[0],
+            "sha224" | "sha256" => self.hashes[1],
+            "sha384" | "sha512" | "sha512-256" => self.hashes[2],
+            "blake2s-256" => self.hashes[3],
             _ if stem.contains("chacha") => self.chacha,
             _ => self.aes,
         };
@@ -133,6 +172,7 @@ mod tests {
             let tier = match stem {
                 "chacha20" => "neon",
                 "crc32c" => "armv8",
+                "sha512" | "blake2s-256" => return format!("chosen {stem}-generic\n"),
                 _ => "ce",
             };
             format!("chosen {stem}-{tier}\npassed {stem}-generic\n")
