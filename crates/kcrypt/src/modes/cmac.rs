@@ -164,7 +164,7 @@ impl HashMode for Cmac {
 
 impl SerialMode for Cmac {
     const IS_MAC: bool = true;
-    const SHORTEST: usize = 2 * BLOCK + 1;
+    const SHORTEST: usize = 3 * BLOCK + 1;
 
     #[inline(always)]
     fn aes(&self) -> &impl AesEncryptDriver {
