@@ -188,8 +188,9 @@ fn generator<const DERIVES: bool>(name: &'static str) -> Algorithm {
         layout: Layout::new::<Generator<DERIVES>>(),
         place: |memory| {
             let place = memory.cast::<Generator<DERIVES>>();
-            // SAFETY: the caller gives unused memory of this layout.
-            unsafe { place.write(Generator::new()) };
+            // SAFETY: the caller gives unused memory of this layout. A constant brings nothing of
+            // this stack along in its gaps.
+            unsafe { place.write(const { Generator::new() }) };
             place
         },
         ..crc32c()
