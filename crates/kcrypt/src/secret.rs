@@ -117,6 +117,25 @@ pub(crate) fn copy_word(to: &mut [u8; 8], from: &[u8; 8]) {
     }
 }
 
+/// [`copy_word`] that XORs in a little-endian `mask` on the way.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn xor_word(to: &mut [u8; 8], from: &[u8; 8], mask: u64) {
+    #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
+    // SAFETY: it reads and writes just the two arrays.
+    unsafe {
+        core::arch::asm!(
+            "xor {word}, [{from}]; mov [{to}], {word}; xor {word:e}, {word:e}",
+            to = in(reg) to, from = in(reg) from, word = inout(reg) mask => _,
+            options(nostack),
+        );
+    }
+    #[cfg(not(all(target_arch = "x86_64", target_pointer_width = "64", not(miri))))]
+    {
+        *to = in_general_register(key_word(from) ^ mask).to_le_bytes();
+    }
+}
+
 /// Copies a key by [`copy_word`].
 #[inline]
 pub(crate) fn copy_key(to: &mut [u8; 32], from: &[u8; 32]) {
@@ -151,6 +170,22 @@ pub(crate) fn map_words(bytes: &mut [u8], mut map: impl FnMut(usize, u64) -> u64
     for (index, word) in bytes.as_chunks_mut().0.iter_mut().enumerate() {
         *word = in_general_register(map(index, key_word(word))).to_le_bytes();
     }
+}
+
+/// Reads a big-endian block through general registers.
+#[inline(always)]
+pub(crate) fn load_secret_be(block: &[u8; 16]) -> u128 {
+    let halves = block.as_chunks().0;
+    let (high, low) = (key_word(&halves[0]), key_word(&halves[1]));
+    u128::from(high.swap_bytes()) << 64 | u128::from(low.swap_bytes())
+}
+
+/// Writes one in the same way.
+#[inline(always)]
+pub(crate) fn store_secret_be(block: &mut [u8; 16], value: u128) {
+    let halves = block.as_chunks_mut().0;
+    halves[0] = in_general_register(((value >> 64) as u64).swap_bytes()).to_le_bytes();
+    halves[1] = in_general_register((value as u64).swap_bytes()).to_le_bytes();
 }
 
 /// Runs compiled code that computes with a key, and then wipes the `STACK` bytes below the caller.

@@ -9,7 +9,9 @@ use crate::drivers::{
     AesEncryptDriver, AesEncryptKey, AesKeyBytes, BLOCK, Block, Direction, Primitive, drivers_of,
 };
 use crate::lanes::Queue;
-use crate::secret::{Secret, in_general_register, key_word, top_bit_spread, wiping_stack};
+use crate::secret::{
+    Secret, load_secret_be, store_secret_be, top_bit_spread, wiping_stack, xor_word,
+};
 use crate::{Driver, Error, Lengths};
 
 /// The algorithm of [`AesCmac`](crate::AesCmac).
@@ -39,33 +41,18 @@ impl Mode for Cmac {
         self.aes
             .ecb_encrypt(simd, InOut::block(&[0; BLOCK], second));
         wiping_stack::<128>(|| {
-            double(first, words(second));
-            double(second, words(first));
+            double(first, second);
+            double(second, first);
         });
         Ok(())
     }
 }
 
-/// The halves of a secret block, little-endian and in general registers.
-#[inline(always)]
-fn words(block: &Block) -> [u64; 2] {
-    let halves = block.as_chunks().0;
-    [key_word(&halves[0]), key_word(&halves[1])]
-}
-
-#[inline(always)]
-fn store_words(block: &mut Block, words: [u64; 2]) {
-    for (half, word) in block.as_chunks_mut().0.iter_mut().zip(words) {
-        *half = in_general_register(word).to_le_bytes();
-    }
-}
-
 /// Multiplies a big-endian block by x.
 #[inline(always)]
-fn double(product: &mut Block, [high, low]: [u64; 2]) {
-    let value = u128::from(high.swap_bytes()) << 64 | u128::from(low.swap_bytes());
-    let doubled = (value << 1 ^ top_bit_spread(value) & 0x87).swap_bytes();
-    store_words(product, [doubled as u64, (doubled >> 64) as u64]);
+fn double(product: &mut Block, block: &Block) {
+    let value = load_secret_be(block);
+    store_secret_be(product, value << 1 ^ top_bit_spread(value) & 0x87);
 }
 
 impl Cmac {
@@ -104,8 +91,9 @@ impl Cmac {
             _ => (text | 0x80 << (8 * len), &self.subkeys[1]),
         };
         let (simd, mut block) = (budget.spend(BLOCK), Secret::<BLOCK>::zeroed());
-        let [low, high] = words(subkey);
-        store_words(&mut block, [low ^ text as u64, high ^ (text >> 64) as u64]);
+        let (halves, subkey) = (block.as_chunks_mut().0, subkey.as_chunks().0);
+        xor_word(&mut halves[0], &subkey[0], text as u64);
+        xor_word(&mut halves[1], &subkey[1], (text >> 64) as u64);
         self.aes.cbc_mac(simd, mac, &*block);
     }
 }

@@ -8,7 +8,10 @@ use crate::budget::{Budget, SLICE, SimdToken};
 use crate::buffers::InOut;
 use crate::drivers::tiers::aes;
 use crate::drivers::{AesEncryptDriver, AesEncryptKey, BLOCK, Block, Primitive, drivers_of};
-use crate::secret::{Secret, copy_secret, in_general_register, key_word, wiping_stack};
+use crate::secret::{
+    Secret, copy_secret, in_general_register, key_word, load_secret_be, store_secret_be,
+    wiping_stack,
+};
 use crate::{Driver, Error, Lengths};
 
 const KEY: usize = 32;
@@ -171,29 +174,15 @@ impl Drbg {
     #[inline]
     fn keystream(&mut self, simd: SimdToken<'_>, blocks: &mut [Block]) {
         wiping_stack::<SPILLS>(|| {
-            let mut count = load_count(&self.counter);
+            let mut count = load_secret_be(&self.counter);
             for block in &mut *blocks {
                 count = count.wrapping_add(1);
-                store_count(block, count);
+                store_secret_be(block, count);
             }
-            store_count(&mut self.counter, count);
+            store_secret_be(&mut self.counter, count);
         });
         self.aes
             .ecb_encrypt(simd, InOut::in_place(blocks.as_flattened_mut()));
-    }
-}
-
-#[inline(always)]
-fn load_count(block: &Block) -> u128 {
-    let word = |half: usize| u128::from(key_word(&block.as_chunks().0[half]).swap_bytes());
-    word(0) << 64 | word(1)
-}
-
-#[inline(always)]
-fn store_count(block: &mut Block, count: u128) {
-    let words = [(count >> 64) as u64, count as u64];
-    for (half, word) in block.as_chunks_mut().0.iter_mut().zip(words) {
-        *half = in_general_register(word.swap_bytes()).to_le_bytes();
     }
 }
 
