@@ -3,6 +3,7 @@
 
 use super::{Engine, Running};
 use crate::budget::{Budget, SLICE};
+use crate::buffers::Meter;
 use crate::drivers::{Compression, Streams, sha_padding};
 use crate::lanes::{MOST_LANES, keep_these_full};
 use crate::secret::{ByteArray, Wiped, copy_secret};
@@ -202,7 +203,7 @@ impl<C: Compression> Lane<C> {
                 return None;
             }
             // Many short pieces are work too.
-            budget.spend(C::WORD);
+            budget.count_segment();
             self.len = self.len.wrapping_add(piece.len() as u64);
             (self.piece, self.offset) = (self.piece + 1, 0);
         }

@@ -1,6 +1,7 @@
 //! A hash or an HMAC (RFC 2104) in progress. An HMAC key is one that has had no data yet.
 
 use super::Engine;
+use crate::buffers::Meter;
 use crate::drivers::{Blake2sTier, Compression, Outer};
 use crate::secret::{ByteArray, Wiped, copy_secret, map_words, wipe, wiping_stack};
 use crate::{Lengths, Section};
@@ -170,7 +171,7 @@ impl<C: Compression> Running<C> {
     pub(crate) fn update(&mut self, engine: &mut Engine<'_, '_, C>, mut data: &[u8]) {
         if self.buffer(data) {
             // Many short pieces are work too.
-            engine.budget.spend(C::WORD.max(data.len()));
+            engine.budget.count_segment();
             return;
         }
         let filled = self.pending().len();
