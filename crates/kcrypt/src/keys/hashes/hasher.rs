@@ -190,10 +190,22 @@ impl<H: HashFunction<Tier = Blake2sTier>> Hasher<H> {
         Self::with_driver(name)?.and_key(key)
     }
 
+    /// Starts afresh under `key`, in place and on the same driver. Unlike moving a keyed hasher,
+    /// this leaves no copy of the key behind.
+    ///
+    /// # Errors
+    /// As [`Self::keyed`]. Nothing has then changed.
+    #[inline]
+    pub fn rekey(&mut self, key: &[u8]) -> Result<(), Error> {
+        Error::check_key(key.len(), Running::BLAKE2S_KEY_LENGTHS)?;
+        self.running = Running::new(H::PARAMETERS);
+        self.running.set_blake2s_key(key);
+        Ok(())
+    }
+
     #[inline]
     fn and_key(mut self, key: &[u8]) -> Result<Self, Error> {
-        Error::check_key(key.len(), Running::BLAKE2S_KEY_LENGTHS)?;
-        self.running.set_blake2s_key(key);
+        self.rekey(key)?;
         Ok(self)
     }
 }

@@ -60,10 +60,18 @@ impl<H: HashFunction> Hmac<H> {
     }
 
     /// Starts a tag of data that comes in pieces, or of messages that share a prefix.
+    ///
+    /// The hasher holds the key, and returning it may leave copies that nothing wipes.
     #[inline]
     #[must_use]
     pub fn begin(&self) -> Hasher<H> {
         self.0.clone()
+    }
+
+    /// The same in place of whatever `hasher` held, which leaves no copy behind.
+    #[inline]
+    pub fn begin_in(&self, hasher: &mut Hasher<H>) {
+        hasher.clone_from(&self.0);
     }
 
     /// The driver that it runs on, when it has a section.
