@@ -8,7 +8,7 @@ use std::fmt;
 use kcrypt::{Driver, Error};
 
 use crate::assert_bytes;
-use crate::catalogue::{Action, Algorithm, BATCH, Call, Message, Operands, Request, SHIFT};
+use crate::catalogue::{Action, Algorithm, BATCH, COPIES, Call, Message, Operands, Request, SHIFT};
 use crate::guarded::{Guarded, Side};
 use crate::inputs::{Rng, bytes};
 
@@ -144,7 +144,7 @@ impl Observer for () {
 pub struct Harness {
     key_bytes: Guarded,
     slot: Guarded,
-    messages: [[Guarded; 5]; BATCH],
+    messages: [[Guarded; 6]; BATCH],
 }
 
 impl Harness {
@@ -207,6 +207,7 @@ impl Harness {
             for (operands, message) in operands.iter_mut().zip(messages) {
                 observer.public(operands.dst);
                 observer.public(operands.tag);
+                observer.public(operands.digest);
                 check(request, operands, message, position);
             }
         }
@@ -219,13 +220,22 @@ impl Harness {
 
 /// The tag that [`Action::Reject`] is given. Which of its bytes is wrong is a secret too.
 #[must_use]
-pub fn forged(mut tag: [u8; 16]) -> [u8; 16] {
-    tag[usize::from(tag[15]) % 12] ^= 1;
+pub fn forged<T: AsMut<[u8]>>(mut tag: T) -> T {
+    if let Some(&last) = tag.as_mut().last() {
+        tag.as_mut()[usize::from(last) % 12] ^= 1;
+    }
     tag
 }
 
+/// What a call that makes a digest leaves in its operand.
+fn digests(call: Call, message: &Message) -> Vec<u8> {
+    message
+        .digest
+        .repeat(if call == Call::DigestBatch { COPIES } else { 1 })
+}
+
 fn lay_out<'a>(
-    [iv, aad, src, dst, tag]: &'a mut [Guarded; 5],
+    [iv, aad, src, dst, tag, digest]: &'a mut [Guarded; 6],
     side: Side,
     Request { call, action }: Request,
     key: &'a [u8],
@@ -237,6 +247,12 @@ fn lay_out<'a>(
         Action::Decrypt => (&message.ciphertext, message.tag),
         Action::Reject => (&message.ciphertext, forged(message.tag)),
     };
+    let received_digest = match action {
+        Action::Encrypt => vec![0x3c; digests(call, message).len()],
+        Action::Decrypt => message.digest.clone(),
+        Action::Reject => forged(message.digest.clone()),
+    };
+    let digest = digest.copy(side, &received_digest);
     let shift = if call == Call::Shifted { SHIFT } else { 0 };
     let dst = dst.against(side, shift + input.len());
     match call {
@@ -248,7 +264,7 @@ fn lay_out<'a>(
         src.copy(side, input),
         tag.copy(side, &received),
     );
-    for operand in [&mut *aad, src, dst, tag] {
+    for operand in [&mut *aad, src, dst, tag, digest] {
         observer.secret(operand);
     }
     Operands {
@@ -258,6 +274,7 @@ fn lay_out<'a>(
         src,
         dst,
         tag: tag.try_into().unwrap(),
+        digest,
     }
 }
 
@@ -275,6 +292,11 @@ fn check(request: Request, operands: &Operands<'_>, message: &Message, position:
                 operands.tag[..tag_len],
                 message.tag[..tag_len],
                 "tag of {position}"
+            );
+            assert_bytes!(
+                operands.digest,
+                digests(request.call, message),
+                "digest of {position}"
             );
         }
         Action::Decrypt => assert_bytes!(output, message.plaintext, "{position}"),

@@ -2,6 +2,7 @@
 
 pub mod catalogue;
 pub mod erased;
+pub mod erased_hashes;
 #[cfg(unix)]
 pub mod guarded;
 #[cfg(unix)]

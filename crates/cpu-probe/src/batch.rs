@@ -2,13 +2,15 @@
 
 use core::array;
 
-use kcrypt::algorithms::{self as a, AeadAlgorithm, Algorithm, CipherAlgorithm};
-use kcrypt::{Buffers, CipherPacket, Driver, Key, KeyedBatch, Packet};
+use kcrypt::algorithms::{self as a, AeadAlgorithm, Algorithm, CipherAlgorithm, HashFunction};
+use kcrypt::{Buffers, CipherPacket, Driver, Hmac, Key, KeyedBatch, Packet};
 
 use crate::request::{Bench, LONGEST, place, through};
 
 /// Enough for every mode's lanes.
 const COUNT: usize = 8;
+/// Enough for the widest lanes of a hash, and then a pair and a single message.
+const MESSAGES: usize = 19;
 const IV: [u8; 16] = [3; 16];
 
 /// Every tail of a short packet, and then lengths for the bands of longer ones.
@@ -26,6 +28,35 @@ impl Bench<'_> {
         self.aead::<a::ChaChaPoly>(driver, len, seed);
         self.cipher::<a::Cbc>(driver, len, seed);
         self.cipher::<a::ChaCha>(driver, len, seed);
+        self.hmac::<a::Sha1ForLegacyProtocols, _>(driver, len, seed);
+        self.hmac::<a::Sha256, _>(driver, len, seed);
+        self.hmac::<a::Sha512, _>(driver, len, seed);
+    }
+
+    /// The messages overlap, and run out one after another, so that each number of lanes is busy.
+    fn hmac<H, const N: usize>(&mut self, driver: &Driver, len: usize, seed: u8)
+    where
+        H: HashFunction<Digest = [u8; N]>,
+    {
+        // Each step of the lengths adds little here, and an emulator is slow at lanes.
+        if !Hmac::<H>::drivers().contains(driver) || !len.is_multiple_of(29) {
+            return;
+        }
+        let name = driver.name();
+        let key = through(self.around, || Hmac::<H>::with_driver(name, &[seed; 32])).expect(name);
+        let text = &*place(self.text, 4 * len, seed);
+        let messages: [_; MESSAGES] = array::from_fn(|index| &text[index * len / 8..]);
+        let mut tags = [[0; N]; MESSAGES];
+        through(self.around, || key.authenticate_batch(&messages, &mut tags)).expect(name);
+        for (message, tag) in messages.iter().zip(&tags) {
+            let verified = through(self.around, || key.verify(message, tag));
+            assert_eq!(
+                verified,
+                Ok(()),
+                "{name}, a batch of up to {} bytes",
+                text.len()
+            );
+        }
     }
 
     /// Two keys, if the driver is one of `A`'s.

@@ -33,7 +33,7 @@ impl Bench<'_> {
     ) -> Option<u64> {
         let (name, sizes) = (descriptor.driver().name(), descriptor.sizes());
         let text = place(self.text, len, seed ^ 1);
-        let (key, iv, tag) = (&mut [0; 64], &mut [0; 32], &mut [0; 16]);
+        let (key, iv, tag) = (&mut [0; 64], &mut [0; 32], &mut [0; 64]);
         let key = place(
             key,
             accepted(sizes.key, 64).cycle().nth(len / 16)?,
@@ -58,7 +58,7 @@ impl Bench<'_> {
         let aad: &[&[u8]] = &[place(self.aad, aad_len, seed ^ 2)];
         // CCM reads the first byte as the size of a length.
         iv.fill(3);
-        let tag = &mut tag[..accepted(sizes.tag, 16).last()?];
+        let tag = &mut tag[..accepted(sizes.tag, 64).last()?];
 
         let storage = &mut [MaybeUninit::uninit(); 2048];
         let plaintext = fingerprint(&[text]);

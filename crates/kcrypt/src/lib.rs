@@ -34,7 +34,7 @@
 //!
 //! # Features
 //! - `alloc`: the registry can keep a key in a box.
-//! - `aead-0_6`, `cipher-0_5`: modules of types that implement RustCrypto's traits.
+//! - `aead-0_6`, `cipher-0_5`, `digest-0_11`: modules of types that implement RustCrypto's traits.
 //! - `soft-fallback`: on soft-float x86 targets, adds the generic AES driver for CPUs without
 //!   AES-NI. It needs `--cfg aes_backend="soft" --cfg polyval_backend="soft"`.
 
@@ -50,6 +50,8 @@ mod budget;
 mod buffers;
 #[cfg(feature = "cipher-0_5")]
 pub mod cipher_0_5;
+#[cfg(feature = "digest-0_11")]
+pub mod digest_0_11;
 mod drivers;
 mod error;
 mod keys;

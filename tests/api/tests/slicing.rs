@@ -152,6 +152,25 @@ fn gcm_with_long_aad() {
 }
 
 #[test]
+fn hashes() {
+    fn check_on<H: a::HashFunction>() {
+        let mac = kcrypt::Hmac::<H>::new(&KEY);
+        // Some drivers open a section only for a batch.
+        let (total, most) = watch(LONG, |memory| _ = mac.authenticate(&memory[1..]));
+        let page = PAGE.load(SeqCst);
+        assert!(total == 0 || total >= LONG - page, "{mac:?}: {total}");
+        assert!(
+            most <= SLICE.next_multiple_of(page) + page,
+            "{mac:?}: {most}"
+        );
+    }
+    check_on::<a::Sha1ForLegacyProtocols>();
+    check_on::<a::Sha256>();
+    check_on::<a::Sha512>();
+    check_on::<a::Blake2s256>();
+}
+
+#[test]
 fn cmac() {
     check(LONG, 1, |cmac: &Key<a::Cmac>, memory| {
         cmac.authenticate(memory).unwrap();
@@ -377,8 +396,11 @@ fn check_lists(label: &str, request: &dyn Fn(&mut [&mut [u8]])) {
             request(list);
         });
         let (page, layout) = (PAGE.load(SeqCst), [lens[0], lens[1]]);
+        // Nothing waits for a hash that opens no section, nor for the empty segments of an AAD that
+        // authenc passes before it opens one.
+        let is_outside = total == 0 && (label.contains("sha") || label.contains("blake"));
         assert!(
-            total + 3 * page >= list_len,
+            total + 3 * page >= list_len || is_outside,
             "{label}, {layout:?}: saw only {total}"
         );
         // A mode may finish one walk and start another, each in mid-page.

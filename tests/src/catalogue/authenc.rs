@@ -39,6 +39,7 @@ pub(super) fn algorithm<H: AuthencReference>(
         takes: |len| len.is_multiple_of(16),
         has_aad: true,
         authenticates: true,
+        is_hash: false,
         aead: None,
         calls,
         complete: |key, it| {

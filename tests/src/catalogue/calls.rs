@@ -94,6 +94,7 @@ fn one_packet(key: &dyn AeadKey, request: Request, messages: &mut [Operands<'_>]
         dst,
         tag,
         key: bytes,
+        ..
     } = &mut messages[0];
     match (request.call, request.action) {
         (Call::InPlace, Action::Encrypt) => **tag = key.seal(iv, aad, dst)?,

@@ -13,7 +13,7 @@ use super::Call::{
 };
 use super::aes_keys::{self, Generator};
 use super::calls::{self, Typed};
-use super::{Algorithm, Message, authenc};
+use super::{Algorithm, Message, authenc, hashes};
 use crate::erased::Aead;
 use crate::reference::{self, AeadReference, CipherReference};
 
@@ -87,7 +87,7 @@ pub fn all() -> Vec<Algorithm> {
         complete: |key, it| digest(it, &reference::cmac(key, &it.plaintext)),
         ..keyed!("aes-cmac", a::Cmac, aes_keys::cmac)
     };
-    vec![
+    let mut all = vec![
         gcm,
         Algorithm {
             name: "aes-gcm-odd-nonce",
@@ -162,7 +162,9 @@ pub fn all() -> Vec<Algorithm> {
             ..keyed!("polyval", a::PolyvalHash, calls::polyval)
         },
         crc32c(),
-    ]
+    ];
+    all.extend(hashes::all(crc32c()));
+    all
 }
 
 fn key_wrap<const PADDED: bool>(name: &'static str) -> Algorithm {
@@ -207,6 +209,7 @@ fn crc32c() -> Algorithm {
         takes: |_| true,
         has_aad: false,
         authenticates: false,
+        is_hash: false,
         aead: None,
         calls: &[Digest],
         complete: |_, it| digest(it, &TABLES.checksum(&it.plaintext).to_le_bytes()),

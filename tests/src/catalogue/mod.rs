@@ -3,12 +3,14 @@
 mod aes_keys;
 mod authenc;
 mod calls;
+mod hashes;
 mod list;
 
 use std::alloc::Layout;
 
 pub use aes_keys::generated;
 pub use authenc::{authenc_keys, sequence_high};
+pub use hashes::{HKDF_SALT, ITERATIONS};
 use kcrypt::{Driver, Error};
 pub use list::all;
 
@@ -16,6 +18,8 @@ use crate::erased::Aead;
 
 /// The packets in a batch: enough for every driver to use its lanes, and one left over.
 pub const BATCH: usize = 9;
+/// How often [`Call::DigestBatch`] takes each message: that fills 16 lanes, and leaves a pair.
+pub const COPIES: usize = 2;
 /// How far [`Call::Shifted`] moves a text.
 pub const SHIFT: usize = 5;
 
@@ -36,6 +40,9 @@ pub struct Algorithm {
     pub has_aad: bool,
     /// Whether a changed tag makes it refuse to decrypt.
     pub authenticates: bool,
+    /// Whether it is a hash function or is built on one alone. Its result is then a digest, and
+    /// all its drivers are kcrypt's own code.
+    pub is_hash: bool,
     /// The AEAD that it stands for, if it is one and has the usual nonce.
     pub aead: Option<Aead>,
     /// The ways to call it.
@@ -62,8 +69,8 @@ impl Algorithm {
         let requests = self.calls.iter().flat_map(every);
         requests.filter(move |request| match request.action {
             Action::Encrypt => request.call != Call::Shifted,
-            Action::Decrypt => request.call != Call::Digest,
-            Action::Reject => authenticates,
+            Action::Decrypt => request.call.has_inverse(),
+            Action::Reject => authenticates && request.call.has_inverse(),
         })
     }
 }
@@ -91,6 +98,8 @@ pub enum Call {
     Once,
     /// A hash of the text, which has no inverse.
     Digest,
+    /// The same for [`BATCH`] texts at once, each [`COPIES`] times.
+    DigestBatch,
 }
 
 impl Call {
@@ -98,9 +107,13 @@ impl Call {
     #[must_use]
     pub fn count(self) -> usize {
         match self {
-            Self::Batch | Self::KeyedBatch => BATCH,
+            Self::Batch | Self::KeyedBatch | Self::DigestBatch => BATCH,
             _ => 1,
         }
+    }
+
+    fn has_inverse(self) -> bool {
+        !matches!(self, Self::Digest | Self::DigestBatch)
     }
 }
 
@@ -132,6 +145,8 @@ pub struct Message {
     pub plaintext: Vec<u8>,
     pub ciphertext: Vec<u8>,
     pub tag: [u8; 16],
+    /// A hash's result or a derived key, which stands for the tag.
+    pub digest: Vec<u8>,
 }
 
 /// The memory that a call is given. For a call in place, `dst` holds the input.
@@ -144,6 +159,7 @@ pub struct Operands<'a> {
     pub src: &'a [u8],
     pub dst: &'a mut [u8],
     pub tag: &'a mut [u8; 16],
+    pub digest: &'a mut [u8],
 }
 
 /// A key that is set up where it lies. No method allocates.

@@ -7,11 +7,13 @@ mod aes_keys;
 mod any_aes;
 mod authenc;
 mod chacha;
+mod hashes;
 
 pub use aes_aeads::{ccm, gcm};
 pub use aes_ciphers::{aes_block, polyval};
 pub use aes_keys::{CtrDrbg, cmac, key_wrap};
 pub use authenc::{AuthencReference, authenc_aad, authenc_key};
+pub use hashes::{HashReference, keyed_blake2s};
 use kcrypt::algorithms::{AeadAlgorithm, CipherAlgorithm};
 
 /// A ciphertext and its tag.

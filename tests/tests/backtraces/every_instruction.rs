@@ -105,6 +105,7 @@ impl Observer for Selection<'_> {
 }
 
 const BATCHES: &[Call] = &[Call::Batch, Call::KeyedBatch];
+const HASHES: &[Call] = &[Call::InPlace, Call::DigestBatch];
 
 /// A step takes microseconds, so these are just enough to enter every function and every frame.
 const REQUESTS: &[(&str, usize, &[Call])] = &[
@@ -129,6 +130,10 @@ const REQUESTS: &[(&str, usize, &[Call])] = &[
     ("aes-cbc", 32, BATCHES),
     ("aes-ecb", 48, &[Call::InPlace]),
     ("crc32c", 16_384 - 100, &[Call::Digest]),
+    ("sha1", 130, HASHES),
+    ("hmac-sha256", 130, HASHES),
+    ("hmac-sha512", 260, HASHES),
+    ("blake2s-256", 130, &[Call::InPlace]),
 ];
 
 #[test]

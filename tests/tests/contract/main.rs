@@ -11,6 +11,9 @@ mod cipher;
 mod cmac;
 mod counters;
 mod crc32c;
+mod digest_cases;
+mod digest_contexts;
+mod digests;
 mod drbg;
 mod gcm;
 mod gcm_packets;
@@ -24,6 +27,7 @@ mod xts;
 
 use kcrypt::algorithms as a;
 use kcrypt_tests::erased::{Aead, Cipher};
+use kcrypt_tests::erased_hashes::Hash;
 
 /// Makes a module of tests for each algorithm from the functions in `$suite`.
 macro_rules! contract {
@@ -74,4 +78,29 @@ contract! {
     aes_ctr_le_stream: cipher::Stream::of::<a::CtrLe>(),
     aes_xctr_stream: cipher::Stream::of::<a::Xctr>(),
     chacha20_stream: cipher::Stream::of::<a::ChaCha>(),
+}
+
+contract! {
+    digests [
+        every_length, one_byte_at_a_time, every_cut_before_each_edge, in_pieces_and_cloned_midway,
+        batches_of_every_count, batches_after_every_prefix, a_batch_needs_a_digest_for_each_message,
+        hmac_keys_of_every_length, verification_checks_every_byte_that_it_is_given,
+        hkdf_up_to_its_limit, pbkdf2_at_any_count_but_none
+    ] for
+    sha1: Hash::of::<a::Sha1ForLegacyProtocols, _>(),
+    sha224: Hash::of::<a::Sha224, _>(),
+    sha256: Hash::of::<a::Sha256, _>(),
+    sha384: Hash::of::<a::Sha384, _>(),
+    sha512: Hash::of::<a::Sha512, _>(),
+    sha512_256: Hash::of::<a::Sha512_256, _>(),
+    blake2s_128: Hash::of::<a::Blake2s128, _>(),
+    blake2s_256: Hash::of::<a::Blake2s256, _>(),
+}
+
+contract! {
+    digest_contexts [the_same_where_simd_is_unusable, opens_a_section_only_where_it_pays, lets_softirqs_run_between_slices] for
+    sha1_in_context: Hash::of::<a::Sha1ForLegacyProtocols, _>(),
+    sha256_in_context: Hash::of::<a::Sha256, _>(),
+    sha512_in_context: Hash::of::<a::Sha512, _>(),
+    blake2s_in_context: Hash::of::<a::Blake2s256, _>(),
 }

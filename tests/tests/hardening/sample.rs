@@ -29,7 +29,11 @@ fn entry(name: &str) -> (Vec<u8>, Message) {
         plaintext: field("every entry", "plaintext").into(),
         ciphertext: bytes("ciphertext"),
         tag: [0; 16],
+        digest: bytes("digest"),
     };
+    if !message.digest.is_empty() {
+        message.ciphertext = message.plaintext.clone();
+    }
     message.plaintext.truncate(message.ciphertext.len());
     message.tag[..bytes("tag").len()].copy_from_slice(&bytes("tag"));
     (bytes("key"), message)

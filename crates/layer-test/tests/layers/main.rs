@@ -27,6 +27,7 @@ const KCRYPT: &[&str] = &[
     "registry",
     "cipher_0_5",
     "aead_0_6",
+    "digest_0_11",
 ];
 
 /// Lowest first.

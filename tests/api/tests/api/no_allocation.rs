@@ -232,3 +232,21 @@ fn cmac_key_wrap_and_the_generator_do_not_allocate() {
     });
     assert_eq!(count, 0);
 }
+
+#[test]
+fn no_hash_or_derivation_allocates() {
+    let buffer = &mut vec![0; 20_000];
+    let count = allocations(|| {
+        let messages = [&buffer[..1000]; 40];
+        kcrypt::Sha512::digest_batch(&messages, &mut [[0; 64]; 40])?;
+        let hmac = kcrypt::HmacSha256::new(buffer);
+        hmac.authenticate_batch(&messages, &mut [[0; 32]; 40])?;
+        let mut hasher = hmac.begin();
+        hasher.update(buffer);
+        hmac.verify(buffer, &hasher.clone().finish())?;
+        kcrypt::Blake2s128::keyed(&BYTES[..32])?.finish_batch(&messages, &mut [[0; 16]; 40])?;
+        kcrypt::HkdfSha384::new(BYTES, BYTES).expand(BYTES, &mut buffer[..5000])?;
+        kcrypt::Pbkdf2HmacSha1::new(BYTES).derive(BYTES, 3, &mut buffer[..1000])
+    });
+    assert_eq!(count, 0);
+}

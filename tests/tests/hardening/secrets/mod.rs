@@ -1,5 +1,6 @@
 //! No key outlives a call in the vector registers or on the stack, nor a drop in the key's memory.
 
+mod hash_needles;
 mod needles;
 mod residue;
 
@@ -77,6 +78,10 @@ impl Observer for Search {
         // A live key must show each kind of secret, or the search is for the wrong bytes.
         let kinds: &[_] = match position.algorithm {
             "crc32c" => &[],
+            name if name.starts_with("sha") => &[],
+            name if name.starts_with("blake2s") => &[hash_needles::KEY],
+            "hmac-blake2s-256" => &[hash_needles::PAD],
+            name if name.contains("-sha") && !name.starts_with("aes") => &[hash_needles::MIDSTATE],
             "polyval" => &[HASH_KEY],
             "aes-gcm" | "aes-gmac" => &[ROUND_KEY, HASH_KEY],
             "aes-hctr2" => &[ROUND_KEY, INVERSE_ROUND_KEY, HASH_KEY],
@@ -135,6 +140,13 @@ fn the_registry_sets_keys_up_in_place_and_wipes_them() {
             true => kcrypt_tests::reference::authenc_key(catalogue::authenc_keys(&case.key)),
             false => case.key,
         };
+        // These run on HMAC's drivers or BLAKE2s's, but have no entries of their own.
+        if ["hkdf", "pbkdf2", "hmac-blake2s", "blake2s-128"]
+            .iter()
+            .any(|it| algorithm.name.starts_with(it))
+        {
+            continue;
+        }
         // GMAC is registered only in its IPsec form, which shares its set-up.
         let typed_only = ["gmac(aes)", "kw(aes)", "kwp(aes)", "ctr-drbg(aes)"];
         let drivers =

@@ -8,6 +8,8 @@ use kcrypt_tests::catalogue::{self, Message};
 use kcrypt_tests::harness::Case;
 use kcrypt_tests::reference::{CipherReference, aes_block, polyval};
 
+use super::hash_needles::Secrets;
+
 type Block = [u8; 16];
 
 pub const ROUND_KEY: &str = "a round key";
@@ -35,6 +37,10 @@ impl Needles {
             .iter()
             .map(|message| [salt, &message.iv].concat());
         match name {
+            _ if case.algorithm.is_hash => {
+                let secrets = Secrets::of(case).0.into_iter();
+                secrets.for_each(|(what, secret)| needles.add(what, &secret));
+            }
             "crc32c" => (),
             "polyval" => needles.add_powers(key.try_into().unwrap()),
             "chacha20" => needles.add_chacha(key),

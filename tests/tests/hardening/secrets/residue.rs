@@ -23,6 +23,9 @@ type Pieces = HashSet<[u8; 8]>;
 /// What a run left behind.
 struct Residue<'p> {
     probe: &'p mut Probe,
+    /// Whether the vector registers count too, as the 2 KiB above the stack. A hash's states pass
+    /// through more forms than a search could list.
+    with_vectors: bool,
     stacks: Vec<(Position, Vec<u8>)>,
     dropped_key: Vec<u8>,
 }
@@ -30,8 +33,11 @@ struct Residue<'p> {
 impl Observer for Residue<'_> {
     fn observe(&mut self, position: Position, step: &mut dyn FnMut()) {
         self.probe.run(step);
-        self.stacks
-            .push((position, self.probe.dead_stack().to_vec()));
+        let mut left = self.probe.dead_stack().to_vec();
+        if self.with_vectors {
+            left.extend(self.probe.registers.vectors.as_flattened());
+        }
+        self.stacks.push((position, left));
     }
 
     fn key_memory(&mut self, _: Position, memory: *const [u8]) {
@@ -45,6 +51,9 @@ fn public_pieces(case: &Case, rejects: bool) -> Pieces {
     for message in &case.messages {
         let mut parts = vec![&message.aad[..], &message.ciphertext];
         parts.extend((!rejects).then_some(&message.tag[..]));
+        // A MAC's tag is public, and a derived key is not.
+        let is_mac = case.algorithm.authenticates;
+        parts.extend((is_mac && !rejects).then_some(&message.digest[..]));
         let mut counter = if rejects {
             forged(message.tag)
         } else {
@@ -96,7 +105,7 @@ fn secret_block<'p>(
 
 /// The generic AES driver is other crates' compiled code, and wipes nothing but its key.
 fn wipes_its_stack(algorithm: &Algorithm, driver: &Driver) -> bool {
-    !driver.name().ends_with("generic") || algorithm.name.contains("chacha")
+    !driver.name().ends_with("generic") || algorithm.name.contains("chacha") || algorithm.is_hash
 }
 
 #[test]
@@ -117,17 +126,17 @@ fn no_secret_buffer_outlives_a_call_or_a_drop() {
                 let [(stacks, key), (other_stacks, other_key)] = cases.each_ref().map(|case| {
                     let mut residue = Residue {
                         probe: &mut probe,
+                        with_vectors: algorithm.is_hash,
                         stacks: vec![],
                         dropped_key: vec![],
                     };
                     harness.run(case, driver, side_for(len + aad_len), &mut residue);
                     (residue.stacks, residue.dropped_key)
                 });
-                assert!(
-                    key == other_key,
-                    "a dropped key of {} is not all wiped",
-                    driver.name()
-                );
+                if key != other_key {
+                    let fault = format!("\na dropped key of {} is not all wiped", driver.name());
+                    left.entry((algorithm.name, String::new())).or_insert(fault);
+                }
                 for ((position, stack), (_, other)) in stacks.iter().zip(&other_stacks) {
                     let rejects =
                         matches!(position.step, Step::Run(it) if it.action == Action::Reject);

@@ -1,6 +1,7 @@
 //! RustCrypto's traits, under their own test macros and under other crates' generic code.
 
 mod bounds;
+mod digests;
 
 use aead::Aead;
 use cipher::{
