@@ -9,7 +9,7 @@
 use std::fmt::Debug;
 
 use kcrypt::algorithms::HashFunction;
-use kcrypt::{Driver, Error, Hasher, Hkdf, Hmac, Pbkdf2, Section};
+use kcrypt::{Driver, Error, Hasher, Hkdf, Hmac, HmacHasher, Pbkdf2, Section};
 
 use crate::reference::HashReference;
 
@@ -54,44 +54,51 @@ fn batch<const N: usize>(
     Ok(digests.into_iter().map(Vec::from).collect())
 }
 
-impl<H: HashFunction<Digest = [u8; N]>, const N: usize> Start for Hasher<H> {
-    fn driver(&self) -> &'static Driver {
-        self.driver()
-    }
+macro_rules! running {
+    ($hasher:ident) => {
+        impl<H: HashFunction<Digest = [u8; N]>, const N: usize> Start for $hasher<H> {
+            fn driver(&self) -> &'static Driver {
+                self.driver()
+            }
 
-    fn finish_with(&self, held: Held<'_>, last: &[u8]) -> Vec<u8> {
-        call!(self.clone(), held, finish_with(last)).into()
-    }
+            fn finish_with(&self, held: Held<'_>, last: &[u8]) -> Vec<u8> {
+                call!(self.clone(), held, finish_with(last)).into()
+            }
 
-    fn finish_batch(&self, held: Held<'_>, messages: &[&[u8]], room: usize) -> Digests {
-        batch(room, |digests| {
-            call!(self.clone(), held, finish_batch(messages, digests))
-        })
-    }
+            fn finish_batch(&self, held: Held<'_>, messages: &[&[u8]], room: usize) -> Digests {
+                batch(room, |digests| {
+                    call!(self.clone(), held, finish_batch(messages, digests))
+                })
+            }
 
-    fn verify(&self, held: Held<'_>, last: &[u8], tag: &[u8]) -> Result<(), Error> {
-        let mut hasher = self.clone();
-        Running::update(&mut hasher, held, last);
-        match tag.try_into() {
-            Ok(whole) => call!(hasher, held, verify(whole)),
-            Err(_) => call!(hasher, held, verify_truncated(tag)),
+            fn verify(&self, held: Held<'_>, last: &[u8], tag: &[u8]) -> Result<(), Error> {
+                let mut hasher = self.clone();
+                Running::update(&mut hasher, held, last);
+                match tag.try_into() {
+                    Ok(whole) => call!(hasher, held, verify(whole)),
+                    Err(_) => call!(hasher, held, verify_truncated(tag)),
+                }
+            }
+
+            fn begin(&self) -> Box<dyn Running> {
+                Box::new(self.clone())
+            }
         }
-    }
 
-    fn begin(&self) -> Box<dyn Running> {
-        Box::new(self.clone())
-    }
+        impl<H: HashFunction<Digest = [u8; N]>, const N: usize> Running for $hasher<H> {
+            fn update(&mut self, held: Held<'_>, data: &[u8]) {
+                call!(self, held, update(data));
+            }
+
+            fn finish(&self) -> Vec<u8> {
+                self.finish().into()
+            }
+        }
+    };
 }
 
-impl<H: HashFunction<Digest = [u8; N]>, const N: usize> Running for Hasher<H> {
-    fn update(&mut self, held: Held<'_>, data: &[u8]) {
-        call!(self, held, update(data));
-    }
-
-    fn finish(&self) -> Vec<u8> {
-        self.finish().into()
-    }
-}
+running!(Hasher);
+running!(HmacHasher);
 
 impl<H: HashFunction<Digest = [u8; N]>, const N: usize> Start for Hmac<H> {
     fn driver(&self) -> &'static Driver {

@@ -26,7 +26,7 @@ use digest::{
 };
 use zeroize::ZeroizeOnDrop;
 
-use crate::{Hasher, Hmac, algorithms as a};
+use crate::{Hasher, Hmac, HmacHasher, algorithms as a};
 
 /// What a hash and a MAC share. Each has a `hasher`, and its own [`Reset`].
 macro_rules! running {
@@ -121,7 +121,7 @@ macro_rules! hmac {
         #[derive(Clone, Debug)]
         pub struct $name {
             key: Hmac<a::$hash>,
-            hasher: Hasher<a::$hash>,
+            hasher: HmacHasher<a::$hash>,
         }
 
         running!($name, <$hash as OutputSizeUser>::OutputSize);
@@ -131,7 +131,7 @@ macro_rules! hmac {
         impl Reset for $name {
             #[inline]
             fn reset(&mut self) {
-                self.hasher = self.key.begin();
+                self.key.begin_in(&mut self.hasher);
             }
         }
 

@@ -220,6 +220,20 @@ fn checked(call: Call, digest: &[u8]) -> &[u8] {
     }
 }
 
+/// Takes a message through a `Hasher` or an `HmacHasher`.
+macro_rules! in_pieces {
+    ($hasher:ident, $request:ident, $dst:ident, $digest:ident) => {{
+        let (first, second) = $dst.split_at($dst.len() / 3);
+        $hasher.update(first);
+        if $request.action == Action::Encrypt {
+            $digest.copy_from_slice($hasher.finish_with(second).as_ref());
+            return Ok(());
+        }
+        $hasher.update(second);
+        $hasher.verify_truncated(checked($request.call, $digest))
+    }};
+}
+
 fn run_hasher<H: HashFunction<Digest = [u8; N]>, const N: usize>(
     start: &Hasher<H>,
     request: Request,
@@ -234,7 +248,11 @@ fn run_hasher<H: HashFunction<Digest = [u8; N]>, const N: usize>(
             digest.copy_from_slice(start.finish_with(dst).as_ref());
             Ok(())
         }
-        _ => in_pieces(|hasher| hasher.clone_from(start), request, &mut messages[0]),
+        _ => {
+            let mut hasher = Hasher::new();
+            hasher.clone_from(start);
+            in_pieces!(hasher, request, dst, digest)
+        }
     }
 }
 
@@ -246,32 +264,17 @@ fn run_hmac<H: HashFunction<Digest = [u8; N]>, const N: usize>(
     let Operands { dst, digest, .. } = &mut messages[0];
     match (request.call, request.action) {
         (DigestBatch, _) => batch(messages, |texts, tags| key.authenticate_batch(texts, tags)),
-        (Pieces, _) => in_pieces(|hasher| key.begin_in(hasher), request, &mut messages[0]),
+        (Pieces, _) => {
+            let mut hasher = Hmac::new(&[]).begin();
+            key.begin_in(&mut hasher);
+            in_pieces!(hasher, request, dst, digest)
+        }
         (_, Action::Encrypt) => {
             digest.copy_from_slice(key.authenticate(dst).as_ref());
             Ok(())
         }
         (call, _) => key.verify_truncated(dst, checked(call, digest)),
     }
-}
-
-fn in_pieces<H: HashFunction>(
-    begin: impl FnOnce(&mut Hasher<H>),
-    request: Request,
-    message: &mut Operands<'_>,
-) -> Outcome {
-    let (first, second) = message.dst.split_at(message.dst.len() / 3);
-    let mut hasher = Hasher::new();
-    begin(&mut hasher);
-    hasher.update(first);
-    if request.action == Action::Encrypt {
-        message
-            .digest
-            .copy_from_slice(hasher.finish_with(second).as_ref());
-        return Ok(());
-    }
-    hasher.update(second);
-    hasher.verify_truncated(checked(request.call, message.digest))
 }
 
 /// Hashes each text [`COPIES`] times in one call.

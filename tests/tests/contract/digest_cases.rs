@@ -82,8 +82,13 @@ fn a_new_key_leaves_nothing_of_the_old() {
     hasher.update(old);
     hmac.begin_in(&mut hasher);
     assert_eq!(hasher.finish()[..], a::Sha256::hmac(new, b""));
-    hasher.clone_from(&Sha256::new());
-    assert_eq!(hasher.finish()[..], a::Sha256::expected(b""));
+    hmac.clone_from(&kcrypt::HmacSha256::new(old));
+    assert_eq!(hmac.authenticate(b"")[..], a::Sha256::hmac(old, b""));
+
+    assert!(hkdf.rekey_from_prk(&[7; 31]).is_err());
+    hkdf.rekey_from_prk(&a::Sha256::hmac(b"salt", old)).unwrap();
+    hkdf.expand(b"info", &mut key).unwrap();
+    assert_eq!(key[..], a::Sha256::hkdf(b"salt", old, b"info", 40));
 }
 
 #[test]

@@ -121,3 +121,31 @@ fn a_generator_that_was_cut_short_repeats_nothing() {
     assert_ne!(first[..16], [0; 16]);
     assert!(!first.as_chunks().0.contains(&next));
 }
+
+#[test]
+fn a_hash_has_all_of_an_update_or_none() {
+    use sha2::Digest;
+
+    for len in [100, 16 * 1024, 40_000] {
+        let (mut hasher, data) = (kcrypt::Sha256::new(), vec![7; 3 + len]);
+        hasher.update(&data[..3]);
+        interrupt(|| hasher.update(&data[3..]));
+        let either = [&data[..3], &data].map(|data| <[u8; 32]>::from(sha2::Sha256::digest(data)));
+        assert!(either.contains(&hasher.finish()), "{len} bytes");
+    }
+}
+
+#[test]
+fn an_hkdf_has_the_old_key_or_the_new() {
+    for secret in [&[2; 10][..], &[2; 40_000]] {
+        let (mut hkdf, mut derived) = (kcrypt::HkdfSha256::new(b"", b"old"), [0; 32]);
+        interrupt(|| hkdf.rekey(&[1; 32], secret));
+        hkdf.expand(b"", &mut derived).unwrap();
+        let either = [(&[][..], &b"old"[..]), (&[1; 32], secret)].map(|(salt, secret)| {
+            let (hkdf, mut expected) =
+                (hkdf::Hkdf::<sha2::Sha256>::new(Some(salt), secret), [0; 32]);
+            hkdf.expand(b"", &mut expected).map(|()| expected).unwrap()
+        });
+        assert!(either.contains(&derived), "{} bytes", secret.len());
+    }
+}

@@ -120,7 +120,6 @@ impl Cpuid {
             (Features::PCLMULQDQ, clmul),
             (Features::AVX, avx),
             (Features::AVX2, avx2),
-            (Features::BMI1, bit(leaf7b, 3)),
             (Features::BMI2, bit(leaf7b, 8)),
             (Features::SHA1.union(Features::SHA256), bit(leaf7b, 29)),
             (Features::VAES, avx && aes && bit(leaf7c, 9)),

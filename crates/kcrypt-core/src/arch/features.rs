@@ -66,8 +66,6 @@ features! {
     PREFER_YMM = "prefer-ymm";
     /// A hint too: this CPU folds a CRC in 512-bit vectors at least twice as fast as `crc32` runs.
     PREFER_FOLDING = "prefer-folding";
-    /// x86 BMI1.
-    BMI1 = "bmi1";
     /// The SHA-1 instructions of x86 or Arm.
     SHA1 = "sha1";
     /// The SHA-256 instructions of x86 or Arm.

@@ -30,7 +30,7 @@ fn avx_needs_osxsave_its_own_bit_and_xcr0() {
         |cpuid| cpuid.xcr0 &= !4,
     ];
     for change in changes {
-        let without_avx = format!("{SSE_LEVEL}, bmi2, bmi1, sha1, sha256");
+        let without_avx = format!("{SSE_LEVEL}, bmi2, sha1, sha256");
         assert_eq!(features(change).to_string(), without_avx);
     }
 }
@@ -55,7 +55,6 @@ fn vaes_and_vpclmulqdq_come_apart() {
 #[test]
 fn one_bit_gives_both_sha_features() {
     assert_eq!(lost(|cpuid| cpuid.leaf7_ebx &= !(1 << 29)), "sha1, sha256");
-    assert_eq!(lost(|cpuid| cpuid.leaf7_ebx &= !(1 << 3)), "bmi1");
 }
 
 #[test]
@@ -121,7 +120,7 @@ fn this_cpu_looks_the_same_to_the_standard_library() {
     }
     compare!(SSSE3 "ssse3" SSE4_1 "sse4.1" SSE4_2 "sse4.2" AES "aes" PCLMULQDQ "pclmulqdq"
         AVX "avx" AVX2 "avx2" BMI2 "bmi2" VAES "vaes" VPCLMULQDQ "vpclmulqdq" AVX512F "avx512f"
-        AVX512BW "avx512bw" AVX512VL "avx512vl" AVX512IFMA "avx512ifma" BMI1 "bmi1" SHA1 "sha"
+        AVX512BW "avx512bw" AVX512VL "avx512vl" AVX512IFMA "avx512ifma" SHA1 "sha"
         SHA256 "sha");
 }
 

@@ -5,6 +5,7 @@ use core::mem::MaybeUninit;
 
 use super::{Descriptor, DriverKey, Hash, HashRequest, Sizes};
 use crate::drivers::{Blake2sTier, Compression};
+use crate::lanes::WINDOW;
 use crate::modes::HashFunction;
 use crate::modes::hash::{Engine, Jobs, Running};
 use crate::request::Entry;
@@ -155,9 +156,12 @@ impl<C: Compression> Keyed<C> {
             work = work.saturating_add(self.start.work_to_finish(request.text_len()));
         }
         Engine::run_batch(self.tier, held, requests.len(), work, |engine| {
-            for requests in requests.split_mut(|request| request.result != Err(Error::NotRun)) {
-                let (start, count) = (&self.start, requests.len());
-                engine.finish_each(&mut Requests { start, requests }, count);
+            for window in requests.chunks_mut(4 * WINDOW) {
+                engine.account_for(window.len());
+                for requests in window.split_mut(|request| request.result != Err(Error::NotRun)) {
+                    let (start, count) = (&self.start, requests.len());
+                    engine.finish_each(&mut Requests { start, requests }, count);
+                }
             }
         });
         Error::check_failures(failures)

@@ -53,11 +53,11 @@ fn debug_names_the_driver_and_shows_no_bytes() {
 
     let hmac = kcrypt::HmacSha256::with_driver("hmac-sha256-generic", &[1; 16]).unwrap();
     let hkdf = kcrypt::HkdfSha256::with_driver("hmac-sha256-generic", &[], &[1; 16]).unwrap();
-    assert_prints!(hmac.begin(), r#"Hasher {{ driver: "sha256-generic", .. }}"#);
     assert_prints!(
-        hkdf,
-        r#"Hkdf(Hmac {{ driver: "hmac-sha256-generic", .. }})"#
+        hmac.begin(),
+        r#"HmacHasher {{ driver: "hmac-sha256-generic", .. }}"#
     );
+    assert_prints!(hkdf, r#"Hkdf {{ driver: "hmac-sha256-generic", .. }}"#);
 
     let entry = Registry::builtin()
         .find(Kind::Aead, "gcm-aes-generic")

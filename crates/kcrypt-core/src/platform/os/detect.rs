@@ -51,7 +51,7 @@ fn cpufeatures_verdicts() -> impl IntoIterator<Item = (Features, bool)> {
             SSSE3 "ssse3" SSE4_1 "sse4.1" SSE4_2 "sse4.2" AES "aes" PCLMULQDQ "pclmulqdq"
             AVX "avx" AVX2 "avx2" BMI2 "bmi2" VAES "vaes" VPCLMULQDQ "vpclmulqdq"
             AVX512F "avx512f" AVX512BW "avx512bw" AVX512VL "avx512vl" AVX512IFMA "avx512ifma"
-            BMI1 "bmi1" SHA1 "sha" SHA256 "sha"
+            SHA1 "sha" SHA256 "sha"
         }
         // On other systems it says no to everything. Its "aes" includes PMULL, and "sha3" SHA-512.
         if all(

@@ -52,16 +52,16 @@ macro_rules! assembly_tiers {
     }};
     (sha256, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
         ShaNiAvx512: "shani-avx512", 800, [SSSE3 SSE4_1 SHA256 AVX AVX2 AVX512F AVX512BW AVX512VL], [];
-        ShaNiAvx512Vl: "shani-avx512vl", 775, [SSSE3 SSE4_1 SHA256 AVX AVX2 AVX512VL], [];
+        ShaNiAvx512Vl: "shani-avx512vl", 775, [SSSE3 SSE4_1 SHA256 AVX AVX2 AVX512BW AVX512VL], [];
         ShaNi: "shani", 750, [SSSE3 SSE4_1 SHA256], [];
-        Avx512Vl: "avx512vl", 700, [SSSE3 AVX AVX2 BMI1 BMI2 AVX512VL], [];
-        Avx2: "avx2", 600, [SSSE3 AVX AVX2 BMI1 BMI2], [];
+        Avx512Vl: "avx512vl", 700, [SSSE3 AVX AVX2 BMI2 AVX512BW AVX512VL], [];
+        Avx2: "avx2", 600, [SSSE3 AVX AVX2 BMI2], [];
         $($others)*
     }};
     (sha512, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments
-        Avx512: "avx512", 800, [SSSE3 AVX AVX2 BMI1 BMI2 AVX512F AVX512BW AVX512VL], [];
-        Avx512Vl: "avx512vl", 700, [SSSE3 AVX AVX2 BMI1 BMI2 AVX512VL], [];
-        Avx2: "avx2", 600, [SSSE3 AVX AVX2 BMI1 BMI2], [];
+        Avx512: "avx512", 800, [SSSE3 AVX AVX2 BMI2 AVX512F AVX512BW AVX512VL], [];
+        Avx512Vl: "avx512vl", 700, [SSSE3 AVX AVX2 BMI2 AVX512BW AVX512VL], [];
+        Avx2: "avx2", 600, [SSSE3 AVX AVX2 BMI2], [];
         $($others)*
     }};
     (blake2s, $then:path, $arguments:tt $($others:tt)*) => { $then! { $arguments

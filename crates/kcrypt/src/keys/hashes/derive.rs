@@ -1,14 +1,11 @@
 //! HKDF and PBKDF2.
 
-use core::fmt;
-
-use zeroize::ZeroizeOnDrop;
-
+use super::hasher::{best_tier, named_tier};
 use super::{Hasher, Hmac};
 use crate::modes::HashFunction;
 use crate::modes::hash::{Engine, Running, hkdf_expand, pbkdf2};
 use crate::secret::Wiped;
-use crate::{Error, Lengths};
+use crate::{Driver, Error, Lengths};
 
 /// HKDF (RFC 5869): a pseudorandom key, from which others are derived. It is not for passwords.
 /// Each common hash has an alias, such as [`HkdfSha256`](crate::HkdfSha256).
@@ -30,9 +27,7 @@ impl<H: HashFunction> Hkdf<H> {
     #[inline]
     #[must_use]
     pub fn new(salt: &[u8], secret: &[u8]) -> Self {
-        let mut hkdf = Self(Hmac::new(salt));
-        hkdf.extract_in_place(secret);
-        hkdf
+        Self::on(best_tier::<H>(), salt, secret)
     }
 
     /// The same on the driver of this name, one of [`Hmac::drivers`].
@@ -40,9 +35,14 @@ impl<H: HashFunction> Hkdf<H> {
     /// # Errors
     /// [`Error::NoSuchDriver`] and [`Error::MissingFeatures`].
     pub fn with_driver(name: &str, salt: &[u8], secret: &[u8]) -> Result<Self, Error> {
-        let mut hkdf = Self(Hmac::with_driver(name, salt)?);
-        hkdf.extract_in_place(secret);
-        Ok(hkdf)
+        named_tier(H::HMAC_DRIVERS, name).map(|tier| Self::on(tier, salt, secret))
+    }
+
+    #[inline]
+    fn on(tier: H::Tier, salt: &[u8], secret: &[u8]) -> Self {
+        let mut hkdf = Self(Hmac(Hasher::on(tier)));
+        hkdf.rekey(salt, secret);
+        hkdf
     }
 
     /// The bytes of the pseudorandom key that [`Self::new`] would hold.
@@ -59,31 +59,45 @@ impl<H: HashFunction> Hkdf<H> {
     #[doc(alias("new_less_safe"))]
     #[inline]
     pub fn from_prk(prk: &[u8]) -> Result<Self, Error> {
-        Error::check_key(
-            prk.len(),
-            const { &Lengths::between(H::DIGEST_LEN as u64, u64::MAX) },
-        )?;
-        Ok(Self(Hmac::new(prk)))
+        Self::check_prk(prk).map(|()| Self(Hmac::new(prk)))
     }
 
     /// [`Self::new`] in place, on the same driver.
     #[inline]
     pub fn rekey(&mut self, salt: &[u8], secret: &[u8]) {
-        self.0.rekey(salt);
-        self.extract_in_place(secret);
+        let Hasher { tier, running } = &mut self.0.0;
+        let work = Running::<H::Tier>::work_to_set_key(salt).saturating_mul(2);
+        let work = work.saturating_add(running.work_to_finish(secret.len()));
+        Engine::run(*tier, None, work, |engine| {
+            // A softirq handler's panic must not leave the public salt as the key.
+            let (mut salted, mut prk) = (running.blank(), Wiped::zeroed());
+            salted.set_hmac_key(engine, salt);
+            salted.finish_with(engine, secret, &mut prk);
+            running.set_hmac_key(engine, salted.truncated(&prk));
+        });
     }
 
-    /// Replaces the salt, which is the key so far, with the pseudorandom key.
+    /// [`Self::from_prk`] in place, on the same driver.
+    ///
+    /// # Errors
+    /// The same. The old key then stays.
     #[inline]
-    fn extract_in_place(&mut self, secret: &[u8]) {
-        let Hasher { tier, running } = &mut self.0.0;
-        let work = running.work_to_finish(secret.len());
-        let work = work.saturating_add(Running::<H::Tier>::work_to_set_key(&[]));
-        Engine::run(*tier, None, work, |engine| {
-            let mut prk = Wiped::zeroed();
-            running.finish_with(engine, secret, &mut prk);
-            running.set_hmac_key(engine, running.truncated(&prk));
-        });
+    pub fn rekey_from_prk(&mut self, prk: &[u8]) -> Result<(), Error> {
+        Self::check_prk(prk).map(|()| self.0.rekey(prk))
+    }
+
+    #[inline]
+    fn check_prk(prk: &[u8]) -> Result<(), Error> {
+        Error::check_key(
+            prk.len(),
+            const { &Lengths::between(H::DIGEST_LEN as u64, u64::MAX) },
+        )
+    }
+
+    /// The driver that it runs on, when it has a section.
+    #[must_use]
+    pub fn driver(&self) -> &'static Driver {
+        self.0.driver()
     }
 
     /// Fills `output` with the key for the purpose that `info` names.
@@ -150,6 +164,12 @@ impl<H: HashFunction> Pbkdf2<H> {
         self.0.rekey(password);
     }
 
+    /// The driver that it runs on, when it has a section.
+    #[must_use]
+    pub fn driver(&self) -> &'static Driver {
+        self.0.driver()
+    }
+
     /// Fills `output`. Each digest's worth of it takes all the `iterations` again.
     ///
     /// # Errors
@@ -182,23 +202,4 @@ fn digests_for<H: HashFunction>(output: &[u8], most: u32) -> Result<usize, Error
     Ok(got.div_ceil(H::DIGEST_LEN))
 }
 
-macro_rules! like_their_key {
-    ($($name:ident),+) => {$(
-        impl<H: HashFunction> Clone for $name<H> {
-            #[inline]
-            fn clone(&self) -> Self {
-                Self(self.0.clone())
-            }
-        }
-
-        impl<H: HashFunction> ZeroizeOnDrop for $name<H> {}
-
-        impl<H: HashFunction> fmt::Debug for $name<H> {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_tuple(stringify!($name)).field(&self.0).finish()
-            }
-        }
-    )+};
-}
-
-like_their_key!(Hkdf, Pbkdf2);
+super::like_their_field!(Hkdf, Pbkdf2);

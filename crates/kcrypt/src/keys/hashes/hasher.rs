@@ -11,7 +11,7 @@ use crate::modes::hash::{Engine, Function, Jobs, Running};
 use crate::secret::{ByteArray, Wiped, copy_secret, equal};
 use crate::{Driver, Error, Lengths, Section, Within};
 
-/// A hash or a MAC in progress. Each hash function has an alias, such as [`Sha256`](crate::Sha256).
+/// A hash in progress. Each hash function has an alias, such as [`Sha256`](crate::Sha256).
 ///
 /// It works in every context. A call runs in general registers unless a section can be had, and its
 /// data is long enough to repay what that would cost just then. It is wiped on drop.
@@ -198,7 +198,6 @@ impl<H: HashFunction<Tier = Blake2sTier>> Hasher<H> {
     #[inline]
     pub fn rekey(&mut self, key: &[u8]) -> Result<(), Error> {
         Error::check_key(key.len(), Running::BLAKE2S_KEY_LENGTHS)?;
-        self.running = Running::new(H::PARAMETERS);
         self.running.set_blake2s_key(key);
         Ok(())
     }
@@ -211,7 +210,7 @@ impl<H: HashFunction<Tier = Blake2sTier>> Hasher<H> {
 }
 
 /// The calls of a hasher and of its [`Within`], given how each finds the hasher and the section.
-macro_rules! calls {
+macro_rules! hasher_calls {
     ($type:ty, |$this:ident| $hasher:expr, $held:expr) => {
         impl<H: HashFunction> $type {
             /// Adds the next piece of the data.
@@ -267,8 +266,10 @@ macro_rules! calls {
     };
 }
 
-calls!(Hasher<H>, |self| self, None);
-calls!(
+pub(super) use hasher_calls;
+
+hasher_calls!(Hasher<H>, |self| self, None);
+hasher_calls!(
     Within<'_, &mut Hasher<H>>,
     |self| self.target,
     Some(self.section)

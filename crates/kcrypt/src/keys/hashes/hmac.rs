@@ -1,11 +1,7 @@
 //! HMAC keys.
 
-use core::fmt;
-
-use zeroize::ZeroizeOnDrop;
-
 use super::Hasher;
-use super::hasher::{best_tier, named_tier};
+use super::hasher::{best_tier, hasher_calls, named_tier};
 use crate::drivers::tiers::Family;
 use crate::modes::HashFunction;
 use crate::{Driver, Error, Section, Within};
@@ -64,14 +60,14 @@ impl<H: HashFunction> Hmac<H> {
     /// The hasher holds the key, and returning it may leave copies that nothing wipes.
     #[inline]
     #[must_use]
-    pub fn begin(&self) -> Hasher<H> {
-        self.0.clone()
+    pub fn begin(&self) -> HmacHasher<H> {
+        HmacHasher(self.0.clone())
     }
 
     /// The same in place of whatever `hasher` held, which leaves no copy behind.
     #[inline]
-    pub fn begin_in(&self, hasher: &mut Hasher<H>) {
-        hasher.clone_from(&self.0);
+    pub fn begin_in(&self, hasher: &mut HmacHasher<H>) {
+        hasher.0.clone_from(&self.0);
     }
 
     /// The driver that it runs on, when it has a section.
@@ -140,19 +136,28 @@ macro_rules! calls {
 calls!(Hmac<H>, |self| self, None);
 calls!(Within<'_, &Hmac<H>>, |self| self.target, Some(self.section));
 
-impl<H: HashFunction> Clone for Hmac<H> {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
+/// An HMAC in progress, from [`Hmac::begin`]. It has its own copy of the key, and wipes it on drop.
+pub struct HmacHasher<H: HashFunction>(Hasher<H>);
+
+impl<H: HashFunction> HmacHasher<H> {
+    /// The driver that it runs on, when it has a section.
+    #[must_use]
+    pub fn driver(&self) -> &'static Driver {
+        &H::HMAC_DRIVERS[self.0.tier.index()]
+    }
+
+    /// These calls, run in a section that the caller holds and decides when to yield.
+    #[must_use]
+    pub fn within<'a>(&'a mut self, section: &'a Section<'a>) -> Within<'a, &'a mut Self> {
+        Within::new(self, section)
     }
 }
 
-impl<H: HashFunction> ZeroizeOnDrop for Hmac<H> {}
+hasher_calls!(HmacHasher<H>, |self| self.0, None);
+hasher_calls!(
+    Within<'_, &mut HmacHasher<H>>,
+    |self| self.target.0,
+    Some(self.section)
+);
 
-impl<H: HashFunction> fmt::Debug for Hmac<H> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Hmac")
-            .field("driver", &self.driver().name())
-            .finish_non_exhaustive()
-    }
-}
+super::like_their_field!(Hmac, HmacHasher);

@@ -10,7 +10,7 @@ mod hmac;
 pub use aliases::*;
 pub use derive::{Hkdf, Pbkdf2};
 pub use hasher::Hasher;
-pub use hmac::Hmac;
+pub use hmac::{Hmac, HmacHasher};
 
 /// Whether two secrets are the same, in a time that depends only on their lengths.
 ///
@@ -24,3 +24,33 @@ pub use hmac::Hmac;
 pub fn constant_time_eq(a: &[u8], b: &[u8]) -> bool {
     crate::secret::equal(a, b)
 }
+
+/// Clones, wipes and prints each type as its one field does.
+macro_rules! like_their_field {
+    ($($name:ident),+) => {$(
+        impl<H: HashFunction> Clone for $name<H> {
+            #[inline]
+            fn clone(&self) -> Self {
+                Self(self.0.clone())
+            }
+
+            /// Leaves no copy of the key behind.
+            #[inline]
+            fn clone_from(&mut self, source: &Self) {
+                self.0.clone_from(&source.0);
+            }
+        }
+
+        impl<H: HashFunction> zeroize::ZeroizeOnDrop for $name<H> {}
+
+        impl<H: HashFunction> core::fmt::Debug for $name<H> {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.debug_struct(stringify!($name))
+                    .field("driver", &self.driver().name())
+                    .finish_non_exhaustive()
+            }
+        }
+    )+};
+}
+
+use like_their_field;

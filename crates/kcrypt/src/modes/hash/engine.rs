@@ -4,6 +4,7 @@ use kcrypt_core::cpu::Features;
 use kcrypt_core::fpu::{self, EntryCost, Section};
 
 use crate::budget::{Budget, SLICE};
+use crate::buffers::Meter;
 use crate::drivers::{Compression, Outer};
 use crate::secret::{Wiped, copy_secret};
 use crate::target::cold_path;
@@ -43,8 +44,7 @@ impl<'e, 's, C: Compression> Engine<'e, 's, C> {
         mut request: impl FnMut(&mut Engine<'_, '_, C>),
     ) {
         let requires = tier.requires();
-        let fills_lanes = count.min(tier.lanes()) > 2 && work >= 8 * C::BLOCK;
-        if held.is_none() && !requires.is_empty() && (fills_lanes || repays_a_section(tier, work)) {
+        if held.is_none() && !requires.is_empty() && repays_a_section(tier, count, work) {
             let in_section = Budget::enter(
                 requires,
                 None,
@@ -61,6 +61,12 @@ impl<'e, 's, C: Compression> Engine<'e, 's, C> {
             request(&mut Engine::new(tier, budget));
         });
         debug_assert!(never_refused.is_ok());
+    }
+
+    /// Counts a look at so many `entries` of a list as work.
+    #[inline]
+    pub(crate) fn account_for(&mut self, entries: usize) {
+        (0..entries).for_each(|_| self.budget.count_segment());
     }
 
     /// Compresses whole blocks into a state that has `before` bytes.
@@ -98,7 +104,8 @@ impl<'e, 's, C: Compression> Engine<'e, 's, C> {
         if rest.len() > SLICE {
             return self.finish_long(state, before, rest, outer, digest);
         }
-        let simd = self.budget.spend(rest.len().max(C::BLOCK));
+        let ending = C::BLOCK * (1 + usize::from(outer.is_some()));
+        let simd = self.budget.spend(SLICE.min(rest.len() + ending));
         match outer {
             None => self.tier.finish(simd, state, before, rest, digest),
             Some(outer) => self
@@ -125,8 +132,9 @@ impl<'e, 's, C: Compression> Engine<'e, 's, C> {
     }
 }
 
-/// The cost is asked for only where the answer depends on it.
 #[inline(always)]
-fn repays_a_section<C: Compression>(tier: C, work: usize) -> bool {
-    work >= tier.break_even(EntryCost::FullSave) || work >= tier.break_even(fpu::entry_cost())
+fn repays_a_section<C: Compression>(tier: C, count: usize, work: usize) -> bool {
+    let cost = fpu::entry_cost();
+    let fills_lanes = count.min(tier.lanes()) > 2 && work >= 8 * C::BLOCK;
+    cost != EntryCost::Unusable && (fills_lanes || work >= tier.break_even(cost))
 }

@@ -1,6 +1,7 @@
 //! A hash or an HMAC (RFC 2104) in progress. An HMAC key is one that has had no data yet.
 
 use super::Engine;
+use crate::budget::SLICE;
 use crate::buffers::Meter;
 use crate::drivers::{Blake2sTier, Compression, Outer};
 use crate::secret::{ByteArray, Wiped, copy_secret, map_words, wipe, wiping_stack};
@@ -233,9 +234,10 @@ impl<C: Compression> Running<C> {
 impl Running<Blake2sTier> {
     pub(crate) const BLAKE2S_KEY_LENGTHS: &Lengths = &Lengths::between(0, 32);
 
-    /// Keys a hash that has had no data, with at most 32 bytes (RFC 7693, 3.3).
+    /// Starts afresh with a key of at most 32 bytes (RFC 7693, 3.3).
     #[inline]
     pub(crate) fn set_blake2s_key(&mut self, key: &[u8]) {
+        (*self.state, *self.pending, self.len) = (self.parameters.start, [0; 64], 0);
         if !key.is_empty() {
             self.state[1] ^= key.len() as u8;
             copy_secret(&mut *self.pending, key);
@@ -263,10 +265,24 @@ impl<C: Compression> Running<C> {
 
     #[inline]
     pub(crate) fn add(&mut self, tier: C, held: Option<&Section<'_>>, data: &[u8]) {
-        if !self.buffer(data) {
-            let work = self.work_to_update(data.len());
-            Engine::run(tier, held, work, |engine| self.update(engine, data));
+        if self.buffer(data) {
+            return;
         }
+        match self.work_to_update(data.len()) {
+            work @ ..=SLICE => Engine::run(tier, held, work, |engine| self.update(engine, data)),
+            work => self.add_long(tier, held, work, data),
+        }
+    }
+
+    /// Softirqs run on the way, and a handler's panic must leave all of `data` added or none.
+    #[inline(never)]
+    fn add_long(&mut self, tier: C, held: Option<&Section<'_>>, work: usize, data: &[u8]) {
+        let mut own = self.blank();
+        own.copy_from(self);
+        Engine::run(tier, held, work, |engine| {
+            own.update(engine, data);
+            self.copy_from(&own);
+        });
     }
 
     #[inline(always)]
