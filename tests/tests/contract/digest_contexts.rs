@@ -45,7 +45,9 @@ fn every_call(hash: &Hash, len: usize) -> u64 {
             (expected, Ok(()))
         );
     }
-    counters::read().since(&before).sections
+    let counted = counters::read().since(&before);
+    assert_eq!(counted.refusals, 0);
+    counted.sections
 }
 
 pub fn the_same_where_simd_is_unusable(hash: &Hash) {
