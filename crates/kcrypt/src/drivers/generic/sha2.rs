@@ -45,7 +45,8 @@ macro_rules! sha2 {
                         let [a, b, c, d, e, f, g, h] = working;
                         let sum = h.wrapping_add(constants[i]).wrapping_add(schedule[i]);
                         let sum = sum.wrapping_add((f ^ g) & e ^ g).wrapping_add(big(e, $big[1]));
-                        let mix = big(a, $big[0]).wrapping_add((a ^ b) & (b ^ c) ^ b);
+                        // The barriers make the compiler reuse this `a ^ b` as the next `b ^ c`.
+                        let mix = big(a, $big[0]).wrapping_add(scalar(a ^ b) & scalar(b ^ c) ^ b);
                         working = [sum.wrapping_add(mix), a, b, c, d.wrapping_add(sum), e, f, g];
                     });
                 }
