@@ -26,6 +26,8 @@ const EXTENSION_PROBES: &str = "
 fmov d0, x0
 add v0.4s, v0.4s, v0.4s
 aese v0.16b, v0.16b
+sha256su0 v0.4s, v0.4s
+sha512su0 v0.2d, v0.2d
 crc32cx w0, w0, x0
 ";
 
