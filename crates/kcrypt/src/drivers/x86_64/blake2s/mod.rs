@@ -97,9 +97,8 @@ impl HashDriver<Blake2sTier> for Ssse3 {
     fn break_even(&self, cost: EntryCost) -> usize {
         match cost {
             _ if cpu::features().contains(Features::PREFER_SCALAR) => usize::MAX,
-            EntryCost::Free => 0,
-            EntryCost::Moves => 64,
-            EntryCost::FullSave => 512,
+            EntryCost::Free | EntryCost::Moves => 0,
+            EntryCost::FullSave => 384,
             _ => usize::MAX,
         }
     }

@@ -228,33 +228,33 @@ driver! {
     sha256::Avx512Vl: Sha256Tier,
     one: on_avx2!(Sha256Tier, sha256_avx2),
     streams: [lanes::sha256_avx512vl: 8 from 2],
-    break_even: [0, 256, 512],
+    break_even: [0, 0, 192],
 }
 
 driver! {
     sha256::Avx2: Sha256Tier,
     one: on_avx2!(Sha256Tier, sha256_avx2),
     streams: [lanes::sha256_avx2: 8 from 3],
-    break_even: [0, 256, 512],
+    break_even: [0, 0, 192],
 }
 
 driver! {
     sha512::Avx512: Sha512Tier,
     one: on_avx2!(Sha512Tier, sha512_avx512vl),
     streams: [lanes::sha512_avx512: 8 from 2],
-    break_even: [0, 256, 512],
+    break_even: [0, 0, 256],
 }
 
 driver! {
     sha512::Avx512Vl: Sha512Tier,
     one: on_avx2!(Sha512Tier, sha512_avx512vl),
     streams: [lanes::sha512_avx512vl: 4 from 2],
-    break_even: [0, 256, 512],
+    break_even: [0, 0, 256],
 }
 
 driver! {
     sha512::Avx2: Sha512Tier,
     one: on_avx2!(Sha512Tier, sha512_avx2),
     streams: [lanes::sha512_avx2: 4 from 3],
-    break_even: [0, 256, 512],
+    break_even: [0, 0, 256],
 }
