@@ -175,7 +175,10 @@ fn xcr0_overrides_a_tables_copy_of_osxsave() {
     };
     let cpuid = Cpuid::from_leaves(stale, 0);
     assert_eq!(cpuid.leaf1_ecx, !(1 << 27));
-    assert_eq!(cpuid.features().to_string(), format!("{SSE_LEVEL}, bmi2"));
+    assert_eq!(
+        cpuid.features().to_string(),
+        format!("{SSE_LEVEL}, bmi2, sha1, sha256")
+    );
 }
 
 #[test]
