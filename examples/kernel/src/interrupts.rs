@@ -3,6 +3,8 @@
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
 use core::time::Duration;
 
+use spin::Once;
+
 use crate::counters::{self, Counter};
 use crate::cpus::{self, PerCpu};
 use crate::hooks::hooks;
@@ -16,6 +18,9 @@ use crate::{system_calls, tasks};
 static PERIOD: AtomicU32 = AtomicU32::new(0);
 /// The ticks' periods, added up. The emulators run an instruction in a microsecond.
 static UPTIME_NANOS: PerCpu<AtomicU64> = PerCpu([const { AtomicU64::new(0) }; _]);
+
+/// What NMIs do instead of encrypting, if a scenario sets it.
+pub(crate) static NMI_WORK: Once<fn()> = Once::new();
 
 pub fn uptime() -> Duration {
     Duration::from_nanos(UPTIME_NANOS.get().load(SeqCst))
@@ -63,7 +68,10 @@ pub(crate) extern "C" fn handle(frame: &mut Frame) {
 }
 
 fn nmi(in_driver: bool) {
-    hooks().nmi(&mut || disk::NMI.get().write(in_driver));
+    hooks().nmi(&mut || match NMI_WORK.get() {
+        Some(work) => work(),
+        None => disk::NMI.get().write(in_driver),
+    });
     timers::acknowledge_nmi(cpus::running());
 }
 

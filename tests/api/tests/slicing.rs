@@ -216,6 +216,31 @@ fn the_generators_input_and_output() {
 }
 
 #[test]
+fn cbc_with_hmac() {
+    let key = kcrypt::AesCbcHmacSha256::new(&KEY, &KEY).unwrap();
+    if key.driver().requires().is_empty() {
+        return;
+    }
+    let seal_batch = |memory: &mut [u8]| {
+        let packets = memory.chunks_mut(LONG / 8).map(|frame| {
+            let (tag, text) = frame.split_at_mut(16);
+            kcrypt::CbcHmacPacket::new(&[0; 16], &[], Buffers::in_place(text), tag)
+        });
+        key.seal_batch(&mut Vec::from_iter(packets))
+    };
+    let seal = |memory: &mut [u8]| key.seal(&[0; 16], &[], memory, &mut [0; 16]);
+    // Each lane may start and end its step in mid-page.
+    for (request, lanes) in [(&seal as &dyn Fn(&mut [u8]) -> _, 1), (&seal_batch, 8)] {
+        let (total, most) = watch(LONG, |memory| request(memory).unwrap());
+        let limit = SLICE + 2 * lanes * PAGE.load(SeqCst);
+        assert!(
+            total >= 2 * LONG - SLICE && most <= limit,
+            "{total}, {most}"
+        );
+    }
+}
+
+#[test]
 fn a_batch() {
     for packet_len in [64, 1420, 40_000] {
         check(LONG, 1, |gcm: &AesGcm, memory| {

@@ -72,6 +72,8 @@ enum Part {
     Fallback,
     /// Every call stays within its bound on stack
     Stack,
+    /// In an NMI each hash gives the same digests, and leaves the vector registers alone
+    Nmi,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -140,6 +142,7 @@ fn check(part: Part, short: bool) -> Result<()> {
                 stack::check(&image, policy)?;
             }
         }
+        Part::Nmi => steps::check_hashes_in_nmi(&release(&["survey"])?)?,
     }
     Ok(())
 }

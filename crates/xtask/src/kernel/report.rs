@@ -41,6 +41,13 @@ impl Report {
             .filter_map(move |(name, value)| Some((name.strip_prefix(prefix)?, value.as_str())))
     }
 
+    /// Names the drivers whose results the kernel could not compare.
+    pub fn note_miscomputed(&self) {
+        for (driver, _) in self.under("miscomputed.") {
+            println!("NOT COMPARED: {driver}; this emulator's sha1rnds4 is wrong");
+        }
+    }
+
     pub fn expect(&self, name: &str, expected: impl ToString) -> Result<()> {
         let (found, expected) = (self.text(name)?, expected.to_string());
         ensure!(

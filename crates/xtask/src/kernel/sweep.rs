@@ -10,7 +10,7 @@ use super::replay;
 use super::report::Report;
 
 /// Any other driver with `avx512` in its name is swept too, but these must not go missing.
-const REQUIRED: [&str; 9] = [
+const REQUIRED: [&str; 12] = [
     "gcm-aes-vaes-avx512",
     "xts-aes-vaes-avx512",
     "ctr-aes-vaes-avx512",
@@ -20,6 +20,9 @@ const REQUIRED: [&str; 9] = [
     "gcm-siv-aes-vaes-avx512",
     "chacha20-avx512",
     "chacha20-avx512vl",
+    "sha512-avx512",
+    "cmac-aes-vaes-avx512",
+    "authenc-hmac-sha256-cbc-aes-vaes-avx512",
 ];
 
 /// Runs each driver both ways with every key size, with interrupts on and buffers that end at an
@@ -51,6 +54,7 @@ pub fn avx512_sweep(short: bool) -> Result<()> {
         compare(&report, &expected, driver, algorithm)?;
         println!("{driver}: right");
     }
+    report.note_miscomputed();
     let interrupts = report.expect_at_least("sweep.ticks-in-driver", 1000)?;
     report.expect("sweep.packets-broken", 0)?;
     let requests = replay::verify(&report)?;

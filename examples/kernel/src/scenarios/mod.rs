@@ -47,6 +47,8 @@ pub fn run(scenario: &str, policy: Policy, tier: Option<&str>) -> Result<(), Err
         #[cfg(target_arch = "x86_64")]
         "smaller-xcr0" => unlike_cpus::smaller_xcr0(),
         #[cfg(all(feature = "survey", target_arch = "x86_64"))]
+        "nmi-hashes" => survey::nmi::run()?,
+        #[cfg(all(feature = "survey", target_arch = "x86_64"))]
         "stack" => survey::stack::run()?,
         #[cfg(all(feature = "survey", target_arch = "x86_64"))]
         "sweep" | "short-sweep" => survey::sweep::run(scenario != "sweep")?,

@@ -60,12 +60,7 @@ impl<'s> AnyKey<'s> {
     }
 
     /// Encrypts, and returns any tag or digest, padded with zeros.
-    pub fn encrypt(
-        &self,
-        mut iv: [u8; 32],
-        aad: &[&[u8]],
-        text: Buffers,
-    ) -> Result<Tag, Error> {
+    pub fn encrypt(&self, mut iv: [u8; 32], aad: &[&[u8]], text: Buffers) -> Result<Tag, Error> {
         let mut padded = [0; _];
         let (iv, tag) = (&mut iv[..self.iv_len], &mut padded[..self.tag_len]);
         match &self.handle {

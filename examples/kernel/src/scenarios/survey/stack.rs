@@ -10,7 +10,7 @@ use super::any_key::{AnyHandle, AnyKey, key_lengths};
 use super::cases::Tag;
 use super::meter::Meter;
 use super::shapes::{AAD, BAD_TAG, LONGEST, each_length, each_shape};
-use super::{batches, cases, once, scattered};
+use super::{authenc, batches, cases, hashes, keying, once, scattered};
 
 pub fn run() -> Result<(), Error> {
     Meter::new("control", "of 5000 bytes")
@@ -33,6 +33,7 @@ pub fn run() -> Result<(), Error> {
     typed::<a::Esp<a::Gcm>>(36, |key, secret| aead(key, secret, [1; 8]));
     typed::<a::GcmSiv>(32, |key, secret| aead(key, secret, [1; 12]));
     typed::<a::Ccm>(32, |key, secret| aead(key, secret, [1; 12]));
+    typed::<a::Esp<a::Ccm>>(35, |key, secret| aead(key, secret, [1; 8]));
     typed::<a::ChaChaPoly>(32, |key, secret| aead(key, secret, [1; 12]));
     typed::<a::Esp<a::ChaChaPoly>>(36, |key, secret| aead(key, secret, [1; 8]));
     typed::<a::XChaChaPoly>(32, |key, secret| aead(key, secret, [1; 24]));
@@ -44,6 +45,8 @@ pub fn run() -> Result<(), Error> {
     typed::<a::Hctr2>(32, |key, secret| cipher(key, secret, &[1; 32][..]));
     typed::<a::Cbc>(32, |key, secret| cipher(key, secret, &[1; 16]));
     typed::<a::CbcCts>(32, |key, secret| cipher(key, secret, &[1; 16]));
+    typed::<a::CbcEssiv>(32, |key, secret| cipher(key, secret, &[1; 16]));
+    typed::<a::Esp<a::Ctr>>(36, |key, secret| cipher(key, secret, &[1; 8]));
     typed::<a::Ctr>(32, stream);
     typed::<a::CtrLe>(32, stream);
     typed::<a::Xctr>(32, stream);
@@ -69,7 +72,15 @@ pub fn run() -> Result<(), Error> {
             meter.measure(|| key.hash(data))
         });
     });
-    Ok(())
+    typed::<a::Cmac>(32, |key, _| hashes::cmac(key));
+    typed::<a::KeyWrap<true>>(32, |key, _| keying::wrap(key));
+    keying::generator()?;
+    hashes::sha1_in_every_lane()?;
+    hashes::typed::<a::Sha256>()?;
+    hashes::typed::<a::Sha512>()?;
+    hashes::typed::<a::Blake2s256>()?;
+    authenc::typed::<a::Sha256>()?;
+    authenc::typed::<a::Sha512>()
 }
 
 fn by_name(descriptor: &'static Descriptor) -> Result<(), Error> {

@@ -9,6 +9,7 @@ use spin::Mutex;
 
 use super::any_key::{AnyKey, key_lengths};
 use super::cases::{self, LONGEST, SOURCE_LEN};
+use super::emulator::miscomputes;
 use crate::machine::paging::{self, PAGE};
 use crate::pattern::{self, checksum};
 use crate::{counters, interrupts, report, work};
@@ -54,6 +55,10 @@ pub fn run(short: bool) -> Result<(), Error> {
         .filter(|one| one.driver().name().contains("avx512"))
     {
         let (driver, algorithm) = (descriptor.driver().name(), descriptor.driver().algorithm());
+        if miscomputes(descriptor.driver()) {
+            report!("miscomputed.{driver}=yes");
+            continue;
+        }
         report!("driver.{driver}={algorithm}");
         for key_len in key_lengths(descriptor) {
             let key = AnyKey::new(descriptor, &mut storage, key_len)?;
