@@ -76,6 +76,14 @@ impl<C: Compression> Authenc<C> {
     pub(crate) fn set_keys(&mut self, mac_key: &[u8], cipher_key: &[u8]) -> Result<(), Error> {
         Error::check_key(cipher_key.len(), AesKeyBytes::LENGTHS)?;
         let aes_tier = aes::Tier::detect(self.driver)?;
+        if !Budget::has_spare_stack() {
+            // Not every hash fits beside the save area.
+            Budget::enter(self.driver.requires(), None, |budget| {
+                self.cbc.set_key(budget.spend(0), aes_tier, cipher_key)
+            })??;
+            self.mac.rekey_hmac(C::lowest(), mac_key);
+            return Ok(());
+        }
         Budget::enter(self.driver.requires(), None, |budget| {
             // First, since only a long MAC key lets a softirq run, and perhaps panic.
             (self.mac).set_hmac_key(&mut Engine::new(self.hash_tier, budget), mac_key);
@@ -83,10 +91,11 @@ impl<C: Compression> Authenc<C> {
         })?
     }
 
-    /// Writes the untruncated tag of one message, in any shape.
+    /// Writes the untruncated tag of one message, in any shape, on a `tier` that `budget` allows.
     #[inline(never)]
     pub(crate) fn authenticate(
         &self,
+        tier: C,
         budget: &mut Budget<'_>,
         [first, second, last]: &Covered<Input<'_>>,
         ciphertext: &Input<'_>,
@@ -96,10 +105,10 @@ impl<C: Compression> Authenc<C> {
         running.copy_from(&self.mac);
         for &(mut part) in [first, second, ciphertext, last] {
             while let Some(piece) = part.take_flat(budget) {
-                running.update(&mut Engine::new(self.hash_tier, budget), piece);
+                running.update(&mut Engine::new(tier, budget), piece);
             }
         }
-        running.finish_with(&mut Engine::new(self.hash_tier, budget), &[], tag);
+        running.finish_with(&mut Engine::new(tier, budget), &[], tag);
     }
 }
 

@@ -139,10 +139,9 @@ impl<C: Compression> Keyed<C> {
         text: Buffers<'_>,
         tag: Tag<'_>,
     ) -> Result<(), Error> {
-        let covered = self.covered(&mut Unmetered, aad)?;
         let parts = &mut AuthencParts {
             iv,
-            covered,
+            covered: self.covered(&mut Unmetered, aad)?,
             text,
             tag,
         };

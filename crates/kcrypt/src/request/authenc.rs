@@ -8,7 +8,7 @@ use crate::drivers::{Compression, Direction};
 use crate::modes::{Authenc, Cbc, CipherMode, Covered};
 use crate::secret::{Wiped, copy_secret, equal};
 use crate::target::inline_unless_bare_metal;
-use crate::{Error, Section};
+use crate::{Error, Features, Section};
 
 pub(crate) struct AuthencParts<'e> {
     pub(crate) iv: &'e [u8],
@@ -32,10 +32,45 @@ impl<C: Compression> Request<'_, Authenc<C>> {
         parts: &mut AuthencParts<'_>,
     ) -> Result<(), Error> {
         parts.check(self.mode, direction)?;
+        if self.hashes_outside_section() {
+            return self.authenc_apart(direction, parts);
+        }
         verdict(self.run(
             #[inline(always)]
             move |key, budget| parts.run(key, budget, direction),
         )?)
+    }
+
+    /// Only a hash that has instructions of its own fits on the stack beside a large save area.
+    #[inline(always)]
+    pub(super) fn hashes_outside_section(&self) -> bool {
+        let is_shallow =
+            |hash: Features| hash.contains(Features::SHA1) || hash.contains(Features::SHA256);
+        self.held.is_none()
+            && !Budget::has_spare_stack()
+            && !is_shallow(self.mode.hash_tier.requires())
+    }
+
+    /// With only the cipher in a section. A refusal still comes before anything is written.
+    #[inline(never)]
+    fn authenc_apart(
+        &self,
+        direction: Direction,
+        parts: &mut AuthencParts<'_>,
+    ) -> Result<(), Error> {
+        let crypt = |parts: &mut AuthencParts<'_>| {
+            self.run(|key, budget| parts.crypt(&key.cbc, budget, direction))
+        };
+        if direction == Direction::Encrypt {
+            crypt(parts)?;
+        }
+        verdict(Budget::enter(Features::NONE, None, |budget| {
+            parts.authenticate(self.mode, C::lowest(), budget, direction)
+        })?)?;
+        match direction {
+            Direction::Encrypt => Ok(()),
+            Direction::Decrypt => crypt(parts),
+        }
     }
 }
 
@@ -63,17 +98,31 @@ impl AuthencParts<'_> {
         budget: &mut Budget<'_>,
         direction: Direction,
     ) -> bool {
-        let seals = direction == Direction::Encrypt;
-        if seals {
+        if direction == Direction::Encrypt {
             self.crypt(&key.cbc, budget, direction);
         }
+        let is_authentic = self.authenticate(key, key.hash_tier, budget, direction);
+        if direction == Direction::Decrypt && is_authentic {
+            self.crypt(&key.cbc, budget, direction);
+        }
+        is_authentic
+    }
+
+    /// Writes the ciphertext's tag, or else checks it and rejects a forgery.
+    #[inline(always)]
+    fn authenticate<C: Compression>(
+        &mut self,
+        key: &Authenc<C>,
+        tier: C,
+        budget: &mut Budget<'_>,
+        direction: Direction,
+    ) -> bool {
+        let ciphertext = &self.text.side(direction == Direction::Encrypt);
         let mut computed = Wiped::<C::State>::zeroed();
-        key.authenticate(budget, &self.covered, &self.text.side(seals), &mut computed);
+        key.authenticate(tier, budget, &self.covered, ciphertext, &mut computed);
         let is_authentic = settle(direction, computed.as_ref(), &mut self.tag);
-        match (is_authentic, seals) {
-            (true, true) => (),
-            (true, false) => self.crypt(&key.cbc, budget, direction),
-            (false, _) => reject(budget, &mut self.text),
+        if !is_authentic {
+            reject(budget, &mut self.text);
         }
         is_authentic
     }

@@ -3,7 +3,6 @@
 use core::marker::PhantomData;
 
 use super::{CipherEntry, Entry, Failures, OneKey, Running, Tag};
-use crate::Error;
 use crate::budget::Budget;
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::{Block, Compression, Direction};
@@ -14,10 +13,14 @@ use crate::request::aead::{LEAST_WORK, verdict};
 use crate::request::authenc::{reject, settle};
 use crate::request::{AuthencParts, Request};
 use crate::target::BARE_METAL;
+use crate::{Error, Features};
 
 /// Under an OS, enough to refill the lanes, and few enough that packets are still in the cache for
 /// their second half.
 const GROUP: usize = if BARE_METAL { 8 } else { 2 * MOST_LANES };
+
+/// A kernel's stack has no room for more of HMAC's lanes beside a group.
+const HASHED_TOGETHER: usize = if BARE_METAL { 2 } else { GROUP };
 
 type Outcome = Result<(), Error>;
 
@@ -34,6 +37,9 @@ impl<C: Compression> Request<'_, Authenc<C>> {
     ) -> Outcome {
         for entry in &mut *entries {
             entry.set_result(Err(Error::NotRun));
+        }
+        if self.hashes_outside_section() {
+            return self.authenc_singly(direction, entries, &unpack);
         }
         let failures = self.run(
             #[inline(always)]
@@ -58,6 +64,30 @@ impl<C: Compression> Request<'_, Authenc<C>> {
         )?;
         Error::check_failures(failures)
     }
+
+    /// A batch as single calls, each with its own section.
+    #[inline(never)]
+    fn authenc_singly<E>(
+        &self,
+        direction: Direction,
+        entries: &mut [E],
+        unpack: &impl for<'e> Fn(&'e mut E, &mut Budget<'_>) -> AuthencEntry<'e>,
+    ) -> Outcome {
+        // So that a refusal is of the whole batch.
+        self.run(|_, _| ())?;
+        let failures = &Failures::default();
+        Budget::enter(Features::NONE, None, |budget| {
+            for entry in entries {
+                let (parts, result) = &mut unpack(entry, budget);
+                let parts = parts.as_mut().map_err(|error| *error);
+                failures.record(
+                    *result,
+                    parts.and_then(|parts| self.authenc(direction, parts)),
+                );
+            }
+        })?;
+        Error::check_failures(failures.0.get())
+    }
 }
 
 struct Batch<'b, C: Compression> {
@@ -74,6 +104,31 @@ struct Job<'e> {
     text: InOut<'e>,
     tag: Tag<'e>,
     result: &'e mut Outcome,
+}
+
+impl<'e> AuthencParts<'e> {
+    /// What the tag covers, if all of that and the text are flat.
+    #[inline(always)]
+    fn flat_covered(&mut self) -> Option<Covered<&'e [u8]>> {
+        let [first, second, last] = &self.covered;
+        self.text.flat()?;
+        Some([first.flat()?, second.flat()?, last.flat()?])
+    }
+}
+
+impl<'e> Job<'e> {
+    #[inline(always)]
+    fn new((parts, result): AuthencEntry<'e>, covered: Covered<&'e [u8]>) -> Option<Self> {
+        let AuthencParts { iv, text, tag, .. } = parts.ok()?;
+        let (iv, text) = (sized(iv), text.into_flat()?);
+        Some(Self {
+            iv,
+            covered,
+            text,
+            tag,
+            result,
+        })
+    }
 }
 
 impl<C: Compression> Batch<'_, C> {
@@ -115,37 +170,29 @@ impl<C: Compression> Batch<'_, C> {
         place: Option<&mut Option<Job<'e>>>,
     ) {
         budget.spend(LEAST_WORK);
-        let (parts, result) = unpack(entry, budget);
-        let mut parts = match parts {
-            Ok(parts) => parts,
-            Err(error) => return self.failures.record(result, Err(error)),
+        // One copy of the parts, which a kernel's stack feels.
+        let mut entry = unpack(entry, budget);
+        let checked = entry.0.as_mut().map_err(|error| *error);
+        let result = match checked.and_then(|it| it.check(self.key, self.direction).map(|()| it)) {
+            Ok(parts) => match (place, parts.flat_covered()) {
+                (Some(place), Some(covered)) => {
+                    *place = Job::new(entry, covered);
+                    return;
+                }
+                _ => verdict(parts.run(self.key, budget, self.direction)),
+            },
+            Err(error) => Err(error),
         };
-        if let Err(error) = parts.check(self.key, self.direction) {
-            return self.failures.record(result, Err(error));
-        }
-        let [first, second, last] = &parts.covered;
-        match (place, first.flat(), second.flat(), last.flat()) {
-            (Some(place), Some(first), Some(second), Some(last)) if parts.text.flat().is_some() => {
-                *place = parts.text.into_flat().map(|text| Job {
-                    iv: sized(parts.iv),
-                    covered: [first, second, last],
-                    text,
-                    tag: parts.tag,
-                    result,
-                });
-            }
-            _ => {
-                let is_authentic = parts.run(self.key, budget, self.direction);
-                self.failures.record(result, verdict(is_authentic));
-            }
-        }
+        self.failures.record(entry.1, result);
     }
 
     #[inline(never)]
     fn run_hmac(&self, budget: &mut Budget<'_>, jobs: &mut [Option<Job<'_>>]) {
-        let count = jobs.len();
-        let jobs = &mut Authenticating { batch: self, jobs };
-        Engine::new(self.key.hash_tier, budget).finish_each(jobs, count);
+        for jobs in jobs.chunks_mut(HASHED_TOGETHER) {
+            let count = jobs.len();
+            let jobs = &mut Authenticating { batch: self, jobs };
+            Engine::new(self.key.hash_tier, budget).finish_each(jobs, count);
+        }
     }
 }
 
@@ -186,7 +233,7 @@ impl<C: Compression> Jobs<C> for Authenticating<'_, '_, C> {
 #[inline]
 fn run_cbc(cbc: &Cbc, budget: &mut Budget<'_>, direction: Direction, jobs: &mut [Option<Job<'_>>]) {
     let work = Running {
-        keys: OneKey(cbc, crate::Features::NONE),
+        keys: OneKey(cbc, Features::NONE),
         job: direction,
         failures: &Failures::default(),
         entries: PhantomData,
