@@ -1,13 +1,12 @@
 //! The calls of CMAC.
 
 use super::{on_key_and_within, on_stream_and_within};
-use crate::budget::Budget;
 use crate::buffers::Input;
 use crate::drivers::{BLOCK, Block};
 use crate::modes::{Cmac, HASH_STATE, HashMode, opaque_debug};
-use crate::request::verdict;
+use crate::request::{Request, verdict};
 use crate::secret::{Secret, tag_matches};
-use crate::{Error, Key, Lengths, Section};
+use crate::{Error, Key, Lengths};
 
 const TRUNCATED_LENGTHS: &Lengths = &Lengths::between(4, BLOCK as u64);
 
@@ -62,7 +61,7 @@ on_key_and_within! {
     }
 }
 
-impl crate::request::Request<'_, Cmac> {
+impl Request<'_, Cmac> {
     #[inline]
     fn cmac(self, data: &[u8], tag: &mut Block) -> Result<(), Error> {
         self.run(
@@ -90,8 +89,7 @@ impl Key<Cmac> {
     pub fn begin(&self) -> CmacHasher<'_> {
         CmacHasher {
             key: self,
-            state: Secret::zeroed(),
-            is_finished: false,
+            message: CmacMessage::new(),
         }
     }
 }
@@ -113,35 +111,58 @@ impl Key<Cmac> {
 #[derive(Clone)]
 pub struct CmacHasher<'k> {
     key: &'k Key<Cmac>,
-    state: Secret<HASH_STATE>,
-    is_finished: bool,
+    message: CmacMessage,
 }
 
 opaque_debug!(CmacHasher<'_>);
 
-impl CmacHasher<'_> {
+/// A message in progress, apart from its key.
+#[derive(Clone)]
+pub(crate) struct CmacMessage {
+    state: Secret<HASH_STATE>,
+    is_finished: bool,
+}
+
+impl CmacMessage {
+    #[inline]
+    pub(crate) fn new() -> Self {
+        Self {
+            state: Secret::zeroed(),
+            is_finished: false,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn update(&mut self, request: Request<'_, Cmac>, data: &[u8]) -> Result<(), Error> {
+        self.step(false, |state| {
+            request.run(|cmac, budget| cmac.update(budget, state, Input::new(data)))
+        })
+    }
+
+    #[inline]
+    pub(crate) fn finish(
+        &mut self,
+        request: Request<'_, Cmac>,
+        tag: &mut Block,
+    ) -> Result<(), Error> {
+        self.step(true, |state| {
+            request.run(|cmac, budget| cmac.finish(budget, state, tag))
+        })
+    }
+
     /// It counts as finished during `call`, which a softirq handler's panic may cut short.
     #[inline(always)]
     fn step(
         &mut self,
-        held: Option<&Section<'_>>,
         is_last: bool,
-        call: impl FnOnce(&Cmac, &mut Budget<'_>, &mut [u8; HASH_STATE]),
+        call: impl FnOnce(&mut [u8; HASH_STATE]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         if core::mem::replace(&mut self.is_finished, true) {
             return Err(Error::Finished);
         }
-        let request = self.key.request_in(held);
-        let result = request.run(|cmac, budget| call(cmac, budget, &mut self.state));
+        let result = call(&mut self.state);
         self.is_finished = is_last && result.is_ok();
         result
-    }
-
-    #[inline]
-    fn finish_into(&mut self, held: Option<&Section<'_>>, tag: &mut Block) -> Result<(), Error> {
-        self.step(held, true, |cmac, budget, state| {
-            cmac.finish(budget, state, tag)
-        })
     }
 }
 
@@ -153,7 +174,7 @@ on_stream_and_within! {
         /// [`Error::Finished`] and [`Error::SimdUnusable`].
         #[inline]
         pub fn update(data: &[u8]) -> Result<(), Error> {
-            hasher.step(held, false, |cmac, budget, state| cmac.update(budget, state, Input::new(data)))
+            hasher.message.update(hasher.key.request_in(held), data)
         }
 
         /// Ends the message and returns its tag.
@@ -163,7 +184,7 @@ on_stream_and_within! {
         #[inline]
         pub fn finish() -> Result<[u8; 16], Error> {
             let mut tag = [0; BLOCK];
-            hasher.finish_into(held, &mut tag).map(|()| tag)
+            hasher.message.finish(hasher.key.request_in(held), &mut tag).map(|()| tag)
         }
 
         /// Ends the message and checks its tag, in constant time.
@@ -172,7 +193,7 @@ on_stream_and_within! {
         /// [`Error::BadTag`], and those of [`update`](Self::update).
         #[inline]
         pub fn verify(tag: &[u8; 16]) -> Result<(), Error> {
-            check_tag(tag, |computed| hasher.finish_into(held, computed))
+            check_tag(tag, |computed| hasher.message.finish(hasher.key.request_in(held), computed))
         }
 
         /// The same for the first 4 to 16 bytes of its tag, as in [`Key::verify_truncated`].
@@ -181,7 +202,7 @@ on_stream_and_within! {
         /// [`Error::TagLength`], and those of [`verify`](Self::verify).
         #[inline]
         pub fn verify_truncated(tag: &[u8]) -> Result<(), Error> {
-            check_tag(tag, |computed| hasher.finish_into(held, computed))
+            check_tag(tag, |computed| hasher.message.finish(hasher.key.request_in(held), computed))
         }
     }
 }

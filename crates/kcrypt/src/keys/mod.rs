@@ -27,6 +27,8 @@ use core::fmt;
 pub use aliases::*;
 pub use authenc::*;
 pub use cmac::CmacHasher;
+#[cfg(feature = "digest-0_11")]
+pub(crate) use cmac::CmacMessage;
 pub use crc32c::{Crc32c, crc32c};
 pub use drbg::CtrDrbg;
 pub use gcm::{GcmSealer, GcmUnverifiedOpener};

@@ -95,3 +95,23 @@ tests! {
 fn nothing_panics_where_simd_is_unusable() {
     kcrypt_core::context::nmi(check_mac::<adapter::HmacSha256, a::Sha256>);
 }
+
+#[test]
+fn cmac() {
+    fn check<M: Mac + KeyInit + FixedOutputReset + Clone + ZeroizeOnDrop>(key_len: usize) {
+        let key = data(key_len);
+        assert!(M::new_from_slice(&data(key_len + 8)).is_err());
+        let mut mac = M::new_from_slice(&key).unwrap().chain_update(b"forgotten");
+        Mac::reset(&mut mac);
+        for data in LENS.map(data) {
+            let expected = kcrypt_tests::reference::cmac(&key, &data);
+            data.chunks(40)
+                .for_each(|piece| Mac::update(&mut mac, piece));
+            assert!(mac.clone().verify_slice(&expected).is_ok());
+            assert_eq!(mac.finalize_reset().as_bytes()[..], expected);
+        }
+    }
+    check::<adapter::Aes128Cmac>(16);
+    check::<adapter::Aes192Cmac>(24);
+    check::<adapter::Aes256Cmac>(32);
+}

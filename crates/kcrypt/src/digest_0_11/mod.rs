@@ -11,10 +11,14 @@
 //! assert!(mac.verify(&tag).is_ok());
 //! ```
 //!
-//! Like kcrypt's own hashes, they work in every context and never panic.
+//! Like kcrypt's own, the hashes and HMACs work in every context and never panic. CMAC runs on AES,
+//! and panics where SIMD is unusable.
+
+mod cmac;
 
 use core::fmt;
 
+pub use cmac::{Aes128Cmac, Aes192Cmac, Aes256Cmac};
 pub use digest;
 use digest::array::Array;
 use digest::block_api::{Buffer, BufferKindUser, Eager, EagerHash, FixedOutputCore, UpdateCore};
