@@ -20,7 +20,7 @@ pub type AesGcmEsp = Key<a::Esp<a::Gcm>>;
 
 /// GMAC: AES-GCM's authentication alone, with a key of 16, 24 or 32 bytes.
 #[doc = calls!()]
-/// | make and check a tag | [`authenticate`](Key::authenticate), [`verify`](Key::verify) |
+/// | make and check a tag | [`authenticate`](Key#method.authenticate-1), [`verify`](Key#method.verify-1) |
 ///
 /// ```
 /// let gmac = kcrypt::AesGmac::new(&[7; 32])?;
