@@ -21,12 +21,11 @@ use kcrypt_tests::guarded::Side;
 use kcrypt_tests::harness::Case;
 use kcrypt_tests::inputs::{Rng, sweep};
 
-/// The drivers in assembly that run on this CPU, and a hash's generic one, which stands in for them.
+/// The drivers in assembly that run on this CPU.
 fn assembly_drivers(algorithm: &Algorithm) -> impl Iterator<Item = &'static Driver> + use<> {
-    let is_hash = algorithm.is_hash;
     algorithm
         .available()
-        .filter(move |driver| is_hash || !driver.name().ends_with("generic"))
+        .filter(|driver| !driver.name().ends_with("generic"))
 }
 
 /// A case that the same lengths always give again.

@@ -22,6 +22,12 @@ use needles::{
 use crate::probe::Probe;
 use crate::{assembly_drivers, case, each_path, report, side_for};
 
+/// Those in assembly, and a hash's generic one, which stands in for them where there is no section.
+fn searched_drivers(algorithm: &Algorithm) -> impl Iterator<Item = &'static Driver> + use<> {
+    let generic = algorithm.drivers.last().filter(|_| algorithm.is_hash);
+    assembly_drivers(algorithm).chain(generic)
+}
+
 /// Runs `step`, and names each secret that it leaves and where.
 fn left_by(probe: &mut Probe, needles: &Needles, step: &mut dyn FnMut()) -> BTreeSet<String> {
     probe.run(step);
@@ -111,7 +117,7 @@ fn no_key_outlives_a_call_or_a_drop() {
         for (len, aad_len) in each_path() {
             let case = case(algorithm, len, aad_len);
             search.needles = Needles::of(&case);
-            for driver in assembly_drivers(&algorithm) {
+            for driver in searched_drivers(&algorithm) {
                 harness.run(&case, driver, side_for(len + aad_len), &mut search);
             }
         }
@@ -150,7 +156,7 @@ fn the_registry_sets_keys_up_in_place_and_wipes_them() {
         // GMAC is registered only in its IPsec form, which shares its set-up.
         let typed_only = ["gmac(aes)", "kw(aes)", "kwp(aes)", "ctr-drbg(aes)"];
         let drivers =
-            assembly_drivers(&algorithm).filter(|it| !typed_only.contains(&it.algorithm()));
+            searched_drivers(&algorithm).filter(|it| !typed_only.contains(&it.algorithm()));
         for name in drivers.map(|driver| driver.name()) {
             let entry = registry
                 .iter()
