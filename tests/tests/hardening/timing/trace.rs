@@ -22,6 +22,16 @@ type Event = [u64; 5];
 /// Reaches every wide loop, and picks an algorithm's first call.
 const WIDE: usize = 1260;
 
+/// Between them these run all the code of the other hashes.
+const HASHES: [&str; 6] = [
+    "hmac-sha1",
+    "hmac-sha256",
+    "hmac-sha512",
+    "blake2s-256",
+    "hkdf-sha256",
+    "pbkdf2-sha256",
+];
+
 #[derive(Default)]
 struct Tracer {
     decoded: HashMap<u64, Instruction>,
@@ -159,8 +169,23 @@ fn different_secrets_give_the_same_trace() {
         |mut algorithm, len, aad_len, seed| {
             // A step takes microseconds. So all but short texts get one kind of call, and long ones,
             // which only repeat the main loop, are cut.
-            let (len, aad_len) = (len % 2400, aad_len % 600);
-            if len > 45 {
+            let (mut len, aad_len) = (len % 2400, aad_len % 600);
+            if algorithm.is_hash {
+                if !HASHES.contains(&algorithm.name) {
+                    return;
+                }
+                // A block takes thousands of steps. The last call is the batch, if there is one.
+                let (others, last) = algorithm.calls.split_at(algorithm.calls.len() - 1);
+                len %= 500;
+                algorithm.calls = if len > 45 {
+                    last
+                } else {
+                    &others[..others.len().min(2)]
+                };
+                if algorithm.calls.is_empty() {
+                    return;
+                }
+            } else if len > 45 {
                 algorithm.calls =
                     &algorithm.calls[len.abs_diff(WIDE) % algorithm.calls.len()..][..1];
             }
