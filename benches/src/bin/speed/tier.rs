@@ -10,8 +10,8 @@ pub struct Tier {
     pub name: &'static str,
     /// How its drivers' names end.
     endings: &'static [&'static str],
-    /// The same for the hashes, whose tiers are others: the first that a hash has is taken.
-    hash_endings: &'static [&'static str],
+    /// Whether such a CPU runs the hash driver of this name. Hashes have tiers of their own.
+    runs_hash: fn(&str) -> bool,
     /// The bytes in a vector of its AES code.
     pub width: usize,
     /// The features to hide from OpenSSL and aws-lc, as the value of `OPENSSL_ia32cap`.
@@ -26,31 +26,31 @@ pub struct Tier {
 const ASSEMBLY: &[Tier] = &[
     Tier {
         name: "vaes-avx512", endings: &["-avx512"], width: 64, suits_ring: true,
-        hash_endings: &[""],
+        runs_hash: |_| true,
         hidden: None,
         ipsec_mb: Architecture::BEST,
     },
     Tier {
         name: "avx512vl", endings: &["-avx512vl"], width: 16, suits_ring: true,
-        hash_endings: &["-avx512vl", "-avx2", "-generic"],
+        runs_hash: |name| !name.contains("shani") && !name.ends_with("avx512"),
         hidden: Some("~0x0:~0x60020200000"), // VAES, VPCLMULQDQ, IFMA and SHA
         ipsec_mb: Architecture { name: "avx512", extensions: false },
     },
     Tier {
         name: "vaes-avx2", endings: &["-avx2"], width: 32, suits_ring: true,
-        hash_endings: &["-shani", "-avx2", "-generic"],
+        runs_hash: |name| !name.contains("avx512"),
         hidden: Some("~0x0:~0xc0230000"), // AVX-512
         ipsec_mb: Architecture { name: "avx2", extensions: true },
     },
     Tier {
         name: "aesni-avx", endings: &["-aesni-avx"], width: 16, suits_ring: false,
-        hash_endings: &["-avx2", "-generic"],
+        runs_hash: |name| !name.contains("shani") && !name.contains("avx512"),
         hidden: Some("~0x0:~0x600e0230000"), // and VAES, VPCLMULQDQ and SHA
         ipsec_mb: Architecture { name: "avx2", extensions: false },
     },
     Tier {
         name: "aesni", endings: &["-aesni", "-ssse3", "-sse42"], width: 16, suits_ring: false,
-        hash_endings: &["-generic"],
+        runs_hash: |name| !name.contains("shani") && !name.contains("avx"),
         hidden: Some("~0x1000000000000000:~0x600e0230120"), // and AVX, AVX2 and BMI2
         ipsec_mb: Architecture { name: "sse", extensions: false },
     },
@@ -60,7 +60,7 @@ const ASSEMBLY: &[Tier] = &[
 const ASSEMBLY: &[Tier] = &[Tier {
     name: "ce",
     endings: &["-ce", "-neon", "-armv8"],
-    hash_endings: &[""],
+    runs_hash: |_| true,
     ..GENERIC
 }];
 
@@ -68,7 +68,7 @@ const ASSEMBLY: &[Tier] = &[Tier {
 const GENERIC: Tier = Tier {
     name: "generic",
     endings: &["-generic"],
-    hash_endings: &["-generic"],
+    runs_hash: |name| name.ends_with("generic"),
     width: 0,
     hidden: None,
     ipsec_mb: Architecture::BEST,
@@ -115,13 +115,9 @@ impl Tier {
 
     /// The best of a hash's `drivers` that such a CPU would get, and that runs here.
     pub fn hash_driver(&self, drivers: &'static [Driver]) -> Option<&'static str> {
-        self.hash_endings.iter().find_map(|ending| {
-            let fits = |driver: &&Driver| driver.is_available() && driver.name().ends_with(ending);
-            let fitting = drivers.iter().filter(fits);
-            fitting
-                .max_by_key(|driver| driver.priority())
-                .map(Driver::name)
-        })
+        let fits = |driver: &&Driver| driver.is_available() && (self.runs_hash)(driver.name());
+        let best = drivers.iter().filter(fits).max_by_key(|it| it.priority());
+        best.map(Driver::name)
     }
 
     fn has(&self, driver: &str) -> bool {

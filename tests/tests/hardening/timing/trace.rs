@@ -22,8 +22,9 @@ type Event = [u64; 5];
 /// Reaches every wide loop, and picks an algorithm's first call.
 const WIDE: usize = 1260;
 
-/// Between them these run all the code of the other hashes.
-const HASHES: [&str; 6] = [
+/// Between them these run all the code of the other algorithms that have a hash.
+const HASHES: [&str; 7] = [
+    "aes-cbc-hmac-sha256",
     "hmac-sha1",
     "hmac-sha256",
     "hmac-sha512",
@@ -170,10 +171,11 @@ fn different_secrets_give_the_same_trace() {
             // A step takes microseconds. So all but short texts get one kind of call, and long ones,
             // which only repeat the main loop, are cut.
             let (mut len, aad_len) = (len % 2400, aad_len % 600);
+            let has_a_hash = algorithm.is_hash || algorithm.name.contains("hmac");
+            if has_a_hash && !HASHES.contains(&algorithm.name) {
+                return;
+            }
             if algorithm.is_hash {
-                if !HASHES.contains(&algorithm.name) {
-                    return;
-                }
                 // A block takes thousands of steps. The last call is the batch, if there is one.
                 let (others, last) = algorithm.calls.split_at(algorithm.calls.len() - 1);
                 len %= 500;
