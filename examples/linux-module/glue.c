@@ -11,6 +11,8 @@
 #include <crypto/internal/aead.h>
 #include <crypto/internal/hash.h>
 #include <crypto/internal/skcipher.h>
+#include <crypto/sha1.h>
+#include <crypto/sha2.h>
 #include <crypto/xts.h>
 #include <linux/debugfs.h>
 #include <linux/module.h>
@@ -294,6 +296,59 @@ static void hash_exit_tfm(struct crypto_shash *tfm)
 	exit_tfm(crypto_shash_tfm(tfm));
 }
 
+/* TCP-AO clones a MAC and then keys the clone. A key that is set up cannot be copied. */
+static int hash_clone_tfm(struct crypto_shash *clone, struct crypto_shash *tfm)
+{
+	init_tfm(crypto_shash_tfm(clone));
+	return crypto_shash_get_flags(tfm) & CRYPTO_TFM_NEED_KEY ? 0 : -ENOSYS;
+}
+
+/*
+ * Drivers of accelerators export a SHA state straight into Linux's struct for it. kcrypt's own
+ * is a 64-bit count of bytes, eight words, and the bytes that wait for a whole block.
+ */
+struct sha_layout {
+	size_t size, words_len, count, buffer;
+};
+
+#define SHA_LAYOUT(type, buffer) ((struct sha_layout){				\
+	sizeof(struct type), sizeof_field(struct type, state),			\
+	offsetof(struct type, count), offsetof(struct type, buffer) })
+
+static struct sha_layout sha_layout(unsigned int digestsize)
+{
+	if (digestsize == SHA1_DIGEST_SIZE)
+		return SHA_LAYOUT(sha1_state, buffer);
+	if (digestsize <= SHA256_DIGEST_SIZE)
+		return SHA_LAYOUT(sha256_state, buf);
+	return SHA_LAYOUT(sha512_state, buf);
+}
+
+static int sha_export(struct shash_desc *desc, void *out)
+{
+	struct sha_layout layout = sha_layout(crypto_shash_digestsize(desc->tfm));
+	unsigned int block = crypto_shash_blocksize(desc->tfm);
+	const u8 *own = shash_desc_ctx(desc);
+
+	memset(out, 0, layout.size);
+	memcpy(out + layout.count, own, sizeof(u64));
+	memcpy(out, own + sizeof(u64), layout.words_len);
+	memcpy(out + layout.buffer, own + sizeof(u64) + block / 2, own[0] % block);
+	return 0;
+}
+
+static int sha_import(struct shash_desc *desc, const void *in)
+{
+	struct sha_layout layout = sha_layout(crypto_shash_digestsize(desc->tfm));
+	unsigned int block = crypto_shash_blocksize(desc->tfm);
+	u8 *own = memset(shash_desc_ctx(desc), 0, HASH_STATE);
+
+	memcpy(own, in + layout.count, sizeof(u64));
+	memcpy(own + sizeof(u64), in, layout.words_len);
+	memcpy(own + sizeof(u64) + block / 2, in + layout.buffer, block);
+	return 0;
+}
+
 static int hash_init(struct shash_desc *desc)
 {
 	return kcrypt_hash_start(crypto_shash_ctx(desc->tfm), shash_desc_ctx(desc));
@@ -338,14 +393,21 @@ static struct crypto_alg *fill_kind(const struct algorithm *algorithm,
 		};
 		return &driver->aead.base;
 	case HASH:
-		/* A state is plain bytes, so Linux's default export and import will do. */
 		driver->shash = (struct shash_alg){
-			.setkey = found->max_keysize ? hash_setkey : NULL,
 			.init = hash_init, .update = hash_update, .final = hash_final,
 			.digest = hash_digest,
 			.init_tfm = hash_init_tfm, .exit_tfm = hash_exit_tfm,
 			.descsize = HASH_STATE, .digestsize = found->maxauthsize,
 		};
+		if (found->max_keysize) {
+			/* Its state is plain bytes, so Linux's default export and import will do. */
+			driver->shash.setkey = hash_setkey;
+			driver->shash.clone_tfm = hash_clone_tfm;
+		} else {
+			driver->shash.export = sha_export;
+			driver->shash.import = sha_import;
+			driver->shash.statesize = sha_layout(found->maxauthsize).size;
+		}
 		return &driver->shash.base;
 	default:
 		driver->skcipher = (struct skcipher_alg){

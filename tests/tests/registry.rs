@@ -51,6 +51,27 @@ fn outside(driver: Driver) -> &'static Descriptor {
 }
 
 #[test]
+fn only_the_first_algorithms_reserve_their_drivers_names() {
+    let named = |name| outside(Driver::new("ecb(aes)", name, 1));
+    let mut registry = Registry::builtin();
+    for name in ["chacha20-generic", "crc32c-generic"] {
+        assert_eq!(
+            registry.register(named(name)),
+            Err(Error::DuplicateDriver(name))
+        );
+    }
+    for name in ["sha256-generic", "rfc4309-ccm-aes-generic"] {
+        registry.register(named(name)).unwrap();
+        let same = registry.iter().filter(|one| one.driver().name() == name);
+        assert_eq!(Vec::from_iter(same.map(|one| one.driver().priority())), [1]);
+        assert_eq!(
+            registry.register(named(name)),
+            Err(Error::DuplicateDriver(name))
+        );
+    }
+}
+
+#[test]
 fn a_driver_from_another_crate_is_found_and_runs() {
     static OUTSIDE: Descriptor = Descriptor::of_skcipher::<OutsideEcb<false>>(
         Driver::new("ecb(aes)", "ecb-aes-outside", 5000),

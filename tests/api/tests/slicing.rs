@@ -173,7 +173,7 @@ fn hashes() {
 #[test]
 fn cmac() {
     check(LONG, 1, |cmac: &Key<a::Cmac>, memory| {
-        cmac.authenticate(memory).unwrap();
+        cmac.authenticate_message(memory).unwrap();
     });
     check(LONG, 1, |cmac: &Key<a::Cmac>, memory| {
         cmac.begin().update(&memory[1..]).unwrap();

@@ -26,9 +26,11 @@ pub(super) fn cmac(key: &AesCmac, request: Request, messages: &mut [Operands<'_>
         };
     }
     match (request.call, request.action) {
-        (_, Action::Encrypt) => key.authenticate(dst).map(|computed| *tag = computed),
+        (_, Action::Encrypt) => key
+            .authenticate_message(dst)
+            .map(|computed| *tag = computed),
         (Call::ShortTag, _) => key.verify_truncated(dst, &tag[..12]),
-        _ => key.verify(dst, tag),
+        _ => key.verify_message(dst, tag),
     }
 }
 

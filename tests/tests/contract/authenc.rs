@@ -54,7 +54,7 @@ impl<H: AuthencReference> Keys<H> {
         let plaintext = bytes(rng, 16 * blocks);
         let keys = self.bytes.each_ref().map(|key| &key[..]);
         let (ciphertext, mut tag) = H::sealed(keys, &iv, &aad, high, &plaintext);
-        tag.truncate(rng.usize(4..=H::DIGEST_LEN));
+        tag.truncate(rng.usize(12..=H::DIGEST_LEN));
         Message {
             iv,
             aad,
@@ -344,6 +344,8 @@ fn bad_lengths_change_nothing<H: AuthencReference>() {
             format!("4 to {}", H::DIGEST_LEN),
             (4..=H::DIGEST_LEN).contains(&len),
         );
+        let typed = keys.typed.seal(&[1; 16], &[], &mut [], &mut [0; 70][..len]);
+        assert_eq!(typed.is_ok(), tag_fits && len >= 12);
         for key in [&*keys.authenc, &*keys.authencesn] {
             assert_eq!(
                 attempt(key, [len, 8, 16, 12]),

@@ -24,7 +24,11 @@ fn every_length() {
             let data = bytes(rng, len);
             let (tag, data) = (cmac(key, &data), Fenced::new(rng, &data));
             for driver in drivers {
-                assert_eq!(driver.authenticate(&data), Ok(tag), "{driver:?}, {len}");
+                assert_eq!(
+                    driver.authenticate_message(&data),
+                    Ok(tag),
+                    "{driver:?}, {len}"
+                );
             }
         }
     });
@@ -37,7 +41,7 @@ fn many_keys() {
         let key = &[byte; 16];
         for driver in on_every_driver::<Cmac>(key) {
             for data in [&[9; 16][..], &[9; 15]] {
-                assert_eq!(driver.authenticate(data), Ok(cmac(key, data)));
+                assert_eq!(driver.authenticate_message(data), Ok(cmac(key, data)));
             }
         }
     }
@@ -48,7 +52,7 @@ fn many_keys() {
 fn the_standards_examples() {
     let key = AesCmac::new(&hex!("2b7e151628aed2a6abf7158809cf4f3c")).unwrap();
     let block = hex!("6bc1bee22e409f96e93d7e117393172a");
-    let tags = [&[][..], &block].map(|data| key.authenticate(data).unwrap());
+    let tags = [&[][..], &block].map(|data| key.authenticate_message(data).unwrap());
     assert_eq!(tags[0], hex!("bb1d6929e95937287fa37d129b756746"));
     assert_eq!(tags[1], hex!("070a16b46b4d4144f79bdd9dd04a287c"));
 }
@@ -106,7 +110,7 @@ fn every_bit_of_a_tag_of_each_length_counts() {
         hasher.update(data).unwrap();
         let result = key.verify_truncated(data, tag);
         if let Ok(full) = tag.try_into() {
-            assert_eq!(key.verify(data, full), result);
+            assert_eq!(key.verify_message(data, full), result);
             assert_eq!(hasher.clone().verify(full), result);
         }
         assert_eq!(hasher.verify_truncated(tag), result);

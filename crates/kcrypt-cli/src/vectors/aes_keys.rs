@@ -13,7 +13,11 @@ pub fn cmac(driver: &Driver, message: &Message, is_forged: bool) -> Result<(), F
         Err(Error::BadTag) if is_forged => Ok(()),
         Ok(()) if is_forged => Err(Failure::AcceptedForgery(plaintext.clone())),
         verdict @ (Ok(()) | Err(Error::BadTag)) => {
-            same("MAC", tag, &key.authenticate(plaintext)?[..tag.len()])?;
+            same(
+                "MAC",
+                tag,
+                &key.authenticate_message(plaintext)?[..tag.len()],
+            )?;
             Ok(verdict?)
         }
         Err(refusal) => Err(refusal.into()),

@@ -35,17 +35,17 @@ pub type AesGmac = Key<a::Gmac>;
 
 /// AES-CMAC (SP 800-38B, RFC 4493), with a key of 16, 24 or 32 bytes. It needs no nonce.
 #[doc = calls!()]
-/// | make and check a tag | [`authenticate`](Key#method.authenticate), [`verify`](Key#method.verify), [`verify_truncated`](Key::verify_truncated) |
+/// | make and check a tag | [`authenticate_message`](Key::authenticate_message), [`verify_message`](Key::verify_message), [`verify_truncated`](Key::verify_truncated) |
 /// | pass many messages | [`authenticate_batch`](Key::authenticate_batch) |
 /// | work in pieces | [`begin`](Key::begin) |
 ///
 /// ```
 /// let cmac = kcrypt::AesCmac::new(&[7; 16])?;
-/// let tag = cmac.authenticate(b"in the clear")?;
+/// let tag = cmac.authenticate_message(b"in the clear")?;
 ///
-/// cmac.verify(b"in the clear", &tag)?;
+/// cmac.verify_message(b"in the clear", &tag)?;
 /// cmac.verify_truncated(b"in the clear", &tag[..12])?;
-/// assert!(cmac.verify(b"in the cloud", &tag).is_err());
+/// assert!(cmac.verify_message(b"in the cloud", &tag).is_err());
 /// # Ok::<(), kcrypt::Error>(())
 /// ```
 #[doc(alias("cmac(aes)", "OMAC1"))]

@@ -8,7 +8,7 @@ use crate::buffers::{Buffers, Input, Unmetered};
 use crate::drivers::Direction;
 use crate::modes::{self, Authenc, AuthencHash};
 use crate::request::{AuthencEntry, AuthencParts, Entry, Tag};
-use crate::{Driver, Error, Section, Within};
+use crate::{Driver, Error, Lengths, Section, Within};
 
 /// AES-CBC and then HMAC, as in IPsec's ESP (RFC 4303). Each hash has an alias, such as
 /// [`AesCbcHmacSha256`].
@@ -68,6 +68,8 @@ impl<H: AuthencHash> AesCbcHmac<H> {
         cipher_key: &[u8],
     ) -> Result<Self, Error> {
         let mut key = Self(Authenc::unkeyed::<H>(driver));
+        // The 96 bits of RFC 2404, lest a sender choose a tag that can be guessed.
+        key.0.tag_lengths = const { &Lengths::between(12, H::DIGEST_LEN as u64) };
         key.rekey(mac_key, cipher_key)?;
         Ok(key)
     }
@@ -108,7 +110,7 @@ macro_rules! calls {
             /// Encrypts `buffer` in place, and fills `tag` with the start of the HMAC.
             ///
             /// # Errors
-            /// [`Error::TextLength`] unless it has whole blocks, [`Error::TagLength`] below 4 bytes
+            /// [`Error::TextLength`] unless it has whole blocks, [`Error::TagLength`] below 12 bytes
             /// or above the digest's, and [`Error::SimdUnusable`].
             #[inline]
             pub fn seal(&$this, iv: &[u8; 16], aad: &[u8], buffer: &mut [u8], tag: &mut [u8]) -> Result<(), Error> {

@@ -10,14 +10,16 @@ use crate::{Error, Key, Lengths};
 
 const TRUNCATED_LENGTHS: &Lengths = &Lengths::between(4, BLOCK as u64);
 
+// GMAC has `authenticate` and `verify`. A second pair would make `Key::verify` ambiguous.
 on_key_and_within! {
     impl[] Cmac {
         /// Makes the tag of `data`.
         ///
         /// # Errors
         /// [`Error::SimdUnusable`].
+        #[doc(alias("authenticate"))]
         #[inline(always)]
-        pub fn authenticate(&self, data: &[u8]) -> Result<[u8; 16], Error> {
+        pub fn authenticate_message(&self, data: &[u8]) -> Result<[u8; 16], Error> {
             // Inlined, or the tag would be written into the `Result` in pieces and read back whole.
             let mut tag = [0; BLOCK];
             self.request().cmac(data, &mut tag).map(|()| tag)
@@ -28,7 +30,7 @@ on_key_and_within! {
         /// # Errors
         /// [`Error::BadTag`] and [`Error::SimdUnusable`].
         #[inline]
-        pub fn verify(&self, data: &[u8], tag: &[u8; 16]) -> Result<(), Error> {
+        pub fn verify_message(&self, data: &[u8], tag: &[u8; 16]) -> Result<(), Error> {
             self.verify_truncated(data, tag)
         }
 
@@ -37,7 +39,7 @@ on_key_and_within! {
         /// unless the protocol limits the failures.
         ///
         /// # Errors
-        /// [`Error::TagLength`], and those of `verify`.
+        /// [`Error::TagLength`], and those of `verify_message`.
         #[inline]
         pub fn verify_truncated(&self, data: &[u8], tag: &[u8]) -> Result<(), Error> {
             check_tag(tag, |computed| self.request().cmac(data, computed))
@@ -105,7 +107,7 @@ impl Key<Cmac> {
 ///
 /// let mut message = header.clone();
 /// message.update(b"one body")?;
-/// assert_eq!(message.finish()?, cmac.authenticate(b"one header, one body")?);
+/// assert_eq!(message.finish()?, cmac.authenticate_message(b"one header, one body")?);
 /// # Ok::<(), kcrypt::Error>(())
 /// ```
 #[derive(Clone)]

@@ -26,6 +26,10 @@ macro_rules! algorithms {
     };
 }
 
+/// The rows whose drivers' names no other driver may take. A program may be older than any later
+/// row, and have a driver of its own by the same name.
+pub(super) const RESERVED: usize = 19;
+
 // The lengths are of the known answer's key, IV, text and tag.
 algorithms! {
     aead(Gcm, Plain): [32, 12, RAGGED, 16] => hex!("4d8d 0343 79cc d4fa");
@@ -33,10 +37,23 @@ algorithms! {
     aead(Esp<Gmac>, Rfc4543): [36, 8, RAGGED, 16] => hex!("a130 8360 c072 cbf0");
     aead(GcmSiv, Plain): [32, 12, RAGGED, 16] => hex!("bb01 838e 455d 174b");
     aead(Ccm, CounterBlock): [32, 16, RAGGED, 16] => hex!("63ba a9cd 1912 418e");
-    aead(Esp<Ccm>, Rfc4106): [35, 8, RAGGED, 16] => hex!("edc9 9a85 c22f 1e3b");
     aead(ChaChaPoly, Plain): [32, 12, RAGGED, 16] => hex!("a902 5e45 9210 c03c");
     aead(Esp<ChaChaPoly>, Rfc7634): [36, 8, RAGGED, 16] => hex!("8dc9 f48f de8f 15d7");
     aead(XChaChaPoly, Plain): [32, 24, RAGGED, 16] => hex!("53a5 596f 9d14 7ca5");
+    // Linux takes equal key halves, and volumes that it wrote must open.
+    skcipher(XtsAllowingEqualHalves): [64, 16, RAGGED, 0] => hex!("2d43 1a62 c9d4 dec4");
+    skcipher(Hctr2): [32, 32, RAGGED, 0] => hex!("ff45 c8ac 017f d201");
+    skcipher(Ctr): [32, 16, RAGGED, 0] => hex!("7298 1ba5 e6fc cc83");
+    skcipher(CtrLe): [32, 16, RAGGED, 0] => hex!("3079 95f8 4e36 4d8a");
+    skcipher(Xctr): [32, 16, RAGGED, 0] => hex!("e9c4 c94c 4467 59b3");
+    skcipher(Cbc): [32, 16, BLOCKS, 0] => hex!("58a8 4796 f748 be1a");
+    skcipher(CbcCts): [32, 16, RAGGED, 0] => hex!("8e78 6a99 76db 6bd5");
+    skcipher(Ecb): [32, 0, BLOCKS, 0] => hex!("5ba3 4199 691d dcb6");
+    skcipher(ChaCha): [32, 16, RAGGED, 0] => hex!("ae58 ab68 6434 5e4a");
+    hash(PolyvalHash): [16, 0, RAGGED, 16] => hex!("bc10 b32c 07f0 cb4c");
+    seeded(SeededCrc32c): [4, 0, RAGGED, 4] => hex!("648a ff00 c34e d254");
+    // The reserved rows end here.
+    aead(Esp<Ccm>, Rfc4106): [35, 8, RAGGED, 16] => hex!("edc9 9a85 c22f 1e3b");
     authenc(AuthencOf<Sha1ForLegacyProtocols>): [64, 16, BLOCKS, 20] => hex!("b68e 7827 cac9 03ea");
     authenc(AuthencOf<Sha256>): [64, 16, BLOCKS, 32] => hex!("a078 183f bf11 5c3d");
     authenc(AuthencOf<Sha384>): [64, 16, BLOCKS, 48] => hex!("1e0a de38 fc3e d756");
@@ -45,21 +62,9 @@ algorithms! {
     authenc(AuthencEsnOf<Sha256>): [64, 16, BLOCKS, 32] => hex!("9881 0e1c 2cc1 df5e");
     authenc(AuthencEsnOf<Sha384>): [64, 16, BLOCKS, 48] => hex!("6b55 624c f73d ccaa");
     authenc(AuthencEsnOf<Sha512>): [64, 16, BLOCKS, 64] => hex!("f2c5 b0ae 7ce9 bd85");
-    // Linux takes equal key halves, and volumes that it wrote must open.
-    skcipher(XtsAllowingEqualHalves): [64, 16, RAGGED, 0] => hex!("2d43 1a62 c9d4 dec4");
-    skcipher(Hctr2): [32, 32, RAGGED, 0] => hex!("ff45 c8ac 017f d201");
-    skcipher(Ctr): [32, 16, RAGGED, 0] => hex!("7298 1ba5 e6fc cc83");
     skcipher(Esp<Ctr>): [36, 8, RAGGED, 0] => hex!("3e19 a6df 6b3b 9372");
-    skcipher(CtrLe): [32, 16, RAGGED, 0] => hex!("3079 95f8 4e36 4d8a");
-    skcipher(Xctr): [32, 16, RAGGED, 0] => hex!("e9c4 c94c 4467 59b3");
-    skcipher(Cbc): [32, 16, BLOCKS, 0] => hex!("58a8 4796 f748 be1a");
-    skcipher(CbcCts): [32, 16, RAGGED, 0] => hex!("8e78 6a99 76db 6bd5");
     skcipher(CbcEssiv): [32, 16, BLOCKS, 0] => hex!("6cb9 6ea5 eb25 8949");
-    skcipher(Ecb): [32, 0, BLOCKS, 0] => hex!("5ba3 4199 691d dcb6");
-    skcipher(ChaCha): [32, 16, RAGGED, 0] => hex!("ae58 ab68 6434 5e4a");
     hash(Cmac): [32, 0, RAGGED, 16] => hex!("780a 6ab1 0907 ce6d");
-    hash(PolyvalHash): [16, 0, RAGGED, 16] => hex!("bc10 b32c 07f0 cb4c");
-    seeded(SeededCrc32c): [4, 0, RAGGED, 4] => hex!("648a ff00 c34e d254");
     never_refusing(Unkeyed<Sha1ForLegacyProtocols>): [0, 0, RAGGED, 20] => hex!("f763 c69b 0089 338c");
     never_refusing(Unkeyed<Sha224>): [0, 0, RAGGED, 28] => hex!("572a c15d 57e5 b367");
     never_refusing(Unkeyed<Sha256>): [0, 0, RAGGED, 32] => hex!("5677 f2bd d87f 70cc");

@@ -76,6 +76,9 @@ impl Registry {
 
     /// Adds a driver. Among equal priorities the one added last wins.
     ///
+    /// It replaces a built-in driver of the same name for a SHA or BLAKE2s hash, HMAC, CMAC, authenc,
+    /// `rfc3686`, `rfc4309` or `essiv`. Any other name must be new.
+    ///
     /// # Errors
     /// [`Error::DuplicateDriver`], and [`Error::RegistryFull`] after 128 drivers.
     #[doc(alias(
@@ -85,7 +88,16 @@ impl Registry {
     ))]
     pub fn register(&mut self, descriptor: &'static Descriptor) -> Result<(), Error> {
         let name = descriptor.driver().name();
-        if self.iter().any(|other| other.driver().name() == name) {
+        let reserved = self
+            .builtin
+            .iter()
+            .take(builtin::RESERVED)
+            .copied()
+            .flatten();
+        if reserved
+            .chain(self.added())
+            .any(|other| other.driver().name() == name)
+        {
             return Err(Error::DuplicateDriver(name));
         }
         let free = self.added.iter_mut().find(|slot| slot.is_none());
@@ -95,8 +107,15 @@ impl Registry {
 
     /// Every driver, internal and unavailable ones too, in the order of registration.
     pub fn iter(&self) -> impl Iterator<Item = &'static Descriptor> {
+        let is_replaced = |name| self.added().any(|added| added.driver().name() == name);
         let builtin = self.builtin.iter().copied().flatten();
-        builtin.chain(self.added.iter().map_while(|slot| *slot))
+        builtin
+            .filter(move |one| !is_replaced(one.driver().name()))
+            .chain(self.added())
+    }
+
+    fn added(&self) -> impl Iterator<Item = &'static Descriptor> {
+        self.added.iter().map_while(|slot| *slot)
     }
 
     /// Finds a driver by its own name, or else the available one of highest priority for the

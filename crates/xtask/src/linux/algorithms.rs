@@ -128,3 +128,9 @@ pub fn check_half_shared(guest: &mut Guest) -> Result<()> {
     println!("a text that is half in place agrees with Linux's driver");
     Ok(())
 }
+
+pub fn check_hash_states(guest: &mut Guest) -> Result<()> {
+    guest.run("insmod /hash_states.ko")?;
+    println!("SHA states pass to and from Linux's drivers, and MACs can be cloned");
+    Ok(())
+}

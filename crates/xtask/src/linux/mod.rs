@@ -59,7 +59,9 @@ pub fn run(args: &Args) -> Result<()> {
         let test_builds = !args.short || flavour == Flavour::Cloud;
         if test_builds {
             root.add_file(&module::build(&headers, Build::Unguarded)?, "unguarded.ko")?;
-            root.add_file(&module::build_half_shared(&headers)?, "half_shared.ko")?;
+            for (name, file) in module::build_tests(&headers)? {
+                root.add_file(&file, &name)?;
+            }
         }
         root.pack(&kernel, &format!("{ESP_MODULES} {MODULES}"))?;
 
@@ -93,6 +95,7 @@ fn check(guest: &mut Guest, flavour: Flavour, short: bool, test_builds: bool) ->
     algorithms::check_scattered(guest, &linux_answers)?;
     if test_builds {
         algorithms::check_half_shared(guest)?;
+        algorithms::check_hash_states(guest)?;
     }
     let volume = write_under_traffic(guest, flavour, if short { 1 } else { 10 })?;
 

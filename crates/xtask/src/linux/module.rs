@@ -56,13 +56,20 @@ pub fn build(headers: &Path, build: Build) -> Result<PathBuf> {
     Ok(folder.join("kcrypt.ko"))
 }
 
-/// Builds the module of `half_shared.c`.
-pub fn build_half_shared(headers: &Path) -> Result<PathBuf> {
-    let folder = paths::empty_scratch("linux/half-shared")?;
-    sh().write_file(folder.join("half_shared.c"), include_str!("half_shared.c"))?;
-    sh().write_file(folder.join("Kbuild"), "obj-m := half_shared.o\n")?;
+/// Builds the modules that test kcrypt's from inside the kernel, and gives each one's name and file.
+pub fn build_tests(headers: &Path) -> Result<[(String, PathBuf); 2]> {
+    let tests = [
+        ("half_shared", include_str!("half_shared.c")),
+        ("hash_states", include_str!("hash_states.c")),
+    ];
+    let folder = paths::empty_scratch("linux/tests")?;
+    for (name, source) in tests {
+        sh().write_file(folder.join(format!("{name}.c")), source)?;
+    }
+    let rows = tests.map(|(name, _)| format!("obj-m += {name}.o\n"));
+    sh().write_file(folder.join("Kbuild"), rows.concat())?;
     capture(cmd!(sh(), "make -C {headers} M={folder} modules"))?;
-    Ok(folder.join("half_shared.ko"))
+    Ok(tests.map(|(name, _)| (format!("{name}.ko"), folder.join(format!("{name}.ko")))))
 }
 
 /// objtool's silence counts only if it ran, and to the end. It then leaves unwind data for each

@@ -220,7 +220,7 @@ fn cmac_key_wrap_and_the_generator_do_not_allocate() {
         cmac.authenticate_batch(&[&buffer[..300]; 70], &mut [[0; 16]; 70])?;
         let mut hasher = cmac.begin();
         hasher.update(buffer)?;
-        cmac.verify(buffer, &hasher.finish()?)?;
+        cmac.verify_message(buffer, &hasher.finish()?)?;
 
         let kek = kcrypt::AesKeyWrapPadded::new(&BYTES[..16])?;
         kek.unwrap(kek.wrap(&BYTES[..21], &mut [0; 32])?, buffer)?;

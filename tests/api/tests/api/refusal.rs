@@ -116,7 +116,7 @@ fn cmac_key_wrap_and_the_generator_lose_nothing() {
     if !cmac.driver().requires().is_empty() {
         where_refused(|| {
             for refused in [
-                cmac.verify(b"", &[0; 16]),
+                cmac.verify_message(b"", &[0; 16]),
                 cmac.authenticate_batch(&[b""], &mut tags),
                 hasher.update(b"lost"),
                 hasher.finish().map(drop),

@@ -204,3 +204,12 @@ fn the_trait_adapters() {
         });
     }
 }
+
+/// A method of the same name on another `Key` would stop this compiling.
+#[test]
+fn gmac_is_inferred_from_its_calls() {
+    let key = kcrypt::Key::new(&[1; 16]).unwrap();
+    let tag = kcrypt::Key::authenticate(&key, &[2; 12], AAD).unwrap();
+    assert_eq!(tag[..], reference::gcm(&[1; 16], &[2; 12], AAD, b"").1[..]);
+    assert_eq!(kcrypt::Key::verify(&key, &[2; 12], AAD, &tag), Ok(()));
+}

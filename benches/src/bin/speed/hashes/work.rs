@@ -173,7 +173,7 @@ fn cmac(messages: Messages, setting: &Setting) -> Option<Vec<Candidate>> {
     let kcrypt = setting.constructor::<a::Cmac>()?(key);
     let mut candidates = vec![
         messages.singly(KCRYPT, move |data: &[u8], tag: &mut [u8]| {
-            tag.copy_from_slice(&kcrypt.authenticate(data).unwrap());
+            tag.copy_from_slice(&kcrypt.authenticate_message(data).unwrap());
         }),
         messages.singly(AWS_LC, hash::aws_lc_cmac(key)),
         messages.singly(

@@ -95,7 +95,7 @@ impl<C: Compression> Running<C> {
         (self.len, self.is_hmac, self.parameters) = (other.len, other.is_hmac, other.parameters);
     }
 
-    /// Writes what data changes to the start of `bytes`.
+    /// Writes what data changes to the start of `bytes`. The Linux module's glue reads this layout.
     #[inline]
     pub(crate) fn save(&self, bytes: &mut [u8]) {
         bytes[..8].copy_from_slice(&self.len.to_le_bytes());

@@ -66,7 +66,7 @@ pub fn sha1_in_every_lane() -> Result<(), Error> {
 
 pub fn cmac(key: &AesCmac) {
     each_length(key.driver(), "verify", &|meter, data, _| {
-        meter.measure(|| key.verify(data, BAD_TAG));
+        meter.measure(|| key.verify_message(data, BAD_TAG));
     });
     batches::each_length(key.driver(), "batch in lanes", &|meter, frames| {
         let texts = frames.map(|(text, _)| &*text);
