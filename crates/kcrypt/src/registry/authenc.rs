@@ -8,6 +8,7 @@ use crate::buffers::{Input, Meter, Unmetered};
 use crate::drivers::{AesKeyBytes, Compression, Direction};
 use crate::modes::{Authenc, AuthencHash, Cbc, CipherMode, Covered};
 use crate::request::{AuthencParts, Tag};
+use crate::target::inline_on_bare_metal;
 use crate::{Buffers, Driver, Error, Lengths, Section};
 
 /// A netlink attribute's length and type, and then the cipher key's length.
@@ -130,23 +131,24 @@ impl<H: AuthencHash, const ESN: bool> Aead for Row<H, ESN> {
 }
 
 impl<C: Compression> Keyed<C> {
-    #[inline(never)]
-    fn run(
-        &self,
-        direction: Direction,
-        iv: &[u8],
-        aad: &[&[u8]],
-        text: Buffers<'_>,
-        tag: Tag<'_>,
-    ) -> Result<(), Error> {
-        let parts = &mut AuthencParts {
-            iv,
-            covered: self.covered(&mut Unmetered, aad)?,
-            text,
-            tag,
-        };
-        self.key.request_in(None).authenc(direction, parts)
-    }
+    inline_on_bare_metal!(
+        fn run(
+            &self,
+            direction: Direction,
+            iv: &[u8],
+            aad: &[&[u8]],
+            text: Buffers<'_>,
+            tag: Tag<'_>,
+        ) -> Result<(), Error> {
+            let parts = &mut AuthencParts {
+                iv,
+                covered: self.covered(&mut Unmetered, aad)?,
+                text,
+                tag,
+            };
+            self.key.request_in(None).authenc(direction, parts)
+        }
+    );
 
     #[inline(never)]
     fn run_all(

@@ -7,7 +7,7 @@ use crate::buffers::{Buffers, Input};
 use crate::drivers::{Compression, Direction};
 use crate::modes::{Authenc, Cbc, CipherMode, Covered};
 use crate::secret::{Wiped, copy_secret, equal};
-use crate::target::inline_unless_bare_metal;
+use crate::target::{inline_on_bare_metal, inline_unless_bare_metal};
 use crate::{Error, Features, Section};
 
 pub(crate) struct AuthencParts<'e> {
@@ -25,25 +25,26 @@ impl<C: Compression> Authenc<C> {
 }
 
 impl<C: Compression> Request<'_, Authenc<C>> {
-    #[inline(never)]
-    pub(crate) fn authenc(
-        &self,
-        direction: Direction,
-        parts: &mut AuthencParts<'_>,
-    ) -> Result<(), Error> {
-        parts.check(self.mode, direction)?;
-        if self.hashes_outside_section() {
-            return self.authenc_apart(direction, parts);
+    inline_on_bare_metal!(
+        pub(crate) fn authenc(
+            &self,
+            direction: Direction,
+            parts: &mut AuthencParts<'_>,
+        ) -> Result<(), Error> {
+            parts.check(self.mode, direction)?;
+            if self.hashes_outside_section() {
+                return self.authenc_apart(direction, parts);
+            }
+            verdict(self.run(
+                #[inline(always)]
+                move |key, budget| parts.run(key, budget, direction),
+            )?)
         }
-        verdict(self.run(
-            #[inline(always)]
-            move |key, budget| parts.run(key, budget, direction),
-        )?)
-    }
+    );
 
     /// Only a hash that has instructions of its own fits on the stack beside a large save area.
     #[inline(always)]
-    pub(super) fn hashes_outside_section(&self) -> bool {
+    fn hashes_outside_section(&self) -> bool {
         let is_shallow =
             |hash: Features| hash.contains(Features::SHA1) || hash.contains(Features::SHA256);
         self.held.is_none()

@@ -28,7 +28,7 @@ type Outcome = Result<(), Error>;
 pub(crate) type AuthencEntry<'e> = (Result<AuthencParts<'e>, Error>, &'e mut Outcome);
 
 impl<C: Compression> Request<'_, Authenc<C>> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn authenc_batch<E: Entry>(
         &self,
         direction: Direction,
@@ -38,7 +38,7 @@ impl<C: Compression> Request<'_, Authenc<C>> {
         for entry in &mut *entries {
             entry.set_result(Err(Error::NotRun));
         }
-        if self.hashes_outside_section() {
+        if self.held.is_none() && !Budget::has_spare_stack() {
             return self.authenc_singly(direction, entries, &unpack);
         }
         let failures = self.run(
@@ -65,7 +65,7 @@ impl<C: Compression> Request<'_, Authenc<C>> {
         Error::check_failures(failures)
     }
 
-    /// A batch as single calls, each with its own section.
+    /// A batch as single calls, for a stack that has room for no more.
     #[inline(never)]
     fn authenc_singly<E>(
         &self,
