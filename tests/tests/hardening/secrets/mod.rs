@@ -91,6 +91,7 @@ impl Observer for Search {
             "polyval" => &[HASH_KEY],
             "aes-gcm" | "aes-gmac" => &[ROUND_KEY, HASH_KEY],
             "aes-hctr2" => &[ROUND_KEY, INVERSE_ROUND_KEY, HASH_KEY],
+            name if name.starts_with("aes-cbc-hmac") => &[ROUND_KEY, hash_needles::MIDSTATE],
             "aes-cmac" => &[ROUND_KEY, CMAC_SUBKEY],
             "aes-ctr-drbg" | "aes-ctr-drbg-direct" => &[ROUND_KEY, SECRET_COUNTER],
             "aes-xts" | "aes-cbc" => &[ROUND_KEY, INVERSE_ROUND_KEY],

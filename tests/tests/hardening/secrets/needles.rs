@@ -37,10 +37,7 @@ impl Needles {
             .iter()
             .map(|message| [salt, &message.iv].concat());
         match name {
-            _ if case.algorithm.is_hash => {
-                let secrets = Secrets::of(case).0.into_iter();
-                secrets.for_each(|(what, secret)| needles.add(what, &secret));
-            }
+            _ if case.algorithm.is_hash => return Self::of_hash(case),
             "crc32c" => (),
             "polyval" => needles.add_powers(key.try_into().unwrap()),
             "chacha20" => needles.add_chacha(key),
@@ -58,13 +55,10 @@ impl Needles {
             }
             _ if name.starts_with("aes-cbc-hmac") => {
                 let [mac_key, cipher_key] = catalogue::authenc_keys(key);
+                let mut mac = case.clone();
+                (mac.algorithm.name, mac.key) = (&name["aes-cbc-".len()..], mac_key.into());
+                needles = Self::of_hash(&mac);
                 needles.add_aes(cipher_key);
-                for pad in [0, 0x36, 0x5c] {
-                    needles.add(
-                        "an HMAC key",
-                        &Vec::from_iter(mac_key.iter().map(|byte| byte ^ pad)),
-                    );
-                }
             }
             "aes-cmac" | "aes-cmac-batch" => needles.add_cmac(key),
             "aes-kw" | "aes-kwp" => {
@@ -95,6 +89,14 @@ impl Needles {
                 needles.add_ghash(aes_block(key, [0; 16]));
             }
             _ => needles.add_aes(key),
+        }
+        needles
+    }
+
+    fn of_hash(case: &Case) -> Self {
+        let mut needles = Self::default();
+        for (what, secret) in Secrets::of(case).0 {
+            needles.add(what, &secret);
         }
         needles
     }
