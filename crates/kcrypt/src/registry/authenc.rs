@@ -3,7 +3,9 @@
 use core::mem::MaybeUninit;
 
 use super::linux::{RequestTag, TEMPLATE};
+use super::requests::one_at_a_time;
 use super::{Aead, AeadRequest, Descriptor, DriverKey, Sizes};
+use crate::budget::Budget;
 use crate::buffers::{Input, Meter, Unmetered};
 use crate::drivers::{AesKeyBytes, Compression, Direction};
 use crate::modes::{Authenc, AuthencHash, Cbc, CipherMode, Covered};
@@ -106,6 +108,12 @@ impl<H: AuthencHash, const ESN: bool> Aead for Row<H, ESN> {
     }
 
     fn seal_batch(&self, requests: &mut [AeadRequest<'_, &mut [u8]>]) -> Result<(), Error> {
+        // Single calls take the least stack.
+        if !Budget::has_spare_stack() {
+            return one_at_a_time(requests, |it| {
+                self.seal(it.iv, it.aad, it.text.reborrow(), it.tag)
+            });
+        }
         self.0.run_all(Direction::Encrypt, None, requests)
     }
 
@@ -118,6 +126,11 @@ impl<H: AuthencHash, const ESN: bool> Aead for Row<H, ESN> {
     }
 
     fn open_batch(&self, requests: &mut [AeadRequest<'_, &[u8]>]) -> Result<(), Error> {
+        if !Budget::has_spare_stack() {
+            return one_at_a_time(requests, |it| {
+                self.open(it.iv, it.aad, it.text.reborrow(), it.tag)
+            });
+        }
         self.0.run_all(Direction::Decrypt, None, requests)
     }
 
