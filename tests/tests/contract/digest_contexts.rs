@@ -85,7 +85,11 @@ pub fn opens_a_section_only_where_it_pays(hash: &Hash) {
                 };
                 assert_eq!(digest, (hash.expected)(&data));
                 let sections = counters::read().since(&before).sections;
-                let expected = repays && !start.driver().requires().is_empty();
+                // Where SHA-NI comes without AVX-512, one block of SHA-256 repays any section.
+                let is_always_repaid =
+                    ["sha224-shani", "sha256-shani"].contains(&start.driver().name());
+                let expected =
+                    (repays || is_always_repaid) && !start.driver().requires().is_empty();
                 assert_eq!(
                     sections,
                     expected.into(),

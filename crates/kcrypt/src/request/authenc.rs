@@ -5,6 +5,7 @@ use super::{Request, Tag};
 use crate::budget::Budget;
 use crate::buffers::{Buffers, Input};
 use crate::drivers::{Compression, Direction};
+use crate::modes::hash::fits_in_section;
 use crate::modes::{Authenc, Cbc, CipherMode, Covered};
 use crate::secret::{Wiped, copy_secret, equal};
 use crate::target::{inline_on_bare_metal, inline_unless_bare_metal};
@@ -42,14 +43,9 @@ impl<C: Compression> Request<'_, Authenc<C>> {
         }
     );
 
-    /// Only a hash that has instructions of its own fits on the stack beside a large save area.
     #[inline(always)]
     fn hashes_outside_section(&self) -> bool {
-        let is_shallow =
-            |hash: Features| hash.contains(Features::SHA1) || hash.contains(Features::SHA256);
-        self.held.is_none()
-            && !Budget::has_spare_stack()
-            && !is_shallow(self.mode.hash_tier.requires())
+        self.held.is_none() && !fits_in_section(self.mode.hash_tier)
     }
 
     /// With only the cipher in a section. A refusal still comes before anything is written.

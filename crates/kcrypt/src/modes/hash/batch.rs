@@ -7,6 +7,10 @@ use crate::buffers::Meter;
 use crate::drivers::{Compression, Streams, sha_padding};
 use crate::lanes::{MOST_LANES, keep_these_full};
 use crate::secret::{ByteArray, Wiped, copy_secret};
+use crate::target::BARE_METAL;
+
+/// The most lanes. On bare metal all of them would not fit on the stack.
+const WIDEST: usize = if BARE_METAL { 12 } else { MOST_LANES };
 
 /// The messages of a batch, by number. Each may have a key or a prefix of its own.
 pub(crate) trait Jobs<C: Compression> {
@@ -35,8 +39,10 @@ impl<C: Compression> Engine<'_, '_, C> {
             ..=1 => (0..count).for_each(|job| self.finish_alone(jobs, job)),
             2 => self.in_frame::<2>(width, jobs, count),
             // Long words make for half as many lanes, of twice the size.
-            _ if C::WORD == 8 => self.in_frame::<{ MOST_LANES / 2 }>(width, jobs, count),
-            _ => self.in_frame::<MOST_LANES>(width, jobs, count),
+            ..=4 if C::WORD == 8 => self.in_frame::<4>(width, jobs, count),
+            _ if C::WORD == 8 => self.in_frame::<{ WIDEST / 2 }>(width, jobs, count),
+            ..=8 => self.in_frame::<8>(width, jobs, count),
+            _ => self.in_frame::<WIDEST>(width, jobs, count),
         }
     }
 

@@ -136,5 +136,14 @@ impl<'e, 's, C: Compression> Engine<'e, 's, C> {
 fn repays_a_section<C: Compression>(tier: C, count: usize, work: usize) -> bool {
     let cost = fpu::entry_cost();
     let fills_lanes = count.min(tier.lanes()) > 2 && work >= 8 * C::BLOCK;
-    cost != EntryCost::Unusable && (fills_lanes || work >= tier.break_even(cost))
+    cost != EntryCost::Unusable
+        && (fills_lanes || work >= tier.break_even(cost))
+        && fits_in_section(tier)
+}
+
+/// Beside a large save area on the stack, SHA fits only on instructions of its own.
+#[inline(always)]
+pub(crate) fn fits_in_section<C: Compression>(tier: C) -> bool {
+    let has = |feature| tier.requires().contains(feature);
+    C::FLAGS_LAST_BLOCK || has(Features::SHA1) || has(Features::SHA256) || Budget::has_spare_stack()
 }

@@ -10,6 +10,6 @@ mod running;
 
 pub(crate) use batch::Jobs;
 pub(crate) use derive::{hkdf_expand, pbkdf2};
-pub(crate) use engine::Engine;
+pub(crate) use engine::{Engine, fits_in_section};
 pub(crate) use functions::Function;
 pub(crate) use running::{Parameters, Running};

@@ -60,7 +60,7 @@ pub fn sha1_in_every_lane() -> Result<(), Error> {
             .finish_batch(&messages, &mut digests)
             .map(|()| digests)
     });
-    assert!(wide? == generic?, "SHA-1 is wrong in sixteen lanes");
+    assert!(wide? == generic?, "SHA-1 is wrong in its widest lanes");
     Ok(())
 }
 

@@ -179,21 +179,21 @@ driver! {
     sha1::ShaNiAvx512: Sha1Tier,
     one: on_sha_ni!(sha1),
     streams: [lanes::sha1_avx512: 16 from 4, ni::sha1_pair: 2 from 2],
-    break_even: [0, 64, 192],
+    break_even: [0, 0, 192],
 }
 
 driver! {
     sha1::ShaNiAvx2: Sha1Tier,
     one: on_sha_ni!(sha1),
     streams: [lanes::sha1_avx2: 8 from 7, ni::sha1_pair: 2 from 2],
-    break_even: [0, 64, 192],
+    break_even: [0, 0, 128],
 }
 
 driver! {
     sha1::ShaNi: Sha1Tier,
     one: on_sha_ni!(sha1),
     streams: [ni::sha1_pair: 2 from 2],
-    break_even: [0, 64, 192],
+    break_even: [0, 0, 128],
 }
 
 driver! {
@@ -207,21 +207,21 @@ driver! {
     sha256::ShaNiAvx512: Sha256Tier,
     one: on_sha_ni!(sha256),
     streams: [lanes::sha256_avx512: 16 from 7, ni::sha256_pair: 2 from 2],
-    break_even: [0, 64, 128],
+    break_even: [0, 0, 128],
 }
 
 driver! {
     sha256::ShaNiAvx512Vl: Sha256Tier,
     one: on_sha_ni!(sha256),
     streams: [lanes::sha256_avx512vl: 8 from 6, ni::sha256_pair: 2 from 2],
-    break_even: [0, 64, 128],
+    break_even: [0, 0, 128],
 }
 
 driver! {
     sha256::ShaNi: Sha256Tier,
     one: on_sha_ni!(sha256),
     streams: [ni::sha256_pair: 2 from 2],
-    break_even: [0, 64, 128],
+    break_even: [0, 0, 0],
 }
 
 driver! {
