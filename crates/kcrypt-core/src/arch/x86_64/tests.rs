@@ -191,7 +191,7 @@ fn registers_that_cannot_be_saved_are_not_used() {
         assert_eq!((layout.xsave_mask(), layout.state_len()), (None, 512));
         assert_eq!(
             std::format!("{features}"),
-            "ssse3, sse4.1, sse4.2, aes, pclmulqdq, bmi2"
+            "ssse3, sse4.1, sse4.2, aes, pclmulqdq, bmi2, sha1, sha256"
         );
     }
 }
