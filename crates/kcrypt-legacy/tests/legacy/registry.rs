@@ -64,7 +64,11 @@ fn every_skcipher_and_aead_can_be_wrapped() {
             let len = (0..=64).rev().find(|&len| lengths.contains(len.into()));
             Vec::from_iter(3..3 + len.unwrap_or(0u8))
         };
-        let (key, iv, tag) = (bytes(sizes.key), bytes(sizes.iv), bytes(sizes.tag));
+        let (mut key, iv, tag) = (bytes(sizes.key), bytes(sizes.iv), bytes(sizes.tag));
+        if name.starts_with("authenc") {
+            let header = [8u16.to_ne_bytes(), 1u16.to_ne_bytes(), [0, 0], [0, 16]];
+            key[..8].copy_from_slice(header.as_flattened());
+        }
         let mut request = Request::new();
         (request.iv, request.tag) = (iv.clone(), tag.clone());
         (request.aad, request.text) = (vec![1; 16], vec![2; 320]);

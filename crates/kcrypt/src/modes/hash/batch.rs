@@ -39,9 +39,9 @@ impl<C: Compression> Engine<'_, '_, C> {
             ..=1 => (0..count).for_each(|job| self.finish_alone(jobs, job)),
             2 => self.in_frame::<2>(width, jobs, count),
             // Long words make for half as many lanes, of twice the size.
-            ..=4 if C::WORD == 8 => self.in_frame::<4>(width, jobs, count),
+            3..=4 if C::WORD == 8 => self.in_frame::<4>(width, jobs, count),
             _ if C::WORD == 8 => self.in_frame::<{ WIDEST / 2 }>(width, jobs, count),
-            ..=8 => self.in_frame::<8>(width, jobs, count),
+            3..=8 => self.in_frame::<8>(width, jobs, count),
             _ => self.in_frame::<WIDEST>(width, jobs, count),
         }
     }
