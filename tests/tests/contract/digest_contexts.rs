@@ -85,9 +85,10 @@ pub fn opens_a_section_only_where_it_pays(hash: &Hash) {
                 };
                 assert_eq!(digest, (hash.expected)(&data));
                 let sections = counters::read().since(&before).sections;
-                // Where SHA-NI comes without AVX-512, one block of SHA-256 repays any section.
+                // One block repays any section on these.
+                let name = start.driver().name();
                 let is_always_repaid =
-                    ["sha224-shani", "sha256-shani"].contains(&start.driver().name());
+                    ["sha224-shani", "sha256-shani"].contains(&name) || name.ends_with("-ce");
                 let expected =
                     (repays || is_always_repaid) && !start.driver().requires().is_empty();
                 assert_eq!(

@@ -26,15 +26,15 @@ const HOST: &str = "x86_64-unknown-linux-gnu";
 /// ELF, COFF and Mach-O on both architectures, by the targets that are quickest to set up. Those
 /// that need `-Zbuild-std` are kept together, since each change to or from it rebuilds the host's
 /// procedural macros.
-const SHORT: [&str; 6] = [
+const SHORT: [&str; 5] = [
     "x86_64-apple-darwin",
     "aarch64-apple-darwin",
     HOST,
     "aarch64-unknown-none-softfloat",
     "x86_64-pc-windows-msvc",
-    "aarch64-unknown-uefi",
 ];
-const OTHERS: [&str; 3] = [
+const OTHERS: [&str; 4] = [
+    "aarch64-unknown-uefi",
     "aarch64-pc-windows-msvc",
     "x86_64-unknown-none",
     "x86_64-unknown-uefi",

@@ -24,8 +24,12 @@ pub fn bands() -> impl Iterator<Item = core::ops::RangeInclusive<usize>> {
 
 /// Whether a sweep takes this length. A short one still ends at every offset into a zmm register.
 pub fn includes(algorithm: &str, len: usize, short: bool) -> bool {
-    is_valid(algorithm, len)
-        && (!short || len <= 17 || len.is_multiple_of(29) || len.is_multiple_of(128))
+    // These differ from others in the sweep only by constants, or by where the AAD's bytes go.
+    let is_variant = ["sha224", "sha384", "sha512-256", "authencesn"]
+        .iter()
+        .any(|part| algorithm.contains(part));
+    let is_sampled = len <= 17 || len.is_multiple_of(29) || len.is_multiple_of(128);
+    is_valid(algorithm, len) && (!short || is_sampled && (len <= 256 || !is_variant))
 }
 
 pub fn is_valid(algorithm: &str, len: usize) -> bool {
