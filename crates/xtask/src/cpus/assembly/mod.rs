@@ -23,7 +23,7 @@ use super::cross;
 
 const HOST: &str = "x86_64-unknown-linux-gnu";
 
-/// ELF, COFF and Mach-O on both architectures, by the targets that are quickest to set up. Those
+/// ELF and Mach-O on both architectures, and COFF, by the targets that are quickest to set up. Those
 /// that need `-Zbuild-std` are kept together, since each change to or from it rebuilds the host's
 /// procedural macros.
 const SHORT: [&str; 5] = [
