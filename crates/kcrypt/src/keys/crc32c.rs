@@ -64,12 +64,7 @@ impl Crc32c {
     /// # Errors
     /// [`Error::NoSuchDriver`] and [`Error::MissingFeatures`].
     pub fn with_driver(name: &str) -> Result<Self, Error> {
-        Self::on(
-            DRIVERS
-                .iter()
-                .find(|driver| driver.name() == name)
-                .ok_or(Error::NoSuchDriver)?,
-        )
+        Self::on(Driver::named(DRIVERS, name)?)
     }
 
     /// `driver` is one of [`Self::drivers`], perhaps renamed.

@@ -8,6 +8,7 @@ use crate::drivers::tiers::Family;
 use crate::drivers::{Blake2sTier, Compression};
 use crate::modes::HashFunction;
 use crate::modes::hash::{Engine, Function, Jobs, Running};
+use crate::request::verdict;
 use crate::secret::{ByteArray, Wiped, copy_secret, equal};
 use crate::{Driver, Error, Lengths, Section, Within};
 
@@ -129,8 +130,7 @@ impl<H: HashFunction> Hasher<H> {
         )?;
         let mut digest = Wiped::zeroed();
         self.running.digest_with(self.tier, held, last, &mut digest);
-        let matches = equal(&digest.as_ref()[..tag.len()], tag);
-        matches.then_some(()).ok_or(Error::BadTag)
+        verdict(equal(&digest.as_ref()[..tag.len()], tag))
     }
 
     #[inline]
@@ -280,9 +280,11 @@ pub(super) fn best_tier<H: HashFunction>() -> H::Tier {
     H::Tier::best().unwrap_or(H::Tier::lowest())
 }
 
-pub(super) fn named_tier<C: Compression>(drivers: &[Driver], name: &str) -> Result<C, Error> {
-    let driver = drivers.iter().find(|driver| driver.name() == name);
-    C::detect(driver.ok_or(Error::NoSuchDriver)?)
+pub(super) fn named_tier<C: Compression>(
+    drivers: &'static [Driver],
+    name: &str,
+) -> Result<C, Error> {
+    C::detect(Driver::named(drivers, name)?)
 }
 
 #[inline(always)]
