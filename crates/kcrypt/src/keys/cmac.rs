@@ -1,11 +1,12 @@
 //! The calls of CMAC.
 
+use super::verify::verify_tag;
 use super::{on_key_and_within, on_stream_and_within};
 use crate::buffers::Input;
 use crate::drivers::{BLOCK, Block};
 use crate::modes::{Cmac, HASH_STATE, HashMode, opaque_debug};
-use crate::request::{Request, verdict};
-use crate::secret::{Secret, tag_matches};
+use crate::request::Request;
+use crate::secret::Secret;
 use crate::{Error, Key, Lengths};
 
 const TRUNCATED_LENGTHS: &Lengths = &Lengths::between(4, BLOCK as u64);
@@ -77,9 +78,7 @@ fn check_tag(
     compute: impl FnOnce(&mut Block) -> Result<(), Error>,
 ) -> Result<(), Error> {
     Error::check_tag(received.len(), TRUNCATED_LENGTHS)?;
-    let mut computed = Secret::<BLOCK>::zeroed();
-    compute(&mut computed)?;
-    verdict(tag_matches(&computed, received))
+    verify_tag(received, compute)
 }
 
 impl Key<Cmac> {

@@ -1,11 +1,11 @@
 //! GCM's own calls: a message in pieces, and GMAC.
 
+use super::verify::verify_tag;
 use super::{on_key_and_within, on_stream_and_within};
 use crate::buffers::{Buffers, InOut};
 use crate::drivers::{BLOCK, Block, Direction};
 use crate::modes::{Gcm, GcmMessage, Gmac, opaque_debug};
 use crate::request::AfterBadTag;
-use crate::secret::{Secret, tag_matches};
 use crate::{Error, Key, Section};
 
 impl Key<Gcm> {
@@ -113,9 +113,7 @@ on_stream_and_within! {
         /// and [`Error::SimdUnusable`].
         #[inline]
         pub fn verify(tag: &[u8; 16]) -> Result<(), Error> {
-            let mut computed = Secret::<BLOCK>::zeroed();
-            opener.0.finish(held, &mut computed)?;
-            if tag_matches(&computed, tag) { Ok(()) } else { Err(Error::BadTag) }
+            verify_tag(tag, |computed| opener.0.finish(held, computed))
         }
     }
 }

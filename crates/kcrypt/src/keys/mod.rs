@@ -20,6 +20,7 @@ mod packet;
 mod poly1305;
 mod polyval;
 mod slot;
+mod verify;
 mod within;
 mod xts;
 

@@ -2,13 +2,12 @@
 
 use core::fmt;
 
+use super::verify::verify_tag;
 use crate::budget::Budget;
 use crate::drivers::tiers::Family;
 use crate::drivers::tiers::chacha::Tier;
 use crate::drivers::{BLOCK, Block};
 use crate::modes::one_time_mac::{ALGORITHM, DRIVERS, authenticate};
-use crate::request::verdict;
-use crate::secret::{Secret, tag_matches};
 use crate::{Driver, Error, InSection, Section};
 
 /// Bare Poly1305 (RFC 8439, section 2.5), for protocols that derive a key for each message.
@@ -54,7 +53,8 @@ pub struct Poly1305ForOneMessage<'k> {
 }
 
 impl<'k> Poly1305ForOneMessage<'k> {
-    /// Takes `key` for the best driver on this CPU.
+    /// Takes `key` for the best driver on this CPU. If no CPU has been brought up yet, and the first
+    /// is then a weaker one, the call that follows fails with [`Error::MissingFeatures`].
     #[inline]
     #[must_use]
     pub fn new(key: &'k [u8; 32]) -> Self {
@@ -119,9 +119,7 @@ impl<'k> Poly1305ForOneMessage<'k> {
 
     #[inline]
     fn verify_in(self, held: Option<&Section<'_>>, data: &[u8], tag: &Block) -> Result<(), Error> {
-        let mut computed = Secret::<BLOCK>::zeroed();
-        self.run(held, data, &mut computed)?;
-        verdict(tag_matches(&computed, tag))
+        verify_tag(tag, |computed| self.run(held, data, computed))
     }
 
     #[inline]
