@@ -104,8 +104,8 @@ impl Cipher {
         Ok(hex::encode(&tag?[..8]))
     }
 
-    /// Seals or opens each packet, and sets its [`Packet::outcome`]. One with a bad tag is left as
-    /// it came, so that it can be tried again.
+    /// Seals or opens each packet, and sets its [`Packet::outcome`]. One with a bad tag and an
+    /// extended sequence number is left as it came, so that it can be tried again.
     pub fn run(&self, direction: Direction, packets: &mut [Packet]) {
         for batch in packets.chunks_mut(BATCH) {
             let outcomes = match self {
@@ -127,7 +127,9 @@ fn run_batch<A: AeadAlgorithm<Nonce = [u8; 8]>>(
 ) -> ArrayVec<Outcome, BATCH> {
     // Filled where it lies: collecting would copy all of its room, however few the packets.
     let mut packets = ArrayVec::<_, BATCH>::new();
+    let mut may_be_retried = false;
     for it in batch.iter_mut().map(Packet::parts) {
+        may_be_retried |= it.sequence_high.is_some();
         let (iv, text) = (it.nonce(), Buffers::in_place(it.text));
         packets.push(match direction {
             Direction::Seal => kcrypt::Packet::new(iv, it.aad, text, it.tag),
@@ -137,7 +139,9 @@ fn run_batch<A: AeadAlgorithm<Nonce = [u8; 8]>>(
     // Each packet's own result says as much, even if the whole batch was refused.
     let _ = match direction {
         Direction::Seal => key.seal_batch(&mut packets),
-        Direction::Open => key.open_batch(&mut packets),
+        Direction::Open if may_be_retried => key.open_batch(&mut packets),
+        // Restoring a forged packet would cost a second pass of the cipher.
+        Direction::Open => key.open_batch_or_wipe(&mut packets),
     };
     packets.iter().map(|it| it.result().into()).collect()
 }

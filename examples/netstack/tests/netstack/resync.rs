@@ -1,7 +1,7 @@
 //! Finding a sender that is 2^32 or more ahead (RFC 4303, A3).
 
 use netstack::esp::DropReason::{BadTag, Replayed};
-use netstack::esp::{CipherKind, RESYNC_TRIES};
+use netstack::esp::{CipherKind, Direction, RESYNC_TRIES};
 
 use crate::link::{KINDS, Link, WRAP, from_scapy};
 
@@ -18,6 +18,22 @@ fn forged(link: &mut Link, payload_len: usize) -> Vec<u8> {
     let mut datagram = link.send(&vec![0; payload_len]);
     *datagram.last_mut().unwrap() ^= 1;
     datagram
+}
+
+#[test]
+fn a_forged_aead_packet_is_restored_only_if_it_may_be_retried() {
+    for kind in [CipherKind::AesGcm, CipherKind::ChaCha20Poly1305] {
+        for extended_sequence in [false, true] {
+            let mut link = Link::new(kind, extended_sequence, 0);
+            let datagram = forged(&mut link, 100);
+            let mut packet = [link.admit(&datagram).unwrap()];
+            link.cipher.run(Direction::Open, &mut packet);
+            assert_eq!(packet[0].outcome.check(), Err(BadTag));
+            assert_eq!(packet[0].datagram() == datagram, extended_sequence);
+            let is_wiped = packet[0].parts().text.iter().all(|&byte| byte == 0);
+            assert_eq!(is_wiped, !extended_sequence);
+        }
+    }
 }
 
 #[test]
