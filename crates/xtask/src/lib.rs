@@ -2,6 +2,7 @@
 //! other crates and a Linux guest.
 #![allow(clippy::missing_errors_doc, reason = "errors are only ever printed")]
 
+pub mod cargo;
 pub mod command;
 pub mod guest;
 pub mod packages;

@@ -7,9 +7,10 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use xshell::{Cmd, cmd};
 
+use crate::cargo::{self, Dependencies};
 use crate::command::{capture, rustflags, sh};
 
 /// A file, an anchor and what replaces each occurrence of it. In an anchor, `…` stands for the
@@ -27,7 +28,7 @@ pub struct Port {
     pub trims: &'static [Edit],
     /// The port itself.
     pub edits: &'static [Edit],
-    /// What it must no longer depend on, as the start of a line of `cargo tree`: `ring v`.
+    /// What it must no longer depend on, as [`Dependencies::contains`] takes it.
     pub replaced: &'static [&'static str],
 }
 
@@ -52,16 +53,11 @@ impl Port {
 
     /// Checks that kcrypt is among its normal dependencies, and that nothing replaced is.
     pub fn check_dependencies(&self, workspace: &Path) -> Result<()> {
-        let tree = cargo(&self.folder(workspace), "tree");
-        let tree = capture(tree.args(["--edges", "normal", "--prefix", "none"]))?;
-        let find = |start| tree.lines().find(|line| line.starts_with(start));
-        let name = self.name;
-        ensure!(find("kcrypt v").is_some(), "{name} does not use kcrypt");
-        if let Some(left) = self.replaced.iter().copied().find_map(find) {
-            bail!("{name} still depends on {left}");
-        }
-        let replaced = self.replaced.iter().map(|it| it.trim_end_matches(" v"));
-        println!("{name}: gone: {}", Vec::from_iter(replaced).join(", "));
+        let Self { name, replaced, .. } = self;
+        let tree = Dependencies::of(self.folder(workspace), &["--edges", "normal"])?;
+        ensure!(tree.contains("kcrypt"), "{name} does not use kcrypt");
+        tree.refuse(replaced).context(*name)?;
+        println!("{name}: gone: {}", replaced.join(", "));
         Ok(())
     }
 
@@ -86,11 +82,9 @@ impl Port {
     }
 }
 
-/// A cargo command for the package in `folder`. It takes none of this project's flags, which would
-/// slow RustCrypto's AES down.
+/// [`cargo::command`] with none of this project's flags, which would slow RustCrypto's AES down.
 pub fn cargo(folder: &Path, verb: &str) -> Cmd<'static> {
-    let manifest = folder.join("Cargo.toml");
-    cmd!(sh(), "cargo {verb} --manifest-path {manifest}").envs(rustflags(&[]))
+    cargo::command(folder, verb).envs(rustflags(&[]))
 }
 
 fn copy_and_edit(from: &Path, to: &Path, edits: &[Edit]) -> Result<()> {

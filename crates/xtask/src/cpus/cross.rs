@@ -10,9 +10,6 @@ use xtask::target::{SOFT_FLAGS, Target};
 
 use super::model::CORTEX_A53;
 
-/// Only with debug assertions does kcrypt compile its registry, which is most of its code.
-pub const WITHOUT_REGISTRY: &str = "--config=profile.dev.package.kcrypt.debug-assertions=false";
-
 /// A dev build, without the debug information and incremental state that only cost time here.
 pub fn cargo(target: &Target, subcommand: &str, optimised: bool) -> Cmd<'static> {
     let cargo = (target.cargo(subcommand, SOFT_FLAGS))

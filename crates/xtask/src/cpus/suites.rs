@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use xshell::{Cmd, cmd};
+use xtask::cargo::Tests;
 use xtask::command::{capture, sh, workspace_cargo};
 use xtask::target::Target;
 use xtask::{packages, paths};
@@ -176,13 +177,7 @@ impl Build {
 
     fn run_tests(&self, model: &Model, test: Cmd<'_>) -> Result<usize> {
         let runner = format!("target.'cfg(all())'.runner='{}'", self.linux.emulator());
-        let output = capture(self.with_qemu_env(model, test).args(["--config", &runner]))?;
-        let passed = output.lines().filter_map(|line| {
-            let (count, _) = line.strip_prefix("test result: ok. ")?.split_once(' ')?;
-            count.parse::<usize>().ok()
-        });
-        let passed = passed.sum();
-        ensure!(passed > 0, "no test ran on {}", model.cpu);
-        Ok(passed)
+        let test = self.with_qemu_env(model, test).args(["--config", &runner]);
+        Ok(Tests::run(test).context(model.cpu)?.passed)
     }
 }

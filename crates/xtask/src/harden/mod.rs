@@ -9,6 +9,7 @@ use std::{env, fs, thread};
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use xshell::{Cmd, cmd};
+use xtask::cargo::Tests;
 use xtask::command::{rustflags, sh, step};
 use xtask::target::{SOFT_FLAGS, Target};
 use xtask::{packages, paths};
@@ -203,12 +204,7 @@ fn sanitized(name: &'static str, tests: &NewCommand<'_>) -> Result<Job> {
     let env = [("RUSTC_BOOTSTRAP", "1"), ("KCRYPT_SWEEP", "short")];
     let test = || tests().arg("--target-dir").arg(&folder).envs(env);
     test().arg("--no-run").run()?;
-    let counts = |output: &str| {
-        let passed = after(output, "test result: ok. ")
-            .filter_map(|it| it.split(' ').next()?.parse::<u32>().ok());
-        let total: u32 = passed.sum();
-        Vec::from_iter((total > 0).then(|| format!("{total} tests")))
-    };
+    let counts = |output: &str| Vec::from_iter(Tests::count(output).map(|it| it.to_string()));
     Ok(Job::new(name, test(), counts))
 }
 

@@ -4,8 +4,8 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 use xshell::{Cmd, Shell, cmd};
-use xtask::command::{capture, sh};
-use xtask::{packages, paths};
+use xtask::command::capture;
+use xtask::{cargo, packages, paths};
 
 const DISK_LEN: usize = 1 << 20;
 
@@ -31,11 +31,7 @@ pub fn run() -> Result<()> {
 }
 
 fn cargo_run() -> Cmd<'static> {
-    cmd!(
-        sh(),
-        "cargo run --quiet --manifest-path interop/luks/Cargo.toml"
-    )
-    .quiet()
+    cargo::command("interop/luks", "run").quiet()
 }
 
 fn both_ways(options: &str) -> Result<()> {

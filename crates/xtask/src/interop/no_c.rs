@@ -1,7 +1,7 @@
 //! rustls with no C: kcrypt over graviola, against OpenSSL.
 
-use anyhow::{Result, bail};
-use xtask::command::capture;
+use anyhow::Result;
+use xtask::cargo::{self, Dependencies, Tests};
 use xtask::packages;
 
 use super::tls;
@@ -23,25 +23,23 @@ pub fn run(short: bool) -> Result<()> {
     packages::ensure_programs(&[("openssl", "openssl")])?;
     tls::print_switch(["interop/no-c/Cargo.toml", "interop/no-c/src/main.rs"])?;
 
-    let tree = tls::cargo(PROGRAM, "tree").args(["--edges", "normal,build", "--prefix", "none"]);
-    let tree = capture(tree.args(["--target", "all"]))?;
-    let mut crates = tree.lines().filter_map(|line| line.split(' ').next());
-    if let Some(name) = crates.find(|name| C.contains(name)) {
-        bail!("the program with no C depends on {name}");
-    }
+    Dependencies::of(PROGRAM, &["--edges", "normal,build", "--target", "all"])?.refuse(&C)?;
     println!("it depends on none of {}", C.join(", "));
 
-    if !graviola_runs_here() {
-        println!("NOT RUN: the handshakes; graviola panics on this CPU");
-        return Ok(());
-    }
     // rustc still links through `cc`, but no build script can compile with it.
-    let cargo = |verb| tls::cargo(PROGRAM, verb).envs([("CC", "false"), ("CXX", "false")]);
-    println!(
-        "built with CC=false, every suite against OpenSSL: {}",
-        tls::test(cargo("test"))?
-    );
-    if !short {
+    let cargo = |verb| cargo::command(PROGRAM, verb).envs([("CC", "false"), ("CXX", "false")]);
+    let mut tests = cargo("test");
+    if !graviola_runs_here() {
+        println!("graviola refuses this CPU, so the tests run in QEMU and nothing is timed");
+        packages::ensure_qemu_user()?;
+        tests = tests.args([
+            "--config",
+            "target.'cfg(all())'.runner='qemu-x86_64 -cpu max'",
+        ]);
+    }
+    let tests = Tests::run(tests)?;
+    println!("built with CC=false, every suite against OpenSSL: {tests}");
+    if !short && graviola_runs_here() {
         cargo("run").arg("--release").quiet().run()?;
     }
     Ok(())
@@ -54,10 +52,7 @@ fn graviola_runs_here() -> bool {
             has!("aes") && has!("pclmulqdq") && has!("avx2") && has!("bmi1")
                 && has!("bmi2") && has!("adx")
         }
-        target_arch = "aarch64" => {
-            use std::arch::is_aarch64_feature_detected as has;
-            has!("aes") && has!("pmull") && has!("sha2")
-        }
-        _ => false,
+        // xtask's checks need an x86-64 host, so there is no other emulator to choose.
+        _ => true,
     }
 }

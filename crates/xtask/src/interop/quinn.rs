@@ -1,6 +1,7 @@
 //! quinn over rustls on kcrypt: against quinn on ring, and in quinn-proto's own tests.
 
 use anyhow::Result;
+use xtask::cargo::{self, Tests};
 use xtask::paths;
 use xtask::port::{self, Port};
 
@@ -29,8 +30,8 @@ const PROTO: Port = Port {
 pub fn run(short: bool) -> Result<()> {
     tls::ensure_programs()?;
     tls::print_switch(["interop/Cargo.toml", "interop/examples/quinn/main.rs"])?;
-    let cargo = |verb| tls::cargo("interop", verb).args(["--example", "quinn"]);
-    let tests = tls::test(cargo("test"))?;
+    let cargo = |verb| cargo::command("interop", verb).args(["--example", "quinn"]);
+    let tests = Tests::run(cargo("test"))?;
     println!("every suite against quinn on ring, with a Retry and key updates: {tests}");
     if short {
         return Ok(());
@@ -42,7 +43,7 @@ pub fn run(short: bool) -> Result<()> {
     let tests = port::cargo(workspace, "test").env_remove("SSLKEYLOGFILE");
     println!(
         "quinn-proto: its own tests: {}",
-        tls::test(tests.arg("--lib"))?
+        Tests::run(tests.arg("--lib"))?
     );
 
     Ok(cargo("run").arg("--release").quiet().run()?)

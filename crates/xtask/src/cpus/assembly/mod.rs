@@ -21,6 +21,9 @@ use self::source::Source;
 use self::unwind_data::UnwindData;
 use super::cross;
 
+/// Only with debug assertions does kcrypt compile its registry, which is most of its code.
+const WITHOUT_REGISTRY: &str = "--config=profile.dev.package.kcrypt.debug-assertions=false";
+
 const HOST: &str = "x86_64-unknown-linux-gnu";
 const BARE_ARM: &str = "aarch64-unknown-none-softfloat";
 
@@ -53,7 +56,7 @@ pub fn check(short: bool) -> Result<()> {
 
 fn check_target(triple: &str) -> Result<String> {
     // The registry has no naked function of its own, and the probe compiles it for these two.
-    let cargo_args = matches!(triple, HOST | BARE_ARM).then_some(cross::WITHOUT_REGISTRY);
+    let cargo_args = matches!(triple, HOST | BARE_ARM).then_some(WITHOUT_REGISTRY);
     let source = Source::of_libraries(&Target::prepare(triple)?, cargo_args.as_slice())?;
     let object = names::assemble_among_neighbours(&source)?;
     let image = Image::load(&object)?;
@@ -95,7 +98,7 @@ fn check_leaves(image: &Image<'_>, unwind_data: &UnwindData<'_>) -> Result<usize
 }
 
 fn run_downstream_program() -> Result<()> {
-    let run = cross::cargo(&Target::prepare(HOST)?, "run", false).arg(cross::WITHOUT_REGISTRY);
+    let run = cross::cargo(&Target::prepare(HOST)?, "run", false).arg(WITHOUT_REGISTRY);
     let run = run.args(["--package", "cpu-probe", "--example", "same_names"]);
     print!("{}", capture(run.env("CARGO_PROFILE_DEV_LTO", "fat"))?);
     Ok(())

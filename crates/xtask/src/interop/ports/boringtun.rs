@@ -62,5 +62,5 @@ pub const PORT: Port = Port {
         (SESSION, "seal_in_place_separate_tag(…],\n                )", "seal(&nonce, &[], &mut data[..src.len()])"),
         (SESSION, "open_in_place(…],\n                )", "open_appended(&nonce, &[], &mut dst[..ct_len])"),
     ],
-    replaced: &["ring v", "chacha20poly1305 v", "blake2 v", "hmac v"],
+    replaced: &["ring", "chacha20poly1305", "blake2", "hmac"],
 };

@@ -18,5 +18,5 @@ pub const PORT: Port = Port {
         ("src/aead/aes_gcm.rs", "aes_gcm::", "kcrypt::aead_0_5::"),
         ("src/aead/chacha20_poly1305.rs", "chacha20poly1305::", "kcrypt::aead_0_5::"),
     ],
-    replaced: &["aes-gcm v", "chacha20poly1305 v"],
+    replaced: &["aes-gcm", "chacha20poly1305"],
 };

@@ -46,7 +46,7 @@ pub const PORT: Port = Port {
         (BLOCKS, "crypt_area(…);", "crypt_sectors(addr.index(), BLOCK_SIZE as usize, data).unwrap();"),
     ],
     // kcrypt's own fallback is a later `aes`.
-    replaced: &["xts-mode v", "aes v0.8"],
+    replaced: &["xts-mode", "aes v0.8"],
 };
 
 /// They fill large directories, and encrypt nothing.

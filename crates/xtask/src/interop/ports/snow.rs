@@ -27,7 +27,7 @@ pub const PORT: Port = Port {
         (RESOLVER, "hasher: Blake2s256", "hasher: kcrypt::digest_0_11::Blake2s256"),
         (RESOLVER, "Blake2s::default", "Default::default"),
     ],
-    replaced: &["aes-gcm v", "chacha20poly1305 v", "sha2 v"],
+    replaced: &["aes-gcm", "chacha20poly1305", "sha2"],
 };
 
 /// Cacophony's vectors still run.

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::Value;
 use xshell::cmd;
+use xtask::cargo::Tests;
 use xtask::command::{capture, sh};
 use xtask::port;
 
@@ -29,26 +30,16 @@ impl TestPrograms {
     }
 
     /// Runs those of the package in `folder` that no filter in `skip` matches, and counts them.
-    pub fn run(&self, folder: &Path, skip: &[&str]) -> Result<String> {
+    pub fn run(&self, folder: &Path, skip: &[&str]) -> Result<Tests> {
         let _in_folder = sh().push_dir(folder);
         let manifest = folder.join("Cargo.toml");
         let ours = |test: &&Value| test["manifest_path"].as_str() == manifest.to_str();
-        let (mut passed, mut left_out) = (0, 0);
+        let mut output = String::new();
         for test in self.0.iter().filter(ours) {
             let program = test["executable"].as_str().context("no test program")?;
             let skip = skip.iter().flat_map(|filter| ["--skip", filter]);
-            let output = capture(cmd!(sh(), "{program} {skip...}"))?;
-            passed += count(&output, " passed")?;
-            left_out += count(&output, " ignored")? + count(&output, " filtered out")?;
+            output += &capture(cmd!(sh(), "{program} {skip...}"))?;
         }
-        ensure!(passed > 0, "no test ran in {}", folder.display());
-        Ok(format!("{passed} passed, {left_out} left out"))
+        Tests::count(&output).with_context(|| folder.display().to_string())
     }
-}
-
-/// The number before `what` in a test program's summary.
-fn count(output: &str, what: &str) -> Result<usize> {
-    let (_, summary) = output.rsplit_once("test result:").context("no summary")?;
-    let before = summary.split(what).next().unwrap_or_default();
-    Ok(before.rsplit(' ').next().unwrap_or_default().parse()?)
 }
