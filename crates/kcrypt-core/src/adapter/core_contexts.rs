@@ -104,7 +104,7 @@ unsafe impl<K: CoreContexts> Platform for AsPlatform<K> {
     const PREEMPTIBLE_SECTIONS: bool = true;
     const ADAPTER_ITEMS: AdapterItems = AdapterItems {
         needs_task_hooks: true,
-        ..AdapterItems::NONE
+        ..AdapterItems::HEEDS_MASKS
     };
 
     hardware_methods!(K::HARDWARE);

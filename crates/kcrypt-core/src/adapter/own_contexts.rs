@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use super::Hardware;
 use crate::percpu::{Context, Cpu};
-use crate::platform::Platform;
+use crate::platform::{AdapterItems, Platform};
 
 /// A kernel that has its own interrupt levels, guards and task state, but no FPU guard. Its
 /// interrupt entry and scheduler do not change: it calls only
@@ -159,6 +159,7 @@ pub struct AsPlatform<K>(PhantomData<K>);
 unsafe impl<K: OwnContexts> Platform for AsPlatform<K> {
     const THIS_CPU: Option<fn() -> &'static Cpu> = Some(K::this_cpu);
     const PREEMPTIBLE_SECTIONS: bool = K::PREEMPTIBLE_SECTIONS;
+    const ADAPTER_ITEMS: AdapterItems = AdapterItems::HEEDS_MASKS;
 
     hardware_methods!(K::HARDWARE);
 

@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use super::kernel_guard::KernelGuard;
 use super::os::binding;
-use super::{Platform, SaveInstruction};
+use super::{Platform, SaveInstruction, softirq_hold};
 use crate::arch::{Cpuid, Features};
 use crate::percpu::{Context, Cpu};
 
@@ -22,12 +22,20 @@ macro_rules! __platform_symbol {
 pub struct AdapterItems {
     pub(crate) kernel_guard: Option<KernelGuard>,
     pub(crate) needs_task_hooks: bool,
+    /// Its scheduler is known to heed a mask of softirqs, with no guard beside it.
+    pub(crate) mask_holds_preemption: bool,
 }
 
 impl AdapterItems {
     pub(crate) const NONE: Self = Self {
         kernel_guard: None,
         needs_task_hooks: false,
+        mask_holds_preemption: false,
+    };
+
+    pub(crate) const HEEDS_MASKS: Self = Self {
+        mask_holds_preemption: true,
+        ..Self::NONE
     };
 }
 
@@ -41,6 +49,8 @@ macro_rules! binding {
         #[derive(Debug)]
         pub struct Binding {
             adapter_items: AdapterItems,
+            mask_softirqs: fn(),
+            unmask_softirqs: unsafe fn(),
             $($getter: $type,)*
             $($safe: fn() -> $safe_result,)*
             $($unsafe: unsafe fn() -> $unsafe_result,)*
@@ -51,6 +61,8 @@ macro_rules! binding {
             pub const fn of<P: Platform>() -> Self {
                 Self {
                     adapter_items: P::ADAPTER_ITEMS,
+                    mask_softirqs: softirq_hold::begin::<P>,
+                    unmask_softirqs: softirq_hold::end::<P>,
                     $($getter: P::$constant,)* $($safe: P::$safe,)* $($unsafe: P::$unsafe,)*
                 }
             }
@@ -88,7 +100,6 @@ binding! {
         disable_interrupts() -> ();
         context() -> Context;
         softirqs_masked() -> bool;
-        mask_softirqs() -> ();
         disable_preemption() -> ();
         wants_yield() -> bool;
         task_waiting() -> bool;
@@ -101,10 +112,20 @@ binding! {
         lift_fpu_trap() -> bool;
         restore_fpu_trap() -> ();
         enable_interrupts() -> ();
-        unmask_softirqs() -> ();
         enable_preemption() -> ();
         save_task_registers() -> ();
     }
+}
+
+#[inline(always)]
+pub(crate) fn mask_softirqs() {
+    (binding().mask_softirqs)()
+}
+
+#[inline(always)]
+pub(crate) unsafe fn unmask_softirqs() {
+    // SAFETY: the caller undoes one `mask_softirqs` of its own.
+    unsafe { (binding().unmask_softirqs)() }
 }
 
 #[inline(always)]

@@ -1,7 +1,7 @@
 //! Masking interrupts, and the counted masks behind the platform trait's defaults.
 
 use super::HOSTED;
-use super::softirq_loop::{self, Caller};
+use super::softirq_loop;
 use crate::guard::OnExit;
 use crate::percpu::{Cpu, Local};
 use crate::{arch, platform};
@@ -82,31 +82,12 @@ pub(super) fn mask(count: impl FnOnce(&Cpu) -> &Local) {
 }
 
 #[inline]
-pub(super) fn unmask_preemption() {
+pub(super) fn unmask(count: impl FnOnce(&Cpu) -> &Local) {
     // The mask itself keeps the caller on this CPU.
     if let Some(cpu) = platform::cpu() {
-        cpu.preemption_masks.update(|masks| masks - 1);
+        count(cpu).update(|masks| masks - 1);
         run_deferred_work();
     }
-}
-
-/// Ends a mask of softirqs, and then the hold on preemption that came with it.
-#[inline]
-pub(super) fn unmask_softirqs_and(mut enable_preemption: impl FnMut()) {
-    let Some(cpu) = platform::cpu() else {
-        return enable_preemption();
-    };
-    cpu.softirq_masks.update(|masks| masks - 1);
-    // Core's own hold does the deferred work as it ends. A kernel's knows nothing of that work.
-    if cpu.preemption_masks.get() != 0 {
-        return enable_preemption();
-    }
-    let hold = OnExit(enable_preemption);
-    if softirq_loop::pending() {
-        softirq_loop::serve_if_interruptible(Caller::Task);
-    }
-    drop(hold);
-    maybe_reschedule();
 }
 
 /// Does what had to wait for a mask to end.

@@ -42,6 +42,7 @@ pub(crate) mod os;
 pub(crate) mod readiness;
 pub(crate) mod refusal;
 mod registers;
+mod softirq_hold;
 pub(crate) mod softirq_loop;
 
 use core::time::Duration;
@@ -167,11 +168,13 @@ pub unsafe trait Platform {
 
     /// Holds softirqs and preemption back. Calls count, and may come with interrupts off.
     ///
-    /// The default calls [`disable_preemption`](Self::disable_preemption), and masks core's own
-    /// softirqs, if `THIS_CPU` gives it any. So that method must not call this default.
+    /// Without `THIS_CPU` core knows of no softirqs, and the default only disables preemption. With
+    /// it the default only counts, and core calls [`disable_preemption`](Self::disable_preemption) too.
     fn mask_softirqs() {
-        Self::disable_preemption();
-        mask(|cpu| &cpu.softirq_masks);
+        match Self::THIS_CPU {
+            Some(_) => mask(|cpu| &cpu.softirq_masks),
+            None => Self::disable_preemption(),
+        }
     }
 
     /// Takes one off that count. At zero, with interrupts on, runs pending softirqs. Guards that
@@ -180,11 +183,17 @@ pub unsafe trait Platform {
     /// # Safety
     /// It undoes one [`mask_softirqs`](Self::mask_softirqs) of the caller's.
     unsafe fn unmask_softirqs() {
-        // SAFETY: `mask_softirqs` disabled it.
-        unmask_softirqs_and(|| unsafe { Self::enable_preemption() });
+        match Self::THIS_CPU {
+            Some(_) => unmask(|cpu| &cpu.softirq_masks),
+            // SAFETY: `mask_softirqs` disabled it.
+            None => unsafe { Self::enable_preemption() },
+        }
     }
 
     /// Holds preemption off. Calls count, and may come with interrupts off.
+    ///
+    /// [`with_softirqs_masked`](crate::context::with_softirqs_masked) and `SoftirqLock` may take this
+    /// guard, so it must not be built on them.
     ///
     /// An adapter that leaves no way to protect a section does not build:
     ///
@@ -208,7 +217,7 @@ pub unsafe trait Platform {
     /// # Safety
     /// It undoes one [`disable_preemption`](Self::disable_preemption) of the caller's.
     unsafe fn enable_preemption() {
-        unmask_preemption();
+        unmask(|cpu| &cpu.preemption_masks);
     }
 
     /// Whether another task, or one of the kernel's own softirqs, is waiting for this CPU.

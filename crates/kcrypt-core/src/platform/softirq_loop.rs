@@ -34,20 +34,14 @@ fn poll_pending() {
 }
 
 pub fn poll_as(caller: Caller) {
-    // The handlers hold preemption off, and that mask ends with interrupts off.
-    if serve_if_interruptible(caller) {
-        platform::maybe_reschedule();
-    }
-}
-
-pub fn serve_if_interruptible(caller: Caller) -> bool {
     // A second panic would abort.
-    let may_serve = !os::panicking() && platform::interrupts_enabled();
-    if may_serve {
-        // SAFETY: interrupts are off in the closure, and were on before it.
-        with_interrupt_mask(|fiqs| platform::cpu().map(|cpu| unsafe { serve(cpu, caller, fiqs) }));
+    if os::panicking() || !platform::interrupts_enabled() {
+        return;
     }
-    may_serve
+    // SAFETY: interrupts are off in the closure, and were on before it.
+    with_interrupt_mask(|fiqs| platform::cpu().map(|cpu| unsafe { serve(cpu, caller, fiqs) }));
+    // The handlers hold preemption off, and that mask ends with interrupts off.
+    platform::maybe_reschedule();
 }
 
 /// Whether [`serve`] would run anything.

@@ -11,7 +11,7 @@ pub use std::thread::panicking;
 pub use detect::detect;
 pub use system::preserving_errno;
 
-use super::{Binding, Platform};
+use super::{AdapterItems, Binding, Platform};
 use crate::percpu::{Cpu, EffectivePolicy, Local};
 
 /// Whether an operating system lies underneath.
@@ -74,6 +74,7 @@ struct Hosted;
 unsafe impl Platform for Hosted {
     const THIS_CPU: Option<fn() -> &'static Cpu> = Some(this_cpu);
     const PREEMPTIBLE_SECTIONS: bool = true;
+    const ADAPTER_ITEMS: AdapterItems = AdapterItems::HEEDS_MASKS;
 
     #[inline]
     fn fpu_ready() -> bool {

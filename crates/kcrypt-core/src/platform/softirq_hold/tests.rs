@@ -1,0 +1,92 @@
+//! These platforms are not bound, so they share the hosted one's CPU.
+
+extern crate std;
+
+use core::cell::Cell;
+
+use super::{Cpu, Platform, begin, end};
+use crate::{context, platform};
+
+std::thread_local!(static GUARDS: Cell<usize> = const { Cell::new(0) });
+
+/// Its guard counts, and the outermost `MASKING_LEVELS` also take the default mask.
+struct OwnGuard<const MASKING_LEVELS: usize>;
+
+// SAFETY: it is never bound.
+unsafe impl<const MASKING_LEVELS: usize> Platform for OwnGuard<MASKING_LEVELS> {
+    const THIS_CPU: Option<fn() -> &'static Cpu> = Some(|| platform::cpu().unwrap());
+
+    fn disable_preemption() {
+        GUARDS.set(GUARDS.get() + 1);
+        if GUARDS.get() <= MASKING_LEVELS {
+            Self::mask_softirqs();
+        }
+    }
+
+    unsafe fn enable_preemption() {
+        if GUARDS.get() <= MASKING_LEVELS {
+            // SAFETY: this level masked them.
+            unsafe { Self::unmask_softirqs() }
+        }
+        GUARDS.set(GUARDS.get() - 1);
+    }
+}
+
+type Hold = (fn(), unsafe fn());
+
+/// Takes every sequence of three masks and guards, and ends them from either end.
+fn each_hold_is_one_guard<P: Platform>() {
+    let holds: [Hold; 2] = [
+        (begin::<P>, end::<P>),
+        (P::disable_preemption, P::enable_preemption),
+    ];
+    for choice in 0..16 {
+        let mut nest = [0, 1, 2].map(|bit| holds[choice >> bit & 1]);
+        nest.iter().for_each(|(begin, _)| begin());
+        assert!(context::softirqs_masked() || choice & 7 == 7, "{choice}");
+        if choice >= 8 {
+            nest.reverse();
+        }
+        for (ended, (_, end)) in nest.into_iter().enumerate() {
+            assert_eq!(GUARDS.get(), 3 - ended, "{choice}");
+            // SAFETY: each undoes its own beginning.
+            unsafe { end() }
+        }
+        assert!(GUARDS.get() == 0 && context::preemptible(), "{choice}");
+    }
+}
+
+#[test]
+fn the_default_mask_comes_with_the_guard() {
+    each_hold_is_one_guard::<OwnGuard<0>>();
+}
+
+#[test]
+fn the_guard_may_be_built_on_the_default_mask() {
+    each_hold_is_one_guard::<OwnGuard<1>>();
+    each_hold_is_one_guard::<OwnGuard<{ usize::MAX }>>();
+}
+
+#[test]
+fn a_platforms_own_mask_comes_alone() {
+    struct OwnMask;
+
+    // SAFETY: it is never bound.
+    unsafe impl Platform for OwnMask {
+        const THIS_CPU: Option<fn() -> &'static Cpu> = OwnGuard::<0>::THIS_CPU;
+
+        fn mask_softirqs() {
+            GUARDS.set(GUARDS.get() + 1);
+        }
+
+        unsafe fn unmask_softirqs() {
+            GUARDS.set(GUARDS.get() - 1);
+        }
+    }
+
+    begin::<OwnMask>();
+    assert!(GUARDS.get() == 1 && context::preemptible());
+    // SAFETY: it undoes that.
+    unsafe { end::<OwnMask>() }
+    assert!(GUARDS.get() == 0 && context::preemptible());
+}
