@@ -3,20 +3,21 @@
 //! The default [`Platform::mask_softirqs`] only counts, and a scheduler may heed nothing but its own
 //! guard. So core takes that too. The default cannot, because the guard may be built on it.
 
-use super::{Platform, maybe_reschedule, with_cpu};
+use super::{Platform, maybe_reschedule};
 use crate::guard::OnExit;
 use crate::percpu::Cpu;
 
 #[inline]
 pub(super) fn begin<P: Platform>() {
-    let mask_and_guard = |cpu: &Cpu| {
-        P::mask_softirqs();
-        if is_default_mask(cpu) {
-            P::disable_preemption();
-        }
+    let Some(this_cpu) = this_cpu_if_guarded::<P>() else {
+        return P::mask_softirqs();
     };
-    if P::ADAPTER_ITEMS.mask_holds_preemption || with_cpu(mask_and_guard).is_none() {
-        P::mask_softirqs();
+    // First, since only the mask's effect tells whether it is the default.
+    P::disable_preemption();
+    P::mask_softirqs();
+    if !is_default_mask(this_cpu()) {
+        // SAFETY: it undoes the call above. The platform's own mask holds preemption back.
+        unsafe { P::enable_preemption() }
     }
 }
 
@@ -26,27 +27,36 @@ pub(super) fn begin<P: Platform>() {
 pub(super) unsafe fn end<P: Platform>() {
     // SAFETY: `begin` masked them.
     let unmask = || unsafe { P::unmask_softirqs() };
-    let this_cpu = P::THIS_CPU.filter(|_| !P::ADAPTER_ITEMS.mask_holds_preemption);
-    let Some(cpu) = this_cpu.map(|it| it()).filter(|cpu| is_default_mask(cpu)) else {
+    let cpu = this_cpu_if_guarded::<P>().map(|this_cpu| this_cpu());
+    let Some(cpu) = cpu.filter(|cpu| is_default_mask(cpu)) else {
         return unmask();
     };
-    // Core's own guard offers a switch as it ends. A kernel's knows nothing of that.
-    let guard_is_cores = cpu.preemption_masks.get() != 0;
-    // Pending softirqs run under the guard, but no switch may be offered there.
+    // SAFETY: `begin` found the same mask, and so kept the guard.
+    let end_guard = || unsafe { P::enable_preemption() };
+    // A scheduler that heeds core's guard heeds its mask. In this order, softirqs are served once.
+    if cpu.preemption_masks.get() != 0 {
+        end_guard();
+        return unmask();
+    }
+    // Pending softirqs run under a kernel's guard, but no switch may be offered there.
     cpu.preemption_masks.update(|masks| masks + 1);
     let guard = OnExit(|| {
         cpu.preemption_masks.update(|masks| masks - 1);
-        // SAFETY: `begin` found the same mask, and so disabled it.
-        unsafe { P::enable_preemption() }
+        end_guard();
     });
     unmask();
     drop(guard);
-    if !guard_is_cores {
-        maybe_reschedule();
-    }
+    maybe_reschedule();
+}
+
+/// `THIS_CPU`, if a mask of softirqs may need the guard beside it.
+#[inline]
+fn this_cpu_if_guarded<P: Platform>() -> Option<fn() -> &'static Cpu> {
+    P::THIS_CPU.filter(|_| !P::ADAPTER_ITEMS.mask_holds_preemption)
 }
 
 /// Whether the mask in force is the trait's default. No other raises this count.
+#[inline]
 fn is_default_mask(cpu: &Cpu) -> bool {
     cpu.softirq_masks.get() != 0
 }

@@ -3,8 +3,11 @@
 extern crate std;
 
 use core::cell::Cell;
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::Relaxed;
 
 use super::{Cpu, Platform, begin, end};
+use crate::softirq::{self, Handler, Vector};
 use crate::{context, platform};
 
 std::thread_local!(static GUARDS: Cell<usize> = const { Cell::new(0) });
@@ -65,6 +68,48 @@ fn the_default_mask_comes_with_the_guard() {
 fn the_guard_may_be_built_on_the_default_mask() {
     each_hold_is_one_guard::<OwnGuard<1>>();
     each_hold_is_one_guard::<OwnGuard<{ usize::MAX }>>();
+}
+
+#[test]
+fn the_end_of_a_mask_spends_one_budget_on_a_flood() {
+    struct Defaults;
+
+    // SAFETY: it is never bound.
+    unsafe impl Platform for Defaults {
+        const THIS_CPU: Option<fn() -> &'static Cpu> = OwnGuard::<0>::THIS_CPU;
+    }
+
+    const FLOOD: Vector = Vector::new(0);
+    let stops = || {
+        let counters = platform::cpu().unwrap().counters();
+        counters.pass_limit_hits + counters.early_stops
+    };
+    let holds: [Hold; 4] = [
+        (begin::<Defaults>, end::<Defaults>),
+        (begin::<OwnGuard<0>>, end::<OwnGuard<0>>),
+        (begin::<OwnGuard<1>>, end::<OwnGuard<1>>),
+        (begin::<OwnGuard<2>>, end::<OwnGuard<2>>),
+    ];
+    let floods = AtomicBool::new(false);
+    let handler = || {
+        if floods.load(Relaxed) {
+            softirq::raise(FLOOD);
+        }
+    };
+    for (index, (begin, end)) in holds.into_iter().enumerate() {
+        let flood = || {
+            let before = stops();
+            begin();
+            floods.store(true, Relaxed);
+            softirq::raise(FLOOD);
+            // SAFETY: it undoes that.
+            unsafe { end() }
+            floods.store(false, Relaxed);
+            stops() - before
+        };
+        let stops = softirq::with_handler(FLOOD, Handler::new(&handler), flood);
+        assert_eq!(stops, Ok(1), "{index}");
+    }
 }
 
 #[test]
