@@ -3,9 +3,10 @@
 //! The default [`Platform::mask_softirqs`] only counts, and a scheduler may heed nothing but its own
 //! guard. So core takes that too. The default cannot, because the guard may be built on it.
 
-use super::{Platform, maybe_reschedule};
+use super::Platform;
 use crate::guard::OnExit;
 use crate::percpu::Cpu;
+use crate::platform;
 
 #[inline]
 pub(super) fn begin<P: Platform>() {
@@ -33,10 +34,13 @@ pub(super) unsafe fn end<P: Platform>() {
     };
     // SAFETY: `begin` found the same mask, and so kept the guard.
     let end_guard = || unsafe { P::enable_preemption() };
-    // A scheduler that heeds core's guard heeds its mask. In this order, softirqs are served once.
+    // The count always falls under the guard, so on the CPU that raised it.
     if cpu.preemption_masks.get() != 0 {
-        end_guard();
-        return unmask();
+        // Core's guard serves softirqs as it ends, and they get only one budget.
+        cpu.softirq_masks.update(|masks| masks + 1);
+        unmask();
+        cpu.softirq_masks.update(|masks| masks - 1);
+        return end_guard();
     }
     // Pending softirqs run under a kernel's guard, but no switch may be offered there.
     cpu.preemption_masks.update(|masks| masks + 1);
@@ -45,8 +49,19 @@ pub(super) unsafe fn end<P: Platform>() {
         end_guard();
     });
     unmask();
+    let unserved = kernel_holds_softirqs(cpu);
     drop(guard);
-    maybe_reschedule();
+    if unserved {
+        platform::run_deferred_work();
+    } else {
+        platform::maybe_reschedule();
+    }
+}
+
+/// A guard may also turn interrupts off, or mask softirqs in the kernel's own way.
+#[inline]
+fn kernel_holds_softirqs(cpu: &Cpu) -> bool {
+    !platform::interrupts_enabled() || (platform::softirqs_masked() && !is_default_mask(cpu))
 }
 
 /// `THIS_CPU`, if a mask of softirqs may need the guard beside it.

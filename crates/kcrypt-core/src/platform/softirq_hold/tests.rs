@@ -35,6 +35,30 @@ unsafe impl<const MASKING_LEVELS: usize> Platform for OwnGuard<MASKING_LEVELS> {
     }
 }
 
+struct Defaults;
+
+// SAFETY: it is never bound.
+unsafe impl Platform for Defaults {
+    const THIS_CPU: Option<fn() -> &'static Cpu> = OwnGuard::<0>::THIS_CPU;
+}
+
+/// Its guard turns interrupts off.
+struct InterruptGuard;
+
+// SAFETY: it is never bound.
+unsafe impl Platform for InterruptGuard {
+    const THIS_CPU: Option<fn() -> &'static Cpu> = Defaults::THIS_CPU;
+
+    fn disable_preemption() {
+        platform::disable_interrupts();
+    }
+
+    unsafe fn enable_preemption() {
+        // SAFETY: the tests do not nest this guard.
+        unsafe { platform::enable_interrupts() }
+    }
+}
+
 type Hold = (fn(), unsafe fn());
 
 /// Takes every sequence of three masks and guards, and ends them from either end.
@@ -72,23 +96,17 @@ fn the_guard_may_be_built_on_the_default_mask() {
 
 #[test]
 fn the_end_of_a_mask_spends_one_budget_on_a_flood() {
-    struct Defaults;
-
-    // SAFETY: it is never bound.
-    unsafe impl Platform for Defaults {
-        const THIS_CPU: Option<fn() -> &'static Cpu> = OwnGuard::<0>::THIS_CPU;
-    }
-
     const FLOOD: Vector = Vector::new(0);
     let stops = || {
         let counters = platform::cpu().unwrap().counters();
         counters.pass_limit_hits + counters.early_stops
     };
-    let holds: [Hold; 4] = [
+    let holds: [Hold; 5] = [
         (begin::<Defaults>, end::<Defaults>),
         (begin::<OwnGuard<0>>, end::<OwnGuard<0>>),
         (begin::<OwnGuard<1>>, end::<OwnGuard<1>>),
         (begin::<OwnGuard<2>>, end::<OwnGuard<2>>),
+        (begin::<InterruptGuard>, end::<InterruptGuard>),
     ];
     let floods = AtomicBool::new(false);
     let handler = || {
@@ -110,6 +128,31 @@ fn the_end_of_a_mask_spends_one_budget_on_a_flood() {
         let stops = softirq::with_handler(FLOOD, Handler::new(&handler), flood);
         assert_eq!(stops, Ok(1), "{index}");
     }
+}
+
+#[test]
+fn the_mask_ends_before_a_guard_that_is_built_on_cores() {
+    struct OnCoresGuard;
+
+    // SAFETY: it is never bound.
+    unsafe impl Platform for OnCoresGuard {
+        const THIS_CPU: Option<fn() -> &'static Cpu> = Defaults::THIS_CPU;
+
+        fn disable_preemption() {
+            Defaults::disable_preemption();
+        }
+
+        unsafe fn enable_preemption() {
+            assert!(!context::softirqs_masked(), "the task could migrate here");
+            // SAFETY: the caller's promise.
+            unsafe { Defaults::enable_preemption() }
+        }
+    }
+
+    begin::<OnCoresGuard>();
+    // SAFETY: it undoes that.
+    unsafe { end::<OnCoresGuard>() }
+    assert!(context::preemptible());
 }
 
 #[test]
